@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := .venv/uv/bin/uv
+
+.PHONY: setup demo lint test
+
+setup: .venv/ready
+
+# uv gets an environment of its own, so that a sync never replaces the running program.
+.venv/ready: pyproject.toml uv.lock
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	test -x $(UV) || { $(PYTHON) -m venv .venv/uv && .venv/uv/bin/pip install --quiet --disable-pip-version-check uv; }
+	$(UV) sync --quiet --frozen --all-extras
+	touch $@
+
+demo: setup
+	$(BIN)/upcard-sim demo $(ARGS)
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: setup
+	.ci/system-packages
+	$(BIN)/pytest -n 2 $(ARGS)

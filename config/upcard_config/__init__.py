@@ -1,0 +1,1 @@
+"""The settings reader and the shipped games."""

@@ -1,0 +1,1 @@
+"""An open controller for live Four Card Poker and Crazy 4 Poker tables."""

@@ -1,0 +1,3 @@
+from upcard.cli.main import main
+
+main(prog_name="upcard")

@@ -1,0 +1,1 @@
+"""Recall, verification and reports."""

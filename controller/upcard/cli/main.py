@@ -1,0 +1,35 @@
+import click
+
+from upcard.cli.lazy import LazyGroup
+
+SUMMARIES = {
+    "init": "Write commented settings for a table or a pool.",
+    "check": "Check settings, and show the house edges and what the rig can catch.",
+    "run": "Run a table's controller.",
+    "pool": "Run a progressive pool.",
+    "meter": "Show or adjust a pool's meter.",
+    "display": "Serve the sign, meter, dealer and pit pages.",
+    "staff": "Manage who can sign in.",
+    "broker": "Write Mosquitto settings, bridges and ACLs for a floor.",
+    "drivers": "List the device drivers.",
+    "probe": "List attached devices, or try each device of a table.",
+    "commission": "Walk-test a table's wiring and its shuffler.",
+    "enrol": "Build a map of barcodes or tags to cards or chips.",
+    "settle": "Settle rounds from a file.",
+    "odds": "Print a game's exact odds sheet.",
+    "rounds": "List and filter recorded rounds.",
+    "show": "Tell one round in words.",
+    "export": "Write one round as a dispute file.",
+    "verify": "Check journals, ledgers and dispute files for tampering.",
+    "report": "Report on a gaming day.",
+    "digest": "Print the digests of the code, rules and settings.",
+    "backup": "Copy a journal or ledger while it is in use.",
+    "restore": "Put a backup in place on a new PC.",
+    "archive": "Move old rounds out of a journal.",
+}
+
+
+@click.group(cls=LazyGroup, package="upcard.cli", summaries=SUMMARIES)
+@click.version_option(package_name="upcard")
+def main() -> None:
+    """Run, check and audit Four Card Poker and Crazy 4 Poker tables."""

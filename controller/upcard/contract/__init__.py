@@ -1,0 +1,1 @@
+"""The MQTT topics, and the messages that travel on them."""

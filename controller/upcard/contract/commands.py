@@ -1,0 +1,200 @@
+"""What staff can ask of a table. The table checks the role itself."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from upcard.contract.base import Message, Model, Ruling
+
+MAX_STAKE_CENTS = 100_000_000
+
+Card = Annotated[str, Field(pattern=r"^[2-9TJQKA][cdhs]$")]
+Seat = Annotated[int, Field(ge=1, le=7)]
+Place = Annotated[str, Field(pattern=r"^(dealer|seat[1-7])$")]
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:-]{1,64}$")]
+Text = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f-\x9f]+$", max_length=300)]
+
+
+class _Action(Model):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+class Lock(_Action):
+    """Accepted at once. If the felt then forbids it, the terminal's `notice` says why."""
+
+    do: Literal["lock"] = "lock"
+
+
+class Reveal(_Action):
+    """Accepted at once. If a seat is then undecided, the terminal's `notice` says which."""
+
+    do: Literal["reveal"] = "reveal"
+
+
+class NextRound(_Action):
+    """Close a settled round where no sensor can see that the felt is clear."""
+
+    do: Literal["next_round"] = "next_round"
+
+
+class SignIn(_Action):
+    """The credential's holder takes over as dealer, between rounds."""
+
+    do: Literal["sign_in"] = "sign_in"
+
+
+class SignOut(_Action):
+    do: Literal["sign_out"] = "sign_out"
+
+
+class KeyCards(_Action):
+    """Blind entry of the card or hand that the terminal's step asks for."""
+
+    do: Literal["key_cards"] = "key_cards"
+    cards: tuple[Card, ...] = Field(min_length=1, max_length=6, repr=False)
+
+
+class ScanHand(_Action):
+    """After the reveal: the next scans are this whole hand."""
+
+    do: Literal["scan_hand"] = "scan_hand"
+    place: Place
+
+
+class CountStub(_Action):
+    do: Literal["count_stub"] = "count_stub"
+    count: int = Field(ge=0, le=200)
+
+
+class EnterStake(_Action):
+    do: Literal["enter_stake"] = "enter_stake"
+    seat: Seat
+    bet: Name
+    cents: int = Field(gt=0, le=MAX_STAKE_CENTS, strict=True)
+
+
+class Declare(_Action):
+    """A seat's decision, where its sensors cannot show it."""
+
+    do: Literal["declare"] = "declare"
+    seat: Seat
+    decision: Literal["play", "fold"]
+
+
+class CallFloor(_Action):
+    """Hold the round for something that no sensor sees."""
+
+    do: Literal["call_floor"] = "call_floor"
+    about: Literal["exposed-card", "misdeal", "dispute"]
+
+
+class OpenTable(_Action):
+    do: Literal["open_table"] = "open_table"
+
+
+class CloseTable(_Action):
+    do: Literal["close_table"] = "close_table"
+
+
+class ChangeDecks(_Action):
+    do: Literal["change_decks"] = "change_decks"
+
+
+class SetSpot(_Action):
+    """Close or reopen a spot ("seat3.aces_up") or a whole seat ("seat3")."""
+
+    do: Literal["set_spot"] = "set_spot"
+    spot: Name
+    closed: bool
+
+
+class DealByHand(_Action):
+    """Go on without the shuffler or shoe. Such rounds are unverified."""
+
+    do: Literal["deal_by_hand"] = "deal_by_hand"
+    on: bool
+
+
+class Rule(_Action):
+    do: Literal["rule"] = "rule"
+    hold: int
+    ruling: Ruling
+    reason: Text
+
+
+class VerifyPrize(_Action):
+    """The winning hand, entered blind. With no cards, the next five scans are the hand."""
+
+    do: Literal["verify_prize"] = "verify_prize"
+    prize: Name
+    cards: tuple[Card, ...] = Field(default=(), max_length=5, repr=False)
+
+
+class ApprovePrize(_Action):
+    do: Literal["approve_prize"] = "approve_prize"
+    prize: Name
+    slip: Text = Field(max_length=64)
+
+
+class RejectPrize(_Action):
+    do: Literal["reject_prize"] = "reject_prize"
+    prize: Name
+    reason: Text
+
+
+DealerAction = (
+    Lock
+    | Reveal
+    | NextRound
+    | SignOut
+    | KeyCards
+    | ScanHand
+    | CountStub
+    | EnterStake
+    | Declare
+    | CallFloor
+)
+SupervisorAction = (
+    OpenTable
+    | CloseTable
+    | ChangeDecks
+    | SetSpot
+    | DealByHand
+    | Rule
+    | VerifyPrize
+    | ApprovePrize
+    | RejectPrize
+)
+Action = DealerAction | SupervisorAction | SignIn
+
+
+class Credential(Model):
+    """A badge, or a staff id with its PIN."""
+
+    staff: str = Field(default="", max_length=64)
+    pin: str = Field(default="", max_length=64, repr=False)
+    badge: str = Field(default="", max_length=128, repr=False)
+
+
+class Command(Message):
+    """`boot` and `round` are those of the state that the sender was looking at.
+
+    A retained command, one more than 30 s from the table's clock, or one for another boot or round
+    is refused. Signing in and every supervisor's action need a credential.
+    """
+
+    id: Name
+    boot: Name
+    round: int
+    sent_ms: int
+    action: Action = Field(discriminator="do")
+    credential: Credential | None = None
+
+
+class Reply(Message):
+    """Sent after the commit. A refusal has a stable `code` and a sentence."""
+
+    id: str
+    ok: bool
+    code: str = ""
+    message: str = ""

@@ -1,0 +1,141 @@
+"""What tables and a progressive pool say to each other.
+
+A table commits a request before sending it, and resends the oldest until it is answered. The pool
+answers after its own commit, and gives the same id the same answer.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from upcard.contract.base import Message, Model, Snapshot
+from upcard.contract.commands import MAX_STAKE_CENTS, Name, Seat, Text
+
+Count = Annotated[int, Field(ge=0, lt=2**53)]
+
+
+class Join(Model):
+    """Sent after each start of either side. `terms` must equal the pool's, name for name."""
+
+    do: Literal["join"] = "join"
+    name: str = Field(max_length=80)
+    simulated: bool
+    currency: str = Field(max_length=8)
+    terms: dict[str, str]
+
+
+class Contribute(Model):
+    do: Literal["contribute"] = "contribute"
+    round: Count
+    bets: int = Field(ge=1, le=7)
+    stake: int = Field(gt=0, le=MAX_STAKE_CENTS)
+
+
+class Reverse(Model):
+    """The round was void: undo the request whose id is `contribution`."""
+
+    do: Literal["reverse"] = "reverse"
+    round: Count
+    contribution: Name
+
+
+class Hit(Model):
+    seat: Seat
+    line: Name
+    percent: int = Field(ge=1, le=100)
+
+
+class Claim(Model):
+    """Set aside one round's meter prizes, given in pay order."""
+
+    do: Literal["claim"] = "claim"
+    round: Count
+    hits: tuple[Hit, ...] = Field(min_length=1, max_length=7)
+    shared: bool = False
+
+
+class Award(Model):
+    """Pay what the request `claim` set aside for this seat."""
+
+    do: Literal["award"] = "award"
+    round: Count
+    claim: Name
+    seat: Seat
+    verified_by: Name
+    approved_by: Name
+    slip: Text
+
+
+class Reject(Model):
+    """Restore what the request `claim` set aside for this seat."""
+
+    do: Literal["reject"] = "reject"
+    round: Count
+    claim: Name
+    seat: Seat
+    by: Name
+    reason: Text
+
+
+class FixedPrizes(Model):
+    """A closed round's fixed prizes and envy. The pool knows whether they come off the meter."""
+
+    do: Literal["fixed_prizes"] = "fixed_prizes"
+    round: Count
+    prizes: Count
+    envy: Count
+
+
+class Anchor(Model):
+    """The salted head of the table's chain at record `seq`, as a round closed. Moves no money."""
+
+    do: Literal["anchor"] = "anchor"
+    journal: Name
+    round: Count
+    seq: Count
+    head: Name
+
+
+MoneyRequest = Contribute | Reverse | Claim | Award | Reject | FixedPrizes
+
+
+class Request(Message):
+    """The table is named by the topic, which the broker guards."""
+
+    id: Name
+    body: Join | MoneyRequest | Anchor = Field(discriminator="do")
+
+
+class Answer(Message):
+    """`amounts` answers a claim, in cents for each hit. The code "not-joined" is never final."""
+
+    id: str
+    ok: bool
+    code: str = ""
+    message: str = ""
+    amounts: tuple[int, ...] = ()
+
+
+class MeterHit(Model):
+    """`id` is stable, so that a display can celebrate a hit once."""
+
+    id: str
+    table: str
+    table_name: str
+    line: str
+    cents: int
+    at_ms: int
+
+
+class Meter(Snapshot):
+    """`cents` is committed in the ledger. `hits` are the latest awards, newest first."""
+
+    pool: str
+    name: str
+    currency: str
+    locale: str
+    simulated: bool
+    cents: int
+    hits: tuple[MeterHit, ...]
+    pending: tuple[MeterHit, ...]
+    alarms: int = 0

@@ -1,0 +1,1 @@
+"""Cards, hands, money, rules and settlement. No I/O."""

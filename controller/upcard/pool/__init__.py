@@ -1,0 +1,1 @@
+"""The progressive ledger and its service."""

@@ -1,0 +1,88 @@
+"""Everything that governs a round: the game, the house's policy, and what the rig can sense.
+
+The journal holds the rules in force, so a round finishes under those that it began with.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from upcard.contract.base import Level, Model, Ruling
+from upcard.game.money import Money
+from upcard.game.rules import Game
+
+Milliseconds = Annotated[int, Field(ge=1, le=3_600_000)]
+
+
+class Section(Model):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Timing(Section):
+    brush_ms: Milliseconds = Field(900, description="A spot covered for less was only brushed.")
+    restack_ms: Milliseconds = Field(2000, description="Chips lifted for less were restacked.")
+    press_ms: Milliseconds = Field(8000, description="LOCK and REVEAL wait this for a still felt.")
+    landing_ms: Milliseconds = Field(5000, description="From taking a packet to putting it down.")
+    up_card_ms: Milliseconds = Field(30_000, description="From the deal to the up card's scan.")
+    stall_ms: Milliseconds = Field(60_000, description="The longest pause within a deal.")
+
+
+class Procedure(Section):
+    up_card: Literal["auto", "scan", "key", "sample", "unchecked"] = Field(
+        "auto", description="How the sixth card is checked; auto scans it if there is a scanner."
+    )
+    sample_percent: int = Field(10, ge=1, le=100, description="Rounds keyed in under sample.")
+    showdown: Literal["optional", "dealer", "all"] = Field(
+        "optional", description="Whose hands must be scanned or keyed in before results show."
+    )
+    stub_count_every: int = Field(
+        5, ge=0, le=1000, description="Rounds between stub counts if no device counts; 0 is never."
+    )
+    repeated_run: int = Field(
+        6, ge=6, le=52, description="Cards in a row from a deck's last order that stop play."
+    )
+    observe_only: bool = Field(False, description="Record what would stop play; stop nothing.")
+
+
+class Awards(Section):
+    verify_above: Money = Field(500_000, description="A supervisor verifies a larger award.")
+    verify_above_odds: int = Field(500, ge=1, description="And any award at longer odds to 1.")
+    second_approval_above: Money = Field(
+        500_000, description="A second person approves a larger award."
+    )
+    tax_amount: Money = Field(200_000, description="Flag an award of at least this much")
+    tax_multiple: int = Field(300, ge=0, description="that is at least this many times its wager.")
+
+
+class Limit(Section):
+    minimum: Money
+    maximum: Money
+
+
+class Handling(Section):
+    """A house's own treatment of one deviation code."""
+
+    level: Level | None = None
+    rulings: tuple[Ruling, ...] | None = None
+
+
+class Rig(Section):
+    """Derived from the configured devices. Spots are named "seat3.ante" or "dealer.cards"."""
+
+    seats: int = Field(7, ge=1, le=7)
+    deals: Literal["packets", "cards"] | None = None
+    scanner: bool = False
+    spots: tuple[str, ...] = ()
+    chip_antennas: tuple[str, ...] = ()
+    card_antennas: tuple[str, ...] = ()
+
+
+class Rules(Section):
+    game: Game
+    rig: Rig
+    pool: str | None = None
+    limits: dict[str, Limit] = {}
+    timing: Timing = Timing()
+    procedure: Procedure = Procedure()
+    awards: Awards = Awards()
+    deviations: dict[str, Handling] = {}

@@ -1,0 +1,1 @@
+"""The running controller: inbox, devices, commands and views."""

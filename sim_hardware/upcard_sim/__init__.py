@@ -1,0 +1,1 @@
+"""A simulated table that speaks to the real drivers in bytes."""

@@ -1,0 +1,3 @@
+from upcard_sim.cli.main import main
+
+main(prog_name="upcard-sim")

@@ -1,0 +1,1 @@
+"""The `upcard-sim` command."""

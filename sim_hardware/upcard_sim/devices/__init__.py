@@ -1,0 +1,1 @@
+"""Byte-level devices, written apart from the drivers so as to share no bug with them."""
