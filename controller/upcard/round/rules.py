@@ -3,6 +3,7 @@
 The journal holds the rules in force, so a round finishes under those that it began with.
 """
 
+from functools import cached_property
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
@@ -10,6 +11,7 @@ from pydantic import ConfigDict, Field
 from upcard.contract.base import Level, Model, Ruling
 from upcard.game.money import Money
 from upcard.game.rules import Game
+from upcard.round.places import DEALER, place_of, spot_of
 
 Milliseconds = Annotated[int, Field(ge=1, le=3_600_000)]
 
@@ -76,6 +78,10 @@ class Rig(Section):
     chip_antennas: tuple[str, ...] = ()
     card_antennas: tuple[str, ...] = ()
 
+    @cached_property
+    def sensed(self) -> frozenset[str]:
+        return frozenset((*self.spots, *self.chip_antennas, *self.card_antennas))
+
 
 class Rules(Section):
     game: Game
@@ -86,3 +92,21 @@ class Rules(Section):
     procedure: Procedure = Procedure()
     awards: Awards = Awards()
     deviations: dict[str, Handling] = {}
+
+    @cached_property
+    def bet_spots(self) -> dict[int, dict[str, str]]:
+        """For each seat, the spot of each bet that a device watches. No other bet is offered."""
+        return {
+            seat: {
+                bet: spot_of(seat, bet)
+                for bet in self.game.bets
+                if spot_of(seat, bet) in self.rig.sensed
+            }
+            for seat in range(1, self.rig.seats + 1)
+        }
+
+    @cached_property
+    def card_spots(self) -> dict[str, str]:
+        """The card spot of each place that has one."""
+        places = (*map(place_of, self.bet_spots), DEALER)
+        return {place: f"{place}.cards" for place in places if f"{place}.cards" in self.rig.sensed}

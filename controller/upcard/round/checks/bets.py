@@ -1,0 +1,119 @@
+"""Do the bets on the felt stay as they were locked? This is also where a fold is seen."""
+
+from upcard.game.settlement import largest_play
+from upcard.round.events.play import Decided
+from upcard.round.places import place_of, spot_of
+from upcard.round.state import Round, Seat
+from upcard.round.turn import Turn
+
+
+def check_bets(turn: Turn) -> None:
+    """From the lock to the reveal."""
+    live = turn.round
+    for number, spots in turn.rules.bet_spots.items():
+        seat = live.seats.get(number)
+        if seat and seat.decision == "undecided" and not seat.dead:
+            _watch_for_fold(turn, number)
+            seat = turn.round.seats[number]
+        for bet, spot in spots.items():
+            if seat is None or seat.dead:
+                if seat is None:
+                    _check_late(turn, number, bet, spot)
+            elif bet in seat.bets:
+                _check_locked(turn, number, seat, bet, spot)
+            elif bet != "play" or seat.decision == "none":
+                _check_late(turn, number, bet, spot)
+            elif seat.decision == "fold":
+                _check_late_play(turn, number, spot)
+
+
+def check_plays(turn: Turn) -> None:
+    """After the reveal. Paying moves chips about, so little else can be told from it."""
+    live = turn.round
+    for number, seat in live.seats.items():
+        spot = spot_of(number, "play")
+        if seat.dead:
+            continue
+        if seat.decision == "fold":
+            _check_late_play(turn, number, spot)
+        elif seat.decision == "play" and seat.play.source == "read" and not seat.paid:
+            paid_elsewhere = spot_of(number, "payout") in turn.state.chips
+            if paid_elsewhere and (turn.value(spot) or 0) > (seat.play.cents or 0):
+                what = f"Chips were added to seat {number}'s Play after the reveal."
+                turn.deviate("capped-bet", what, about=spot, seat=number)
+
+
+def check_raises(turn: Turn) -> None:
+    """Only at the reveal, because what a seat may raise depends on its hand."""
+    live = turn.round
+    for number, seat in live.seats.items():
+        if seat.decision != "play" or seat.dead:
+            continue
+        ante, play = seat.bets["ante"].cents, seat.play.cents
+        cards = live.hands[place_of(number)]
+        if ante and play and largest_play(turn.rules.game, cards, ante, play) != play:
+            what = f"Seat {number}'s Play is not an amount that its hand and its Ante allow."
+            turn.deviate("over-raise", what, about=spot_of(number, "play"), seat=number)
+
+
+def _watch_for_fold(turn: Turn, number: int) -> None:
+    ante, play = spot_of(number, "ante"), turn.state.sight(spot_of(number, "play"))
+    if not turn.cleared(ante) or play.covered is None:
+        return
+    swept_ms = turn.state.sight(ante).at_ms
+    play_was_empty = not play.covered or play.since_ms > swept_ms
+    if play_was_empty and not _before_its_cards(turn.round, number, swept_ms):
+        turn.record(Decided(seat=number, decision="fold"))
+
+
+def _before_its_cards(live: Round, number: int, at_ms: int) -> bool:
+    """Whether this moment was certainly before the seat's packet landed."""
+    if live.in_doubt:
+        return False
+    place = place_of(number)
+    index = next(index for index, unit in enumerate(live.plan) if unit.place == place)
+    if index >= len(live.packets):
+        return True
+    taken_ms = live.packets[index].at_ms
+    landings = (
+        touch.began.since_ms
+        for touch in live.touches
+        if touch.place == place and touch.began.at_ms >= taken_ms
+    )
+    watched = f"{place}.cards" not in live.gaps
+    return at_ms < (min(landings, default=taken_ms) if watched else taken_ms)
+
+
+def _check_locked(turn: Turn, number: int, seat: Seat, bet: str, spot: str) -> None:
+    # Progressive chips are racked, and a fold is swept.
+    if bet == "progressive" or seat.decision == "fold":
+        return
+    if turn.cleared(spot):
+        if (
+            seat.decision != "undecided"
+            or turn.covered(spot_of(number, "play"))
+            or _before_its_cards(turn.round, number, turn.state.sight(spot).at_ms)
+        ):
+            _raise(turn, "pulled-bet", "{} was taken back after the lock.", number, bet)
+        return
+    locked = seat.bets[bet]
+    if locked.source == "read" and locked.cents and (cents := turn.value(spot)):
+        if cents > locked.cents:
+            _raise(turn, "capped-bet", "{} was raised after the lock.", number, bet)
+        elif cents < locked.cents and turn.state.sight(spot).covered:
+            _raise(turn, "pulled-bet", "{} was reduced after the lock.", number, bet)
+
+
+def _check_late(turn: Turn, number: int, bet: str, spot: str) -> None:
+    if turn.covered(spot) and spot not in turn.round.no_bets:
+        _raise(turn, "late-bet", "{} was placed after the lock.", number, bet)
+
+
+def _check_late_play(turn: Turn, number: int, spot: str) -> None:
+    if turn.covered(spot) and not turn.round.seats[number].declared:
+        _raise(turn, "late-play", "{} was placed after that seat folded.", number, "play")
+
+
+def _raise(turn: Turn, code: str, what: str, number: int, bet: str) -> None:
+    name = f"Seat {number}'s {turn.rules.game.bet_title(bet)}"
+    turn.deviate(code, what.format(name), about=spot_of(number, bet), seat=number)

@@ -1,0 +1,109 @@
+"""Is it a whole deck, and was it shuffled?"""
+
+from itertools import pairwise
+
+from upcard.game.cards import DECK, RANKS
+from upcard.round.events.sensing import OrderKept, cards_in_order
+from upcard.round.state import Cards, Round, Shuffle, State
+from upcard.round.turn import Turn
+
+_RANK = {rank: index for index, rank in enumerate(RANKS)}
+
+
+def check_next_shuffle(turn: Turn) -> None:
+    """Between rounds, so that a fault in the idle deck never stops the live one."""
+    if turn.state.ready and not turn.state.by_hand:
+        shuffle = turn.state.ready[0]
+        if fault := _reported_fault(shuffle):
+            turn.deviate(*fault, about=f"shuffle {shuffle.id}")
+        elif shuffle.deck in turn.state.retired:
+            what = "A retired deck is back in the shuffler."
+            turn.deviate("retired-deck", what, about=f"shuffle {shuffle.id}")
+
+
+def _reported_fault(shuffle: Shuffle) -> tuple[str, str] | None:
+    if shuffle.doubled or shuffle.count > len(DECK):
+        return "duplicate-card", "The shuffler found a doubled or extra card in the deck."
+    if shuffle.missing or shuffle.count < len(DECK):
+        return "missing-card", "The shuffler found a card missing from the deck."
+    if shuffle.sort_mode:
+        return "unshuffled-deck", "The shuffler sorted the deck instead of shuffling it."
+    return None
+
+
+def stub_count_due(state: State) -> bool:
+    """Where no device counts the deck, the dealer counts the stub every so many rounds."""
+    live = state.round
+    if live is None or state.rules is None or live.shuffle or live.stub_count is not None:
+        return False
+    every = state.rules.procedure.stub_count_every
+    return every > 0 and live.number % every == 0
+
+
+def check_deck(turn: Turn) -> bool:
+    """With every packet taken. False while the stub has still to be unloaded or counted."""
+    live = turn.round
+    if "deck" not in live.grades:
+        if live.shuffle and live.stub is None:
+            return False
+        _check_cards(turn, live)
+    if stub_count_due(turn.state):
+        return False
+    if live.stub_count is not None:
+        _check_count(turn, live.stub_count)
+    return True
+
+
+def _check_cards(turn: Turn, live: Round) -> None:
+    order = cards_in_order(live)
+    about = f"shuffle {live.shuffle.id}" if live.shuffle else ""
+    if len(set(order)) < len(order):
+        turn.spoil("duplicate-card", "The same card was read twice.", about=about)
+    elif live.shuffle and len(order) < len(DECK):
+        what = "A card is missing from the deck, or could not be read."
+        turn.deviate("missing-card", what, about=about)
+    elif _in_factory_order(order):
+        turn.deviate("unshuffled-deck", "The deck is in suit order, not shuffled.", about=about)
+    elif _repeats(turn, live, order):
+        what = "A run of cards came out in the same order as the last time this deck was dealt."
+        turn.deviate("repeated-run", what, about=about)
+    # A shoe reads only the cards that are dealt.
+    turn.grade("deck", "verified" if live.shuffle else "assumed")
+    if order:
+        turn.record(OrderKept(deck=live.shuffle.deck if live.shuffle else f"#{live.number % 2}"))
+
+
+def _check_count(turn: Turn, counted: int) -> None:
+    expected = len(DECK) - sum(unit.size for unit in turn.round.plan)
+    if counted < expected:
+        turn.deviate("missing-card", "The stub count is short.")
+    elif counted > expected:
+        turn.deviate("duplicate-card", "The stub count is over.")
+    else:
+        turn.grade("deck", "attested")
+
+
+def _in_factory_order(order: Cards) -> bool:
+    """Most neighbours are next in their suit, as in a new deck that is cut or reversed too.
+
+    One pair in 25 is so by chance. Seven of the nine pairs in the shortest deal is 1 in 10^8.
+    """
+    adjacent = sum(
+        one[1] == other[1] and (_RANK[one[0]] - _RANK[other[0]]) % len(RANKS) in (1, 12)
+        for one, other in pairwise(order)
+    )
+    return len(order) > 1 and adjacent * 10 >= (len(order) - 1) * 7
+
+
+def _repeats(turn: Turn, live: Round, order: Cards) -> bool:
+    """A shoe cannot name its deck, so either of the last two orders may be this deck's."""
+    length = turn.rules.procedure.repeated_run
+    decks = (live.shuffle.deck,) if live.shuffle else ("#0", "#1")
+    runs = _runs(order, length)
+    return any(
+        not runs.isdisjoint(_runs(turn.state.last_orders.get(deck, ()), length)) for deck in decks
+    )
+
+
+def _runs(order: Cards, length: int) -> set[Cards]:
+    return {order[start : start + length] for start in range(len(order) - length + 1)}

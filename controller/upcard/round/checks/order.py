@@ -1,0 +1,186 @@
+"""Did each packet reach the right place?
+
+The card source says when each packet was taken, and a presence sensor says within what window
+something landed on a card spot. Neither says which packet that was. So the landings are sorted,
+and the list is cut wherever the evidence is firm: all that came before had landed, and the next
+packet had not been taken. At each firm cut the places served must be the planned ones.
+Whatever lies between two firm cuts (two packets in hand, two landings in one poll) has no order.
+"""
+
+from collections.abc import Sequence
+
+from upcard.contract.base import Grade
+from upcard.round.events.play import HandsDealt
+from upcard.round.places import DEALER, in_words, seat_of
+from upcard.round.state import Cards, Round, Touch
+from upcard.round.turn import Turn
+
+
+def check_order(turn: Turn) -> bool:
+    """False until there is enough to judge by."""
+    live = turn.round
+    if "order" in live.grades:
+        return True
+    timing = turn.rules.timing
+    if not live.all_taken and live.stub is None:
+        if not turn.passed(live.moved_ms + timing.landing_ms):
+            return False
+    elif live.all_taken and not _watched(turn, live):
+        _accept(turn, "inconclusive" if turn.rules.card_spots else "assumed")
+        return True
+
+    landings, settling = _landings(turn, live)
+    planned = planned_places(live)
+    missing = set(planned) - {touch.place for touch in landings}
+    if settling or (live.all_taken and missing and not _waited_for(turn, live, missing)):
+        return False
+    if _watched(turn, live) and _misplaced(live, landings):
+        _diagnose(turn, live, landings)
+    elif live.all_taken:
+        _accept(turn, _grade(turn, live, landings))
+    elif live.stub is not None or turn.passed(live.moved_ms + timing.stall_ms):
+        turn.spoil("packet-count", "The deal stopped before all of its cards were taken.")
+    return "order" in turn.round.grades
+
+
+def planned_places(live: Round) -> list[str]:
+    return list(dict.fromkeys(unit.place for unit in live.plan))
+
+
+def _watched(turn: Turn, live: Round) -> bool:
+    spots = turn.rules.card_spots
+    return all(place in spots and spots[place] not in live.gaps for place in planned_places(live))
+
+
+def _waited_for(turn: Turn, live: Round, missing: set[str]) -> bool:
+    """A dealer may keep both packets in hand while forming the six cards."""
+    timing = turn.rules.timing
+    forming = missing == {DEALER} and live.sixth is None
+    return turn.passed(live.moved_ms + (timing.up_card_ms if forming else timing.landing_ms))
+
+
+def _landings(turn: Turn, live: Round) -> tuple[list[Touch], bool]:
+    """Each place's first touch that outlasted a sleeve, and whether one may yet do so."""
+    brush_ms = turn.rules.timing.brush_ms
+    landed: dict[str, Touch] = {}
+    settling = False
+    for touch in live.touches:
+        if touch.place in landed or turn.state.is_closed(f"{touch.place}.cards"):
+            continue
+        if touch.ended:
+            lasted = touch.ended.since_ms - touch.began.at_ms >= brush_ms
+        else:
+            lasted = turn.passed(touch.began.at_ms + brush_ms)
+            settling |= not lasted
+        if lasted:
+            landed[touch.place] = touch
+    return sorted(landed.values(), key=lambda touch: touch.began.at_ms), settling
+
+
+def _firm(live: Round, landings: Sequence[Touch], count: int) -> bool:
+    """Whether the first `count` packets are certainly the first `count` landings."""
+    taken = [packet.at_ms for packet in live.packets]
+    last = landings[count - 1].began
+    if count > len(taken) or last.at_ms < taken[count - 1]:
+        return False
+    if count < len(taken) and taken[count] < last.since_ms:
+        return False
+    rest = [touch.began.since_ms for touch in landings[count:]]
+    return not rest or (count < len(taken) and min(rest) >= max(last.at_ms, taken[count]))
+
+
+def _all_firm(live: Round, landings: Sequence[Touch]) -> bool:
+    return all(_firm(live, landings, count) for count in range(1, len(landings)))
+
+
+def _misplaced(live: Round, landings: Sequence[Touch]) -> bool:
+    planned = planned_places(live)
+    served = [touch.place for touch in landings]
+    if _could_be_right(live, planned):
+        return False
+    if not set(served) <= set(planned):
+        return True
+    touched = {touch.place for touch in live.touches}
+    if live.all_taken and not set(planned[:-1]) <= touched:
+        return True
+    return any(
+        set(served[:count]) != set(planned[:count]) and _firm(live, landings, count)
+        for count in range(1, len(served) + 1)
+    )
+
+
+def _could_be_right(live: Round, planned: Sequence[str]) -> bool:
+    """Something touched each planned place while its packet was in hand.
+
+    A player who lifts the cards at once, or leans on an empty seat's spot, looks like this.
+    """
+    taken = [packet.at_ms for packet in live.packets]
+    return all(
+        any(
+            touch.place == place
+            and touch.began.at_ms >= taken[index]
+            and (index + 1 == len(taken) or touch.began.since_ms <= taken[index + 1])
+            for touch in live.touches
+        )
+        for index, place in enumerate(planned[: len(taken)])
+    )
+
+
+def _grade(turn: Turn, live: Round, landings: Sequence[Touch]) -> Grade:
+    if [touch.place for touch in landings] != planned_places(live) or not _all_firm(live, landings):
+        return "inconclusive"
+    # A presence sensor sees a place's first card, and none after it.
+    return "assumed" if turn.rules.game.deal.method == "card-by-card" else "verified"
+
+
+def _diagnose(turn: Turn, live: Round, landings: Sequence[Touch]) -> None:
+    planned = planned_places(live)
+    served = [touch.place for touch in landings]
+    empty = [place for place in served if place not in planned]
+    skipped = [place for place in planned[:-1] if place not in served]
+    seats = [place for place in served if place != DEALER]
+    if empty:
+        what = f"Cards went to {in_words(empty[0])}, which has no bet."
+        turn.spoil("packet-to-empty-seat", what, seat=seat_of(empty[0]))
+    elif seats and served[0] == DEALER:
+        turn.spoil("dealer-first", "The dealer was served first instead of last.")
+    elif skipped and seats == sorted(seats):
+        what = f"No cards reached {in_words(skipped[0])}, which has a bet."
+        turn.spoil("skipped-seat", what, seat=seat_of(skipped[0]))
+    else:
+        code, what = _wrong_order(seats, planned[:-1])
+        whole = live.all_taken and not skipped and served[-1] == DEALER
+        if whole and turn.rules.game.deal.method == "packets" and _all_firm(live, landings):
+            turn.record(HandsDealt(hands=_hands(turn, served)))
+            turn.deviate(code, what)
+        else:
+            turn.spoil(code, what)
+
+
+def _wrong_order(served: list[str], planned: list[str]) -> tuple[str, str]:
+    moved = [place for place, due in zip(served, planned, strict=False) if place != due]
+    if len(served) > 2 and served == sorted(served, reverse=True):
+        return "counterclockwise-deal", "The deal went counterclockwise, from the dealer's right."
+    if len(moved) == 2:
+        first, second = sorted(map(in_words, moved))
+        return "swapped-packets", f"The packets for {first} and {second} went to each other."
+    return "wrong-order", "The packets went out in the wrong order."
+
+
+def _accept(turn: Turn, grade: Grade) -> None:
+    turn.record(HandsDealt(hands=_hands(turn, planned_places(turn.round))))
+    turn.grade("order", grade)
+
+
+def _hands(turn: Turn, served: Sequence[str]) -> dict[str, Cards]:
+    """Each place's cards, the dealer's sixth last, when the places were served in this order."""
+    live = turn.round
+    went_to = dict(zip(planned_places(live), served, strict=True))
+    hands: dict[str, Cards] = dict.fromkeys(served, ())
+    for unit, packet in zip(live.plan, live.packets, strict=False):
+        hands[went_to[unit.place]] += tuple(card for card in packet.cards if card)
+    drawn = hands[DEALER]
+    if len(drawn) > turn.rules.game.dealer_cards:
+        from_top = turn.rules.game.deal.sixth_card == "top-of-second"
+        hands[DEALER] = (*drawn[:5], drawn[-1] if from_top else drawn[5])
+    return hands

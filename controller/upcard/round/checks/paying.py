@@ -1,0 +1,93 @@
+"""Were the seats paid from the dealer's right, and the right amounts?"""
+
+from itertools import pairwise
+
+from upcard.contract.base import Grade
+from upcard.game.money import format_money
+from upcard.game.settlement import SeatResult
+from upcard.round.awards import won
+from upcard.round.checks.hands import places_in_play
+from upcard.round.events.play import PayoutSeen
+from upcard.round.places import in_words, spot_of
+from upcard.round.state import Round, Sight
+from upcard.round.turn import Turn
+
+
+def check_payouts(turn: Turn) -> None:
+    live = turn.round
+    if not turn.state.chips or live.settlement is None:
+        return
+    for result in live.settlement.seats:
+        spot = spot_of(result.seat, "payout")
+        cents = turn.value(spot)
+        # Chips that were there before the reveal are the last round's.
+        if not cents or turn.state.chips[spot].at_ms < (live.revealed_ms or 0):
+            continue
+        if cents > live.seats[result.seat].paid:
+            turn.record(PayoutSeen(seat=result.seat, cents=cents))
+        due = _due(live, result)
+        if due is not None and cents > due:
+            turn.deviate("overpay", _paid(result.seat, cents, due), about=spot, seat=result.seat)
+
+
+def grade_payouts(turn: Turn) -> None:
+    """At the close, because a payment may be made in several stacks."""
+    live = turn.round
+    watched = any(spot.endswith(".payout") for spot in turn.rules.rig.chip_antennas)
+    if not watched or live.settlement is None:
+        turn.grade("payouts", "assumed")
+        return
+    grade: Grade = "verified"
+    for result in live.settlement.seats:
+        spot, paid = spot_of(result.seat, "payout"), live.seats[result.seat].paid
+        due = _due(live, result)
+        if due is not None and 0 < paid < due:
+            turn.deviate("underpay", _paid(result.seat, paid, due), about=spot, seat=result.seat)
+        elif paid != due or spot in live.gaps or spot not in turn.state.chips:
+            grade = "inconclusive"
+    turn.grade("payouts", grade)
+
+
+def _due(live: Round, result: SeatResult) -> int | None:
+    """None where a stake is unknown, or a prize may have been paid by slip instead of in chips."""
+    wins = [won(payment) for payment in result.payments if payment.result == "win"]
+    if None in wins or live.seats[result.seat].prize:
+        return None
+    return sum(cents or 0 for cents in wins)
+
+
+def _paid(seat: int, paid: int, due: int) -> str:
+    return f"Seat {seat} was paid {format_money(paid)}, and is due {format_money(due)}."
+
+
+def grade_pay_order(turn: Turn) -> None:
+    """Pay order is the order in which cards leave the played seats."""
+    live = turn.round
+    places = places_in_play(live)[1:]
+    if not turn.rules.card_spots:
+        turn.grade("pay-order", "assumed")
+        return
+    left = [(place, sight) for place in places if (sight := _left(turn, live, place))]
+    grade: Grade = "verified" if len(left) == len(places) else "inconclusive"
+    for (first, first_left), (second, second_left) in pairwise(left):
+        # A sleeve that lingers where the cards were makes them seem to leave later than they did.
+        if second_left.at_ms + turn.rules.timing.brush_ms // 2 < first_left.since_ms:
+            what = f"The dealer settled {in_words(second)} before {in_words(first)}."
+            turn.deviate("wrong-pay-order", what)
+        elif second_left.since_ms < first_left.at_ms:
+            grade = "inconclusive"
+    turn.grade("pay-order", grade)
+
+
+def _left(turn: Turn, live: Round, place: str) -> Sight | None:
+    """When the cards last left this place, sleeves aside."""
+    if f"{place}.cards" in live.gaps:
+        return None
+    brush_ms = turn.rules.timing.brush_ms
+    for touch in reversed(live.touches):
+        if touch.place == place:
+            if touch.ended is None:
+                return None
+            if touch.ended.since_ms - touch.began.at_ms >= brush_ms:
+                return touch.ended
+    return None

@@ -1,0 +1,245 @@
+"""Events of one round, from the lock to the close."""
+
+from dataclasses import replace
+
+from upcard.contract.base import Grade, Person
+from upcard.game.settlement import Settlement
+from upcard.round.events.base import Event, round_of, with_seat
+from upcard.round.events.sensing import with_used
+from upcard.round.places import Unit
+from upcard.round.state import (
+    Cards,
+    ClosedRound,
+    Decision,
+    Entry,
+    Refund,
+    Round,
+    Seat,
+    Shuffle,
+    Stake,
+    State,
+    Touch,
+)
+
+
+class Locked(Event, kind="locked"):
+    id: str
+    at_ms: int
+    dealer: Person
+    bets: dict[int, dict[str, Stake]]
+    no_bets: tuple[str, ...]
+    gaps: tuple[str, ...]
+    plan: tuple[Unit, ...]
+    shuffle: Shuffle | None
+    by_hand: bool
+    sampled: bool
+
+    def apply(self, state: State) -> State:
+        live = Round(
+            number=state.number,
+            id=self.id,
+            locked_ms=self.at_ms,
+            dealer=self.dealer,
+            seats={
+                seat: Seat(bets, "undecided" if "ante" in bets else "none")
+                for seat, bets in self.bets.items()
+            },
+            plan=self.plan,
+            shuffle=self.shuffle,
+            by_hand=self.by_hand,
+            sampled=self.sampled,
+            no_bets=self.no_bets,
+            gaps=self.gaps,
+            moved_ms=self.at_ms,
+            in_doubt=self.by_hand,
+        )
+        if self.shuffle:
+            state = with_used(state, self.shuffle.id)
+        return replace(
+            state, phase="dealing", round=live, press=None, notice=None, clock_ms=self.at_ms
+        )
+
+
+class HandsDealt(Event, kind="hands-dealt"):
+    """Who holds what, as far as the sensors show. A later one corrects the places that it names."""
+
+    hands: dict[str, Cards]
+
+    def apply(self, state: State) -> State:
+        live = round_of(state)
+        return replace(state, round=replace(live, hands={**live.hands, **self.hands}))
+
+
+class CardsInDoubt(Event, kind="cards-in-doubt"):
+    def apply(self, state: State) -> State:
+        return replace(state, round=replace(round_of(state), in_doubt=True))
+
+
+class SixthCardEntered(Event, kind="sixth-card-entered"):
+    """None clears an entry that is to be made again."""
+
+    entry: Entry | None
+
+    def apply(self, state: State) -> State:
+        return replace(state, round=replace(round_of(state), sixth=self.entry), notice=None)
+
+
+class UpCardShown(Event, kind="up-card-shown"):
+    card: str
+
+    def apply(self, state: State) -> State:
+        return replace(state, round=replace(round_of(state), up_card=self.card))
+
+
+class Graded(Event, kind="graded"):
+    check: str
+    grade: Grade
+
+    def apply(self, state: State) -> State:
+        live = round_of(state)
+        return replace(state, round=replace(live, grades={**live.grades, self.check: self.grade}))
+
+
+class DecisionsOpened(Event, kind="decisions-opened"):
+    def apply(self, state: State) -> State:
+        return replace(state, phase="deciding", notice=None)
+
+
+class Decided(Event, kind="decided"):
+    """A fold, which is final, or a decision that the dealer declared for a blind spot."""
+
+    seat: int
+    decision: Decision
+    declared: bool = False
+
+    def apply(self, state: State) -> State:
+        seat = round_of(state).seats[self.seat]
+        seat = replace(seat, decision=self.decision, declared=self.declared)
+        return replace(with_seat(state, self.seat, seat), notice=None)
+
+
+class StakeEntered(Event, kind="stake-entered"):
+    seat: int
+    bets: tuple[str, ...]
+    cents: int
+    by: Person
+
+    def apply(self, state: State) -> State:
+        seat, stake = round_of(state).seats[self.seat], Stake(self.cents, "entered")
+        if self.bets == ("play",):
+            return with_seat(state, self.seat, replace(seat, play=stake))
+        bets = {**seat.bets, **dict.fromkeys(self.bets, stake)}
+        return with_seat(state, self.seat, replace(seat, bets=bets))
+
+
+class HandKilled(Event, kind="hand-killed"):
+    seat: int
+
+    def apply(self, state: State) -> State:
+        return with_seat(state, self.seat, replace(round_of(state).seats[self.seat], dead=True))
+
+
+class Revealed(Event, kind="revealed"):
+    """The decisions are final. `lying` are the places whose cards are on the felt."""
+
+    plays: dict[int, Stake]
+    lying: tuple[str, ...]
+    at_ms: int
+
+    def apply(self, state: State) -> State:
+        live = round_of(state)
+        played = {
+            seat: replace(live.seats[seat], decision="play", play=stake)
+            for seat, stake in self.plays.items()
+        }
+        live = replace(
+            live,
+            seats={**live.seats, **played},
+            touches=tuple(Touch(place, state.felt[f"{place}.cards"]) for place in self.lying),
+            gaps=(),
+            revealed_ms=self.at_ms,
+            moved_ms=self.at_ms,
+            to_settle=True,
+        )
+        return replace(
+            state, phase="settling", round=live, press=None, notice=None, clock_ms=self.at_ms
+        )
+
+
+class EntryChanged(Event, kind="entry-changed"):
+    entry: Entry | None
+
+    def apply(self, state: State) -> State:
+        return replace(state, entry=self.entry, notice=None)
+
+
+class HandProved(Event, kind="hand-proved"):
+    """A whole hand on the felt was compared with the record."""
+
+    place: str
+    grade: Grade
+
+    def apply(self, state: State) -> State:
+        live = round_of(state)
+        return replace(state, round=replace(live, proved={**live.proved, self.place: self.grade}))
+
+
+class Settled(Event, kind="settled"):
+    """The awards as computed, so that new code cannot change them. The last one stands.
+
+    There is no settlement where the cards are in doubt. `reportable` names each seat and bet whose
+    award meets the tax thresholds.
+    """
+
+    settlement: Settlement | None
+    reportable: tuple[tuple[int, str], ...]
+    at_ms: int
+
+    def apply(self, state: State) -> State:
+        live = replace(
+            round_of(state),
+            settlement=self.settlement,
+            reportable=self.reportable,
+            to_settle=False,
+            moved_ms=self.at_ms,
+        )
+        return replace(state, round=live, clock_ms=self.at_ms)
+
+    def dump(self) -> str:
+        return self.model_dump_json(exclude_defaults=True)
+
+
+class PayoutSeen(Event, kind="payout-seen"):
+    seat: int
+    cents: int
+
+    def apply(self, state: State) -> State:
+        live = round_of(state)
+        seats = {**live.seats, self.seat: replace(live.seats[self.seat], paid=self.cents)}
+        return replace(state, round=replace(live, seats=seats))
+
+
+class Voided(Event, kind="voided"):
+    """Every wager goes back, and any settlement is cancelled."""
+
+    refunds: tuple[Refund, ...]
+
+    def apply(self, state: State) -> State:
+        return replace(state, round=replace(round_of(state), refunds=self.refunds), holds=())
+
+
+class RoundClosed(Event, kind="round-closed"):
+    def apply(self, state: State) -> State:
+        live = replace(round_of(state), touches=(), packets=(), stub=None, gaps=())
+        return replace(
+            state,
+            phase="betting",
+            number=state.number + 1,
+            round=None,
+            previous=ClosedRound(live, state.deviations, state.rulings),
+            deviations=(),
+            rulings=(),
+            press=None,
+            entry=state.entry if state.entry and state.entry.by else None,
+            notice=None,
+        )

@@ -1,0 +1,124 @@
+"""Events of the pool's requests, and of the prizes that a supervisor verifies."""
+
+from dataclasses import replace
+
+from upcard.contract.base import Grade, Person
+from upcard.contract.pool import Answer, Claim, Request
+from upcard.round.events.base import Event, OutOfPlace, with_seat
+from upcard.round.state import Prize, State
+
+
+class PoolChanged(Event, kind="pool-changed"):
+    trouble: str | None
+
+    def apply(self, state: State) -> State:
+        return replace(state, pool_trouble=self.trouble)
+
+
+class Requested(Event, kind="requested"):
+    request: Request
+
+    def apply(self, state: State) -> State:
+        return replace(state, requests=(*state.requests, self.request))
+
+
+class Answered(Event, kind="answered"):
+    answer: Answer
+
+    def apply(self, state: State) -> State:
+        if not state.requests or state.requests[0].id != self.answer.id:
+            raise OutOfPlace(f"request {self.answer.id} is not the next to be answered")
+        body, prizes = state.requests[0].body, state.prizes
+        if isinstance(body, Claim) and self.answer.ok:
+            amounts = dict(zip((hit.seat for hit in body.hits), self.answer.amounts, strict=True))
+            prizes = tuple(
+                replace(prize, meter_cents=amounts[prize.seat])
+                if prize.claim == self.answer.id
+                else prize
+                for prize in prizes
+            )
+        return replace(state, requests=state.requests[1:], prizes=prizes)
+
+
+class PrizeOpened(Event, kind="prize-opened"):
+    """Opened again, under the same id, when a stake that it depends on is entered."""
+
+    prize: Prize
+
+    def apply(self, state: State) -> State:
+        if all(prize.id != self.prize.id for prize in state.prizes):
+            return replace(state, prizes=(*state.prizes, self.prize))
+        prizes = tuple(self.prize if prize.id == self.prize.id else prize for prize in state.prizes)
+        return replace(state, prizes=prizes)
+
+
+class PrizeVerified(Event, kind="prize-verified"):
+    prize: str
+    by: Person
+    grade: Grade
+
+    def apply(self, state: State) -> State:
+        prizes = tuple(
+            replace(prize, verified_by=self.by) if prize.id == self.prize else prize
+            for prize in state.prizes
+        )
+        return replace(state, prizes=prizes, notice=None)
+
+
+class PrizeWithdrawn(Event, kind="prize-withdrawn"):
+    """A corrected stake left the award small enough to need no supervisor."""
+
+    prize: str
+
+    def apply(self, state: State) -> State:
+        return _without(state, self.prize)[0]
+
+
+class PrizePaid(Event, kind="prize-paid"):
+    """`cents` includes `meter_cents`. A hand that only earns envy has neither, and no slip."""
+
+    prize: str
+    round: int
+    seat: int
+    title: str
+    cents: int
+    meter_cents: int
+    verified_by: Person
+    approved_by: Person
+    slip: str
+    reportable: bool
+
+    def apply(self, state: State) -> State:
+        state, prize = _without(state, self.prize)
+        live = state.round
+        if live is None or live.number != prize.round:
+            return state
+        seats = {**live.seats, prize.seat: replace(live.seats[prize.seat], prize="paid")}
+        meter_prizes = {**live.meter_prizes, prize.seat: self.meter_cents}
+        return replace(state, round=replace(live, seats=seats, meter_prizes=meter_prizes))
+
+
+class PrizeRejected(Event, kind="prize-rejected"):
+    prize: str
+    round: int
+    seat: int
+    title: str
+    by: Person
+    reason: str
+
+    def apply(self, state: State) -> State:
+        state, prize = _without(state, self.prize)
+        if state.round is None or state.round.number != prize.round:
+            return state
+        seat = state.round.seats[prize.seat]
+        barred = (*prize.bets, "envy")
+        return with_seat(state, prize.seat, replace(seat, prize="rejected", barred=barred))
+
+
+def _without(state: State, prize_id: str) -> tuple[State, Prize]:
+    prize = next((prize for prize in state.prizes if prize.id == prize_id), None)
+    if prize is None:
+        raise OutOfPlace(f"prize {prize_id} is not open")
+    others = tuple(other for other in state.prizes if other is not prize)
+    entry = None if state.entry and state.entry.of == prize_id else state.entry
+    return replace(state, prizes=others, entry=entry, notice=None), prize

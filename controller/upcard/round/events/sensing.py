@@ -1,0 +1,212 @@
+"""What the devices reported."""
+
+from dataclasses import replace
+
+from upcard.contract.base import Person
+from upcard.round.events.base import Event, round_of
+from upcard.round.inputs import Change
+from upcard.round.state import Cards, Chips, Packet, Round, Shuffle, Sight, State, Tags, Touch
+
+_SHUFFLES_KEPT = 8
+_DECKS_KEPT = 4
+_RETIRED_KEPT = 32
+# Eight places need eight touches. Past this a sensor is chattering, and proves nothing.
+_TOUCHES_KEPT = 200
+
+
+class Sensed(Event, kind="sensed"):
+    changes: tuple[Change, ...]
+
+    def apply(self, state: State) -> State:
+        felt, live, clock_ms = dict(state.felt), state.round, state.clock_ms
+        for spot, covered, since_ms, at_ms in self.changes:
+            felt[spot] = sight = Sight(covered, since_ms, at_ms)
+            clock_ms = max(clock_ms, at_ms)
+            if live is None:
+                continue
+            if covered is None:
+                live = _with_gap(live, spot)
+            elif state.phase != "deciding" and spot.endswith(".cards"):
+                live = _touched(live, spot, sight)
+        return replace(state, felt=felt, round=live, clock_ms=clock_ms)
+
+
+def _with_gap(live: Round, spot: str) -> Round:
+    return live if spot in live.gaps else replace(live, gaps=(*live.gaps, spot))
+
+
+def _touched(live: Round, spot: str, sight: Sight) -> Round:
+    place = spot.removesuffix(".cards")
+    if not sight.covered:
+        touches = tuple(
+            Touch(place, touch.began, sight) if touch.place == place and not touch.ended else touch
+            for touch in live.touches
+        )
+        return replace(live, touches=touches)
+    if len(live.touches) >= _TOUCHES_KEPT:
+        return _with_gap(live, spot)
+    return replace(live, touches=(*live.touches, Touch(place, sight)))
+
+
+class ChipsSensed(Event, kind="chips-sensed"):
+    spot: str
+    cents: int | None
+    at_ms: int
+
+    def apply(self, state: State) -> State:
+        live = state.round
+        return replace(
+            state,
+            chips={**state.chips, self.spot: Chips(self.cents, self.at_ms)},
+            round=_with_gap(live, self.spot) if live and self.cents is None else live,
+            clock_ms=max(state.clock_ms, self.at_ms),
+        )
+
+
+class TagsSensed(Event, kind="tags-sensed"):
+    spot: str
+    cards: Cards | None
+    at_ms: int
+
+    def apply(self, state: State) -> State:
+        tags = {**state.tags, self.spot: Tags(self.cards, self.at_ms)}
+        return replace(state, tags=tags, clock_ms=max(state.clock_ms, self.at_ms))
+
+
+class DeviceChanged(Event, kind="device-changed"):
+    name: str
+    online: bool
+    why: str
+    identity: str
+    at_ms: int
+
+    def apply(self, state: State) -> State:
+        before = state.devices[self.name]
+        device = replace(
+            before,
+            online=self.online,
+            why=self.why,
+            identity=self.identity or before.identity,
+            since_ms=self.at_ms,
+        )
+        # A shuffler that comes back says again what it still holds.
+        lost = before.role == "deals" and not self.online
+        return replace(
+            state,
+            devices={**state.devices, self.name: device},
+            ready=() if lost else state.ready,
+            clock_ms=max(state.clock_ms, self.at_ms),
+        )
+
+
+class ShuffleReady(Event, kind="shuffle-ready"):
+    shuffle: Shuffle
+
+    def apply(self, state: State) -> State:
+        others = (ready for ready in state.ready if ready.deck != self.shuffle.deck)
+        return replace(state, ready=(*others, self.shuffle)[-_SHUFFLES_KEPT:], notice=None)
+
+
+def with_used(state: State, shuffle: int) -> State:
+    ready = tuple(other for other in state.ready if other.id != shuffle)
+    return replace(state, ready=ready, used=(*state.used, shuffle)[-_SHUFFLES_KEPT:])
+
+
+class ShuffleDiscarded(Event, kind="shuffle-discarded"):
+    """What is left of it is to be unloaded, not dealt."""
+
+    shuffle: int
+
+    def apply(self, state: State) -> State:
+        discards = (*state.discards, self.shuffle)[-2:]
+        return replace(with_used(state, self.shuffle), discards=discards)
+
+
+class ShuffleGone(Event, kind="shuffle-gone"):
+    """Its cards have left the shuffler without being played."""
+
+    shuffle: int
+
+    def apply(self, state: State) -> State:
+        discards = tuple(other for other in state.discards if other != self.shuffle)
+        return replace(with_used(state, self.shuffle), discards=discards)
+
+
+class DeckRetired(Event, kind="deck-retired"):
+    """`retired` is false when a supervisor lets the deck back into play."""
+
+    deck: str
+    retired: bool = True
+
+    def apply(self, state: State) -> State:
+        others = tuple(deck for deck in state.retired if deck != self.deck)
+        decks = (*others, self.deck) if self.retired else others
+        return replace(state, retired=decks[-_RETIRED_KEPT:])
+
+
+class DecksChanged(Event, kind="decks-changed"):
+    by: Person
+
+    def apply(self, state: State) -> State:
+        # A shuffler may name decks by slot, so a new deck can have a retired one's name.
+        return replace(state, last_orders={}, retired=(), notice=None)
+
+
+def _with_packets(state: State, packets: tuple[Packet, ...], at_ms: int) -> State:
+    live = round_of(state)
+    live = replace(live, packets=packets, moved_ms=max(live.moved_ms, at_ms))
+    return replace(state, round=live, notice=None, clock_ms=max(state.clock_ms, at_ms))
+
+
+class PacketTaken(Event, kind="packet-taken"):
+    packet: Packet
+
+    def apply(self, state: State) -> State:
+        return _with_packets(state, (*round_of(state).packets, self.packet), self.packet.at_ms)
+
+
+class CardDrawn(Event, kind="card-drawn"):
+    """Cards from a shoe are counted into the planned packets, the first drawn at the bottom."""
+
+    card: str | None
+    at_ms: int
+
+    def apply(self, state: State) -> State:
+        live = round_of(state)
+        packets = live.packets
+        taken = len(packets)
+        if 0 < taken <= len(live.plan) and len(packets[-1].cards) < live.plan[taken - 1].size:
+            packets = (*packets[:-1], Packet((*packets[-1].cards, self.card), packets[-1].at_ms))
+        else:
+            packets = (*packets, Packet((self.card,), self.at_ms))
+        return _with_packets(state, packets, self.at_ms)
+
+
+class StubUnloaded(Event, kind="stub-unloaded"):
+    cards: tuple[str | None, ...]
+
+    def apply(self, state: State) -> State:
+        return replace(state, round=replace(round_of(state), stub=self.cards))
+
+
+class StubCounted(Event, kind="stub-counted"):
+    count: int
+
+    def apply(self, state: State) -> State:
+        return replace(state, round=replace(round_of(state), stub_count=self.count), notice=None)
+
+
+class OrderKept(Event, kind="order-kept"):
+    """This round's cards, in the order dealt, are what the deck's next shuffle must not repeat."""
+
+    deck: str
+
+    def apply(self, state: State) -> State:
+        others = [(deck, order) for deck, order in state.last_orders.items() if deck != self.deck]
+        orders = [*others, (self.deck, cards_in_order(round_of(state)))]
+        return replace(state, last_orders=dict(orders[-_DECKS_KEPT:]))
+
+
+def cards_in_order(live: Round) -> Cards:
+    dealt = (card for packet in live.packets for card in packet.cards)
+    return tuple(card for card in (*dealt, *(live.stub or ())) if card)

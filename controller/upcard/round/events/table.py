@@ -1,0 +1,175 @@
+"""Events of the table itself: starts, staff, deviations and rulings."""
+
+from dataclasses import replace
+
+from upcard.contract.base import Person, Ruling
+from upcard.round.events.base import Event, OutOfPlace
+from upcard.round.rules import Rules
+from upcard.round.state import Deviation, Device, GivenRuling, Press, State
+
+# Far more than any round raises; it bounds the state at a table that stands idle for weeks.
+_DEVIATIONS_KEPT = 200
+
+
+class Checkpoint(Event, kind="checkpoint"):
+    """The whole state between two rounds, so that a restart need not replay from the first."""
+
+    state: State
+
+    def apply(self, state: State) -> State:
+        return self.state
+
+
+class Started(Event, kind="started"):
+    boot: str
+    version: str
+    digests: dict[str, str]
+    simulated: bool
+    devices: dict[str, Device]
+    blind_ms: int
+    at_ms: int
+
+    def apply(self, state: State) -> State:
+        live = state.round
+        if live and state.rules:
+            live = replace(live, gaps=tuple(sorted(state.rules.rig.sensed)))
+        identities = {name: device.identity for name, device in state.devices.items()}
+        return replace(
+            state,
+            boot=self.boot,
+            round=live,
+            press=None,
+            entry=None,
+            notice=None,
+            felt={},
+            chips={},
+            tags={},
+            devices={
+                name: replace(device, identity=identities.get(name, ""), since_ms=self.at_ms)
+                for name, device in self.devices.items()
+            },
+            ready=(),
+            pool_trouble=State().pool_trouble,
+            clock_ms=self.at_ms,
+        )
+
+
+class RulesAdopted(Event, kind="rules-adopted"):
+    rules: Rules
+
+    def apply(self, state: State) -> State:
+        return replace(state, rules=self.rules)
+
+
+class TableOpened(Event, kind="table-opened"):
+    by: Person
+
+    def apply(self, state: State) -> State:
+        return replace(state, phase="betting", notice=None)
+
+
+class TableClosed(Event, kind="table-closed"):
+    by: Person
+
+    def apply(self, state: State) -> State:
+        return replace(state, phase="closed", dealer=None, press=None, notice=None)
+
+
+class DealerChanged(Event, kind="dealer-changed"):
+    dealer: Person | None
+
+    def apply(self, state: State) -> State:
+        return replace(state, dealer=self.dealer, press=None, notice=None)
+
+
+class SpotSet(Event, kind="spot-set"):
+    spot: str
+    closed: bool
+    by: Person
+
+    def apply(self, state: State) -> State:
+        others = tuple(spot for spot in state.closed_spots if spot != self.spot)
+        live = state.round and replace(state.round, gaps=(*state.round.gaps, self.spot))
+        closed = (*others, self.spot) if self.closed else others
+        return replace(state, closed_spots=closed, round=live, notice=None)
+
+
+class ByHandSet(Event, kind="by-hand-set"):
+    on: bool
+    by: Person
+
+    def apply(self, state: State) -> State:
+        return replace(state, by_hand=self.on, notice=None)
+
+
+class Pressed(Event, kind="pressed"):
+    press: Press
+
+    def apply(self, state: State) -> State:
+        return replace(
+            state,
+            press=self.press,
+            notice=None,
+            next_id=state.next_id + 1,
+            clock_ms=max(state.clock_ms, self.press.at_ms),
+        )
+
+
+class FeltSurveyed(Event, kind="felt-surveyed"):
+    def apply(self, state: State) -> State:
+        return replace(state, press=state.press and replace(state.press, surveyed=True))
+
+
+class PressRefused(Event, kind="press-refused"):
+    code: str
+    message: str
+
+    def apply(self, state: State) -> State:
+        return replace(state, press=None, notice=self.message)
+
+
+class CommandRefused(Event, kind="command-refused"):
+    code: str
+    message: str
+    source: str
+    unrecorded: int
+
+    def apply(self, state: State) -> State:
+        # The keypad has no reply of its own, and a forged message must not write on the terminal.
+        return replace(state, notice=self.message) if self.source == "keypad" else state
+
+
+class Deviated(Event, kind="deviated"):
+    deviation: Deviation
+
+    def apply(self, state: State) -> State:
+        raised = self.deviation
+        holds = raised.level == "hold" and not raised.observed
+        return replace(
+            state,
+            next_id=state.next_id + 1,
+            deviations=(*state.deviations, raised)[-_DEVIATIONS_KEPT:],
+            holds=(*state.holds, raised) if holds else state.holds,
+        )
+
+
+class Ruled(Event, kind="ruled"):
+    hold: int
+    code: str
+    ruling: Ruling
+    by: Person
+    reason: str
+    at_ms: int
+
+    def apply(self, state: State) -> State:
+        if all(hold.id != self.hold for hold in state.holds):
+            raise OutOfPlace(f"hold {self.hold} is not open")
+        given = GivenRuling(self.code, self.ruling, self.by, self.reason)
+        return replace(
+            state,
+            holds=tuple(hold for hold in state.holds if hold.id != self.hold),
+            rulings=(*state.rulings, given)[-_DEVIATIONS_KEPT:],
+            round=state.round and replace(state.round, moved_ms=self.at_ms),
+            notice=None,
+            clock_ms=max(state.clock_ms, self.at_ms),
+        )

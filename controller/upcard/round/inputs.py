@@ -1,0 +1,174 @@
+"""What can happen to a table. A command can be refused; an observation cannot."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from upcard.contract.base import Person
+from upcard.contract.commands import Action
+from upcard.contract.pool import Answer
+from upcard.round.state import Cards, Device, Packet, Shuffle
+
+
+class Refused(Exception):
+    """A command that cannot be carried out. `message` is a sentence for whoever gave it."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+
+
+class Change(NamedTuple):
+    spot: str
+    covered: bool | None
+    since_ms: int
+    at_ms: int
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    """`blind_ms` is the time since the journal's last record."""
+
+    boot: str
+    version: str
+    digests: dict[str, str]
+    simulated: bool
+    devices: dict[str, Device]
+    blind_ms: int
+
+
+@dataclass(frozen=True, slots=True)
+class Tick:
+    """Time has passed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Commanded:
+    """`by` has proved who they are. `draw` is random, from 0 to 99, for sampling rounds."""
+
+    action: Action
+    by: Person | None = None
+    draw: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """A command was turned away, with `unrecorded` others since the last that was recorded."""
+
+    code: str
+    message: str
+    source: Literal["keypad", "mqtt"]
+    unrecorded: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Spots:
+    changes: tuple[Change, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ChipValue:
+    spot: str
+    cents: int | None
+    at_ms: int
+
+
+@dataclass(frozen=True, slots=True)
+class CardTags:
+    spot: str
+    cards: Cards | None = field(repr=False)
+    at_ms: int
+
+
+@dataclass(frozen=True, slots=True)
+class SurveyDone:
+    token: int
+
+
+@dataclass(frozen=True, slots=True)
+class DeviceHealth:
+    name: str
+    online: bool
+    why: str = ""
+    identity: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class DeviceAlarm:
+    name: str
+    kind: Literal["jam", "lid-open", "warning"]
+    text: str
+    shuffle: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class DeckIn:
+    deck: str
+
+
+@dataclass(frozen=True, slots=True)
+class Shuffled:
+    shuffle: Shuffle
+
+
+@dataclass(frozen=True, slots=True)
+class PacketOut:
+    shuffle: int
+    index: int
+    packet: Packet
+
+
+@dataclass(frozen=True, slots=True)
+class StubOut:
+    shuffle: int
+    cards: tuple[str | None, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class CardOut:
+    card: str | None = field(repr=False)
+    at_ms: int
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    card: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class PoolHealth:
+    """`trouble` says why progressive bets cannot be taken, or is None if they can."""
+
+    trouble: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class PoolAnswer:
+    answer: Answer
+
+
+Happening = (
+    Start
+    | Tick
+    | Commanded
+    | Refusal
+    | Spots
+    | ChipValue
+    | CardTags
+    | SurveyDone
+    | DeviceHealth
+    | DeviceAlarm
+    | DeckIn
+    | Shuffled
+    | PacketOut
+    | StubOut
+    | CardOut
+    | Scan
+    | PoolHealth
+    | PoolAnswer
+)
+
+
+class Input(NamedTuple):
+    at_ms: int
+    what: Happening
