@@ -1,0 +1,125 @@
+"""Reads a TOML settings file into a pydantic model, and reports all of its problems at once.
+
+`read_settings` serves a file that one model describes. Where a section's model depends on one of
+its keys, or where sections must agree with each other, work through a `SettingsFile`:
+
+    file = SettingsFile(path)
+    limits = file.validate(Limits, "limits")
+    if limits and limits.minimum > limits.maximum:
+        file.complain(("limits", "minimum"), "it is above the maximum. Lower it.")
+    file.raise_problems()
+
+Validators get the context `{"typed": True, "folder": <the file's folder>}`. A field of type `Path`
+arrives already joined to that folder, and the keys of a `dict` field arrive in lower case.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from upcard_config.explain import MISSING, explain
+from upcard_config.problems import Key, KeyProblem, Problem, SettingsError, fold, match
+from upcard_config.spelling import Speller
+from upcard_config.syntax import parse
+from upcard_config.text import read_text
+
+__all__ = ["Key", "KeyProblem", "SettingsError", "SettingsFile", "read_settings"]
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class SettingsFile:
+    """One parsed file, and the problems found in it so far."""
+
+    def __init__(self, path: Path, context: Mapping[str, Any] | None = None) -> None:
+        self.path = path
+        self.folder = path.absolute().parent
+        self._document = parse(read_text(path), str(path))
+        self._context = {"typed": True, "folder": self.folder, **(context or {})}
+        self._problems = list(self._document.problems)
+        self._blamed = {_folded(problem.key) for problem in self._problems}
+        self._speller = Speller(self.folder, self.complain)
+
+    @property
+    def sound(self) -> bool:
+        """No problem has been found yet."""
+        return not self._problems
+
+    def get(self, *key: str) -> Any:
+        """The value at a key in any spelling, as typed; None if it is absent."""
+        value: Any = self._document.data
+        for part in key:
+            name = match(part, value) if isinstance(value, dict) else None
+            if name is None:
+                return None
+            value = value[name]
+        return value
+
+    def validate(self, model: type[M], *key: str) -> M | None:
+        """The section at `key` (absent is empty), or None with its problems recorded."""
+        section = self.get(*key)
+        data = self._speller.respell({} if section is None else section, model, key)
+        try:
+            return model.model_validate(data, context=self._context)
+        except ValidationError as error:
+            for below, message in explain(error, data):
+                self._report((*key, *below), message)
+            return None
+
+    def _report(self, key: Key, message: str) -> None:
+        """Leave out what only follows from a problem that is already known."""
+        if message == MISSING and key in self._speller.meant:
+            return
+        if _folded(key) not in self._blamed:
+            self.complain(key, message)
+
+    def complain(self, key: Key, message: str) -> None:
+        """Record a problem. The message gives the cause, in lower case, and then the remedy."""
+        self._blamed.add(_folded(key))
+        self._problems.append(self.problem(key, message))
+
+    def problem(self, key: Key, message: str) -> Problem:
+        return Problem(str(self.path), self._document.lines.of(key), key, message)
+
+    def include(self, error: SettingsError) -> None:
+        """Record the problems of another file that this one names."""
+        self._problems += error.problems
+
+    def blames(self, *key: str) -> bool:
+        """Whether a problem has been found at this key or below it."""
+        folded = _folded(key)
+        return any(blamed[: len(folded)] == folded for blamed in self._blamed)
+
+    def error(self) -> SettingsError:
+        def order(problem: Problem) -> tuple[bool, int]:
+            return problem.file != str(self.path), problem.line or 0
+
+        return SettingsError(sorted(self._problems, key=order))
+
+    def raise_problems(self) -> None:
+        if self._problems:
+            raise self.error()
+
+
+def read_settings(
+    path: Path,
+    model: type[M],
+    *,
+    check: Callable[[M], Iterable[tuple[Key, str]]] | None = None,
+    context: Mapping[str, Any] | None = None,
+) -> M:
+    """`check` yields a key and a message for each way in which the sections disagree."""
+    file = SettingsFile(path, context)
+    settings = file.validate(model)
+    if settings is None:
+        raise file.error()
+    for key, message in check(settings) if check else ():
+        file.complain(key, message)
+    file.raise_problems()
+    return settings
+
+
+def _folded(key: Key) -> tuple[str, ...]:
+    return tuple(fold(str(part)) for part in key)

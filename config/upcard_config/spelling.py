@@ -1,0 +1,160 @@
+"""Respells what people type as the model spells it, before pydantic sees it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal
+from enum import Enum
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from pydantic import BaseModel, RootModel
+
+from upcard_config.problems import Key, clip, fold, match, nearest, suggest
+
+# Converting a number such as 1e999999999 to an integer would take minutes.
+MAX_DIGITS = 18
+
+
+class Speller:
+    """Walks a document beside its model, mending keys, choices and relative paths."""
+
+    def __init__(self, folder: Path, complain: Callable[[Key, str], None]) -> None:
+        self._folder = folder
+        self._complain = complain
+        self.meant: set[Key] = set()  # Keys that are absent only because they were misspelt.
+
+    def respell(self, value: Any, annotation: Any, key: Key) -> Any:
+        kinds = list(_kinds(annotation))
+        if isinstance(value, dict):
+            return self._table(value, kinds, key)
+        if isinstance(value, list):
+            return [self.respell(v, _item(kinds, i), (*key, i)) for i, v in enumerate(value)]
+        if isinstance(value, str):
+            return self._text(value, kinds, key)
+        if isinstance(value, bool) and kinds and set(kinds) <= {int, float, Decimal}:
+            self._complain(key, "true or false is not a number. Write a number.")
+        elif isinstance(value, int | Decimal) and not _is_sane(Decimal(value)):
+            self._complain(key, f"it is not a usable number. Write at most {MAX_DIGITS} digits.")
+            return 0
+        return value
+
+    def _table(self, table: dict[str, Any], kinds: list[Any], key: Key) -> dict[str, Any]:
+        models = [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)]
+        if models:
+            return self._section(table, max(models, key=lambda m: _likeness(table, m)), key)
+        mapping = next((kind for kind in kinds if _is_mapping(kind)), None)
+        names, values = get_args(mapping) or (str, Any)
+        entries = _flattened(table) if _is_plain(values) else iter(table.items())
+        choices = _choices(list(_kinds(names)))
+        spelt: dict[str, Any] = {}
+        for typed, value in entries:
+            self._put(spelt, match(typed, choices) or typed.strip().lower(), value, values, key)
+        return spelt
+
+    def _section(self, table: dict[str, Any], model: type[BaseModel], key: Key) -> dict[str, Any]:
+        fields = fields_of(model)
+        spelt: dict[str, Any] = {}
+        for typed, value in table.items():
+            if name := match(typed, fields):
+                self._put(spelt, name, value, fields[name], key)
+            elif _takes_other_keys(model):
+                self._put(spelt, typed.lower(), value, Any, key)
+            else:
+                self._unknown(typed, value, fields, key)
+        return spelt
+
+    def _put(self, table: dict[str, Any], name: str, value: Any, kind: Any, key: Key) -> None:
+        if name in table:
+            self._complain((*key, name), "it is given twice, in two spellings. Keep one.")
+        else:
+            table[name] = self.respell(value, kind, (*key, name))
+
+    def _unknown(self, typed: str, value: Any, fields: dict[str, Any], key: Key) -> None:
+        if close := nearest(typed, fields):
+            self.meant.add((*key, close))
+        what = "section" if isinstance(value, dict) else "key"
+        self._complain((*key, typed), f"unknown {what}. {suggest(typed, fields)}")
+
+    def _text(self, text: str, kinds: list[Any], key: Key) -> Any:
+        if choice := match(text, _choices(kinds)):
+            return choice
+        if Path not in kinds or str in kinds:
+            return text
+        if not text.strip() or not text.isprintable():
+            self._complain(key, f'"{clip(text)}" is not a path. Name a file or a folder.')
+            return self._folder
+        try:
+            return self._folder / Path(text.strip()).expanduser()
+        except RuntimeError:
+            return self._folder / text.strip()
+
+
+def fields_of(model: type[BaseModel]) -> dict[str, Any]:
+    """Each key as a file spells it, with its type."""
+    if not model.__pydantic_complete__:
+        model.model_rebuild(raise_errors=False)
+    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+
+
+def _takes_other_keys(model: type[BaseModel]) -> bool:
+    validators = model.__pydantic_decorators__.model_validators.values()
+    reshapes = any(validator.info.mode != "after" for validator in validators)
+    extra = model.model_config.get("extra")
+    return extra == "allow" or (reshapes and extra == "forbid")
+
+
+def _likeness(table: dict[str, Any], model: type[BaseModel]) -> int:
+    return len({fold(name) for name in table} & {fold(name) for name in fields_of(model)})
+
+
+def _kinds(annotation: Any) -> Iterator[Any]:
+    """The alternatives of a type, without `Annotated` and `None`."""
+    origin = get_origin(annotation)
+    if origin is Annotated:
+        yield from _kinds(get_args(annotation)[0])
+    elif origin in (Union, UnionType):
+        for member in get_args(annotation):
+            yield from _kinds(member)
+    elif origin is None and isinstance(annotation, type) and issubclass(annotation, RootModel):
+        yield from _kinds(annotation.model_fields["root"].annotation)
+    elif annotation is not NoneType:
+        yield annotation
+
+
+def _choices(kinds: list[Any]) -> list[str]:
+    values: list[object] = []
+    for kind in kinds:
+        if get_origin(kind) is Literal:
+            values += get_args(kind)
+        elif isinstance(kind, type) and issubclass(kind, Enum):
+            values += [member.value for member in kind]
+    return [value for value in values if isinstance(value, str)]
+
+
+def _item(kinds: list[Any], index: int) -> Any:
+    for kind in kinds:
+        if get_origin(kind) is not Literal and not _is_mapping(kind) and (args := get_args(kind)):
+            return args[0] if args[-1] is ... else args[min(index, len(args) - 1)]
+    return Any
+
+
+def _is_mapping(kind: Any) -> bool:
+    origin = get_origin(kind)
+    return isinstance(origin, type) and issubclass(origin, Mapping)
+
+
+def _is_plain(annotation: Any) -> bool:
+    return all(kind in (int, str, bool) for kind in _kinds(annotation))
+
+
+def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """TOML reads an unquoted `seat3.ante = 5` as a table in a table."""
+    for name, value in table.items():
+        if isinstance(value, dict) and value:
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
+
+
+def _is_sane(number: Decimal) -> bool:
+    return number.is_finite() and abs(number.adjusted()) <= MAX_DIGITS

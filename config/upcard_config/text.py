@@ -1,0 +1,66 @@
+"""Reads a text file however an editor saved it."""
+
+import codecs
+import stat
+from pathlib import Path
+
+from upcard_config.problems import Problem, SettingsError
+
+MAX_SETTINGS_BYTES = 256 * 1024
+
+# The UTF-32 marks come first, because one of them begins with a UTF-16 mark.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
+    """The file's text, with no byte-order mark and with LF line ends."""
+    raw = _read_bytes(path, max_bytes)
+    if raw.startswith((b"{\\rtf", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise _refusal(path, "this is a word processor's or spreadsheet's file. Save it as text.")
+    try:
+        text = raw.decode(_encoding(raw))
+    except UnicodeDecodeError as error:
+        # An old code page cannot be told from its neighbours, so a guess could misspell a name.
+        message = "this is not UTF-8 text. Save the file with the UTF-8 encoding."
+        raise _refusal(path, message, raw.count(b"\n", 0, error.start) + 1) from None
+    if "\0" in text:
+        raise _refusal(path, "this is not a text file. Save it as UTF-8 text.")
+    return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _read_bytes(path: Path, max_bytes: int) -> bytes:
+    try:
+        mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
+            raise _refusal(path, "this is a folder. Name the file inside it.")
+        with path.open("rb") as file:
+            raw = file.read(max_bytes + 1)
+    except FileNotFoundError:
+        raise _refusal(path, "there is no such file. Check the path.") from None
+    except PermissionError:
+        raise _refusal(path, "this user may not read it. Check its owner and mode.") from None
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise _refusal(path, f"it cannot be read ({cause}). Check the path.") from None
+    if len(raw) > max_bytes:
+        message = f"it is over the limit of {max_bytes // 1024} KiB. Is it the right file?"
+        raise _refusal(path, message)
+    return raw
+
+
+def _encoding(raw: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if raw.startswith(mark):
+            return encoding
+    if len(raw) >= 2 and raw[:2].count(0) == 1:
+        return "utf-16-le" if raw[0] else "utf-16-be"
+    return "utf-8"
+
+
+def _refusal(path: Path, message: str, line: int | None = None) -> SettingsError:
+    return SettingsError([Problem(str(path), line, (), message)])
