@@ -1,0 +1,79 @@
+"""Which line each bet falls on. No money is counted here, so the table and the odds share it."""
+
+from typing import Literal, NamedTuple
+
+from upcard.game.hands import FLOORS
+from upcard.game.paytables import EVEN_MONEY, LOSE, PUSH, Line
+from upcard.game.rules import Game
+from upcard.game.sections import BadBeat, HandBet, Progressive, SuperBonus
+
+Contest = Literal["win", "lose", "push", "dealer_unqualified"]
+
+_EVEN_MONEY_BET = {"win": EVEN_MONEY, "lose": LOSE, "push": PUSH}
+
+
+class Duel(NamedTuple):
+    """One seat against the dealer. `contest` is how it ends, or would have but for a fold."""
+
+    player: int
+    five_card_rank: int
+    dealer: int
+    contest: Contest
+    folded: bool
+
+    def __repr__(self) -> str:
+        return "Duel(hidden)"
+
+
+def qualifies(game: Game, dealer: int) -> bool:
+    qualifier = game.showdown.qualifier
+    return qualifier is None or dealer >= FLOORS[qualifier.hand]
+
+
+def contest(game: Game, player: int, dealer: int) -> Contest:
+    if not qualifies(game, dealer):
+        return "dealer_unqualified"
+    if player == dealer:
+        return game.showdown.tie
+    return "win" if player > dealer else "lose"
+
+
+def judge(game: Game, bet: str, duel: Duel) -> Line:
+    """The line on which a placed bet settles."""
+    if bet == "ante" or bet == "play":
+        return _ante_or_play(game, bet, duel)
+    rules: HandBet | Progressive | SuperBonus | BadBeat = getattr(game, bet)
+    if duel.folded and rules.on_fold == "lose":
+        return LOSE
+    # Comparing exact types is several times faster than isinstance on a pydantic model.
+    if type(rules) is Progressive:
+        return rules.pays.ladder.find(duel.five_card_rank) or LOSE
+    if type(rules) is BadBeat:
+        return _bad_beat(rules, duel)
+    if type(rules) is SuperBonus:
+        beaten = duel.contest == "lose" and rules.otherwise == "push-unless-beaten"
+        return rules.pays.ladder.find(duel.player) or (LOSE if beaten else PUSH)
+    return rules.pays.ladder.find(duel.player) or LOSE
+
+
+def ante_bonus(game: Game, duel: Duel) -> Line | None:
+    if game.ante_bonus is None or duel.folded:
+        return None
+    return game.ante_bonus.pays.ladder.find(duel.player)
+
+
+def _ante_or_play(game: Game, bet: str, duel: Duel) -> Line:
+    if duel.folded:
+        return LOSE
+    if duel.contest == "dealer_unqualified":
+        return _EVEN_MONEY_BET[getattr(game.showdown.qualifier, bet)]
+    return _EVEN_MONEY_BET[duel.contest]
+
+
+def _bad_beat(rules: BadBeat, duel: Duel) -> Line:
+    line = rules.pays.ladder.find(min(duel.player, duel.dealer))
+    if line is None:
+        return LOSE
+    if duel.player == duel.dealer and rules.tie != "pay":
+        return _EVEN_MONEY_BET[rules.tie]
+    return line
