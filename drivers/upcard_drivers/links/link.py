@@ -1,0 +1,129 @@
+"""An open connection to one device, whatever carries it."""
+
+import asyncio
+import math
+from abc import ABC, abstractmethod
+from collections import deque
+from typing import TYPE_CHECKING, Literal, Protocol
+
+if TYPE_CHECKING:
+    from upcard_drivers.links.settings import SerialSettings, UsbSettings
+
+Cause = Literal["absent", "permission", "busy", "no-libusb", "settings", "silent", "flooded"]
+
+# Bounds what may wait for a driver that is itself waiting on the table's inbox.
+MAX_WAITING_BYTES = 64 * 1024
+
+
+class LinkError(Exception):
+    """A link cannot be opened, or has failed. The message gives place, cause and remedy."""
+
+    def __init__(self, cause: Cause, message: str) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+    @classmethod
+    def absent(cls, place: str) -> "LinkError":
+        return cls("absent", f"{place} is not connected. Check its cable and its power.")
+
+
+class Link(ABC):
+    """One task reads. A subclass sends, and calls `arrived` and `failed` on the event loop."""
+
+    def __init__(self, place: str, identity: str = "") -> None:
+        self.place = place
+        self.identity = identity
+        self.heard_ms = 0  # When the bytes last returned by `read` arrived.
+        self._loop = asyncio.get_running_loop()
+        self._chunks: deque[tuple[bytes, float]] = deque()
+        self._waiting_bytes = 0
+        self._error: LinkError | None = None
+        self._reader: asyncio.Future[None] | None = None
+        self._deadline_s = math.inf
+        self._alarm: asyncio.TimerHandle | None = None
+
+    async def read(self, timeout_s: float = math.inf) -> bytes:
+        """The next bytes (on USB, one transfer), or b"" after the timeout or a `wake`.
+
+        Raises LinkError once the link has failed and all that came before has been read.
+        """
+        if not self._chunks and self._error is None and timeout_s > 0:
+            self._deadline_s = self._loop.time() + timeout_s
+            self._set_alarm()
+            self._reader = self._loop.create_future()
+            try:
+                await self._reader
+            finally:
+                self._reader = None
+        if self._chunks:
+            data, heard_s = self._chunks.popleft()
+            self._waiting_bytes -= len(data)
+            self.heard_ms = int(heard_s * 1000)
+            return data
+        if self._error is not None:
+            raise self._error
+        return b""
+
+    @abstractmethod
+    def write(self, data: bytes, after_s: float = 0.0) -> None:
+        """Send, after a pause if the protocol needs one. A failure is raised by the next `read`."""
+
+    def wake(self) -> None:
+        """End the `read` that is waiting, if one is."""
+        if self._reader is not None and not self._reader.done():
+            self._reader.set_result(None)
+
+    def discard(self) -> None:
+        """Forget all that has arrived and has not been read."""
+        self._chunks.clear()
+        self._waiting_bytes = 0
+
+    async def close(self) -> None:
+        self.failed(LinkError.absent(self.place))
+        if self._alarm is not None:
+            self._alarm.cancel()
+        await self._release()
+
+    def arrived(self, data: bytes) -> None:
+        if self._error is not None:
+            return
+        if self._waiting_bytes + len(data) > MAX_WAITING_BYTES:
+            why = f"{self.place} sends more than can be read. Check that it is the right device."
+            self.failed(LinkError("flooded", why))
+            return
+        self._waiting_bytes += len(data)
+        self._chunks.append((data, self._loop.time()))
+        self.wake()
+
+    def failed(self, error: LinkError) -> None:
+        self._error = self._error or error
+        self.wake()
+
+    @abstractmethod
+    async def _release(self) -> None: ...
+
+    def _set_alarm(self) -> None:
+        # Nearly every read ends before its deadline, so one timer is kept and moved only when it
+        # rings early. A timer for each read would be the largest cost of polling.
+        if self._alarm is not None:
+            if self._alarm.when() <= self._deadline_s:
+                return
+            self._alarm.cancel()
+            self._alarm = None
+        if self._deadline_s != math.inf:
+            self._alarm = self._loop.call_at(self._deadline_s, self._ring, self._deadline_s)
+
+    def _ring(self, set_for_s: float) -> None:
+        self._alarm = None
+        if self._deadline_s <= set_for_s:
+            self.wake()
+        else:
+            self._set_alarm()
+
+
+class Ports(Protocol):
+    """Where links come from: this computer, or a simulation. Both methods raise LinkError."""
+
+    async def open_serial(self, settings: "SerialSettings") -> Link: ...
+
+    async def open_usb(self, settings: "UsbSettings") -> Link: ...

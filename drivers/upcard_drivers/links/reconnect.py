@@ -1,0 +1,122 @@
+"""The life that every driver shares: open, converse, fail, say so once, wait, open again."""
+
+import asyncio
+import contextlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+from upcard_drivers.device import Report
+from upcard_drivers.links.link import Link, LinkError, Ports
+from upcard_drivers.links.settings import LinkSettings
+from upcard_drivers.readings import Offline, Online, Order, Survey, Surveyed, now_ms
+
+FIRST_RETRY_S = 0.1
+# Bounds how long a device that is plugged in again goes unnoticed.
+LONGEST_RETRY_S = 2.0
+# A link that lasted this long was sound, so its failure starts the backoff afresh.
+STEADY_MS = 5000
+# Adapters and device servers hand over old bytes just after the open, where no flush reaches.
+STALE_QUIET_S = 0.05
+# Bounds the wait for that quiet, on a line that never falls silent.
+STALE_LIMIT_MS = 500
+
+
+class LinkDriver(ABC):
+    """A subclass writes `converse`, and calls `online` there once it trusts the device."""
+
+    # A driver that polls sets this, and answers `surveys` while it converses.
+    polls = False
+    report: Report
+
+    def __init__(self, settings: LinkSettings, ports: Ports) -> None:
+        self.link: Link | None = None  # Set while `converse` runs.
+        self.surveys: list[int] = []
+        self._link_settings = settings
+        self._ports = ports
+        self._status: Online | str | None = None
+        self._survey_asked = asyncio.Event()
+
+    @abstractmethod
+    async def converse(self, link: Link) -> None:
+        """Serve a newly opened link, until that raises LinkError."""
+
+    async def lost(self) -> None:  # noqa: B027 - optional
+        """Report what is unknown now. Called after every failure, to open or in use."""
+
+    def order(self, order: Order) -> None:
+        if self.polls and isinstance(order, Survey):
+            self.surveys.append(order.token)
+            self._survey_asked.set()
+            self.wake()
+
+    def wake(self) -> None:
+        if self.link is not None:
+            self.link.wake()
+
+    async def online(self, identity: str = "") -> None:
+        """Report Online, unless that was the last word."""
+        if self._status != (status := Online(identity)):
+            self._status = status
+            await self.report(status)
+
+    async def offline(self, why: str, cause: str = "") -> None:
+        """Report Offline, unless the last word had the same cause (by default, the same text)."""
+        if self._status != (status := cause or why):
+            self._status = status
+            await self.report(Offline(why))
+
+    async def answer_surveys(self, count: int) -> None:
+        """Answer the oldest `count` surveys: those asked before the poll that has just ended."""
+        for _ in range(count):
+            await self.report(Surveyed(self.surveys[0]))
+            del self.surveys[0]
+
+    async def run(self, report: Report) -> None:
+        self.report = report
+        retry_s = FIRST_RETRY_S
+        while True:
+            tried_ms = now_ms()
+            await self._serve_one_link()
+            if now_ms() - tried_ms >= STEADY_MS:
+                retry_s = FIRST_RETRY_S
+            with self._while_down():
+                await asyncio.sleep(retry_s)
+            retry_s = min(retry_s * 2, LONGEST_RETRY_S)
+
+    async def _serve_one_link(self) -> None:
+        link = None
+        try:
+            with self._while_down():
+                link = await self._link_settings.open(self._ports)
+            await _skip_stale_bytes(link)
+            self.link = link
+            await self.converse(link)
+        except LinkError as error:
+            await self.offline(str(error), error.cause)
+            await self.lost()
+            await self.answer_surveys(len(self.surveys))
+        finally:
+            self.link = None
+            if link is not None:
+                await link.close()
+
+    @contextlib.contextmanager
+    def _while_down(self) -> Iterator[None]:
+        """An open can take seconds to fail, and the dealer's LOCK must not wait for it."""
+        answering = asyncio.create_task(self._answer_unseen())
+        try:
+            yield
+        finally:
+            answering.cancel()
+
+    async def _answer_unseen(self) -> None:
+        while True:
+            self._survey_asked.clear()
+            await self.answer_surveys(len(self.surveys))
+            await self._survey_asked.wait()
+
+
+async def _skip_stale_bytes(link: Link) -> None:
+    limit_ms = now_ms() + STALE_LIMIT_MS
+    while await link.read(STALE_QUIET_S) and now_ms() < limit_ms:
+        pass

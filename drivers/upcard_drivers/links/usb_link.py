@@ -1,0 +1,68 @@
+"""A claimed USB interface. pyusb only blocks, so one thread reads and another writes."""
+
+import asyncio
+import contextlib
+import errno
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from upcard_drivers.links.link import Link, LinkError
+from upcard_drivers.links.usb_device import Claim, explain
+
+# Bounds how long closing waits for the reader. Data ends a read at once.
+READ_TIMEOUT_MS = 200
+WRITE_TIMEOUT_MS = 1000
+
+
+class UsbLink(Link):
+    def __init__(self, place: str, claim: Claim) -> None:
+        super().__init__(place, claim.identity)
+        self._claim = claim
+        self._closing = threading.Event()
+        self._sender = ThreadPoolExecutor(max_workers=1, thread_name_prefix="usb-write")
+        self._receiver = threading.Thread(target=self._receive, name="usb-read", daemon=True)
+        self._receiver.start()
+
+    def write(self, data: bytes, after_s: float = 0.0) -> None:
+        if after_s > 0:
+            self._loop.call_later(after_s, self.write, data)
+        elif self._claim.outgoing is None:
+            why = f"{self.place} takes no data on this interface. Set `interface`."
+            self.failed(LinkError("settings", why))
+        elif self._error is None:
+            self._sender.submit(self._send, self._claim.outgoing, data)
+
+    def _send(self, endpoint: Any, data: bytes) -> None:
+        if self._closing.is_set():
+            return
+        try:
+            endpoint.write(data, WRITE_TIMEOUT_MS)
+        except OSError as error:
+            self._on_loop(self.failed, explain(self.place, error))
+
+    def _receive(self) -> None:
+        while not self._closing.is_set():
+            try:
+                data = self._claim.incoming.read(self._claim.transfer_bytes, READ_TIMEOUT_MS)
+            except OSError as error:
+                if error.errno == errno.ETIMEDOUT:
+                    continue
+                self._on_loop(self.failed, explain(self.place, error))
+                return
+            if data:
+                self._on_loop(self.arrived, bytes(data))
+
+    def _on_loop(self, callback: Callable[[Any], None], argument: object) -> None:
+        with contextlib.suppress(RuntimeError):  # The loop has closed: the process is ending.
+            self._loop.call_soon_threadsafe(callback, argument)
+
+    async def _release(self) -> None:
+        self._closing.set()
+        await asyncio.to_thread(self._give_back)
+
+    def _give_back(self) -> None:
+        self._sender.shutdown(cancel_futures=True)
+        self._receiver.join()
+        self._claim.close()

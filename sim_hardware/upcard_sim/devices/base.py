@@ -1,0 +1,24 @@
+"""A simulated device is bytes in and bytes out. It keeps its state when its cable is pulled."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class UsbModel:
+    """What a device says of itself on USB. All but `bulk` send whole reports."""
+
+    vendor: int
+    product: int
+    name: str
+    kind: Literal["keyboard", "hid", "bulk"]
+
+
+class Device:
+    def __init__(self) -> None:
+        # Replaced by the cable. On USB, each call is one transfer.
+        self.send: Callable[[bytes], None] = lambda data: None
+
+    def receive(self, data: bytes) -> None:
+        """Bytes from the host, in pieces of any size. A one-way device ignores them."""
