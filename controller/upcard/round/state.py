@@ -98,6 +98,7 @@ class Deviation:
     seat: int | None = None
     rulings: tuple[Ruling, ...] = ()
     observed: bool = False
+    shuffle: Shuffle | None = None  # The one at fault, before it is dealt.
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,7 +155,6 @@ class Prize:
     fixed_cents: int
     wagered: int
     stake_wanted: str | None = None
-    earns_envy: bool = False
     claim: str | None = None
     meter_cents: int | None = None
     verified_by: Person | None = None

@@ -8,7 +8,7 @@ from upcard.round.events.play import CardsInDoubt, Graded
 from upcard.round.events.progressive import Requested
 from upcard.round.events.table import Deviated
 from upcard.round.rules import Handling, Rules
-from upcard.round.state import Deviation, Round, State
+from upcard.round.state import Deviation, Round, Shuffle, State
 
 _HOUSE_DEFAULT = Handling()
 
@@ -79,6 +79,7 @@ class Turn:
         seat: int | None = None,
         only: tuple[Ruling, ...] | None = None,
         again: bool = False,
+        shuffle: Shuffle | None = None,
     ) -> None:
         """Raise a deviation: once a round for each thing that it is `about`, unless `again`.
 
@@ -104,6 +105,7 @@ class Turn:
             seat=seat,
             rulings=tuple(ruling for ruling in offered if only is None or ruling in only),
             observed=level == "hold" and self.rules.procedure.observe_only,
+            shuffle=shuffle,
         )
         self.record(Deviated(deviation=deviation))
 

@@ -16,9 +16,10 @@ def check_bets(turn: Turn) -> None:
             _watch_for_fold(turn, number)
             seat = turn.round.seats[number]
         for bet, spot in spots.items():
-            if seat is None or seat.dead:
-                if seat is None:
-                    _check_late(turn, number, bet, spot)
+            if seat is None:
+                _check_late(turn, number, bet, spot)
+            elif seat.dead:
+                continue
             elif bet in seat.bets:
                 _check_locked(turn, number, seat, bet, spot)
             elif bet != "play" or seat.decision == "none":

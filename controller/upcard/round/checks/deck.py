@@ -14,11 +14,11 @@ def check_next_shuffle(turn: Turn) -> None:
     """Between rounds, so that a fault in the idle deck never stops the live one."""
     if turn.state.ready and not turn.state.by_hand:
         shuffle = turn.state.ready[0]
-        if fault := _reported_fault(shuffle):
-            turn.deviate(*fault, about=f"shuffle {shuffle.id}")
-        elif shuffle.deck in turn.state.retired:
-            what = "A retired deck is back in the shuffler."
-            turn.deviate("retired-deck", what, about=f"shuffle {shuffle.id}")
+        fault = _reported_fault(shuffle)
+        if fault is None and shuffle.deck in turn.state.retired:
+            fault = "retired-deck", "A retired deck is back in the shuffler."
+        if fault:
+            turn.deviate(*fault, about=f"shuffle {shuffle.id}", shuffle=shuffle)
 
 
 def _reported_fault(shuffle: Shuffle) -> tuple[str, str] | None:

@@ -1,0 +1,69 @@
+"""The end of a round: its last grades, and what it owes the pool."""
+
+from upcard.contract import commands as do
+from upcard.contract.base import Person
+from upcard.contract.pool import FixedPrizes
+from upcard.round.awards import won
+from upcard.round.checks.hands import grade_hands
+from upcard.round.checks.paying import grade_pay_order, grade_payouts
+from upcard.round.events.play import RoundClosed
+from upcard.round.floor import adopt_rules
+from upcard.round.inputs import Refused
+from upcard.round.places import HAND_SIZE
+from upcard.round.state import State
+from upcard.round.turn import Turn
+
+
+def settled(state: State) -> bool:
+    """The results are out, and nothing holds the table."""
+    live = state.round
+    return state.phase == "settling" and live is not None and not (live.to_settle or state.held)
+
+
+def close_if_cleared(turn: Turn) -> None:
+    """The wait runs from the results too, as every hand may be lifted at the moment of reveal."""
+    spots = [spot for spot in turn.rules.card_spots.values() if not turn.state.is_closed(spot)]
+    if not spots or not settled(turn.state) or turn.state.entry:
+        return
+    waited = turn.passed(turn.round.moved_ms + turn.rules.timing.restack_ms)
+    if waited and all(turn.cleared(spot) for spot in spots):
+        close_round(turn)
+
+
+def next_round(turn: Turn, _: do.NextRound | do.Lock, by: Person) -> None:
+    if not settled(turn.state):
+        raise Refused("not-settled", "This round has not been settled yet.")
+    if any(turn.covered(spot) for spot in turn.rules.card_spots.values()):
+        raise Refused("cards-on-felt", "Collect the cards first.")
+    close_round(turn)
+
+
+def close_round(turn: Turn) -> None:
+    grade_pay_order(turn)
+    grade_payouts(turn)
+    if turn.state.holds:
+        return
+    turn.grade("hands", grade_hands(turn.round))
+    has_sixth = turn.rules.game.dealer_cards > HAND_SIZE
+    for check in ("deck", "order", "sixth-card") if has_sixth else ("deck", "order"):
+        if check not in turn.round.grades:
+            turn.grade(check, "assumed")
+    _report_fixed_prizes(turn)
+    end_round(turn)
+
+
+def end_round(turn: Turn) -> None:
+    turn.record(RoundClosed())
+    adopt_rules(turn)
+
+
+def _report_fixed_prizes(turn: Turn) -> None:
+    live = turn.round
+    totals = {"progressive": 0, "envy": 0}
+    for result in live.settlement.seats if live.settlement else ():
+        for payment in result.payments:
+            if payment.result == "win" and payment.bet in totals:
+                totals[payment.bet] += won(payment) or 0
+    if any(totals.values()):
+        body = FixedPrizes(round=live.number, prizes=totals["progressive"], envy=totals["envy"])
+        turn.request(f"{live.id}-prizes", body)

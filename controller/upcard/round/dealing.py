@@ -1,0 +1,62 @@
+"""From the lock until decisions open: the order, then the deck, then the sixth card."""
+
+from upcard.contract import commands as do
+from upcard.contract.base import Person
+from upcard.round.checks.deck import check_deck, stub_count_due
+from upcard.round.checks.order import check_order
+from upcard.round.checks.sixth_card import check_sixth_card
+from upcard.round.events.play import CardsInDoubt, DecisionsOpened
+from upcard.round.events.sensing import StubCounted
+from upcard.round.inputs import Refused
+from upcard.round.turn import Turn
+
+
+def review_deal(turn: Turn) -> None:
+    if _checked(turn) and not turn.state.held:
+        turn.record(DecisionsOpened())
+    elif not turn.state.held:
+        _check_shuffler(turn)
+
+
+def _checked(turn: Turn) -> bool:
+    if turn.round.by_hand:
+        if stub_count_due(turn.state):
+            return False
+        return turn.round.stub_count is None or check_deck(turn)
+    if not turn.round.in_doubt and not check_order(turn):
+        return False
+    if turn.state.held or turn.round.in_doubt:
+        return True
+    # Whichever of the stub and the up card comes first is judged without waiting for the other.
+    deck = check_deck(turn)
+    if turn.state.held or turn.round.in_doubt:
+        return True
+    return (not turn.rules.game.deal.up_card or check_sixth_card(turn)) and deck
+
+
+def _check_shuffler(turn: Turn) -> None:
+    """A short outage costs nothing, because the shuffler repeats what went unheard."""
+    live = turn.round
+    if live.shuffle is None or live.stub is not None:
+        return
+    for device in turn.state.devices.values():
+        since_ms = max(device.since_ms, live.moved_ms)
+        lost = device.role == "deals" and not device.online
+        if lost and turn.passed(since_ms + turn.rules.timing.landing_ms):
+            what = "The shuffler stopped answering during the deal."
+            turn.deviate("source-lost", what, again=not turn.rules.procedure.observe_only)
+
+
+def abandon_checks(turn: Turn) -> None:
+    """A trial follows the dealer, who has moved on before the deal could be checked."""
+    turn.deviate("would-stop", "REVEAL was pressed before the deal was complete.", about="deal")
+    if not turn.round.hands:
+        turn.record(CardsInDoubt())
+    turn.record(DecisionsOpened())
+
+
+def count_stub(turn: Turn, action: do.CountStub, by: Person) -> None:
+    live = turn.round
+    if not stub_count_due(turn.state) or not (live.by_hand or live.all_taken):
+        raise Refused("not-asked", "No stub count is due.")
+    turn.record(StubCounted(count=action.count))

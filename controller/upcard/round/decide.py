@@ -1,0 +1,123 @@
+"""The core's one entrance. No clock, no randomness, no I/O: the input brings all three.
+
+An input is first recorded as what it is. Then the whole table is reviewed as it now stands, which
+is where checks are made and phases advance. Because the review looks at state and not at the order
+of arrival, reports from separate links can come in any order.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from upcard.contract import commands as do
+from upcard.contract.base import Person
+from upcard.round import closing, dealing, entry, floor, inputs, observing, presses, prizes, reveal
+from upcard.round.checks.bets import check_bets, check_plays
+from upcard.round.checks.deck import check_next_shuffle
+from upcard.round.checks.hands import check_antennas
+from upcard.round.checks.paying import check_payouts
+from upcard.round.events.base import Event
+from upcard.round.lock import try_lock
+from upcard.round.phases import admit
+from upcard.round.rules import Rules
+from upcard.round.rulings import call_floor, rule
+from upcard.round.settling import enter_stake, review_results
+from upcard.round.state import State
+from upcard.round.turn import Turn
+
+
+class Decision(NamedTuple):
+    """`state` is what `evolve` makes of the events. A `Tick` is due at `wake_ms`."""
+
+    events: list[Event]
+    state: State
+    wake_ms: int | None
+
+
+def decide(rules: Rules, state: State, given: inputs.Input) -> Decision:
+    """Raises `Refused` for a command that cannot be carried out, and then nothing has happened."""
+    turn = Turn(rules, state, given.at_ms)
+    _HAPPENINGS[type(given.what)](turn, given.what)
+    _review(turn)
+    return Decision(turn.events, turn.state, turn.wake_ms)
+
+
+def _command(turn: Turn, commanded: inputs.Commanded) -> None:
+    action = commanded.action
+    by = admit(turn.state, action, commanded.by)
+    if not isinstance(action, do.Lock):
+        _ACTIONS[type(action)](turn, action, by)
+        return
+    if turn.state.phase == "settling":
+        closing.next_round(turn, action, by)
+    if turn.state.phase == "betting":
+        presses.press(turn, "lock", sampled=commanded.draw < turn.rules.procedure.sample_percent)
+
+
+def _review(turn: Turn) -> None:
+    """Each phase in its order, so that one input can carry a round through several."""
+    if turn.state.phase == "betting":
+        check_next_shuffle(turn)
+        if turn.state.press:
+            try_lock(turn, turn.state.press)
+    # After a restart the supervisor compares the felt with the record before anything is judged.
+    if any(hold.code == "restart" for hold in turn.state.holds):
+        return
+    if turn.state.phase in ("dealing", "deciding"):
+        check_bets(turn)
+        if turn.state.phase == "dealing" and not turn.state.held:
+            dealing.review_deal(turn)
+        if turn.state.phase == "deciding":
+            check_antennas(turn)
+        if turn.state.press:
+            reveal.try_reveal(turn, turn.state.press)
+    if turn.state.phase == "settling":
+        check_plays(turn)
+        review_results(turn)
+        check_payouts(turn)
+        closing.close_if_cleared(turn)
+        if turn.state.round is None:
+            check_next_shuffle(turn)
+
+
+_HAPPENINGS: dict[type[inputs.Happening], Callable[[Turn, Any], None]] = {
+    inputs.Start: floor.start,
+    inputs.Tick: lambda turn, tick: None,
+    inputs.Commanded: _command,
+    inputs.Refusal: floor.record_refusal,
+    inputs.Spots: observing.spots,
+    inputs.ChipValue: observing.chips,
+    inputs.CardTags: observing.tags,
+    inputs.SurveyDone: observing.survey_done,
+    inputs.DeviceHealth: observing.health,
+    inputs.DeviceAlarm: observing.alarm,
+    inputs.DeckIn: observing.deck_in,
+    inputs.Shuffled: observing.shuffled,
+    inputs.PacketOut: observing.packet_out,
+    inputs.StubOut: observing.stub_out,
+    inputs.CardOut: observing.card_out,
+    inputs.Scan: entry.scanned,
+    inputs.PoolHealth: prizes.pool_health,
+    inputs.PoolAnswer: prizes.pool_answer,
+}
+
+_ACTIONS: dict[type[do.Action], Callable[[Turn, Any, Person], None]] = {
+    do.OpenTable: floor.open_table,
+    do.CloseTable: floor.close_table,
+    do.SignIn: floor.sign_in,
+    do.SignOut: floor.sign_out,
+    do.ChangeDecks: floor.change_decks,
+    do.DealByHand: floor.deal_by_hand,
+    do.SetSpot: floor.set_spot,
+    do.CountStub: dealing.count_stub,
+    do.KeyCards: entry.key_cards,
+    do.ScanHand: entry.scan_hand,
+    do.Declare: reveal.declare,
+    do.Reveal: reveal.press_reveal,
+    do.NextRound: closing.next_round,
+    do.EnterStake: enter_stake,
+    do.CallFloor: call_floor,
+    do.Rule: rule,
+    do.VerifyPrize: prizes.verify_prize,
+    do.ApprovePrize: prizes.approve_prize,
+    do.RejectPrize: prizes.reject_prize,
+}

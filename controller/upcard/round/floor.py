@@ -1,0 +1,93 @@
+"""The running of the table between and around rounds: starts, staff, spots and decks."""
+
+from upcard.contract import commands as do
+from upcard.contract.base import Person
+from upcard.round.events import table
+from upcard.round.events.sensing import DecksChanged, ShuffleDiscarded
+from upcard.round.inputs import Refusal, Refused, Start
+from upcard.round.places import place_of, seat_of
+from upcard.round.turn import Turn
+
+
+def start(turn: Turn, started: Start) -> None:
+    turn.record(
+        table.Started(
+            boot=started.boot,
+            version=started.version,
+            digests=started.digests,
+            simulated=started.simulated,
+            devices=started.devices,
+            blind_ms=started.blind_ms,
+            at_ms=turn.now_ms,
+        )
+    )
+    if turn.state.round is None:
+        adopt_rules(turn)
+        return
+    seconds = -(-started.blind_ms // 1000)
+    what = f"The controller restarted during this round, and was blind for up to {seconds} s."
+    if turn.state.phase == "dealing" and shoe_is_live(turn):
+        turn.spoil("restart", f"{what} Cards drawn meanwhile were not read.", about=started.boot)
+    else:
+        turn.deviate("restart", what, about=started.boot)
+
+
+def shoe_is_live(turn: Turn) -> bool:
+    """A shoe says each card once, so whatever is drawn while it is unheard is lost."""
+    live = turn.round
+    return live.shuffle is None and not live.by_hand and not live.all_taken
+
+
+def adopt_rules(turn: Turn) -> None:
+    if turn.state.rules is not turn.configured and turn.state.rules != turn.configured:
+        turn.record(table.RulesAdopted(rules=turn.configured))
+
+
+def record_refusal(turn: Turn, refusal: Refusal) -> None:
+    turn.record(
+        table.CommandRefused(
+            code=refusal.code,
+            message=refusal.message,
+            source=refusal.source,
+            unrecorded=refusal.unrecorded,
+        )
+    )
+
+
+def open_table(turn: Turn, _: do.OpenTable, by: Person) -> None:
+    turn.record(table.TableOpened(by=by))
+
+
+def close_table(turn: Turn, _: do.CloseTable, by: Person) -> None:
+    turn.record(table.TableClosed(by=by))
+
+
+def sign_in(turn: Turn, _: do.SignIn, by: Person) -> None:
+    if turn.state.dealer != by:
+        turn.record(table.DealerChanged(dealer=by))
+
+
+def sign_out(turn: Turn, _: do.SignOut, by: Person) -> None:
+    turn.record(table.DealerChanged(dealer=None))
+
+
+def change_decks(turn: Turn, _: do.ChangeDecks, by: Person) -> None:
+    turn.record(DecksChanged(by=by))
+    for shuffle in turn.state.ready:
+        turn.record(ShuffleDiscarded(shuffle=shuffle.id))
+
+
+def deal_by_hand(turn: Turn, action: do.DealByHand, by: Person) -> None:
+    if action.on != turn.state.by_hand:
+        turn.record(table.ByHandSet(on=action.on, by=by))
+
+
+def set_spot(turn: Turn, action: do.SetSpot, by: Person) -> None:
+    whole_seat = action.spot in map(place_of, turn.rules.bet_spots)
+    if action.closed == (action.spot in turn.state.closed_spots):
+        return
+    if action.closed and not whole_seat and action.spot not in turn.rules.rig.sensed:
+        raise Refused("unknown-spot", 'There is no such spot. Name one like "seat3.ante".')
+    if whole_seat and turn.state.round and seat_of(action.spot) in turn.round.seats:
+        raise Refused("seat-in-play", "That seat is in this round. Close only its faulty spot.")
+    turn.record(table.SpotSet(spot=action.spot, closed=action.closed, by=by))

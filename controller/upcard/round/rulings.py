@@ -1,0 +1,114 @@
+"""The ways out of a hold. The controller never voids by itself."""
+
+from upcard.contract import commands as do
+from upcard.contract.base import Person, Ruling
+from upcard.contract.pool import Reverse
+from upcard.round import prizes
+from upcard.round.closing import end_round
+from upcard.round.deviations import CATALOGUE
+from upcard.round.events.play import HandKilled, Voided
+from upcard.round.events.sensing import DeckRetired, ShuffleDiscarded
+from upcard.round.events.table import Ruled
+from upcard.round.inputs import Refused
+from upcard.round.lock import read_stake
+from upcard.round.places import spot_of
+from upcard.round.reveal import decision_on_felt
+from upcard.round.state import Deviation, Refund, State
+from upcard.round.turn import Turn
+
+_CALLS = {
+    "exposed-card": "The dealer reports an exposed card.",
+    "misdeal": "The dealer reports a misdeal.",
+    "dispute": "The dealer reports a dispute.",
+}
+
+
+def call_floor(turn: Turn, action: do.CallFloor, by: Person) -> None:
+    turn.deviate(action.about, _CALLS[action.about], again=True)
+
+
+def permitted(state: State, hold: Deviation) -> tuple[Ruling, ...]:
+    """The rulings that can be carried out now, the default first. Never empty."""
+    live = state.round
+    seat = live.seats.get(hold.seat) if live and hold.seat else None
+    # A prize that has been paid cannot be taken back by a void.
+    can_void = live is not None and all(each.prize != "paid" for each in live.seats.values())
+    possible: dict[Ruling, bool] = {
+        "void": can_void,
+        "kill-hand": seat is not None and not seat.dead and seat.prize != "paid",
+        "retire-deck": live is None,
+        "play-as-dealt": live is not None and not live.in_doubt,
+    }
+    rulings = tuple(ruling for ruling in hold.rulings if possible.get(ruling, True))
+    if rulings:
+        return rulings
+    if can_void:
+        return ("void",)
+    return ("retire-deck",) if live is None and _about_deck(hold) else ("resume",)
+
+
+def _about_deck(hold: Deviation) -> bool:
+    return CATALOGUE[hold.code].check == "deck"
+
+
+def rule(turn: Turn, action: do.Rule, by: Person) -> None:
+    hold = next((hold for hold in turn.state.holds if hold.id == action.hold), None)
+    if hold is None:
+        raise Refused("no-such-hold", "That hold is no longer open.")
+    if action.ruling not in (rulings := permitted(turn.state, hold)):
+        raise Refused("not-offered", f"The rulings for this hold are: {', '.join(rulings)}.")
+    faulty_deck = any(map(_about_deck, turn.state.holds))
+    turn.record(
+        Ruled(
+            hold=hold.id,
+            code=hold.code,
+            ruling=action.ruling,
+            by=by,
+            reason=action.reason,
+            at_ms=turn.now_ms,
+        )
+    )
+    if action.ruling == "void":
+        _void(turn, by, action.reason, retire_deck=faulty_deck)
+    elif action.ruling == "kill-hand" and hold.seat:
+        _reject_prizes(turn, by, action.reason, seat=hold.seat)
+        turn.record(HandKilled(seat=hold.seat))
+    elif action.ruling == "retire-deck" or hold.code == "retired-deck":
+        _rule_on_deck(turn, hold, retire=action.ruling == "retire-deck")
+
+
+def _rule_on_deck(turn: Turn, hold: Deviation, *, retire: bool) -> None:
+    if hold.shuffle:
+        turn.record(DeckRetired(deck=hold.shuffle.deck, retired=retire))
+        if retire:
+            turn.record(ShuffleDiscarded(shuffle=hold.shuffle.id))
+
+
+def _reject_prizes(turn: Turn, by: Person, reason: str, *, seat: int | None = None) -> None:
+    for prize in turn.state.prizes:
+        if prize.round == turn.state.number and seat in (None, prize.seat):
+            prizes.reject(turn, prize, by, reason)
+
+
+def _void(turn: Turn, by: Person, reason: str, *, retire_deck: bool) -> None:
+    _reject_prizes(turn, by, reason)
+    live = turn.round
+    turn.record(Voided(refunds=tuple(_refunds(turn))))
+    if live.progressive_bets:
+        turn.request(f"{live.id}-void", Reverse(round=live.number, contribution=f"{live.id}-bets"))
+    if live.shuffle and retire_deck:
+        turn.record(DeckRetired(deck=live.shuffle.deck))
+    if live.shuffle and live.stub is None:
+        turn.record(ShuffleDiscarded(shuffle=live.shuffle.id))
+    end_round(turn)
+
+
+def _refunds(turn: Turn) -> list[Refund]:
+    """In pay order. Folded seats and racked progressive chips are refunded too."""
+    live, refunds = turn.round, []
+    for number, seat in sorted(live.seats.items(), reverse=True):
+        refunds += [Refund(number, bet, stake.cents) for bet, stake in seat.bets.items()]
+        if decision_on_felt(turn.state, live, number) == "play":
+            cents = seat.play.cents or read_stake(turn.state, spot_of(number, "play")).cents
+            refunds.append(Refund(number, "play", cents))
+    return refunds
