@@ -1,0 +1,64 @@
+"""Private files that appear whole or not at all, and the lock that admits one writer."""
+
+import contextlib
+import fcntl
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+
+def beside(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)
+
+
+def take_lock(path: Path) -> BinaryIO:
+    """Held until closed, or until the process dies. Raises BlockingIOError if another holds it.
+
+    The lock has a file of its own: closing any descriptor of a database drops SQLite's locks.
+    """
+    name = beside(path.resolve(), ".lock")
+    lock = os.fdopen(os.open(name, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600), "rb")
+    try:
+        _give_to_folder_owner(lock.fileno(), name.parent)
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        lock.close()
+        raise
+    return lock
+
+
+@contextlib.contextmanager
+def new_file(path: Path, *, durable: bool = True) -> Iterator[Path]:
+    """Yield a draft that only its owner can read, and put it at `path` if the block succeeds."""
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".draft")
+    draft = Path(name)
+    try:
+        _give_to_folder_owner(descriptor, path.parent)
+        yield draft
+        if durable:
+            os.fsync(descriptor)
+        draft.replace(path)
+        if durable:
+            _sync_folder(path.parent)
+    finally:
+        os.close(descriptor)
+        for suffix in ("", "-wal", "-shm", "-journal"):
+            beside(draft, suffix).unlink(missing_ok=True)
+
+
+def _give_to_folder_owner(descriptor: int, folder: Path) -> None:
+    """What root writes into a service's folder must still open for the service."""
+    if os.geteuid() == 0 and (owner := folder.stat()).st_uid != 0:
+        # Some backup media have no owners.
+        with contextlib.suppress(PermissionError):
+            os.fchown(descriptor, owner.st_uid, owner.st_gid)
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

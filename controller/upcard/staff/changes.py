@@ -1,0 +1,107 @@
+"""Adding, changing and removing people. No message here repeats a PIN or a badge."""
+
+import re
+from pathlib import Path
+
+from upcard.contract.base import Person, Role
+from upcard.staff import hashing
+from upcard.staff.file import ID_PATTERN, MAX_PEOPLE, NAME_PATTERN, Member, editing
+from upcard_config.errors import UserError
+
+
+def add_person(
+    path: Path,
+    person: Person,
+    *,
+    pin: str | None = None,
+    badge: str | None = None,
+    quick: bool = False,
+) -> None:
+    """`quick` uses a hash that protects nothing, for simulations."""
+    with editing(path) as members:
+        if taken := members.get(person.id.lower()):
+            raise UserError(
+                f"{path}: {taken.name} already has the id {taken.id}. Choose another, or use "
+                "`upcard staff change`."
+            )
+        if len(members) >= MAX_PEOPLE:
+            raise UserError(f"{path}: it holds the limit of {MAX_PEOPLE:,} people. Remove some.")
+        member = _member(person.id, person.name, person.role)
+        members[member.id.lower()] = _with_secrets(member, members, pin, badge, quick)
+
+
+def change_person(
+    path: Path,
+    id: str,
+    *,
+    name: str | None = None,
+    role: Role | None = None,
+    pin: str | None = None,
+    badge: str | None = None,
+) -> Member:
+    """None keeps what is there. An empty PIN or badge withdraws it."""
+    with editing(path) as members:
+        old = find(members, id, path)
+        renamed = _member(old.id, old.name if name is None else name, role or old.role)
+        member = old.model_copy(update={"name": renamed.name, "role": renamed.role})
+        members[old.id.lower()] = member = _with_secrets(member, members, pin, badge, quick=False)
+    return member
+
+
+def remove_person(path: Path, id: str) -> Member:
+    with editing(path) as members:
+        return members.pop(find(members, id, path).id.lower())
+
+
+def find(members: dict[str, Member], id: str, path: Path) -> Member:
+    if member := members.get(id.strip().lower()):
+        return member
+    raise UserError(f"{path}: nobody has the id {id!r}. See `upcard staff list`.")
+
+
+def plain_badge(badge: str) -> str:
+    """Readers differ in the case of their letters, and in the line ending that they add."""
+    return badge.strip().upper()
+
+
+def _member(id: str, name: str, role: Role) -> Member:
+    name = name.strip()
+    if not re.fullmatch(ID_PATTERN, id):
+        raise UserError(
+            f"{id[:40]!r} cannot be a staff id. Use up to 32 letters, digits, dots, dashes or "
+            "underscores; only an id of digits can be typed on the keypad."
+        )
+    if not re.fullmatch(NAME_PATTERN, name) or re.search("[\ud800-\udfff]", name):
+        raise UserError(f"The name of {id} cannot be used. Give 1 to 80 characters on one line.")
+    return Member(id=id, name=name, role=role)
+
+
+def _with_secrets(
+    member: Member, members: dict[str, Member], pin: str | None, badge: str | None, quick: bool
+) -> Member:
+    cost = hashing.QUICK if quick else hashing.STRONG
+    update: dict[str, str | None] = {}
+    if pin is not None:
+        update["pin_hash"] = _pin_hash(pin, cost) if pin else None
+    if badge is not None:
+        others = [other for other in members.values() if other.id != member.id]
+        update["badge_hash"] = _badge_hash(plain_badge(badge), others, cost) if badge else None
+    return member.model_copy(update=update)
+
+
+def _pin_hash(pin: str, cost: str) -> str:
+    if not re.fullmatch(r"[0-9]{4,12}", pin):
+        raise UserError("That PIN cannot be used. Choose 4 to 12 digits; 6 or more is safer.")
+    return hashing.hashed(pin, hashing.new_recipe(cost))
+
+
+def _badge_hash(badge: str, others: list[Member], cost: str) -> str:
+    """Badges share one salt, so that a single hash finds the holder among any number of people."""
+    if not (0 < len(badge) <= 128 and badge.isprintable()):
+        raise UserError("That badge cannot be used. Its code must be 1 to 128 visible characters.")
+    holders = {other.badge_hash: other for other in others if other.badge_hash}
+    hashes = [hashing.hashed(badge, recipe) for recipe in set(map(hashing.recipe_of, holders))]
+    for holder in filter(None, map(holders.get, hashes)):
+        raise UserError(f"That badge belongs to {holder.name} ({holder.id}). Use another.")
+    shared = next((each for each in hashes if each.startswith(f"{cost}$")), None)
+    return shared or hashing.hashed(badge, hashing.new_recipe(cost))

@@ -1,0 +1,124 @@
+"""The staff file: TOML that `upcard staff` writes, and that can be copied to every table."""
+
+import contextlib
+import fcntl
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import ConfigDict, Field, field_validator
+
+from upcard.contract.base import Model, Person, Role
+from upcard.staff import hashing
+from upcard_config.errors import UserError
+from upcard_config.reader import read_settings
+
+VERSION = 1
+MAX_PEOPLE = 2000
+ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,31}$"
+NAME_PATTERN = r"^[^\x00-\x1f\x7f-\x9f]{1,80}$"
+
+_Hash = Annotated[str, Field(pattern=hashing.PATTERN)]
+
+
+class Member(Model):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    id: str = Field(pattern=ID_PATTERN)
+    name: str = Field(pattern=NAME_PATTERN)
+    role: Role
+    pin_hash: _Hash | None = Field(default=None, repr=False)
+    badge_hash: _Hash | None = Field(default=None, repr=False)
+
+    @property
+    def person(self) -> Person:
+        return Person(id=self.id, name=self.name, role=self.role)
+
+
+class _StaffFile(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    version: int
+    person: tuple[Member, ...] = Field(default=(), max_length=MAX_PEOPLE)
+
+    @field_validator("version")
+    @classmethod
+    def _known(cls, version: int) -> int:
+        if version != VERSION:
+            raise ValueError(f"this Upcard reads only version {VERSION}. Upgrade Upcard")
+        return version
+
+    @field_validator("person")
+    @classmethod
+    def _distinct(cls, members: tuple[Member, ...]) -> tuple[Member, ...]:
+        owners: dict[str, Member] = {}
+        for member in members:
+            for what, key in (("id", member.id.lower()), ("badge", member.badge_hash)):
+                if key and (first := owners.setdefault(key, member)) is not member:
+                    raise ValueError(
+                        f"{first.name} and {member.name} have the same {what}. Give each their own"
+                    )
+        return members
+
+
+def read_staff(path: Path) -> dict[str, Member]:
+    """By id in lower case. A missing file is nobody."""
+    if not os.path.lexists(path):
+        return {}
+    return {member.id.lower(): member for member in read_settings(path, _StaffFile).person}
+
+
+@contextlib.contextmanager
+def editing(path: Path) -> Iterator[dict[str, Member]]:
+    """One editor at a time. A running table sees the old file or the new, never half of one."""
+    path = path.resolve()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX)
+            members = read_staff(path)
+            yield members
+            _replace(path, _as_toml(members))
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+    except OSError as error:
+        raise UserError(
+            f"{path}: {error.strerror}. Run this as a user who can write to that folder."
+        ) from None
+
+
+def _as_toml(members: dict[str, Member]) -> str:
+    lines = ["# Who can sign in. Change it with `upcard staff`.", f"version = {VERSION}"]
+    for member in members.values():
+        lines += ["", "[[person]]"]
+        for key, value in member.model_dump(exclude_none=True).items():
+            lines.append(f"{key} = {json.dumps(value, ensure_ascii=False)}")
+    return "\n".join(lines) + "\n"
+
+
+def _replace(path: Path, text: str) -> None:
+    """The service must still be able to read the file after root has changed it."""
+    before = path.stat() if path.exists() else None
+    owner = before or path.parent.stat()
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            with contextlib.suppress(PermissionError):
+                os.fchown(descriptor, owner.st_uid, owner.st_gid)
+            os.fchmod(descriptor, before.st_mode & 0o660 if before else _first_mode(owner))
+            file.write(text)
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def _first_mode(folder: os.stat_result) -> int:
+    """A folder that is closed to others but open to a group is how root shares with a service."""
+    return 0o640 if folder.st_mode & 0o047 == 0o040 else 0o600

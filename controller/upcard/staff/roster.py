@@ -1,0 +1,101 @@
+"""Who is asking: a badge, or an id and its PIN, checked against the staff file as it is now."""
+
+import math
+import threading
+from pathlib import Path
+
+import structlog
+
+from upcard.contract.base import Person
+from upcard.contract.commands import Credential
+from upcard.staff import hashing
+from upcard.staff.changes import add_person, plain_badge
+from upcard.staff.file import Member, read_staff
+from upcard.staff.limits import Backoff
+from upcard_config.errors import UserError
+
+__all__ = ["NotRecognised", "Roster", "add_person"]
+
+log = structlog.get_logger()
+
+
+class NotRecognised(Exception):
+    """`code` is "not-recognised", "too-many-attempts" or "staff-file"."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+
+
+class Roster:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._stamp: tuple[int, ...] | None = None
+        self._members: dict[str, Member] = {}
+        # Also keeps a burst of attempts to one hash's worth of memory.
+        self._one_at_a_time = threading.Lock()
+        # One id's PIN can be shut for long, since its owner still has a badge and colleagues.
+        self._each_id = Backoff(free=5, first_ms=30_000, longest_ms=900_000, forgive_ms=3_600_000)
+        # What shuts out everybody is brief.
+        self._everybody = Backoff(free=10, first_ms=1000, longest_ms=5000, forgive_ms=30_000)
+
+    def identify(self, credential: Credential, now_ms: int, *, source: str = "") -> Person:
+        """Blocks while it hashes. Failures from one `source` never delay another."""
+        with self._one_at_a_time:
+            self._refresh()
+            if credential.badge:
+                return self._by_badge(plain_badge(credential.badge), now_ms, source)
+            return self._by_pin(credential.staff.strip().lower(), credential.pin, now_ms, source)
+
+    def _by_badge(self, badge: str, now_ms: int, source: str) -> Person:
+        way = f"{source} badge"
+        _refuse_during(self._everybody.wait_ms(way, now_ms), "unknown badges")
+        holders = {each.badge_hash: each for each in self._members.values() if each.badge_hash}
+        for recipe in set(map(hashing.recipe_of, holders)):
+            if holder := holders.get(hashing.hashed(badge, recipe)):
+                return holder.person
+        self._everybody.fail(way, now_ms)
+        raise NotRecognised("not-recognised", "That badge is not recognised.")
+
+    def _by_pin(self, id: str, pin: str, now_ms: int, source: str) -> Person:
+        way, who = f"{source} pin", f"{source} {id}"
+        wait_ms = max(self._each_id.wait_ms(who, now_ms), self._everybody.wait_ms(way, now_ms))
+        _refuse_during(wait_ms, "wrong PINs")
+        member = self._members.get(id)
+        own = member.pin_hash if member else None
+        # An unknown id costs the same time, and gets the same words, as a wrong PIN.
+        stored = own or next(filter(None, (m.pin_hash for m in self._members.values())), None)
+        if stored and hashing.matches(pin, stored) and member and own:
+            self._each_id.clear(who)
+            return member.person
+        self._each_id.fail(who, now_ms)
+        self._everybody.fail(way, now_ms)
+        raise NotRecognised("not-recognised", "That id and PIN are not recognised.")
+
+    def _refresh(self) -> None:
+        """An unreadable file admits nobody: the last good copy may name someone since removed."""
+        try:
+            stamp = _stamp(self._path)
+            if stamp != self._stamp:
+                self._members, self._stamp = read_staff(self._path), stamp
+        except (UserError, OSError) as error:
+            log.error("staff file unreadable", path=str(self._path), error=type(error).__name__)
+            raise NotRecognised(
+                "staff-file",
+                "The staff file cannot be read. A technician can see why with `upcard staff list`.",
+            ) from None
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    try:
+        stat = path.stat()
+    except FileNotFoundError:
+        return ()
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def _refuse_during(wait_ms: int, what: str) -> None:
+    if wait_ms:
+        message = f"Too many {what}. Try again in {math.ceil(wait_ms / 1000)} s."
+        raise NotRecognised("too-many-attempts", message)

@@ -1,0 +1,122 @@
+"""Where a broker is, and how to prove who we are. A password is never in the settings."""
+
+import ipaddress
+import os
+import re
+import ssl
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+
+MAX_PASSWORD_BYTES = 1024
+
+
+class CredentialError(ValueError):
+    """A password or certificate that the settings name cannot be used."""
+
+
+class MqttSettings(BaseModel):
+    """The `[mqtt]` section."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, hide_input_in_errors=True
+    )
+
+    host: str = "127.0.0.1"
+    port: int = Field(default=1883, ge=1, le=65535)
+    tls: bool = False
+    ca_file: Path | None = None
+    allow_plaintext: bool = False
+    username: str | None = Field(default=None, min_length=1, max_length=128)
+    password_file: Path | None = None
+    password_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+
+    @field_validator("host")
+    @classmethod
+    def _bare_host(cls, host: str) -> str:
+        host = host.strip().lower()
+        if not is_host(host):
+            raise ValueError(
+                "this is not a host name or an address. Leave out any scheme, and put the port "
+                "in `port`"
+            )
+        return host
+
+    @field_validator("ca_file", "password_file")
+    @classmethod
+    def _beside_the_settings(cls, path: Path | None, info: ValidationInfo) -> Path | None:
+        folder = (info.context or {}).get("folder")
+        return path if path is None or folder is None else Path(folder) / path
+
+    @model_validator(mode="after")
+    def _safe(self) -> Self:
+        if not (self.tls or self.allow_plaintext or is_loopback(self.host)):
+            raise ValueError(
+                f"{self.host} is not on this PC, so PINs and badges would cross the network in "
+                "clear. Set tls = true, or waive it with allow_plaintext = true"
+            )
+        if self.ca_file and not self.tls:
+            raise ValueError("ca_file does nothing without TLS. Set tls = true, or remove it")
+        if self.password_file and self.password_env:
+            raise ValueError("password_file and password_env are both set. Keep one")
+        if (self.password_file or self.password_env) and not self.username:
+            raise ValueError("a password needs a user. Set username")
+        return self
+
+    def password(self) -> str | None:
+        if self.password_file:
+            return read_password(self.password_file)
+        if self.password_env is None:
+            return None
+        if not (password := os.environ.get(self.password_env)):
+            raise CredentialError(
+                f"mqtt.password_env: {self.password_env} is not set. Put the broker password in it."
+            )
+        return password
+
+    def tls_context(self) -> ssl.SSLContext | None:
+        """Checks the broker's certificate and its name. There is no way to turn that off."""
+        if not self.tls:
+            return None
+        try:
+            return ssl.create_default_context(cafile=self.ca_file)
+        except OSError as error:
+            cause = "it holds no certificate" if isinstance(error, ssl.SSLError) else error.strerror
+            raise CredentialError(
+                f"{self.ca_file}: {cause}. Set ca_file to the PEM certificate of the authority "
+                "that signed the broker's."
+            ) from None
+
+
+def read_password(path: Path) -> str:
+    remedy = "Save the broker password there, alone on one line, readable by this service."
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_PASSWORD_BYTES + 1)
+        utf16 = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
+        lines = raw.decode("utf-16" if utf16 else "utf-8-sig").strip().splitlines()
+    except OSError as error:
+        raise CredentialError(f"{path}: {error.strerror}. {remedy}") from None
+    except UnicodeError:
+        raise CredentialError(f"{path}: this is not UTF-8 text. {remedy}") from None
+    if len(raw) > MAX_PASSWORD_BYTES or len(lines) != 1:
+        raise CredentialError(
+            f"{path}: expected one line of at most {MAX_PASSWORD_BYTES:,} bytes. {remedy}"
+        )
+    return lines[0]
+
+
+def is_host(host: str) -> bool:
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        return len(host) <= 253 and bool(re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*", host, re.A))
+    return "%" not in host
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
