@@ -1,6 +1,6 @@
 """One antenna under one spot: when to poll it, and what its tags are worth."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Container, Set
 
 from upcard_drivers.readings import Alarm, CardsRead, ChipsRead, Reading
 from upcard_drivers.tag_filter import POLLS_TO_BE_SURE, TagFilter
@@ -17,14 +17,23 @@ def reads_cards(spot: str) -> bool:
 
 
 class Antenna:
+    """`worth` gives None if a tag is not in the map."""
+
     def __init__(
-        self, spot: str, number: int, chips: Mapping[str, int], cards: Mapping[str, str]
+        self,
+        spot: str,
+        number: int,
+        worth: Callable[[frozenset[str]], Value],
+        *,
+        cards: bool,
+        ignored: Container[str] = (),
     ) -> None:
         self.spot = spot
         self.number = number
         self.filter = TagFilter(0)
-        self._chips = chips
+        self._worth = worth
         self._cards = cards
+        self._ignored = ignored
         self._polled_ms = 0
         self._failures = 0
         self._polls_owed = 0
@@ -50,13 +59,11 @@ class Antenna:
         self._polled_ms = started_ms
         self._failures = 0
         self._polls_owed = max(0, self._polls_owed - 1)
-        # Cards are often tucked under chips, and neither adds to the other.
-        other_kind = self._chips if reads_cards(self.spot) else self._cards
-        news = self.filter.add_poll({tag for tag in seen if tag not in other_kind}, started_ms)
+        news = self.filter.add_poll({tag for tag in seen if tag not in self._ignored}, started_ms)
         if not news and not (self._unreported and self.filter.settled):
             return []
         self._unreported = False
-        value = self._value()
+        value = self._worth(self.filter.tags)
         readings = self._report(value, self.filter.since_ms, at_ms)
         if readings and value is None:
             readings.append(Alarm("warning", f"A tag on {self.spot} is not in the map."))
@@ -82,19 +89,11 @@ class Antenna:
         self.filter.since_ms = at_ms
         return self._report(None, at_ms, at_ms)
 
-    def _value(self) -> Value:
-        tags = self.filter.tags
-        if reads_cards(self.spot):
-            known = all(tag in self._cards for tag in tags)
-            return frozenset(self._cards[tag] for tag in tags) if known else None
-        known = all(tag in self._chips for tag in tags)
-        return sum(self._chips[tag] for tag in tags) if known else None
-
     def _report(self, value: Value, since_ms: int, at_ms: int) -> list[Reading]:
         if self._has_reported and value == self._reported:
             return []
         self._reported, self._has_reported = value, True
-        if reads_cards(self.spot):
+        if self._cards:
             cards = value if isinstance(value, frozenset) else None
             return [CardsRead(self.spot, cards, since_ms, at_ms)]
         return [ChipsRead(self.spot, value if isinstance(value, int) else None, since_ms, at_ms)]

@@ -60,8 +60,10 @@ class ReplyParser:
     offset is tried, and a good frame is never kept waiting behind a bad one.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, echo: bytes = b"") -> None:
         self._buffer = bytearray()
+        # An RS-485 adapter may echo the request, and that of an inventory reads as "no tag".
+        self._echo = echo
 
     def __len__(self) -> int:
         return len(self._buffer)
@@ -76,7 +78,8 @@ class ReplyParser:
                 start += 1
                 continue
             reply, end = found
-            replies.append(reply)
+            if self._buffer[start:end] != self._echo:
+                replies.append(reply)
             del self._buffer[:end]
             start = 0
         del self._buffer[:-LONGEST_FRAME]

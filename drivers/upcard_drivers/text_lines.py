@@ -1,0 +1,64 @@
+"""Lines of text from a device that only sends, with no checksum and no heartbeat."""
+
+import math
+import re
+from abc import abstractmethod
+from dataclasses import dataclass, field
+
+from upcard_drivers.links import Link, LinkDriver
+from upcard_drivers.readings import Alarm, Reading
+
+LONGEST_LINE = 256
+# Bounds the pause within a line. What is left then is never joined to the next line.
+LINE_PAUSE_S = 1.0
+GARBLED = Alarm("warning", "The device sent garbled text. Check its baud rate, parity and cable.")
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A line is not `whole` if it never ended, or was so long that its start was dropped."""
+
+    text: bytes = field(repr=False)
+    whole: bool = True
+
+
+class LineSplitter:
+    def __init__(self) -> None:
+        self._pending = b""
+        self._overran = False
+
+    def __len__(self) -> int:
+        return len(self._pending)
+
+    def feed(self, data: bytes) -> list[Line]:
+        *ended, rest = re.split(rb"[\r\n\t]", self._pending + data)
+        lines = [self._line(text, ended=True) for text in ended if text]
+        self._overran |= len(rest) > LONGEST_LINE
+        self._pending = rest[-LONGEST_LINE:]
+        return lines
+
+    def give_up(self) -> list[Line]:
+        text, self._pending = self._pending, b""
+        return [self._line(text, ended=False)] if text else []
+
+    def _line(self, text: bytes, *, ended: bool) -> Line:
+        overran, self._overran = self._overran or len(text) > LONGEST_LINE, False
+        return Line(text[-LONGEST_LINE:], ended and not overran)
+
+
+class LineDriver(LinkDriver):
+    @abstractmethod
+    def interpret(self, line: Line, at_ms: int) -> list[Reading]: ...
+
+    async def converse(self, link: Link) -> None:
+        await self.online(link.identity)
+        splitter = LineSplitter()
+        last: Reading | None = None
+        while True:
+            data = await link.read(LINE_PAUSE_S if len(splitter) else math.inf)
+            for line in splitter.feed(data) if data else splitter.give_up():
+                for reading in self.interpret(line, link.heard_ms):
+                    # A wrong baud rate garbles without end, and one warning says it all.
+                    if not (reading is GARBLED and last is GARBLED):
+                        await self.report(reading)
+                    last = reading
