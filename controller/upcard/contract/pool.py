@@ -11,6 +11,8 @@ from pydantic import Field
 from upcard.contract.base import Message, Model, Snapshot
 from upcard.contract.commands import MAX_STAKE_CENTS, Name, Seat, Text
 
+MAX_REQUEST_BYTES = 8192
+
 Count = Annotated[int, Field(ge=0, lt=2**53)]
 
 

@@ -1,0 +1,27 @@
+from pathlib import Path
+
+import click
+
+from upcard.game.money import format_money
+from upcard.logs import configure_logging
+from upcard.pool.process import create_ledger, run_pool
+from upcard.pool.settings import load_pool
+
+
+@click.command("pool")
+@click.argument("path", metavar="POOL.toml", type=click.Path(path_type=Path))
+@click.option("--create", is_flag=True, help="Make a new pool's ledger, at its seed, and exit.")
+def command(path: Path, create: bool) -> None:
+    """Run a progressive pool: the only writer of its meter, for any number of tables.
+
+    A live pool needs --create once before its first run. It never makes a ledger by itself, so a
+    lost one cannot restart the meter at its seed. Stop it with Ctrl-C or SIGTERM.
+    """
+    settings = load_pool(path)
+    if create:
+        create_ledger(settings)
+        seed = f"{format_money(settings.terms.seed)} {settings.currency}"
+        click.echo(f"Created {settings.ledger_path}, with the meter at {seed}.")
+        return
+    configure_logging()
+    run_pool(settings)

@@ -1,0 +1,87 @@
+"""The kinds of value that a table's settings and a pool's both hold."""
+
+import re
+from datetime import datetime, time
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from upcard.contract.topics import ID_PATTERN
+from upcard_config.problems import clip, match, nearest
+
+_TIME_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M%p", "%I%p")
+
+
+def _as_text(value: Any) -> Any:
+    """A table may well be called 12."""
+    if isinstance(value, int) and not isinstance(value, bool):
+        return str(value)
+    return value.strip() if isinstance(value, str) else value
+
+
+def as_id(text: str) -> str:
+    if not re.fullmatch(ID_PATTERN, text.lower()):
+        raise ValueError(
+            f'"{clip(text)}" cannot be an id. Use up to 32 letters, digits, - and _, '
+            'as in "table-1".'
+        )
+    return text.lower()
+
+
+def _one_line(text: str) -> str:
+    text = " ".join(text.split())
+    if not text.isprintable():
+        raise ValueError("it holds a control character. Use plain text.")
+    return text
+
+
+def _currency(text: str) -> str:
+    if not re.fullmatch("[A-Za-z]{3}", text):
+        raise ValueError(f'"{clip(text)}" is not a currency code. Use one such as "USD" or "EUR".')
+    return text.upper()
+
+
+def _locale(text: str) -> str:
+    parts = re.fullmatch(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?", text.lower())
+    if parts is None:
+        raise ValueError(f'"{clip(text)}" is not a locale. Use one such as "en-US" or "fr-CA".')
+    language, script, region = parts.groups("")
+    return "-".join(filter(None, (language, script.title(), region.upper())))
+
+
+def _time_of_day(value: Any) -> time:
+    if isinstance(value, time):
+        return value
+    for pattern in _TIME_FORMATS:
+        try:
+            return datetime.strptime("".join(str(value).split()), pattern).time()
+        except ValueError:
+            continue
+    raise ValueError('it is not a time of day. Write it as "06:00".')
+
+
+def _time_zone(text: str) -> str:
+    try:
+        return ZoneInfo(text).key
+    except (KeyError, ValueError, OSError):
+        zones = sorted(available_timezones())  # Slow, so only for a name that is not exact.
+    if zone := match(text, zones):
+        return zone
+    close = nearest(text, zones)
+    remedy = f'Did you mean "{close}"?' if close else 'Use one such as "America/Los_Angeles".'
+    raise ValueError(f'"{clip(text)}" is not a time zone. {remedy}')
+
+
+Text = Annotated[str, BeforeValidator(_as_text)]
+Id = Annotated[Text, AfterValidator(as_id)]
+DisplayName = Annotated[Text, Field(max_length=60), AfterValidator(_one_line)]
+Currency = Annotated[Text, AfterValidator(_currency)]
+Locale = Annotated[Text, AfterValidator(_locale)]
+
+
+class GamingDay(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    starts: Annotated[time, BeforeValidator(_time_of_day)] = time(6)
+    time_zone: Annotated[Text, AfterValidator(_time_zone)] = "UTC"

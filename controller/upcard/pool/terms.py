@@ -1,0 +1,50 @@
+"""The terms that a pool runs on. The ledger holds them; a settings file only proposes them."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Literal
+
+from upcard.contract.base import Model
+from upcard.game.money import format_money
+
+PPM_PER_PERCENT = 10_000
+
+Purse = Literal["tray", "meter"]
+
+
+class Terms(Model):
+    """Amounts are cents. `paytable` is in words, and `shares` gives each meter line's percent."""
+
+    stake: int
+    paytable: dict[str, str]
+    shares: dict[str, int]
+    seed: int
+    rate_ppm: int
+    reserve_ppm: int
+    cap: int | None = None
+    fixed_prizes: Purse = "tray"
+    envy: Purse = "tray"
+
+    def in_words(self) -> dict[str, str]:
+        return {
+            "seed": format_money(self.seed),
+            "contribution rate": _percent(self.rate_ppm),
+            "reserve rate": _percent(self.reserve_ppm),
+            "cap": "none" if self.cap is None else format_money(self.cap),
+            "fixed prizes paid from": f"the {self.fixed_prizes}",
+            "envy paid from": f"the {self.envy}",
+            **self.paytable,
+        }
+
+
+def differences(one: Mapping[str, str], other: Mapping[str, str]) -> list[tuple[str, str, str]]:
+    """Each name whose words differ, with the words on either side."""
+    return [
+        (name, one.get(name, "nothing"), other.get(name, "nothing"))
+        for name in {**one, **other}
+        if one.get(name) != other.get(name)
+    ]
+
+
+def _percent(ppm: int) -> str:
+    return f"{Decimal(ppm) / PPM_PER_PERCENT:f}%"
