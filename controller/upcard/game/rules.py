@@ -21,6 +21,7 @@ from upcard.game.sections import (
     SuperBonus,
 )
 
+MAX_SEATS = 7
 SIDE_BETS = ("aces_up", "queens_up", "bad_beat", "progressive")
 AWARDS = ("ante_bonus", "envy")
 """Paid on another bet's stake; nothing is placed on them."""

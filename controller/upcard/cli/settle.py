@@ -1,0 +1,100 @@
+import codecs
+import io
+import json
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from upcard.game.cases import Case, CaseReader, ImpossibleRound
+from upcard.game.library import load_game
+from upcard.game.settlement import Settlement, settle
+from upcard.game.statement import as_document, as_lines
+
+MAX_LINE_CHARACTERS = 65_536
+
+
+@click.command()
+@click.option(
+    "--game", "game_name", required=True, metavar="GAME", help="A shipped name or a game file."
+)
+@click.option("--json", "as_json", is_flag=True, help="Write one line of JSON for each round.")
+@click.option("--as-ruled", is_flag=True, help="Reduce too large a Play, as the table would.")
+@click.argument("file", type=click.File("rb"), default="-")
+def command(game_name: str, as_json: bool, as_ruled: bool, file: Any) -> None:
+    """Settle rounds from FILE or standard input, with the table's own code.
+
+    Each line is one round in JSON. Amounts are cents, and an Ante with no Play is a fold:
+
+    \b
+      {"id": "round 12", "dealer": "Qh 8c 6d 4s 2c Qs", "seats": [{"seat": 1,
+       "cards": "Js Jd 9c 5h 3d", "bets": {"ante": 1000, "play": 3000}}]}
+
+    An impossible round is reported on standard error, the rest are settled, and the exit status
+    is 1.
+    """
+    game = load_game(game_name)
+    reader = CaseReader(game, as_ruled=as_ruled)
+    refused = False
+    for number, line in _numbered_lines(file):
+        try:
+            case = reader.read(_checked(line))
+        except ImpossibleRound as error:
+            click.echo(f"line {number}: {error}.", err=True)
+            refused = True
+            continue
+        settlement = settle(game, case.dealer, case.hands)
+        if as_json:
+            text = json.dumps(case.echo | as_document(settlement))
+        else:
+            text = _statement(number, case, settlement)
+        # Flushed, so that a program can feed in one round and wait for its result.
+        print(text, flush=True)
+    if refused:
+        raise SystemExit(1)
+
+
+def _numbered_lines(file: Any) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank. Of one that is too long, only enough to show that is kept."""
+    text = _decoded(file if hasattr(file, "peek") else io.BufferedReader(file))
+    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
+        if len(line.rstrip("\n")) > MAX_LINE_CHARACTERS:
+            yield number, line
+            while line and not line.endswith("\n"):
+                line = text.readline(MAX_LINE_CHARACTERS)
+        # Files that were joined together have a byte order mark at each seam.
+        elif content := line.lstrip("\ufeff").strip().removesuffix("\x1a"):
+            yield number, content
+
+
+def _decoded(file: io.BufferedReader) -> io.TextIOWrapper:
+    # Windows PowerShell redirects output as UTF-16.
+    if file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return io.TextIOWrapper(file, "utf-16", errors="replace")
+    return io.TextIOWrapper(file, "utf-8", errors="surrogateescape")
+
+
+def _checked(line: str) -> str:
+    if len(line) > MAX_LINE_CHARACTERS:
+        raise ImpossibleRound(
+            f"it is longer than {MAX_LINE_CHARACTERS:,} characters. Put one round on each line"
+        )
+    if "\0" in line or (not line.isascii() and any("\udc80" <= c <= "\udcff" for c in line)):
+        raise ImpossibleRound("it is not UTF-8 text. Save the file as UTF-8")
+    return line
+
+
+def _statement(number: int, case: Case, settlement: Settlement) -> str:
+    heading = f"Line {number}"
+    if case.echo:
+        name = case.echo["id"]
+        heading += f": {_printable(name if isinstance(name, str) else json.dumps(name))}"
+    return "\n".join((heading, *as_lines(settlement), ""))
+
+
+def _printable(text: str) -> str:
+    """Escapes whatever would steer the terminal, or cannot be written to it."""
+    safe = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    encoding = sys.stdout.encoding or "utf-8"
+    return safe.encode(encoding, "backslashreplace").decode(encoding)

@@ -1,0 +1,83 @@
+"""A settled round, written out for a program or for a person."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from upcard.game.cap import winnings
+from upcard.game.money import format_money
+from upcard.game.results import Payment, SeatResult, Settlement
+from upcard.game.rules import AWARDS
+from upcard.game.wording import bet_title
+
+_OUTCOMES = {
+    "win": "wins",
+    "lose": "loses",
+    "push": "ties",
+    "fold": "folded",
+    "dealer_unqualified": "dealer does not qualify",
+    "side_bet_only": "side bet only",
+    "dead": "dead hand",
+}
+
+
+def as_document(settlement: Settlement) -> dict[str, Any]:
+    capped = settlement.cap is not None
+    return {
+        "dealer": {"hand": settlement.dealer.name, "qualifies": settlement.qualifies},
+        "seats": [_seat_document(seat, capped) for seat in settlement.seats],
+        **({"payout_cap": settlement.cap} if capped else {}),
+    }
+
+
+def _seat_document(seat: SeatResult, capped: bool) -> dict[str, Any]:
+    net: dict[str, int] = {}
+    document = {"seat": seat.seat, "hand": seat.hand.name, "outcome": seat.outcome, "net": net}
+    for payment in seat.payments:
+        net[payment.bet] = net.get(payment.bet, 0) + (payment.net or 0)
+        if payment.jackpot_percent:
+            document["jackpot_percent"] = payment.jackpot_percent
+        if payment.returned:
+            document["play_returned"] = payment.returned
+    if capped:
+        document["cap_share"] = sum(map(winnings, seat.payments))
+    document["total"] = sum(net.values())
+    return document
+
+
+def as_lines(settlement: Settlement) -> Iterator[str]:
+    dealer = settlement.dealer
+    short = "" if settlement.qualifies else ", does not qualify"
+    yield f"Dealer  {' '.join(dealer.best)}  {dealer.title}{short}"
+    if settlement.cap is not None:
+        yield f"The payout cap of {format_money(settlement.cap)} is shared among the winners."
+    for seat in settlement.seats:
+        hand = seat.hand
+        yield f"Seat {seat.seat}  {' '.join(hand.best)}  {hand.title}, {_OUTCOMES[seat.outcome]}"
+        for payment in seat.payments:
+            stake = "" if payment.bet in AWARDS else format_money(payment.stake or 0)
+            yield _row(bet_title(payment.bet), stake, payment.net or 0, _reason(payment))
+        total = sum(payment.net or 0 for payment in seat.payments)
+        yield _row("Total", "", total, "; ".join(_remarks(seat, settlement.cap is not None)))
+
+
+def _row(title: str, stake: str, net: int, remark: str) -> str:
+    gain = ("+" if net > 0 else "") + format_money(net)
+    return f"  {title:<12} {stake:>10} {gain:>14}  {remark}".rstrip()
+
+
+def _reason(payment: Payment) -> str:
+    reason = {"win": f"pays {payment.pays}", "lose": "loses", "push": "pushes"}[payment.result]
+    if payment.title:
+        whose = f"seat {payment.from_seat}'s " if payment.from_seat else ""
+        reason = f"{whose}{payment.title.lower()} {reason}"
+    if payment.returned:
+        reason += f"; {format_money(payment.returned)} too large, returned"
+    return reason + ("; capped" if payment.capped else "")
+
+
+def _remarks(seat: SeatResult, capped: bool) -> Iterator[str]:
+    for payment in seat.payments:
+        if payment.jackpot_percent:
+            yield f"plus {payment.pays}"
+    if capped and (share := sum(map(winnings, seat.payments))):
+        yield f"{format_money(share)} of the cap"

@@ -1,0 +1,99 @@
+"""The odds sheet as JSON. Shares are fractions of 1, and amounts are cents."""
+
+from fractions import Fraction
+from typing import Any
+
+from upcard.game.advice import paytable_warnings
+from upcard.game.hands import class_of, ranks_of
+from upcard.game.rules import MAX_SEATS
+from upcard.odds.figures import Figures
+from upcard.odds.progressive import ProgressiveOdds
+from upcard.odds.sheet import BaseGame, Sheet
+from upcard.odds.tally import FOLD
+
+
+def as_document(sheet: Sheet) -> dict[str, Any]:
+    game = sheet.game
+    bets = {"ante": _figures(sheet.base.figures) | _base_game(sheet.base)}
+    for bet, odds in sheet.side_bets.items():
+        bets[bet] = _figures(odds.figures)
+        bets[bet]["house_edge_at_best_play"] = float(odds.edge_at_best_play)
+    if sheet.progressive:
+        bets["progressive"] |= _progressive(sheet.progressive, sheet.meter)
+    return {
+        "v": 1,
+        "game": game.name,
+        "title": game.title,
+        "digest": game.digest(),
+        "bets": bets,
+        "warnings": paytable_warnings(game),
+    }
+
+
+def _figures(figures: Figures) -> dict[str, Any]:
+    return {
+        "house_edge": float(figures.house_edge),
+        "house_edge_exact": str(figures.house_edge),
+        "hit_rate": float(figures.hit_rate),
+        "standard_deviation": figures.standard_deviation,
+        "combinations": figures.combinations,
+        "lines": [
+            {
+                "line": row.key,
+                "title": row.title,
+                "net": float(row.net),
+                "combinations": row.combinations,
+                "probability": float(figures.probability(row)),
+                "return": float(figures.contribution(row)),
+            }
+            for row in figures.rows
+        ],
+    }
+
+
+def _base_game(base: BaseGame) -> dict[str, Any]:
+    return {
+        "returns": {bet: float(share) for bet, share in base.returns.items()},
+        "average_wager": float(base.average_wager),
+        "fold_rate": float(base.decisions.get(FOLD, Fraction(0))),
+        "play_rates": {
+            str(multiple): float(share)
+            for multiple, share in base.decisions.items()
+            if multiple != FOLD
+        },
+        "best_play": [
+            {
+                "up_card": up or None,
+                "multiple": multiple,
+                "weakest": _hand(choice.weakest),
+                "strongest": _hand(choice.strongest),
+                "probability": choice.deals / base.figures.combinations,
+            }
+            for (up, multiple), choice in base.choices.items()
+        ],
+    }
+
+
+def _hand(strength: int) -> dict[str, str]:
+    return {"hand": class_of(strength), "ranks": ranks_of(strength)}
+
+
+def _progressive(odds: ProgressiveOdds, meter: int) -> dict[str, Any]:
+    return {
+        "stake": odds.rules.stake,
+        "meter": meter,
+        "return": float(1 - odds.house_edge(meter)),
+        "fixed_return": float(odds.fixed_return),
+        "break_even_meter": odds.break_even(),
+        "break_even_meter_full_table": odds.break_even(MAX_SEATS),
+        "envy_return_per_player": float(odds.envy_return),
+        "envy": [
+            {
+                "line": line.key,
+                "amount": line.cents,
+                "combinations": count,
+                "return": float(odds.envy_line_return(line)),
+            }
+            for line, count in odds.envy_lines.items()
+        ],
+    }

@@ -1,0 +1,115 @@
+"""Each bet's house edge, for deciding whether a table may open. This module stays light.
+
+Edges are looked up by a digest of the rules that they depend on: among those shipped, then in a
+cache folder. Failing that, a subprocess computes them, so that NumPy never enters this one.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from upcard.game.rules import SIDE_BETS, Game
+from upcard.odds.progressive import ProgressiveOdds
+from upcard_config.errors import UserError
+
+SHIPPED_EDGES = Path(__file__).parent / "shipped"
+FORMAT = 1
+"""Raise this whenever the same rules would give other edges, to retire every stored one."""
+
+_TIMEOUT_S = 900
+_IRRELEVANT: dict[str, Any] = {
+    **dict.fromkeys(("name", "title", "smallest_chip", "payout_cap", "progressive"), True),
+    "deal": {"method", "sixth_card", "players_face_up"},
+    "showdown": {"name_four_aces"},
+}
+
+
+def house_edges(
+    game: Game, *, seed_cents: int | None, cache_dir: Path | None, players: int = 1
+) -> dict[str, Fraction]:
+    """A negative edge favours the player. "ante" is the base game, per Ante, with best play.
+
+    The progressive is judged at its seed, with the envy that `players` bettors earn each other.
+    """
+    edges = _read(SHIPPED_EDGES, game) or (cache_dir and _read(cache_dir, game))
+    if not edges:
+        edges = _compute(game)
+        if cache_dir:
+            # A cache that cannot be written only costs time at the next start.
+            with contextlib.suppress(OSError):
+                write_edges(cache_dir, game, edges)
+    if game.progressive:
+        odds = ProgressiveOdds(game.progressive)
+        edges["progressive"] = odds.house_edge(seed_cents or 0, players)
+    return edges
+
+
+def stored_bets(game: Game) -> list[str]:
+    """The progressive's edge depends on the seed and is quick to find, so it is not stored."""
+    return ["ante", *(bet for bet in game.bets if bet in SIDE_BETS and bet != "progressive")]
+
+
+def write_edges(folder: Path, game: Game, edges: dict[str, Fraction]) -> None:
+    stored = {bet: str(edge) for bet, edge in edges.items()}
+    entry = {"v": FORMAT, "edges": stored, "check": _digest([_rules_digest(game), stored])}
+    folder.mkdir(parents=True, exist_ok=True)
+    path = _path(folder, game)
+    draft = path.with_suffix(f".{os.getpid()}.tmp")
+    try:
+        draft.write_text(json.dumps(entry, indent=2) + "\n", encoding="utf-8")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _read(folder: Path, game: Game) -> dict[str, Fraction] | None:
+    """An entry that is damaged, or belongs to other rules, counts as absent."""
+    try:
+        entry = json.loads(_path(folder, game).read_bytes())
+        if entry["check"] != _digest([_rules_digest(game), entry["edges"]]):
+            return None
+        return {bet: Fraction(entry["edges"][bet]) for bet in stored_bets(game)}
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def _compute(game: Game) -> dict[str, Fraction]:
+    try:
+        output = subprocess.run(
+            [sys.executable, "-P", "-m", "upcard.odds.worker"],
+            input=game.model_dump_json().encode(),
+            capture_output=True,
+            timeout=_TIMEOUT_S,
+            check=True,
+        ).stdout
+    except subprocess.CalledProcessError as error:
+        said = error.stderr.decode(errors="replace").strip().splitlines()
+        raise _failure(game, said[-1] if said else f"exit status {error.returncode}") from None
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise _failure(game, str(error)) from None
+    return {bet: Fraction(edge) for bet, edge in json.loads(output).items()}
+
+
+def _failure(game: Game, cause: str) -> UserError:
+    return UserError(
+        f"The house edges of {game.name} could not be computed: {cause}. Check that NumPy is "
+        "installed and that 400 MiB of memory is free, and try `upcard odds` on the game file."
+    )
+
+
+def _path(folder: Path, game: Game) -> Path:
+    return folder / f"edges-{_rules_digest(game)[:32]}.json"
+
+
+def _rules_digest(game: Game) -> str:
+    return _digest([FORMAT, game.model_dump(mode="json", exclude=_IRRELEVANT)])
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,105 @@
+"""Counts the dealer's hands that are weaker than a given strength and miss a player's cards.
+
+Sweeping the dealer's hands from weakest to strongest, keep for every set of up to five cards the
+number of hands so far that contain it. By inclusion and exclusion, the hands that contain none of
+a player's cards are then a signed sum over the 32 subsets of those cards. To fix an up card, add
+that card to each subset.
+"""
+
+from math import comb
+
+import numpy as np
+from numpy.typing import NDArray
+
+from upcard.odds.sets import (
+    RENAMINGS,
+    SUBSET_SIZES,
+    Cards,
+    Ints,
+    Kinds,
+    one_of_each_kind,
+    subset_indexes,
+)
+
+_BATCH = 2048
+_SUBSETS = np.argsort(SUBSET_SIZES[:32] % 2, kind="stable")
+"""The 16 even subsets of five cards, then the 16 odd ones, ending with all five."""
+
+
+class DealerHands:
+    """One dealer's hand of each kind, weakest first."""
+
+    def __init__(self, kinds: Kinds, size: int) -> None:
+        sets, counts = one_of_each_kind(size)
+        strengths = kinds.strength(sets)
+        order = np.argsort(strengths, kind="stable")
+        self.sets, self.counts, self.strengths = sets[:, order], counts[order], strengths[order]
+
+
+class Sweep:
+    """`containing[kind]` is 24 times the number of swept hands that contain a set of that kind.
+
+    One hand stands for all of its kind, and so adds a fraction of a hand to each set of a
+    subset's kind. The factor keeps those fractions whole.
+    """
+
+    def __init__(self, kinds: Kinds, hands: DealerHands) -> None:
+        self._kinds = kinds
+        self._hands = hands
+        self._symmetries = RENAMINGS // kinds.counts
+        self._swept = 0
+        self.containing = np.zeros(len(kinds.counts), np.int32)
+
+    def advance(self, strength: int) -> None:
+        """Take in every hand that is weaker than `strength`."""
+        # A plain int would make NumPy widen the whole array on every search.
+        stop = int(self._hands.strengths.searchsorted(np.int32(strength)))
+        while self._swept < stop:
+            batch = slice(self._swept, min(stop, self._swept + _BATCH))
+            # Row 63 would be all of six cards, which is larger than any set that is counted.
+            subsets = self._kinds.of_index.take(subset_indexes(self._hands.sets[:, batch])[:63])
+            weights = self._symmetries.take(subsets) * self._hands.counts[batch]
+            np.add.at(self.containing, subsets.ravel(), weights.ravel())
+            self._swept = batch.stop
+
+
+class Sights:
+    """What players see when they decide: their own cards, and the up card if there is one."""
+
+    def __init__(self, kinds: Kinds, dealer_cards: int, up_card: bool) -> None:
+        self._kinds = kinds
+        self._one_more = kinds.with_one_more() if up_card else None
+        self.unseen_hands = comb(46, dealer_cards - 1) if up_card else comb(47, dealer_cards)
+
+    def of(self, players: Cards) -> "Sight":
+        subsets = subset_indexes(players).take(_SUBSETS, axis=0)
+        if self._one_more is None:
+            return Sight(self._kinds.of_index.take(subsets)[:, :, None])
+        possible = np.ones((players.shape[1], 52), np.bool_)
+        possible[np.arange(players.shape[1]), players] = False
+        # All five cards and the up card are one whole dealer's hand, so it is simply rated.
+        kinds = self._one_more.take(subsets[:31], axis=0)
+        fives = self._kinds.strengths.take(kinds[SUBSET_SIZES[_SUBSETS[:31]] == 4]).max(axis=0)
+        own = self._kinds.strengths.take(self._kinds.of_index.take(subsets[31]))
+        return Sight(kinds, possible, np.maximum(fives, own[:, None]))
+
+
+class Sight:
+    """Some players' hands, one a row, with a column for each up card, or one column for none."""
+
+    def __init__(
+        self, kinds: Ints, possible: NDArray[np.bool_] | None = None, whole: Ints | None = None
+    ) -> None:
+        self._kinds = kinds.astype(np.intp)
+        self._whole = whole
+        self.possible = np.ones(kinds.shape[1:], np.bool_) if possible is None else possible
+
+    def weaker(self, containing: Ints, strength: int) -> NDArray[np.int64]:
+        """The dealer's hands below `strength`, given a sweep that stopped there."""
+        terms = containing.take(self._kinds)
+        # These sums may wrap around, but their difference is within range and so is exact.
+        signed = terms[:16].sum(axis=0, dtype=np.int32) - terms[16:].sum(axis=0, dtype=np.int32)
+        hands: NDArray[np.int64] = (signed // RENAMINGS).astype(np.int64)
+        if self._whole is not None:
+            hands -= self._whole < strength
+        return hands

@@ -1,0 +1,80 @@
+"""Every deal of one player against the dealer, counted by how it ends under best play."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from math import lcm
+from typing import NamedTuple
+
+from upcard.game.judging import Duel, ante_bonus, contest, judge
+from upcard.game.paytables import Line
+from upcard.game.rules import Game
+
+FOLD = 0
+
+
+class Ending(NamedTuple):
+    """`dealer` stands for a band of strengths on which every bet settles alike.
+
+    `multiple` is the Play, in Antes.
+    """
+
+    player: int
+    five_card_rank: int
+    dealer: int
+    multiple: int
+
+    def duel(self, game: Game, *, may_fold: bool = True) -> Duel:
+        result = contest(game, self.player, self.dealer)
+        folded = may_fold and self.multiple == FOLD
+        return Duel(self.player, self.five_card_rank, self.dealer, result, folded)
+
+
+@dataclass
+class Choice:
+    """The deals in which best play makes one decision, and the range of hands that make it."""
+
+    weakest: int
+    strongest: int
+    deals: int = 0
+
+
+@dataclass
+class Tally:
+    """With an up card, each choice of it among the dealer's cards is another deal.
+
+    `choices` is by the up card's rank ("" without one) and the multiple played.
+    """
+
+    endings: Counter[Ending] = field(default_factory=Counter)
+    choices: dict[tuple[str, int], Choice] = field(default_factory=dict)
+
+
+class Wager(NamedTuple):
+    bet: str
+    antes: int
+    line: Line
+
+
+def base_wagers(game: Game, ending: Ending) -> list[Wager]:
+    """The base game is the Ante and all that comes with it: Play and the bonuses."""
+    duel = ending.duel(game)
+    wagers = [Wager(bet, 1, judge(game, bet, duel)) for bet in ("ante", *game.equal_to_ante)]
+    if not duel.folded:
+        wagers.append(Wager("play", ending.multiple, judge(game, "play", duel)))
+    if bonus := ante_bonus(game, duel):
+        wagers.append(Wager("ante_bonus", 1, bonus))
+    return wagers
+
+
+def parts_of_an_ante(game: Game, player: int) -> int:
+    """How finely to divide an Ante so that this hand's every result is a whole number."""
+    ladders = (game.ladder(bet) for bet in ("ante_bonus", *game.equal_to_ante))
+    lines = (ladder.find(player) for ladder in ladders if ladder)
+    return lcm(*(line.odds[1] for line in lines if line and line.odds))
+
+
+def net_parts(line: Line, parts: int) -> int:
+    """The gain on a stake of `parts`, which the line's odds must divide."""
+    if line.odds:
+        return parts * line.odds[0] // line.odds[1]
+    return 0 if line.result == "push" else -parts
