@@ -51,13 +51,18 @@ class BetView(Model):
 
 
 class PaymentView(Model):
-    """`pays` is the odds in words. `net` is None where the stake, or the meter, is unknown."""
+    """`pays` is the odds in words. `net` is None where the stake, or the meter, is unknown.
+
+    `hand_over` is what the dealer gives a winner: `net`, plus the racked stake on the progressive.
+    `waiting` awards must not be paid until a prize's steps are done.
+    """
 
     bet: str
     result: Literal["win", "lose", "push"]
     line: str = ""
     pays: str = ""
     net: int | None = None
+    hand_over: int | None = None
     returned: int = 0
     waiting: bool = False
     capped: bool = False

@@ -90,9 +90,12 @@ def scanned(turn: Turn, scan: Scan) -> None:
         _enter(turn, Wanted(SIXTH, 1, "scan"), scan.card, keyed=False)
     elif asked := wanted(state):
         _enter(turn, asked, scan.card, keyed=False)
-    elif state.phase != "settling" and not (live.sixth and scan.card in live.sixth.cards):
-        if not state.holds:
-            turn.deviate("exposed-card", "A card that should be face down was scanned.")
+    elif state.phase != "settling" and not state.holds and not _is_up_card(live, scan.card):
+        turn.deviate("exposed-card", "A card that should be face down was scanned.")
+
+
+def _is_up_card(live: Round, card: str) -> bool:
+    return live.sixth is not None and card in live.sixth.cards
 
 
 def _enter(turn: Turn, asked: Wanted, card: str, *, keyed: bool) -> None:

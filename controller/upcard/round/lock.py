@@ -135,10 +135,10 @@ def _objections_to_seat(turn: Turn, seat: int, bets: dict[str, Stake]) -> Iterat
         if ante is None and (game.needs_ante(bet) or bet in game.equal_to_ante):
             yield "bet-without-ante", f"{name} needs an Ante."
         limit = turn.rules.limits.get(bet)
-        if limit and stake.source == "read" and stake.cents:
-            if not limit.minimum <= stake.cents <= limit.maximum:
-                limits = f"{format_money(limit.minimum)} to {format_money(limit.maximum)}"
-                yield "outside-limits", f"{name} is outside the limits of {limits}."
+        read = stake.cents if stake.source == "read" else None
+        if limit and read and not limit.minimum <= read <= limit.maximum:
+            limits = f"{format_money(limit.minimum)} to {format_money(limit.maximum)}"
+            yield "outside-limits", f"{name} is outside the limits of {limits}."
     for bet in game.equal_to_ante if ante else ():
         stake_needed = f"Seat {seat} needs a {game.bet_title(bet)} equal to its Ante."
         amounts = {bets[each].cents for each in ("ante", bet) if each in bets} - {None}

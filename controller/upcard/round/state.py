@@ -124,7 +124,7 @@ class Press:
 class Seat:
     bets: dict[str, Stake]
     decision: Decision
-    play: Stake = Stake()
+    play: Stake = field(default_factory=Stake)
     declared: bool = False
     dead: bool = False
     barred: tuple[str, ...] = ()

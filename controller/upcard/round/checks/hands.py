@@ -10,7 +10,10 @@ from upcard.round.turn import Turn
 def places_in_play(live: Round) -> list[str]:
     """The dealer, then the hands that were not folded or killed, in pay order."""
     seats = sorted(live.seats.items(), reverse=True)
-    return [DEALER, *(place_of(n) for n, seat in seats if seat.decision != "fold" and not seat.dead)]
+    return [
+        DEALER,
+        *(place_of(n) for n, seat in seats if seat.decision != "fold" and not seat.dead),
+    ]
 
 
 def check_antennas(turn: Turn) -> None:

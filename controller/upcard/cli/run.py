@@ -1,0 +1,59 @@
+import asyncio
+import contextlib
+import gc
+import secrets
+import signal
+import time
+from pathlib import Path
+from random import SystemRandom
+
+import click
+
+from upcard.cli.edges import require_house_edge
+from upcard.journal.writer import Journal
+from upcard.logs import configure_logging
+from upcard.table.controller import Controller
+from upcard.table.settings import TableSettings, load_table
+from upcard.table.surroundings import Surroundings
+from upcard_drivers.links.system import SystemPorts
+from upcard_drivers.mqtt import MqttBus
+
+
+@click.command()
+@click.argument("table", type=click.Path(path_type=Path), metavar="TABLE.toml")
+def command(table: Path) -> None:
+    """Run the controller for the table that TABLE.toml describes, until it is stopped.
+
+    It starts whether or not its devices and broker are there, and takes them up as they appear.
+    If it was stopped during a round, it comes back in that round, held for a supervisor.
+    """
+    settings = load_table(table)
+    require_house_edge(settings)
+    configure_logging()
+    with contextlib.closing(Journal.open(settings.journal_path, settings.id)) as journal:
+        asyncio.run(_run(settings, journal))
+
+
+async def _run(settings: TableSettings, journal: Journal) -> None:
+    surroundings = Surroundings(
+        ports=SystemPorts(),
+        bus=MqttBus(settings.mqtt, f"upcard-table-{settings.id}") if settings.mqtt else None,
+        journal=journal,
+        boot=secrets.token_hex(6),
+        wall_ms=lambda: time.time_ns() // 1_000_000,
+        random=SystemRandom(),
+    )
+    with contextlib.ExitStack() as stack:
+        metrics = None
+        if settings.metrics_port:
+            from upcard.table.metrics import Metrics  # Only a table that serves them pays for it.
+
+            metrics = Metrics()
+            stack.enter_context(metrics.serve(settings.metrics_port))
+        running = asyncio.create_task(Controller(settings, surroundings, metrics).run())
+        # What has been loaded lives for ever; a collection that walked it would stall a round.
+        gc.freeze()
+        for stop in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(stop, running.cancel)
+        with contextlib.suppress(asyncio.CancelledError):
+            await running

@@ -1,0 +1,196 @@
+"""The running table. One task drains the inbox: decide, commit, and only then show and act."""
+
+import asyncio
+from functools import partial
+from typing import TYPE_CHECKING
+
+import structlog
+
+from upcard.contract import topics
+from upcard.contract.base import HEARTBEAT_MS
+from upcard.journal.records import JournalUnavailable
+from upcard.round.inputs import Refused, Start
+from upcard.staff.roster import Roster
+from upcard.systemd import notify
+from upcard.table.batch import Batch
+from upcard.table.desk import Desk
+from upcard.table.digests import digests, software_version
+from upcard.table.hardware import Hardware
+from upcard.table.inbox import Inbox, Letter, Sender
+from upcard.table.keypad import Keypad
+from upcard.table.pool_link import PoolLink
+from upcard.table.publisher import ROUNDS_RECALLED, Publisher
+from upcard.table.recovery import recover
+from upcard.table.remote import Remote
+from upcard.table.settings import TableSettings
+from upcard.table.surroundings import Surroundings
+from upcard.table.views.log_lines import log_event
+from upcard.table.views.steps import lamps
+from upcard_drivers.bus import Bus, Delivery
+
+if TYPE_CHECKING:
+    from upcard.table.metrics import Metrics
+
+_RETRY_COMMIT_S = 1.0
+
+_log = structlog.get_logger()
+
+
+class Controller:
+    """Build it on the event loop that will run it. `state` is always what has been committed."""
+
+    def __init__(
+        self, settings: TableSettings, surroundings: Surroundings, metrics: "Metrics | None" = None
+    ) -> None:
+        self._settings, self._around, self._metrics = settings, surroundings, metrics
+        self.state, closed, self._last_record_ms = recover(surroundings.journal)
+        self._fault: str | None = None
+        self._wake_ms: int | None = None
+        self._beat_ms = 0
+
+        self._inbox = inbox = Inbox(max(surroundings.wall_ms(), self.state.clock_ms + 1))
+        self._desk = Desk(Roster(settings.staff_file), inbox, surroundings, lambda: self._fault)
+        self._keypad = keypad = Keypad(self._desk, lambda: self.state, inbox.now_ms)
+        self._hardware = Hardware(
+            settings.devices, surroundings.ports, inbox, keypad.key, keypad.badge
+        )
+        self._publisher: Publisher | None = None
+        self._pool: PoolLink | None = None
+        if bus := surroundings.bus:
+            self._publisher = Publisher(settings, bus, surroundings)
+            self._publisher.remember(closed[-ROUNDS_RECALLED:])
+            if settings.rules.pool:
+                self._pool = PoolLink(settings.rules.pool, settings, bus, inbox, surroundings.boot)
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        self._inbox.offer(self._start())
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for job in (self._keypad.run(), *self._hardware.jobs()):
+                    tasks.create_task(job)
+                if self._around.bus and self._publisher:
+                    tasks.create_task(self._listen(self._around.bus, self._publisher.will))
+                notify("READY=1")
+                while True:
+                    await self._turn()
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+
+    def _start(self) -> Start:
+        now_ms = self._around.wall_ms()
+        return Start(
+            boot=self._around.boot,
+            version=software_version(),
+            digests=digests(self._settings),
+            simulated=self._settings.simulated,
+            devices=self._hardware.devices(),
+            blind_ms=max(0, now_ms - (self._last_record_ms or now_ms)),
+        )
+
+    async def _listen(self, bus: Bus, will: Delivery) -> None:
+        table, pool = self._settings.id, self._pool
+        remote = Remote(table, bus, self._desk, self._around, self._inbox.now_ms)
+        commands = topics.command(table)
+
+        def deliver(delivery: Delivery) -> None:
+            if delivery.topic == commands:
+                remote.receive(delivery)
+            elif pool and delivery.topic in pool.subscriptions:
+                pool.receive(delivery)
+
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(remote.run())
+            await bus.run(
+                subscriptions=(commands, *(pool.subscriptions if pool else ())),
+                will=will,
+                on_delivery=deliver,
+                on_link=pool.on_link if pool else lambda up: None,
+            )
+
+    async def _turn(self) -> None:
+        letters = await self._inbox.take(min(self._beat_ms, self._wake_ms or self._beat_ms))
+        batch = self._decide(letters)
+        if batch.entries:
+            began_ms = self._inbox.now_ms()
+            await self._commit(batch)
+            committed_ms = self._inbox.now_ms()
+            self.state = batch.state
+            self._act(batch)
+            if self._metrics and letters:
+                latency_ms = self._inbox.now_ms() - letters[0].at_ms
+                self._metrics.acted(latency_ms, committed_ms - began_ms)
+        self._wake_ms = batch.wake_ms
+        if self._pool:
+            self._pool.follow(self.state)
+        for sender, refused in batch.answers:
+            sender.answer(refused)
+        self._beat()
+
+    def _decide(self, letters: list[Letter]) -> Batch:
+        now_ms = self._inbox.now_ms()
+        wall_offset_ms = self._around.wall_ms() - now_ms
+        batch = Batch(self._settings.rules, self.state, self._wake_ms, wall_offset_ms)
+
+        def record(sender: Sender, refused: Refused) -> None:
+            if refusal := self._desk.to_record(sender.source, refused):
+                batch.decide(letter.at_ms, refusal)
+
+        for letter in letters:
+            batch.read(letter, record)
+        batch.catch_up(now_ms)
+        return batch
+
+    async def _commit(self, batch: Batch) -> None:
+        """Play stands still until the journal takes the batch. Observations wait in the inbox."""
+        while True:
+            try:
+                await self._around.offload(partial(self._around.journal.append, batch.entries))
+                break
+            except JournalUnavailable as error:
+                if self._metrics:
+                    self._metrics.commit_failed()
+                if self._fault is None:
+                    _log.error("journal-fault", table=self._settings.id, why=str(error))
+                    self._fault = (
+                        "Play is stopped: the journal cannot be written. The disk may be full or "
+                        "read-only. Call a technician; play resumes when it is cured."
+                    )
+                    self._show()
+                self._beat()
+                await asyncio.sleep(_RETRY_COMMIT_S)
+        if self._fault:
+            _log.info("journal-restored", table=self._settings.id)
+            self._fault = None
+
+    def _act(self, batch: Batch) -> None:
+        if batch.closed and self._publisher:
+            self._publisher.remember(batch.closed)
+        self._show()
+        if batch.closed and self._pool:
+            journal = self._around.journal
+            self._pool.anchor(journal.id, batch.closed[-1].round.number, *journal.anchor())
+        for entry, event in zip(batch.entries, batch.events, strict=True):
+            log_event(self._settings.id, entry.round, event)
+
+    def _show(self) -> None:
+        state = self.state
+        rules = state.rules or self._settings.rules
+        if self._publisher:
+            self._publisher.show(rules, state, self._fault)
+        # Until this start is on record, the state is the last run's, and must move no card.
+        if state.boot == self._around.boot:
+            self._hardware.obey(state, lamps(rules, state, self._fault))
+
+    def _beat(self) -> None:
+        """From the loop that does the work, so that a stuck table also falls silent."""
+        if self._inbox.now_ms() < self._beat_ms:
+            return
+        self._beat_ms = self._inbox.now_ms() + HEARTBEAT_MS
+        notify("WATCHDOG=1")
+        if self._publisher:
+            self._publisher.beat()
+        if self._pool:
+            self._pool.beat()
+        if self._metrics:
+            self._metrics.observe(self.state, self._around.bus.waiting if self._around.bus else 0)

@@ -1,0 +1,138 @@
+"""The table's side of a progressive pool: joining, and sending what the journal says is owed.
+
+Money requests go one at a time, oldest first, and again on every heartbeat until answered, so
+their order holds however the network loses, repeats or reorders them.
+"""
+
+from pydantic import ValidationError
+
+from upcard.contract import topics
+from upcard.contract.base import Status
+from upcard.contract.pool import Anchor, Answer, Join, Request
+from upcard.round.inputs import PoolAnswer, PoolHealth
+from upcard.round.state import State
+from upcard.table.inbox import Inbox
+from upcard.table.settings import TableSettings
+from upcard_drivers.bus import Bus, Delivery
+
+# Three heartbeats, so that one lost message refuses no bet.
+SILENCE_MS = 4600
+_REJOIN_MS = 30_000
+_UNREACHABLE = "The progressive cannot be reached, so it takes no bets."
+
+
+class PoolLink:
+    def __init__(self, pool: str, settings: TableSettings, bus: Bus, inbox: Inbox, boot: str):
+        self._bus, self._inbox, self._boot = bus, inbox, boot
+        self._requests = topics.pool_request(pool, settings.id)
+        self._status = topics.pool_status(pool)
+        self.subscriptions = (self._status, topics.pool_answer(pool, settings.id))
+        self._join = Join(
+            name=settings.name,
+            simulated=settings.simulated,
+            currency=settings.currency,
+            terms=settings.rules.game.progressive_terms(),
+        )
+        self._pool_boot = ""
+        self._heard_ms: int | None = None
+        self._joins = 0
+        self._joining: Request | None = None
+        self._refusal: tuple[str, int] | None = None
+        self._joined = False
+        self._money: Request | None = None
+        self._anchor: Request | None = None
+        self._recorded_trouble = State().pool_trouble
+
+    def receive(self, delivery: Delivery) -> None:
+        try:
+            if delivery.topic == self._status:
+                self._on_status(Status.model_validate_json(delivery.payload), delivery.retained)
+            elif not delivery.retained:
+                self._on_answer(Answer.model_validate_json(delivery.payload))
+        except ValidationError:
+            return  # As good as lost: the request is sent again.
+        self._report()
+
+    def on_link(self, up: bool) -> None:
+        if not up:
+            self._heard_ms = None
+            self._report()
+
+    def follow(self, state: State) -> None:
+        """Called only with committed state, so no request is sent before it is saved."""
+        self._recorded_trouble = state.pool_trouble
+        oldest = state.requests[0] if state.requests else None
+        if oldest is not self._money:
+            self._money = oldest
+            self._send(oldest)
+
+    def anchor(self, journal: str, number: int, seq: int, head: str) -> None:
+        """Only the latest is resent, because it vouches for every record before it."""
+        body = Anchor(journal=journal, round=number, seq=seq, head=head)
+        self._anchor = Request(id=f"{self._boot}-anchor-{seq}", body=body)
+        self._send(self._anchor)
+
+    def beat(self) -> None:
+        if self._refusal and self._inbox.now_ms() - self._refusal[1] >= _REJOIN_MS:
+            self._refusal = self._refusal[0], self._inbox.now_ms()
+            self._ask_to_join()
+        self._resend()
+        self._report()
+
+    def _resend(self) -> None:
+        for request in (self._joining, self._money, self._anchor):
+            self._send(request)
+
+    def _on_status(self, status: Status, retained: bool) -> None:
+        was_heard = self._is_heard()
+        if not status.online:
+            self._heard_ms = None
+            return
+        # A retained status may be a dead pool's. It is worth a try, but proves nothing.
+        if not retained:
+            self._heard_ms = self._inbox.now_ms()
+        if status.boot != self._pool_boot:
+            self._pool_boot = status.boot
+            self._ask_to_join()
+        elif was_heard:
+            return
+        for request in (self._joining, self._money, self._anchor):
+            self._send(request, unheard=True)
+
+    def _on_answer(self, answer: Answer) -> None:
+        self._heard_ms = self._inbox.now_ms()
+        if self._joining and answer.id == self._joining.id:
+            self._joining, self._joined = None, answer.ok
+            self._refusal = None if answer.ok else (answer.message, self._inbox.now_ms())
+            if answer.ok:
+                self._resend()
+        elif answer.code == "not-joined":
+            if self._joined:
+                self._ask_to_join()
+                self._send(self._joining)
+        elif self._anchor and answer.id == self._anchor.id:
+            self._anchor = None
+        elif self._money and answer.id == self._money.id:
+            self._inbox.offer(PoolAnswer(answer))
+
+    def _ask_to_join(self) -> None:
+        self._joins += 1
+        self._joined = False
+        self._joining = Request(id=f"{self._boot}-join-{self._joins}", body=self._join)
+
+    def _is_heard(self) -> bool:
+        return self._heard_ms is not None and self._inbox.now_ms() - self._heard_ms < SILENCE_MS
+
+    def _report(self) -> None:
+        trouble: str | None = _UNREACHABLE
+        if self._is_heard() and self._joined:
+            trouble = None
+        elif self._is_heard() and self._refusal:
+            trouble = f"The progressive refused this table: {self._refusal[0]}"
+        if trouble != self._recorded_trouble and self._inbox.offer(PoolHealth(trouble)):
+            self._recorded_trouble = trouble
+
+    def _send(self, request: Request | None, *, unheard: bool = False) -> None:
+        # Sending into an outage would only pile up copies in the outbox and the bridge.
+        if request and (unheard or self._is_heard()):
+            self._bus.send(self._requests, request.model_dump_json().encode())

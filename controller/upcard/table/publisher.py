@@ -1,0 +1,90 @@
+"""Puts the views on their topics, each only when it has changed."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from upcard.contract import topics, views
+from upcard.contract.base import Snapshot, Status
+from upcard.round.rules import Rules
+from upcard.round.state import ClosedRound, State
+from upcard.table.settings import TableSettings
+from upcard.table.surroundings import Surroundings
+from upcard.table.views import staff
+from upcard.table.views.info import table_info
+from upcard.table.views.rounds import current_round, finished_round
+from upcard.table.views.steps import next_step
+from upcard_drivers.bus import Bus, Delivery
+
+ROUNDS_RECALLED = 12
+
+
+class Publisher:
+    def __init__(self, settings: TableSettings, bus: Bus, around: Surroundings) -> None:
+        self._settings, self._bus, self._around = settings, bus, around
+        self._seq = 0
+        self._shown: dict[str, Snapshot] = {}
+        self._rules: Rules | None = None
+        self._recent: deque[views.RecalledRound] = deque(maxlen=ROUNDS_RECALLED)
+        self._recall_due = True
+
+    @property
+    def will(self) -> Delivery:
+        offline = Status(online=False, boot=self._around.boot).model_dump_json().encode()
+        return Delivery(topics.table_status(self._settings.id), offline, retained=True)
+
+    def beat(self) -> None:
+        status = Status(online=True, boot=self._around.boot, at_ms=self._around.wall_ms())
+        self._bus.retain(topics.table_status(self._settings.id), status.model_dump_json().encode())
+
+    def remember(self, closed: Iterable[ClosedRound]) -> None:
+        for each in closed:
+            self._recent.appendleft(staff.recalled(each))
+            self._recall_due = True
+
+    def show(self, rules: Rules, state: State, fault: str | None) -> None:
+        table = self._settings.id
+        if rules is not self._rules:
+            self._rules = rules
+            self._retain(topics.table_info(table), table_info(self._settings, rules))
+        live = current_round(rules, state)
+        shared = staff.staff_fields(table, rules, state, fault)
+        dealer = views.DealerState(
+            **shared,
+            step=next_step(rules, state, fault),
+            notice=state.notice,
+            round=live,
+            checks=staff.checks(state.round),
+            progressive=staff.progressive(rules, state),
+            blind_seats=staff.blind_seats(state),
+        )
+        self._retain(topics.dealer_state(table), dealer)
+        public = views.PublicState(
+            table=table,
+            phase=state.phase,
+            paused=bool(fault) or state.held,
+            round=live,
+            previous=self._previous(state),
+        )
+        self._retain(topics.public_state(table), public)
+        pace = staff.rounds_per_hour(self._recent)
+        pit = views.PitState(**shared, round=state.number, rounds_per_hour=pace)
+        self._retain(topics.pit_state(table), pit)
+        if self._recall_due:
+            self._recall_due = False
+            recall = views.Recall(table=table, rounds=tuple(self._recent))
+            self._retain(topics.recall(table), recall)
+
+    def _previous(self, state: State) -> views.RoundView | None:
+        if state.phase != "betting" or state.previous is None:
+            return None
+        if state.prizes or not self._recent:
+            return finished_round(state.previous.round, state.prizes)
+        return self._recent[0].round
+
+    def _retain(self, topic: str, snapshot: Snapshot) -> None:
+        if snapshot == self._shown.get(topic):
+            return
+        self._shown[topic] = snapshot
+        self._seq += 1
+        stamp = {"boot": self._around.boot, "seq": self._seq, "at_ms": self._around.wall_ms()}
+        self._bus.retain(topic, snapshot.model_copy(update=stamp).model_dump_json().encode())

@@ -1,0 +1,37 @@
+"""The log: enough to diagnose a fault, and only the fields named here."""
+
+import structlog
+
+from upcard.round.events import play, progressive, sensing, table
+from upcard.round.events.base import Event
+
+_FIELDS: dict[type[Event], tuple[str, ...]] = {
+    table.Started: ("boot", "version", "simulated", "blind_ms"),
+    table.TableOpened: (),
+    table.TableClosed: (),
+    table.DealerChanged: (),
+    table.SpotSet: ("spot", "closed"),
+    table.ByHandSet: ("on",),
+    table.PressRefused: ("code", "message"),
+    table.CommandRefused: ("code", "source", "unrecorded"),
+    table.Ruled: ("code", "ruling"),
+    sensing.DeviceChanged: ("name", "online", "why", "identity"),
+    play.Locked: ("id",),
+    play.Voided: (),
+    play.RoundClosed: (),
+    progressive.PoolChanged: ("trouble",),
+    progressive.PrizePaid: ("prize", "cents"),
+    progressive.PrizeRejected: ("prize",),
+}
+
+_log = structlog.get_logger()
+
+
+def log_event(table_id: str, number: int, event: Event) -> None:
+    if isinstance(event, table.Deviated):
+        raised = event.deviation
+        write = _log.info if raised.level == "note" else _log.warning
+        write(raised.code, table=table_id, round=number, message=raised.message)
+    elif (fields := _FIELDS.get(type(event))) is not None:
+        values = {name: getattr(event, name) for name in fields}
+        _log.info(event.kind, table=table_id, round=number, **values)

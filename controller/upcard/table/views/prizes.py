@@ -1,0 +1,46 @@
+"""The steps of a prize, in words: nobody will have practised them."""
+
+from typing import Literal
+
+from upcard.contract.views import PrizeView
+from upcard.round.awards import is_reportable
+from upcard.round.places import HAND_SIZE
+from upcard.round.prizes import needs_second_person
+from upcard.round.rules import Rules
+from upcard.round.state import Prize, State
+
+
+def prize_view(rules: Rules, state: State, prize: Prize) -> PrizeView:
+    step, text = _step(rules, state, prize)
+    return PrizeView(
+        id=prize.id,
+        round=prize.round,
+        seat=prize.seat,
+        title=prize.title,
+        step=step,
+        text=text,
+        bet=prize.stake_wanted or next(iter(prize.bets), "envy"),
+        cents=prize.cents,
+        verified_by=prize.verified_by.name if prize.verified_by else None,
+        second_person=needs_second_person(rules.awards, prize),
+        reportable=is_reportable(rules.awards, prize.cents, prize.wagered),
+    )
+
+
+def _step(
+    rules: Rules, state: State, prize: Prize
+) -> tuple[Literal["stake", "verify", "await-pool", "approve"], str]:
+    seat = f"seat {prize.seat}"
+    if prize.stake_wanted:
+        bet = rules.game.bet_title(prize.stake_wanted)
+        return "stake", f"Leave the cards in place and call the floor. Enter {seat}'s {bet}."
+    if state.entry and state.entry.of == prize.id:
+        return "verify", f"Scan {seat}'s cards: {HAND_SIZE - len(state.entry.cards)} to go."
+    if prize.verified_by is None:
+        return "verify", f"Leave the cards in place. A supervisor enters {seat}'s five cards."
+    if prize.cents is None:
+        if state.pool_trouble:
+            return "await-pool", f"The claim for {seat} is saved until the progressive is back."
+        return "await-pool", "The progressive is setting the prize aside."
+    who = "A second supervisor" if needs_second_person(rules.awards, prize) else "A supervisor"
+    return "approve", f"{who} approves {seat}'s prize and enters the slip number."

@@ -1,0 +1,155 @@
+"""What the dealer and the pit see and players do not: holds, grades and devices. Never a card."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+from upcard.contract import views
+from upcard.contract.base import Phase
+from upcard.game.money import format_money
+from upcard.round.lock import progressive_trouble
+from upcard.round.places import spot_of
+from upcard.round.reveal import is_blind
+from upcard.round.rules import Rules
+from upcard.round.rulings import permitted
+from upcard.round.state import ClosedRound, Deviation, Round, State
+from upcard.table.views.prizes import prize_view
+from upcard.table.views.rounds import finished_round
+
+_WARNINGS_SHOWN = 8
+
+
+class StaffFields(TypedDict):
+    table: str
+    phase: Phase
+    dealer: str | None
+    holds: tuple[views.DeviationView, ...]
+    warnings: tuple[views.DeviationView, ...]
+    prizes: tuple[views.PrizeView, ...]
+    devices: tuple[views.DeviceView, ...]
+    closed_spots: tuple[str, ...]
+    by_hand: bool
+    fault: str | None
+
+
+def staff_fields(table: str, rules: Rules, state: State, fault: str | None) -> StaffFields:
+    return StaffFields(
+        table=table,
+        phase=state.phase,
+        dealer=state.dealer.name if state.dealer else None,
+        holds=tuple(_hold(rules, state, hold) for hold in state.holds),
+        warnings=tuple(map(_deviation, _warnings(state))),
+        prizes=tuple(prize_view(rules, state, prize) for prize in state.prizes),
+        devices=tuple(
+            views.DeviceView(name=name, online=device.online, why=device.why)
+            for name, device in state.devices.items()
+        ),
+        closed_spots=state.closed_spots,
+        by_hand=state.by_hand,
+        fault=fault,
+    )
+
+
+def _warnings(state: State) -> list[Deviation]:
+    """Those of the last round stay up until the next lock, unless they have been cured."""
+    earlier = state.previous.deviations if state.previous and state.round is None else ()
+    warnings = [each for each in (*earlier, *state.deviations) if each.level == "warn"]
+    return [each for each in warnings if not _cured(state, each)][-_WARNINGS_SHOWN:]
+
+
+def _cured(state: State, warning: Deviation) -> bool:
+    if warning.code == "device-fault":
+        return warning.about not in state.devices or state.devices[warning.about].online
+    if warning.code == "prize-mismatch":
+        return all(prize.id != warning.about or prize.verified_by for prize in state.prizes)
+    return False
+
+
+def _deviation(raised: Deviation) -> views.DeviationView:
+    return views.DeviationView(
+        id=raised.id,
+        code=raised.code,
+        level=raised.level,
+        message=raised.message,
+        at_ms=raised.at_ms,
+        seat=raised.seat,
+    )
+
+
+def _hold(rules: Rules, state: State, hold: Deviation) -> views.DeviationView:
+    restart = hold.code == "restart" and state.round
+    details = _differences(rules, state, restart) if restart else ()
+    update = {"rulings": permitted(state, hold), "details": details}
+    return _deviation(hold).model_copy(update=update)
+
+
+def _differences(rules: Rules, state: State, live: Round) -> tuple[str, ...]:
+    """How the felt now differs from the locked bets."""
+    found = []
+    for number, spots in rules.bet_spots.items():
+        seat = live.seats.get(number)
+        for bet, spot in spots.items():
+            locked = seat.bets.get(bet) if seat and seat.decision != "fold" else None
+            if (bet == "progressive" and locked) or (
+                bet == "play" and seat and "ante" in seat.bets
+            ):
+                continue
+            name = f"Seat {number}'s {rules.game.bet_title(bet)}"
+            covered, chips = state.sight(spot).covered, state.chips.get(spot)
+            if locked and not covered:
+                found.append(f"{name} {'cannot be seen' if covered is None else 'is gone'}.")
+            elif covered and not (seat and bet in seat.bets) and spot not in live.no_bets:
+                found.append(f"{name} was not there at the lock.")
+            elif locked and chips and chips.cents and locked.cents not in (None, chips.cents):
+                found.append(f"{name} is now {format_money(chips.cents)}.")
+    return tuple(found) or ("The bets on the felt match the locked bets.",)
+
+
+def checks(live: Round | None) -> tuple[views.CheckView, ...]:
+    grades = live.grades if live else {}
+    return tuple(views.CheckView(check=check, grade=grade) for check, grade in grades.items())
+
+
+def blind_seats(state: State) -> tuple[int, ...]:
+    """The seats whose decisions the dealer must declare."""
+    seats = state.round.seats if state.round and state.phase == "deciding" else {}
+    return tuple(
+        number
+        for number, seat in seats.items()
+        if seat.decision == "undecided" and not seat.dead and is_blind(state, number)
+    )
+
+
+def progressive(rules: Rules, state: State) -> views.ProgressiveView | None:
+    if rules.pool is None:
+        return None
+    trouble, live = progressive_trouble(rules, state), state.round
+    down = [n for n in rules.bet_spots if state.sight(spot_of(n, "progressive")).covered]
+    if live:
+        chips = live.progressive_bets
+        refused = [number for number in down if spot_of(number, "progressive") in live.no_bets]
+    else:
+        chips, refused = (0, down) if trouble else (len(down), [])
+    return views.ProgressiveView(
+        open=trouble is None, why=trouble or "", chips=chips, refused=tuple(refused)
+    )
+
+
+def recalled(closed: ClosedRound) -> views.RecalledRound:
+    return views.RecalledRound(
+        round=finished_round(closed.round, ()),
+        dealer=closed.round.dealer.name,
+        checks=checks(closed.round),
+        deviations=tuple(map(_deviation, closed.deviations)),
+        rulings=tuple(
+            views.RulingView(
+                code=each.code, ruling=each.ruling, by=each.by.name, reason=each.reason
+            )
+            for each in closed.rulings
+        ),
+    )
+
+
+def rounds_per_hour(recent: Sequence[views.RecalledRound]) -> int | None:
+    """Over the recalled rounds, newest first."""
+    elapsed_ms = recent[0].round.locked_ms - recent[-1].round.locked_ms if recent else 0
+    return round((len(recent) - 1) * 3_600_000 / elapsed_ms) if elapsed_ms > 0 else None

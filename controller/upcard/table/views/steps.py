@@ -1,0 +1,126 @@
+"""The one thing that the dealer should do next, and the lamps that go with it."""
+
+from upcard.contract.views import Step
+from upcard.round.checks.deck import stub_count_due
+from upcard.round.entry import SIXTH, Wanted, wanted
+from upcard.round.lock import bets_on_felt
+from upcard.round.places import DEALER, in_words, spot_of
+from upcard.round.reveal import decision_on_felt
+from upcard.round.rules import Rules
+from upcard.round.state import Round, State
+from upcard.table.views.prizes import prize_view
+
+_SIXTH_CARD = {
+    "bottom-of-second": "the bottom card of your second packet",
+    "top-of-second": "the top card of your second packet",
+    "single-card": "your single card",
+    "packet-of-six": "the top card of your packet",
+    None: "your last card",
+}
+
+
+def next_step(rules: Rules, state: State, fault: str | None) -> Step:
+    if fault:
+        return Step(code="fault", text=fault)
+    if state.holds:
+        return Step(code="hold", text=state.holds[0].message)
+    if state.held:
+        prize = next(prize for prize in state.prizes if prize.round == state.number)
+        return Step(code="prize", text=prize_view(rules, state, prize).text)
+    if state.phase == "closed":
+        return Step(code="open-table", text="A supervisor must open the table.")
+    if state.press:
+        return Step(code="wait", text="Hands clear of the felt.")
+    if state.round is None:
+        return _between_rounds(rules, state)
+    if state.phase == "dealing":
+        return _dealing(rules, state, state.round)
+    if state.phase == "deciding":
+        return _deciding(state, state.round)
+    return _settling(rules, state, state.round)
+
+
+def _between_rounds(rules: Rules, state: State) -> Step:
+    if state.dealer is None:
+        return Step(code="sign-in", text="Sign in with your badge or PIN.")
+    if rules.rig.deals == "packets" and not state.by_hand:
+        if state.discards:
+            return Step(code="unload-stub", text="Take the old deck out of the shuffler.")
+        if not state.ready:
+            return Step(code="load-deck", text="Load a deck, and wait for the shuffle.")
+    return Step(code="lock", text="When the bets are down, press LOCK.")
+
+
+def next_place(live: Round) -> str | None:
+    """Where the packet in hand goes, or else the next one."""
+    if live.by_hand or live.stub is not None or len(live.packets) > len(live.plan):
+        return None
+    if live.packets:
+        unit, packet = live.plan[len(live.packets) - 1], live.packets[-1]
+        if len(packet.cards) < unit.size:
+            return unit.place
+    return None if live.all_taken else live.plan[len(live.packets)].place
+
+
+def _dealing(rules: Rules, state: State, live: Round) -> Step:
+    if place := next_place(live):
+        text = "Deal to yourself." if place == DEALER else f"Deal to {in_words(place)}."
+        if not live.packets and (chips := live.progressive_bets):
+            text = f"Rack {chips} progressive chip{'s' if chips > 1 else ''}. {text}"
+        return Step(code="deal", text=text, place=place)
+    if live.shuffle and live.stub is None:
+        return Step(code="unload-stub", text="Unload the stub.")
+    if stub_count_due(state):
+        lead = "Deal by hand, then count" if live.by_hand else "Count"
+        return Step(code="count-stub", text=f"{lead} the stub and key in the number.")
+    if asked := wanted(state):
+        return _ask(rules, state, asked)
+    return Step(code="wait", text="Checking the deal.")
+
+
+def _deciding(state: State, live: Round) -> Step:
+    waiting = [n for n in sorted(live.seats) if decision_on_felt(state, live, n) == "undecided"]
+    # An Ante that has just been swept is as good as folded: REVEAL will see to it.
+    waiting = [n for n in waiting if state.sight(spot_of(n, "ante")).covered is not False]
+    if not waiting:
+        return Step(code="reveal", text="Press REVEAL, then turn your cards.")
+    seats = ", ".join(map(str, waiting))
+    return Step(code="decisions", text=f"Play or fold: seat{'s' * (len(waiting) > 1)} {seats}.")
+
+
+def _settling(rules: Rules, state: State, live: Round) -> Step:
+    if asked := wanted(state):
+        return _ask(rules, state, asked)
+    if live.to_settle:
+        return Step(code="wait", text="Checking the hands.")
+    if live.settlement is None:
+        return Step(code="pay", text="Read the hands yourself. Pay and take from your right.")
+    return Step(code="pay", text="Pay and take from your right, then collect the cards.")
+
+
+def _ask(rules: Rules, state: State, asked: Wanted) -> Step:
+    verb = "Scan" if asked.way == "scan" else "Key in"
+    if asked.of == SIXTH:
+        place, text = DEALER, f"{verb} {_SIXTH_CARD[rules.game.deal.sixth_card]}."
+    else:
+        whose = "your" if asked.of == DEALER else f"{in_words(asked.of)}'s"
+        place, text = asked.of, f"{verb} {whose} {asked.cards} cards."
+        if state.entry and state.entry.of == asked.of and state.entry.cards:
+            text += f" {asked.cards - len(state.entry.cards)} to go."
+    code = "scan-cards" if asked.way == "scan" else "key-cards"
+    return Step.model_validate({"code": code, "text": text, "place": place, "cards": asked.cards})
+
+
+def lamps(rules: Rules, state: State, fault: str | None) -> frozenset[str]:
+    live = state.round
+    lit = {"hold"} if fault or state.held else set()
+    if live is None:
+        accepted = bets_on_felt(rules, state) if state.phase == "betting" and not fault else {}
+        return frozenset(lit | {spot_of(n, bet) for n, bets in accepted.items() for bet in bets})
+    for number, seat in live.seats.items():
+        lit.update(spot_of(number, bet) for bet in seat.bets)
+        if decision_on_felt(state, live, number) == "play":
+            lit.add(spot_of(number, "play"))
+    if state.phase == "dealing" and "hold" not in lit and (place := next_place(live)):
+        lit.add(f"{place}.cards")
+    return frozenset(lit)
