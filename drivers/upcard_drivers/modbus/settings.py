@@ -1,0 +1,117 @@
+"""Which wire is which: names of spots, keys and lamps, each at a "unit:channel"."""
+
+import re
+from typing import Annotated, NamedTuple, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from upcard_drivers.device import Abilities, Driver
+from upcard_drivers.links import Ports, SerialSettings
+
+MAX_UNIT = 247
+MAX_CHANNEL = 256
+KEYS = {"key.lock": "lock", "key.reveal": "reveal", "key.void": "void"}
+
+
+class Terminal(NamedTuple):
+    """Channels count from 1, as they are printed on a module."""
+
+    unit: int
+    channel: int
+
+    def __str__(self) -> str:
+        return f"{self.unit}:{self.channel}"
+
+    @classmethod
+    def parse(cls, text: object) -> Self:
+        match = re.fullmatch(r"\s*([0-9]{1,9})\s*:\s*([0-9]{1,9})\s*", str(text))
+        if match is None:
+            raise ValueError('this is not a unit and a channel. Write it in quotes, as in "2:5".')
+        terminal = cls(int(match[1]), int(match[2]))
+        if not 1 <= terminal.unit <= MAX_UNIT:
+            raise ValueError(f"there is no unit {terminal.unit}. Use 1 to {MAX_UNIT}.")
+        if not 1 <= terminal.channel <= MAX_CHANNEL:
+            raise ValueError(f"there is no channel {terminal.channel}. Use 1 to {MAX_CHANNEL}.")
+        return terminal
+
+
+Wiring = dict[str, Annotated[str, BeforeValidator(lambda text: str(Terminal.parse(text)))]]
+
+
+class ModbusSettings(SerialSettings):
+    """Modbus RTU I/O modules on one RS-485 bus, for spots, lamps and keys."""
+
+    inputs: Wiring = Field({}, description='The "unit:channel" of each spot and key.')
+    lamps: Wiring = Field({}, description='The "unit:channel" of each lamp.')
+    inverted: tuple[str, ...] = Field((), description="Inputs that are on when nothing is there.")
+    poll_ms: int = Field(
+        50, ge=0, le=10_000, description="The least time from the start of one cycle to the next."
+    )
+    debounce_ms: int = Field(
+        20, ge=0, le=200, description="How long contacts are left to settle after a change."
+    )
+    reply_timeout_ms: int = Field(
+        100, ge=10, le=2000, description="How long a unit may take, beyond the wire time."
+    )
+    gap_ms: float | None = Field(
+        None, ge=0, le=100, description="The silence before a request, if not the standard's."
+    )
+
+    @field_validator("inputs")
+    @classmethod
+    def _check_inputs(cls, inputs: dict[str, str]) -> dict[str, str]:
+        for name in inputs:
+            if name.startswith("key.") and name not in KEYS:
+                raise ValueError(f"there is no {name}. Use one of {', '.join(KEYS)}.")
+        return _unshared(inputs, "input", "Give each spot its own input.")
+
+    @field_validator("lamps")
+    @classmethod
+    def _check_lamps(cls, lamps: dict[str, str]) -> dict[str, str]:
+        return _unshared(lamps, "output", "Give each lamp its own output.")
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if not self.inputs and not self.lamps:
+            raise ValueError("nothing is wired to this bus. Add `inputs` or `lamps`.")
+        for name in self.inverted:
+            if name not in self.inputs:
+                raise ValueError(f"{name} is inverted, but is no input. Name it as in `inputs`.")
+        return self
+
+    def gap_s(self) -> float:
+        """Units find the start of a frame by silence: 3.5 characters, and at least 1.75 ms."""
+        return max(3.5 * self.byte_s(), 0.00175) if self.gap_ms is None else self.gap_ms / 1000
+
+    def abilities(self) -> Abilities:
+        return Abilities(
+            has_keys=any(name in KEYS for name in self.inputs),
+            spots=frozenset(self.inputs) - set(KEYS),
+            lamps=frozenset(self.lamps),
+        )
+
+    def build(self, ports: Ports) -> Driver:
+        from upcard_drivers.modbus.driver import ModbusIo  # It imports this module.
+
+        return ModbusIo(self, ports)
+
+
+def _unshared(wiring: dict[str, str], kind: str, remedy: str) -> dict[str, str]:
+    users: dict[Terminal, list[str]] = {}
+    for name, terminal in wiring.items():
+        users.setdefault(Terminal.parse(terminal), []).append(_in_words(name))
+    clashes = [
+        f"{' and '.join(names)} {'both' if len(names) == 2 else 'all'} use unit {unit}, "
+        f"{kind} {channel}"
+        for (unit, channel), names in users.items()
+        if len(names) > 1
+    ]
+    if clashes:
+        raise ValueError(f"{'; '.join(clashes)}. {remedy}")
+    return wiring
+
+
+def _in_words(name: str) -> str:
+    if match := re.fullmatch(r"seat(\d+)\.(\w+)", name):
+        return f"seat {match[1]}'s {match[2].replace('_', ' ')}"
+    return "the dealer's cards" if name == "dealer.cards" else name
