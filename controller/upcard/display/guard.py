@@ -1,0 +1,96 @@
+"""What every request must pass, and the headers that every response carries."""
+
+import ipaddress
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from aiohttp import web
+from aiohttp.typedefs import Handler
+from pydantic import BaseModel, ValidationError
+
+from upcard.contract.base import MAX_COMMAND_BYTES
+from upcard_config.errors import UserError
+
+STATIC = Path(__file__).parent / "static"
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
+        "img-src 'self'; connect-src 'self'; frame-src 'self'; frame-ancestors 'self'; "
+        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-cache",  # A screen that reloads after an upgrade gets the new pages.
+}
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class Refusal(Exception):
+    """Answered in the shape of a table's own refusal, so that the pages show both alike."""
+
+    def __init__(self, status: int, code: str, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+        self.code = code
+
+    def response(self) -> web.Response:
+        body = {"ok": False, "code": self.code, "message": str(self)}
+        return web.json_response(body, status=self.status)
+
+
+def guarded_app(url: str) -> web.Application:
+    """`url` is the address that browsers use."""
+
+    @web.middleware
+    async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            _check_host(request, url)
+            _check_origin(request, url)
+            return await handler(request)
+        except Refusal as refusal:
+            return refusal.response()
+        except UserError as error:
+            return Refusal(503, "unavailable", str(error)).response()
+
+    async def add_headers(_request: web.Request, response: web.StreamResponse) -> None:
+        response.headers.update(_HEADERS)
+
+    app = web.Application(middlewares=[guard], client_max_size=MAX_COMMAND_BYTES)
+    app.on_response_prepare.append(add_headers)
+    return app
+
+
+async def read_body(request: web.Request, model: type[M]) -> M:
+    if request.content_type != "application/json":
+        raise Refusal(415, "malformed", "Send JSON, as application/json.")
+    try:
+        return model.model_validate_json(await request.read())
+    except web.HTTPRequestEntityTooLarge:
+        raise Refusal(413, "too-large", f"The limit is {MAX_COMMAND_BYTES:,} bytes.") from None
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        place = first["loc"][-1] if first["loc"] else "the request"
+        raise Refusal(400, "malformed", f"Check {place}: {first['msg']}.") from None
+
+
+def _check_host(request: web.Request, url: str) -> None:
+    """Another site's name, pointed at this machine, would otherwise count as the same origin."""
+    try:
+        name = urlsplit(f"//{request.host}").hostname or ""
+        if name not in ("localhost", urlsplit(url).hostname):
+            ipaddress.ip_address(name)
+    except ValueError:
+        remedy = "Set `url` in the display's settings to the address that browsers use."
+        raise Refusal(421, "unknown-host", f"This server goes by another name. {remedy}") from None
+
+
+def _check_origin(request: web.Request, url: str) -> None:
+    """Browsers name the calling site on every POST and WebSocket, and no page can alter that."""
+    only_reads = request.method in ("GET", "HEAD") and "Upgrade" not in request.headers
+    own = (f"{request.scheme}://{request.host}", url)
+    if not only_reads and request.headers.get("Origin") not in own:
+        raise Refusal(403, "cross-site", "Only this server's own pages may ask that.")

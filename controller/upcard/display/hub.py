@@ -1,0 +1,153 @@
+"""Keeps the latest message on each topic, and tells each browser which of its topics have changed.
+
+A browser's mailbox holds names, not messages: one that stalls costs no memory, delays nobody, and
+gets only the latest state when it wakes.
+"""
+
+import asyncio
+import contextlib
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import structlog
+from pydantic import ValidationError
+
+from upcard.contract.base import Message, Status
+from upcard.contract.commands import Command, Reply
+from upcard.contract.topics import command as command_topic
+from upcard.display.sources import SUBSCRIPTIONS, Name, identify
+from upcard_drivers.bus import Bus, Delivery
+
+MAX_TOPICS = 4000
+REPLY_WITHIN_S = 8.0  # Long enough for a table to hash a PIN and commit on a slow PC.
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, slots=True)
+class _Latest:
+    body: str
+    # A retained heartbeat may be a dead process's, so only one heard live has a time.
+    beat_at: float | None
+
+
+class Mailbox:
+    def __init__(self, wants: Callable[[Name], bool]) -> None:
+        self.wants = wants
+        self.changed: set[Name] = set()
+        self.wake = asyncio.Event()
+
+
+class Hub:
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
+        self._linked = False
+        self._latest: dict[Name, _Latest] = {}
+        self._mailboxes: set[Mailbox] = set()
+        self._awaited: dict[tuple[str, str], asyncio.Future[Reply]] = {}
+        self._complained: set[Name] = set()
+
+    async def run(self) -> None:
+        await self._bus.run(
+            subscriptions=SUBSCRIPTIONS, will=None, on_delivery=self._receive, on_link=self._link
+        )
+
+    @contextlib.contextmanager
+    def mailbox(self, wants: Callable[[Name], bool]) -> Iterator[Mailbox]:
+        box = Mailbox(wants)
+        box.changed.update(filter(wants, self._latest))
+        self._mailboxes.add(box)
+        try:
+            yield box
+        finally:
+            self._mailboxes.discard(box)
+
+    def collect(self, box: Mailbox) -> str:
+        """Empty the mailbox into one frame, which always says whether the broker is there."""
+        link = json.dumps({"kind": "link", "id": "", "body": {"broker": self._linked}})
+        updates = [link, *map(self._update, box.changed)]
+        box.changed.clear()
+        box.wake.clear()
+        return f"[{','.join(updates)}]"
+
+    async def relay(self, table: str, command: Command) -> Reply:
+        """A command is never kept for later: a LOCK that arrived late would be a surprise."""
+        key = table, command.id
+        if not self._linked:
+            return _failure(command, "no-broker", "The broker cannot be reached. Nothing was sent.")
+        if key in self._awaited:
+            return _failure(command, "in-progress", "That command is already on its way.")
+        self._awaited[key] = asyncio.get_running_loop().create_future()
+        self._bus.send(command_topic(table), command.model_dump_json().encode())
+        try:
+            return await asyncio.wait_for(self._awaited[key], REPLY_WITHIN_S)
+        except TimeoutError:
+            advice = "The table did not answer. Check the screen before you try again."
+            return _failure(command, "no-answer", advice)
+        finally:
+            del self._awaited[key]
+
+    def _update(self, name: Name) -> str:
+        latest = self._latest.get(name, _Latest("null", None))
+        now = asyncio.get_running_loop().time()
+        age = "null" if latest.beat_at is None else round((now - latest.beat_at) * 1000)
+        return f'{{"kind":"{name.kind}","id":"{name.id}","age_ms":{age},"body":{latest.body}}}'
+
+    def _link(self, up: bool) -> None:
+        self._linked = up
+        for box in self._mailboxes:
+            box.wake.set()
+
+    def _receive(self, delivery: Delivery) -> None:
+        if (source := identify(delivery.topic)) is None:
+            return
+        name, model = source
+        if not delivery.payload:  # Clearing a retained topic retires a table.
+            self._forget(name)
+            return
+        try:
+            message = model.model_validate_json(delivery.payload)
+        except ValidationError:
+            # What was shown before is no longer the truth, so it must not stay up as if it were.
+            self._forget(name)
+            self._complain(name, "it does not fit the contract")
+            return
+        if isinstance(message, Reply):
+            self._answer(name.id, message)
+        else:
+            self._keep(name, message, retained=delivery.retained)
+
+    def _answer(self, table: str, reply: Reply) -> None:
+        if (waiting := self._awaited.get((table, reply.id))) and not waiting.done():
+            waiting.set_result(reply)
+
+    def _keep(self, name: Name, message: Message, *, retained: bool) -> None:
+        if name not in self._latest and len(self._latest) >= MAX_TOPICS:
+            self._complain(name, f"over {MAX_TOPICS:,} topics are in use")
+            return
+        live = isinstance(message, Status) and not retained
+        beat_at = asyncio.get_running_loop().time() if live else None
+        # Dumped from the model, so that a key outside the contract never reaches a browser.
+        self._latest[name] = _Latest(message.model_dump_json(), beat_at)
+        self._complained.discard(name)
+        self._tell(name)
+
+    def _forget(self, name: Name) -> None:
+        if self._latest.pop(name, None):
+            self._tell(name)
+
+    def _tell(self, name: Name) -> None:
+        for box in self._mailboxes:
+            if box.wants(name):
+                box.changed.add(name)
+                box.wake.set()
+
+    def _complain(self, name: Name, cause: str) -> None:
+        if name not in self._complained and len(self._complained) < MAX_TOPICS:
+            self._complained.add(name)
+            log.warning("message ignored", kind=name.kind, source=name.id, cause=cause)
+
+
+def _failure(command: Command, code: str, message: str) -> Reply:
+    return Reply(id=command.id, ok=False, code=code, message=message)

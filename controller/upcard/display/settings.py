@@ -1,0 +1,85 @@
+"""A display server's settings."""
+
+import ipaddress
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import ConfigDict, Field, field_validator
+
+from upcard.contract.base import Model
+from upcard.fields import Text
+from upcard_config.reader import Key, read_settings
+from upcard_drivers.mqtt_settings import MqttSettings
+
+_ORIGIN = re.compile(r"(https?)://([a-z0-9._-]+|\[[0-9a-f:]+\])(?::([0-9]{1,5}))?/?")
+_USUAL_PORTS = {"http": "80", "https": "443"}
+
+
+class DisplaySection(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    host: Text = "127.0.0.1"
+    port: int = Field(default=8080, ge=1, le=65535)
+    url: Text | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+    allow_plaintext: bool = False
+    data_dir: Path = Path("data")
+    staff_file: Path = Path("staff.toml")
+
+    @field_validator("host")
+    @classmethod
+    def _as_address(cls, host: str) -> str:
+        try:
+            return str(ipaddress.ip_address("127.0.0.1" if host.lower() == "localhost" else host))
+        except ValueError:
+            raise ValueError(
+                'it is not an IP address. Use "127.0.0.1" for this PC alone, or "0.0.0.0" for all '
+                "of its networks; a name goes in `url`."
+            ) from None
+
+    @field_validator("url")
+    @classmethod
+    def _as_origin(cls, url: str) -> str:
+        """Spelt as a browser spells its Origin header, which it must equal."""
+        parts = _ORIGIN.fullmatch(url.lower())
+        if parts is None:
+            raise ValueError('it is not an address without a path. Write "https://NAME:PORT".')
+        scheme, name, port = parts.groups("")
+        return f"{scheme}://{name}" + ("" if port in ("", _USUAL_PORTS[scheme]) else f":{port}")
+
+
+class DisplaySettings(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    display: DisplaySection = DisplaySection()
+    mqtt: MqttSettings = MqttSettings()
+
+    @property
+    def url(self) -> str:
+        """Where browsers find the pages."""
+        own = self.display
+        host = "127.0.0.1" if own.host in ("0.0.0.0", "::") else own.host
+        name = f"[{host}]" if ":" in host else host
+        return own.url or f"{'https' if own.cert_file else 'http'}://{name}:{own.port}"
+
+
+def load_display(path: Path) -> DisplaySettings:
+    """Raises `SettingsError`."""
+    settings = read_settings(path, DisplaySettings, check=_conflicts)
+    folder, own = path.absolute().parent, settings.display
+    paths = {"data_dir": folder / own.data_dir, "staff_file": folder / own.staff_file}
+    return settings.model_copy(update={"display": own.model_copy(update=paths)})
+
+
+def _conflicts(settings: DisplaySettings) -> Iterator[tuple[Key, str]]:
+    own = settings.display
+    if own.key_file and not own.cert_file:
+        yield ("display", "key_file"), "it does nothing without a certificate. Set cert_file."
+    if not (own.cert_file or own.allow_plaintext or ipaddress.ip_address(own.host).is_loopback):
+        yield (
+            ("display", "host"),
+            "other machines can reach it, so PINs and badges would cross the network in clear. "
+            "Set cert_file and key_file, or waive it with allow_plaintext = true.",
+        )

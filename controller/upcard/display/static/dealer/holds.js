@@ -1,0 +1,43 @@
+import { form, openSheet } from "../common/dialog.js";
+import { button, h } from "../common/dom.js";
+import { words } from "../common/format.js";
+import { field } from "../common/keyboard.js";
+
+const RULINGS = {
+  void: ["Void the round", "Every wager goes back."],
+  "play-as-dealt": ["Play as dealt", "The cards stay where they lie."],
+  "bets-stand": ["Locked bets stand", "Put the felt back as it was."],
+  "kill-hand": ["Kill the hand", "That seat loses its wagers."],
+  "reduce-play": ["Reduce the Play", "The excess goes back."],
+  "retire-deck": ["Retire the deck", "It cannot be dealt again."],
+  resume: ["Resume", "Play goes on."],
+};
+const REASONS = ["House procedure", "Seen at the table", "Confirmed by surveillance"];
+
+/** Ask why, offering the usual reasons, and pass the answer on. */
+export function openReason(title, usual, next) {
+  const quick = h(".choices", usual.map((reason) => button(reason, () => next(reason))));
+  const fields = [quick, field("Or type the reason", "reason", { maxlength: 300 })];
+  const submit = ({ reason }) => (reason.trim() ? next(reason.trim()) : { ok: false, message: "A reason is needed." });
+  openSheet(title, form({ fields, action: "Continue", submit }));
+}
+
+function rulingButton(table, hold, ruling, isDefault) {
+  const [title, effect] = RULINGS[ruling] ?? [words(ruling), ""];
+  const authorise = (reason) =>
+    table.authorise(title, { do: "rule", hold: hold.id, ruling, reason }, `${effect} Reason: ${reason}`);
+  const face = [h("span", title), h("small", effect)];
+  return button(face, () => openReason(`${title}: why?`, REASONS, authorise), { class: isDefault && "primary", value: ruling });
+}
+
+export function holdPanel(table, hold) {
+  return h(
+    "article.panel.hold",
+    { "data-code": hold.code },
+    h("h2", words(hold.code)),
+    h("p.message", hold.message),
+    h("ul.details", hold.details.map((detail) => h("li", detail))),
+    h("h3", "Supervisor's ruling"),
+    h(".choices", hold.rulings.map((ruling, index) => rulingButton(table, hold, ruling, index === 0))),
+  );
+}

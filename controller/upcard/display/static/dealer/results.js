@@ -1,0 +1,62 @@
+// A settled or void round, in pay order: money where the stake is known, and odds where it is not.
+
+import { seatHand } from "../common/cards.js";
+import { h } from "../common/dom.js";
+import { betTitle, money, outcome, words } from "../common/format.js";
+
+function instruction(info, { result, net, pays, waiting }) {
+  if (waiting) return "Wait";
+  if (result === "push") return "Push";
+  if (result === "lose") return net ? `Take ${money(info, -net)}` : "Take";
+  return `Pay ${net == null ? pays : money(info, net)}`;
+}
+
+// The progressive stake is already in the rack, so the player is handed the whole prize.
+function asHandedOver(payment, seat) {
+  if (payment.bet !== "progressive" || payment.net == null) return payment;
+  const stake = seat.bets.find(({ bet }) => bet === "progressive")?.cents ?? 0;
+  return { ...payment, net: payment.net + stake };
+}
+
+function payment(info, seat, each) {
+  const remarks = [
+    each.returned > 0 && `return ${money(info, each.returned)}`,
+    each.capped && "capped",
+    each.reportable && "tax form",
+  ].filter(Boolean);
+  const racked = each.bet === "progressive" && each.result === "lose";
+  return h(
+    "li",
+    { class: [each.result, each.waiting && "waiting"], "data-bet": each.bet, title: each.line && words(each.line) },
+    h("small", betTitle(info, each.bet)),
+    h("b", racked ? "No win" : instruction(info, asHandedOver(each, seat))),
+    remarks.length > 0 && h("em", remarks.join(", ")),
+  );
+}
+
+function refund(info, { bet, cents }) {
+  return h("li.push", h("small", betTitle(info, bet)), h("b", cents == null ? "Return" : `Return ${money(info, cents)}`));
+}
+
+function seatRow(info, round, seat, onSeat) {
+  const [mark, result] = round.void ? ["↩", "Void"] : outcome(seat.outcome ?? seat.decision);
+  const moves = round.void ? seat.bets.map((bet) => refund(info, bet)) : seat.payments.map((each) => payment(info, seat, each));
+  const net = seat.total != null && !round.void && `${seat.total > 0 ? "+" : ""}${money(info, seat.total)}`;
+  return h(
+    "li.result",
+    { class: seat.outcome, "data-seat": seat.seat, onclick: onSeat && (() => onSeat(seat.seat)) },
+    h("b.number", seat.seat),
+    seat.hand?.cards.length ? seatHand(seat) : h("span"),
+    h(".verdict", h("b", `${mark} ${result}`), h("small.clip", seat.hand?.title)),
+    h("ul.payments", moves),
+    net && h(".net", h("small", "Net"), h("b", net)),
+  );
+}
+
+export function results(info, round, onSeat) {
+  return [
+    round.unverified && h("p.remark", "Unverified: no device read this round's cards."),
+    round.payout_cap != null && h("p.remark", `The payout limit of ${money(info, round.payout_cap)} applies.`),
+    h("ol.results", round.seats.map((seat) => seatRow(info, round, seat, onSeat))),
+  ];
+}

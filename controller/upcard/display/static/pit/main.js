@@ -1,0 +1,71 @@
+import { modeTags, showTrouble } from "../common/banner.js";
+import { h, paint } from "../common/dom.js";
+import { Feed } from "../common/feed.js";
+import { PHASES, money, plural } from "../common/format.js";
+import { admit, leave } from "../common/gate.js";
+import { concerns, worstFirst } from "./concerns.js";
+
+function devices({ devices }) {
+  const down = devices.filter((device) => !device.online).length;
+  return down ? h("strong.down", `✕ ${down} of ${devices.length} down`) : h("span.up", `✓ ${devices.length} online`);
+}
+
+function concern({ kind, label, text, minutes }) {
+  const age = minutes != null && h("time", minutes < 1 ? "just now" : `${minutes} min`);
+  return h("li", { class: kind }, h("b", label), h("span", text), age);
+}
+
+function tableRow({ id, info, state, live, found }) {
+  const calm = state?.phase === "closed" ? { kind: "closed", label: "Closed" } : { kind: "well", label: "Running" };
+  const { kind, label } = found[0] ?? calm;
+  const figures = live && [
+    h("div", h("strong", PHASES[state.phase]), h("p.quiet", `Round ${state.round}`)),
+    h("span.clip", state.dealer ?? "Nobody signed in"),
+    h("span", state.rounds_per_hour == null ? "–" : `${state.rounds_per_hour} an hour`),
+    devices(state),
+  ];
+  return h(
+    "li.table",
+    { class: kind, "data-table": id },
+    h("b.state", label),
+    h("div", h("h2.clip", info?.name ?? id), h("p.quiet.game", h("span.clip", info?.title), modeTags(info))),
+    figures,
+    found.length > 0 && h("ul.concerns", found.map(concern)),
+  );
+}
+
+function poolItem({ id, meter, trouble }) {
+  return h(
+    "li",
+    h("span.clip", meter?.name ?? id),
+    trouble ? h("strong.down", `✕ ${trouble}`) : h("strong", money(meter, meter.cents, { exact: true })),
+    meter?.pending.length > 0 && h("span.tag.warn", `${plural(meter.pending.length, "jackpot")} pending`),
+    meter?.alarms > 0 && h("span.tag.down", plural(meter.alarms, "alarm")),
+  );
+}
+
+function readTable(feed, id) {
+  const state = feed.get("pit", id);
+  const trouble = feed.trouble("table", id, state);
+  const found = concerns(state, trouble, feed.clock("table", id));
+  return { id, info: feed.get("info", id), state, live: !trouble, found };
+}
+
+function readPool(feed, id) {
+  const meter = feed.get("meter", id);
+  return { id, meter, trouble: feed.trouble("pool", id, meter) };
+}
+
+function render(feed) {
+  const tables = feed.ids("table-status").map((id) => readTable(feed, id)).sort(worstFirst);
+  const pools = feed.ids("pool-status").map((id) => readPool(feed, id));
+  const needy = tables.filter(({ found }) => found.length).length;
+  const summary = `${plural(tables.length, "table")}, ${needy || "none"} needing attention`;
+  showTrouble(feed.linkTrouble());
+  paint("summary", summary, () => summary);
+  paint("pools", pools, () => pools.map(poolItem));
+  paint("tables", tables, () => tables.map(tableRow));
+}
+
+document.getElementById("leave").addEventListener("click", () => leave("pit"));
+new Feed("pit", render, () => admit("pit", "Pit: supervisor's sign-in"));
