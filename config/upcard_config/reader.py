@@ -21,9 +21,9 @@ from pydantic import BaseModel, ValidationError
 
 from upcard_config.explain import MISSING, explain
 from upcard_config.problems import Key, KeyProblem, Problem, SettingsError, fold, match
-from upcard_config.spelling import Speller
+from upcard_config.spelling import TWICE, Speller
 from upcard_config.syntax import parse
-from upcard_config.text import read_text
+from upcard_config.text import MAX_SETTINGS_BYTES, read_text
 
 __all__ = ["Key", "KeyProblem", "SettingsError", "SettingsFile", "read_settings"]
 
@@ -33,10 +33,16 @@ M = TypeVar("M", bound=BaseModel)
 class SettingsFile:
     """One parsed file, and the problems found in it so far."""
 
-    def __init__(self, path: Path, context: Mapping[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        context: Mapping[str, Any] | None = None,
+        *,
+        max_bytes: int = MAX_SETTINGS_BYTES,
+    ) -> None:
         self.path = path
         self.folder = path.absolute().parent
-        self._document = parse(read_text(path), str(path))
+        self._document = parse(read_text(path, max_bytes), str(path))
         self._context = {"typed": True, "folder": self.folder, **(context or {})}
         self._problems = list(self._document.problems)
         self._blamed = {_folded(problem.key) for problem in self._problems}
@@ -57,16 +63,55 @@ class SettingsFile:
             value = value[name]
         return value
 
-    def validate(self, model: type[M], *key: str) -> M | None:
+    def has(self, *key: str) -> bool:
+        return self.get(*key) is not None
+
+    def names(self, *key: str) -> list[str]:
+        """The names, as typed, of the sections within a section such as `[devices.NAME]`."""
+        sections = self.get(*key)
+        if sections is None:
+            return []
+        form = f"Write each as [{'.'.join(key)}.NAME], with its keys below."
+        if not isinstance(sections, dict):
+            self.complain(key, f"it should hold named sections. {form}")
+            return []
+        names: dict[str, str] = {}
+        for name, section in sections.items():
+            if not isinstance(section, dict):
+                self.complain((*key, name), f"it should be a section, not a value. {form}")
+            elif names.setdefault(fold(name), name) != name:
+                self.complain((*key, name), TWICE)
+        return list(names.values())
+
+    def expect_sections(self, sections: Mapping[str, type[BaseModel] | None]) -> None:
+        """Refuse anything else at the top of the file. The models show where a stray key goes."""
+        self._speller.sections = {name: model for name, model in sections.items() if model}
+        seen = set()
+        for typed, value in self._document.data.items():
+            name = match(typed, sections)
+            if name is None:
+                self._speller.unknown(typed, value, sections, ())
+            elif name in seen:
+                self.complain((typed,), TWICE)
+            seen.add(name)
+
+    def validate(
+        self, model: type[M], *key: str, given: Mapping[str, Any] | None = None
+    ) -> M | None:
         """The section at `key` (absent is empty), or None with its problems recorded."""
         section = self.get(*key)
+        if section is None and key in self._speller.meant:
+            return None
         data = self._speller.respell({} if section is None else section, model, key)
         try:
-            return model.model_validate(data, context=self._context)
+            return model.model_validate({**data, **given} if given else data, context=self._context)
         except ValidationError as error:
             for below, message in explain(error, data):
                 self._report((*key, *below), message)
             return None
+
+    def optional(self, model: type[M], *key: str) -> M | None:
+        return self.validate(model, *key) if self.has(*key) else None
 
     def _report(self, key: Key, message: str) -> None:
         """Leave out what only follows from a problem that is already known."""
@@ -80,6 +125,10 @@ class SettingsFile:
         self._blamed.add(_folded(key))
         self._problems.append(self.problem(key, message))
 
+    def complain_of(self, problems: Iterable[tuple[Key, str]]) -> None:
+        for key, message in problems:
+            self.complain(key, message)
+
     def problem(self, key: Key, message: str) -> Problem:
         return Problem(str(self.path), self._document.lines.of(key), key, message)
 
@@ -90,7 +139,8 @@ class SettingsFile:
     def blames(self, *key: str) -> bool:
         """Whether a problem has been found at this key or below it."""
         folded = _folded(key)
-        return any(blamed[: len(folded)] == folded for blamed in self._blamed)
+        misspelt = key in self._speller.meant
+        return misspelt or any(blamed[: len(folded)] == folded for blamed in self._blamed)
 
     def error(self) -> SettingsError:
         def order(problem: Problem) -> tuple[bool, int]:
@@ -109,14 +159,14 @@ def read_settings(
     *,
     check: Callable[[M], Iterable[tuple[Key, str]]] | None = None,
     context: Mapping[str, Any] | None = None,
+    max_bytes: int = MAX_SETTINGS_BYTES,
 ) -> M:
     """`check` yields a key and a message for each way in which the sections disagree."""
-    file = SettingsFile(path, context)
+    file = SettingsFile(path, context, max_bytes=max_bytes)
     settings = file.validate(model)
     if settings is None:
         raise file.error()
-    for key, message in check(settings) if check else ():
-        file.complain(key, message)
+    file.complain_of(check(settings) if check else ())
     file.raise_problems()
     return settings
 

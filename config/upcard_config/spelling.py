@@ -1,6 +1,6 @@
 """Respells what people type as the model spells it, before pydantic sees it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from decimal import Decimal
 from enum import Enum
 from pathlib import Path
@@ -14,6 +14,11 @@ from upcard_config.problems import Key, clip, fold, match, nearest, suggest
 # Converting a number such as 1e999999999 to an integer would take minutes.
 MAX_DIGITS = 18
 
+# Many sections have these, so one that is out of place says nothing of where it belongs.
+_COMMON_KEYS = ("host", "id", "name", "port")
+
+TWICE = "it is given twice, in two spellings. Keep one."
+
 
 class Speller:
     """Walks a document beside its model, mending keys, choices and relative paths."""
@@ -22,6 +27,7 @@ class Speller:
         self._folder = folder
         self._complain = complain
         self.meant: set[Key] = set()  # Keys that are absent only because they were misspelt.
+        self.sections: dict[str, type[BaseModel]] = {}
 
     def respell(self, value: Any, annotation: Any, key: Key) -> Any:
         kinds = list(_kinds(annotation))
@@ -60,20 +66,29 @@ class Speller:
             elif _takes_other_keys(model):
                 self._put(spelt, typed.lower(), value, Any, key)
             else:
-                self._unknown(typed, value, fields, key)
+                self.unknown(typed, value, fields, key)
         return spelt
 
     def _put(self, table: dict[str, Any], name: str, value: Any, kind: Any, key: Key) -> None:
         if name in table:
-            self._complain((*key, name), "it is given twice, in two spellings. Keep one.")
+            self._complain((*key, name), TWICE)
         else:
             table[name] = self.respell(value, kind, (*key, name))
 
-    def _unknown(self, typed: str, value: Any, fields: dict[str, Any], key: Key) -> None:
-        if close := nearest(typed, fields):
+    def unknown(self, typed: str, value: Any, known: Collection[str], key: Key) -> None:
+        if isinstance(value, dict):
+            message = f"unknown section. {suggest(typed, known)}"
+        elif home := self._home_of(typed):
+            message = f"this key is in the wrong place. Move it under [{home}]."
+        else:
+            message = f"unknown key. {suggest(typed, known)}"
+        if close := nearest(typed, known):
             self.meant.add((*key, close))
-        what = "section" if isinstance(value, dict) else "key"
-        self._complain((*key, typed), f"unknown {what}. {suggest(typed, fields)}")
+        self._complain((*key, typed), message)
+
+    def _home_of(self, typed: str) -> str | None:
+        homes = (name for name, model in self.sections.items() if match(typed, fields_of(model)))
+        return None if fold(typed) in _COMMON_KEYS else next(homes, None)
 
     def _text(self, text: str, kinds: list[Any], key: Key) -> Any:
         if choice := match(text, _choices(kinds)):

@@ -1,0 +1,133 @@
+"""Checks that a table's devices suit its game, its seats and each other."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from upcard.game.rules import Game
+from upcard.round.places import DEALER, spot_of
+from upcard.round.rules import Rig, Rules
+from upcard_config.problems import clip, fold, suggest
+from upcard_config.reader import Key, SettingsFile
+from upcard_drivers.device import Abilities, DeviceSettings
+
+# Each field of Abilities that names spots, and what a person calls one of its members.
+_WIRES = {
+    "spots": "sensor",
+    "chip_antennas": "chip antenna",
+    "card_antennas": "card antenna",
+    "lamps": "lamp",
+}
+
+
+def required_bets(game: Game) -> tuple[str, ...]:
+    return ("ante", *game.equal_to_ante, "play")
+
+
+def sensed_seats(rig: Rig, name: str) -> list[int]:
+    """The seats at which some device watches the spot of this name."""
+    watched = {*rig.spots, *rig.chip_antennas, *rig.card_antennas}
+    return [seat for seat in range(1, rig.seats + 1) if spot_of(seat, name) in watched]
+
+
+def offered_bets(rules: Rules) -> list[str]:
+    """A bet is offered where it is sensed, and the progressive only with a pool."""
+    sensed = (bet for bet in rules.game.bets if sensed_seats(rules.rig, bet))
+    return [bet for bet in sensed if bet != "progressive" or rules.pool]
+
+
+def seats_in_words(seats: list[int]) -> str:
+    if len(seats) == 1:
+        return f"seat {seats[0]}"
+    return f"seats {', '.join(map(str, seats[:-1]))} and {seats[-1]}"
+
+
+def check_names(
+    file: SettingsFile, game: Game, seats: int, abilities: Mapping[str, Abilities]
+) -> None:
+    for field, wire in _WIRES.items():
+        known = _known_names(field, game, seats)
+        owners: dict[str, str] = {}
+        for device, able in abilities.items():
+            strays = sorted(getattr(able, field) - set(known))
+            for name, message in _explain_strays(strays, wire, known, seats):
+                file.complain(_key_of(file, device, name), message)
+            for name in sorted(getattr(able, field)):
+                if owners.setdefault(name, device) != device:
+                    message = f'{name} already has a {wire} on device "{owners[name]}". Keep one.'
+                    file.complain(_key_of(file, device, name), message)
+
+
+def check_sources(file: SettingsFile, abilities: Mapping[str, Abilities]) -> None:
+    sources = [name for name, able in abilities.items() if able.deals]
+    for extra in sources[1:]:
+        message = f'"{sources[0]}" already deals the cards. Keep one shuffler or shoe.'
+        file.complain(("devices", extra), message)
+
+
+def check_ports(file: SettingsFile, devices: Mapping[str, DeviceSettings]) -> None:
+    owners: dict[str, str] = {}
+    for name, device in devices.items():
+        port = getattr(device, "port", None)
+        if isinstance(port, str) and owners.setdefault(port, name) != name:
+            message = f'device "{owners[port]}" is on this port too. Give each device its own.'
+            file.complain(("devices", name, "port"), message)
+
+
+def check_required_spots(file: SettingsFile, game: Game, rig: Rig) -> None:
+    for bet in required_bets(game):
+        bare = sorted(set(range(1, rig.seats + 1)) - set(sensed_seats(rig, bet)))
+        if bare:
+            file.complain(
+                ("table", "seats"),
+                f"nothing senses the {game.bet_title(bet)} at {seats_in_words(bare)}. "
+                f"Give {spot_of(bare[0], bet)} a sensor or an antenna, or set fewer seats.",
+            )
+
+
+def _known_names(field: str, game: Game, seats: int) -> list[str]:
+    at_seat, elsewhere = {
+        "spots": ((*game.bets, "cards"), [f"{DEALER}.cards"]),
+        "chip_antennas": ((*game.bets, "payout"), []),
+        "card_antennas": (("cards",), [f"{DEALER}.cards"]),
+        "lamps": ((*game.bets, "cards"), [f"{DEALER}.cards", "hold"]),
+    }[field]
+    return [spot_of(seat, name) for seat in range(1, seats + 1) for name in at_seat] + elsewhere
+
+
+def _explain_strays(
+    strays: list[str], wire: str, known: list[str], seats: int
+) -> Iterator[tuple[str, str]]:
+    """A wrong game or seat count spoils dozens of names, so each cause is told once."""
+    at_seat = [name.partition(".")[2] for name in known if name.startswith("seat1.")]
+    told = set()
+    for name in strays:
+        parts = re.fullmatch(r"seat([0-9]{1,3})\.(.+)", name)
+        if parts and not 1 <= int(parts[1]) <= seats:
+            message = (
+                f"this table has no seat {parts[1]}. Remove its {wire}s, or raise table.seats."
+            )
+        elif parts and parts[2] not in at_seat:
+            message = f'a seat in this game has no {wire} called "{clip(parts[2])}". ' + suggest(
+                parts[2], at_seat
+            )
+        else:
+            message = f'"{clip(name)}" is not a place for a {wire}. {suggest(name, known)}'
+        if message not in told:
+            told.add(message)
+            yield name, message
+
+
+def _key_of(file: SettingsFile, device: str, name: str) -> Key:
+    """Drivers lay out their sections as they like, so look for the name as a key or a value."""
+    section: Key = ("devices", device)
+    return next(_mentions(file.get("devices", device), fold(name), section), section)
+
+
+def _mentions(value: Any, name: str, key: Key) -> Iterator[Key]:
+    spelt = (".".join(map(str, key[-2:])), str(key[-1]), value if isinstance(value, str) else "")
+    if name in map(fold, spelt):
+        yield key
+    elif isinstance(value, dict | list):
+        for part, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _mentions(inner, name, (*key, part))
