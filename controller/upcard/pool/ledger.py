@@ -57,6 +57,8 @@ class Ledger:
 
     def append(self, entries: Sequence[Entry]) -> None:
         """Blocks until all are on the disk. After JournalUnavailable, try the same ones again."""
+        if not entries or entries[-1].seq == self._head[0]:
+            return
         rows = rows_after(self._head, entries)
         head = (entries[-1].seq, rows[-1][-1])
         with self._database.transaction() as connection:

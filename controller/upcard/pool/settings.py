@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from upcard.contract.base import Model
 from upcard.fields import Currency, DisplayName, GamingDay, Id, Locale, Text
@@ -61,7 +61,7 @@ class MeterSection(_Section):
     envy: Purse = "tray"
 
 
-SECTIONS = {
+SECTIONS: dict[str, type[BaseModel]] = {
     "pool": PoolSection,
     "meter": MeterSection,
     "mqtt": MqttSettings,

@@ -1,0 +1,126 @@
+import sys
+from pathlib import Path
+
+import click
+from pydantic import TypeAdapter, ValidationError
+from rich.console import Console
+
+from upcard.contract.commands import Credential, Text
+from upcard.game.money import format_money, parse_money
+from upcard.pool.desk import Proposal, propose
+from upcard.pool.entries import MAX_ADJUSTMENT_CENTS, Adjust, Change, ClearAlarms, SetTerms
+from upcard.pool.reader import LedgerReader
+from upcard.pool.settings import PoolSettings, load_pool
+from upcard.pool.sheet import meter_sheet
+from upcard.pool.state import PoolState
+from upcard.pool.terms import differences
+from upcard_config.errors import UserError
+
+
+@click.command("meter")
+@click.argument("path", metavar="POOL.toml", type=click.Path(path_type=Path))
+@click.option("--adjust", metavar="AMOUNT", help="Add to the meter, or take off: 250 or -250.")
+@click.option("--adjust-reserve", metavar="AMOUNT", help="The same for the reserve.")
+@click.option("--apply", is_flag=True, help="Put the file's seed, rates and paytable in force.")
+@click.option("--clear-alarms", is_flag=True, help="Record that the alarms were looked into.")
+@click.option("--reason", metavar="TEXT", help="Why, for the ledger. Asked for if left out.")
+def command(
+    path: Path,
+    adjust: str | None,
+    adjust_reserve: str | None,
+    apply: bool,
+    clear_alarms: bool,
+    reason: str | None,
+) -> None:
+    """Show a pool's accounts, or change them.
+
+    A change needs the pool running, and two people: a manager, and a supervisor or another
+    manager. Each gives a staff id and PIN, or scans a badge.
+    """
+    chosen = sum((adjust is not None, adjust_reserve is not None, apply, clear_alarms))
+    if chosen > 1:
+        raise click.UsageError("Make one change at a time.")
+    if reason is not None and not chosen:
+        raise click.UsageError("--reason goes with a change, such as --adjust.")
+    settings = load_pool(path)
+    if not settings.ledger_path.exists():
+        raise UserError(
+            f"{settings.ledger_path}: there is no ledger. Check data_dir, or see `upcard pool -h`."
+        )
+    if not chosen:
+        with LedgerReader(settings.ledger_path) as ledger:
+            Console(highlight=False, markup=False).print(meter_sheet(settings, ledger))
+    elif adjust is not None:
+        _make(settings, Adjust(account="meter", cents=_signed_cents(adjust)), reason)
+    elif adjust_reserve is not None:
+        _make(settings, Adjust(account="reserve", cents=_signed_cents(adjust_reserve)), reason)
+    elif apply:
+        _make(settings, SetTerms(terms=settings.terms), reason)
+    else:
+        alarms = _state(settings).alarms
+        _make(settings, ClearAlarms(through=alarms[-1].seq if alarms else 0), reason)
+
+
+def _make(settings: PoolSettings, change: Change, reason: str | None) -> None:
+    lines = _describe(change, _state(settings))
+    if not lines:
+        raise UserError("There is nothing to change.")
+    click.echo("\n".join(lines))
+    proposal = Proposal(
+        change=change,
+        reason=_plain(click.prompt("Reason") if reason is None else reason),
+        asked_by=_credential("Asked by"),
+        approved_by=_credential("Approved by"),
+    )
+    verdict = propose(settings.socket_path, proposal)
+    if verdict.entry is None:
+        raise UserError(f"Nothing was changed. {verdict.message}")
+    meter = format_money(_state(settings).balances.cents("meter"))
+    click.echo(f"Recorded as entry {verdict.entry:,}. The meter is {meter} {settings.currency}.")
+
+
+def _describe(change: Change, state: PoolState) -> list[str]:
+    match change:
+        case Adjust(account=account, cents=cents):
+            amount = f"{format_money(abs(cents))} {state.opened.currency}"
+            now = f"the {account}, now {format_money(state.balances.cents(account))}"
+            return [f"Add {amount} to {now}." if cents > 0 else f"Take {amount} off {now}."]
+        case SetTerms(terms=terms):
+            edits = differences(state.terms.in_words(), terms.in_words())
+            return [f"Change {name} from {old} to {new}." for name, old, new in edits]
+        case ClearAlarms(through=through):
+            seen = (alarm for alarm in state.alarms if alarm.seq <= through)
+            return [f"Clear {alarm.code} at {alarm.table}: {alarm.message}" for alarm in seen]
+
+
+def _state(settings: PoolSettings) -> PoolState:
+    with LedgerReader(settings.ledger_path) as ledger:
+        return ledger.state()
+
+
+def _signed_cents(typed: str) -> int:
+    text = typed.strip().replace("−", "-")
+    try:
+        cents = parse_money(text[1:] if text.startswith(("+", "-")) else text)
+    except ValueError as error:
+        raise UserError(f"The adjustment: {error}.") from None
+    if not 0 < cents <= MAX_ADJUSTMENT_CENTS:
+        raise UserError(f"An adjustment is from 0.01 to {format_money(MAX_ADJUSTMENT_CENTS)}.")
+    return -cents if text.startswith("-") else cents
+
+
+def _plain(reason: str) -> str:
+    try:
+        return str(TypeAdapter(Text).validate_python(" ".join(reason.split())))
+    except ValidationError:
+        raise UserError("Give the reason as plain text, of 1 to 300 characters.") from None
+
+
+def _credential(part: str) -> Credential:
+    staff = click.prompt(f"{part} (staff id, or Enter to scan)", default="", show_default=False)
+    name = "PIN" if staff.strip() else "Badge"
+    secret = click.prompt(name, hide_input=sys.stdin.isatty()).strip()
+    try:
+        return Credential(staff=staff, pin=secret) if name == "PIN" else Credential(badge=secret)
+    except ValidationError:
+        raise UserError("That is too long to be a staff id, a PIN or a badge.") from None
