@@ -8,8 +8,9 @@ from upcard_drivers.links import Ports, SerialSettings
 from upcard_drivers.readings import Reading
 from upcard_drivers.text_lines import GARBLED, Line, LineDriver
 
-# Some scanners wrap a code in STX and ETX, and an idle line can pick up a stray byte.
-_CODE = re.compile(rb"[^ -~]*([ -~]+)[\x00-\x1f]*")
+# Some scanners wrap a code in STX and ETX, and an idle line can pick up a few stray bytes. Only
+# an AIM identifier can tell a printable one from the start of the code.
+_CODE = re.compile(rb"(?s:.{0,8}?(?=\][A-Za-z]\w)|[^ -~]*)([ -~]{2,})[\x00-\x1f]*")
 _TEXT = re.compile(rb"[0-9A-Za-z]{2}")
 
 
@@ -20,11 +21,11 @@ class BarcodeSerialSettings(BarcodeSettings, SerialSettings):
         return self.barcode_abilities()
 
     def build(self, ports: Ports) -> Driver:
-        return BarcodeSerialDriver(self, ports)
+        return BarcodeLines(self, ports)
 
 
-class BarcodeSerialDriver(LineDriver):
-    def __init__(self, settings: BarcodeSerialSettings, ports: Ports) -> None:
+class BarcodeLines(LineDriver):
+    def __init__(self, settings: BarcodeSettings, ports: Ports) -> None:
         super().__init__(settings, ports)
         self._codes = CodeReader(settings)
 

@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from upcard_drivers.device import Abilities, DeviceSettings
+from upcard_drivers.device import Abilities
+from upcard_drivers.links import LinkSettings
 from upcard_drivers.maps import BarcodeMap, suit_rank_codes
 from upcard_drivers.readings import Alarm, CardDrawn, CardScanned, CodeScanned, Reading
 
@@ -13,7 +14,7 @@ _AIM_IDENTIFIER = re.compile(r"\A\][A-Za-z][0-9A-Za-z]")
 _LOST_ZEROS = Alarm("warning", "The card map has lost its leading zeros. Enrol the cards again.")
 
 
-class BarcodeSettings(DeviceSettings):
+class BarcodeSettings(LinkSettings):
     """The settings that every barcode driver has."""
 
     use: Literal["scanner", "shoe", "badges"] = Field(

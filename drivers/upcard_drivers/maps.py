@@ -22,6 +22,7 @@ SUITS = "shcd"
 DECK = tuple(rank + suit for suit in SUITS for rank in RANKS)
 TAG_DIGITS = 16
 LONGEST_CODE = 128
+LARGEST_CHIP_CENTS = 10**11 - 1
 
 _SUIT_SIGNS = str.maketrans("♠♥♣♦♤♡♧♢", SUITS * 2, " \ufe0f")
 _AS_TEXT = "Format the column as text and type the codes again, or run `upcard enrol`."
@@ -65,6 +66,14 @@ def card_tags_csv(tags: Mapping[str, str]) -> str:
 def chip_tags_csv(tags: Mapping[str, int]) -> str:
     rows = [(tag, f"{cents // 100}.{cents % 100:02}") for tag, cents in tags.items()]
     return _csv([("tag", "value"), *rows])
+
+
+def is_storable(code: str) -> bool:
+    """Whether a map would give this code back. One such as 1.000 passes for a damaged number."""
+    try:
+        return _code(Row(0, {"code": _as_text(code)}, ",")) == code
+    except ValueError:
+        return False
 
 
 def save_map(path: Path, text: str) -> None:

@@ -1,15 +1,15 @@
 """Decides which tags rest on an antenna, from polls that miss some and add a neighbour's.
 
-Each tag has a history of the last eight polls. It arrives once six of them saw it, and leaves once
+Each tag has a history of the last nine polls. It arrives once six of them saw it, and leaves once
 seven missed it. Between the two nothing changes, so a miss or a stray read is never news.
 """
 
 from collections import deque
 from collections.abc import Set
 
-WINDOW = 8
+WINDOW = 9
 SEEN_TO_ARRIVE = 6
-SEEN_TO_STAY = 2
+SEEN_TO_STAY = 3
 # Enough for a tag that has just come or gone to raise a doubt, even if one read is wrong.
 POLLS_TO_BE_SURE = 4
 # A stack's tags arrive a poll or two apart. Waiting for the last makes them one change.
@@ -29,6 +29,8 @@ class TagFilter:
         self._history: dict[str, int] = {}
         self._starts_ms = deque([started_ms], maxlen=WINDOW + 1)
         self._surprised = False
+        # A change is followed closely, so that a false one is put right before it matters.
+        self._watch_until = 0
         self._waited: int | None = 0
 
     @property
@@ -38,7 +40,7 @@ class TagFilter:
     @property
     def wants_poll(self) -> bool:
         """Whether the antenna should be read again at once, without waiting for its turn."""
-        return self._surprised or not self.settled
+        return self._surprised or not self.settled or self.polls < self._watch_until
 
     def holds(self, tag: str) -> bool:
         """The tag rests here, and the latest poll saw it."""
@@ -55,8 +57,10 @@ class TagFilter:
             if (bits := (self._history.get(tag, 0) << 1 | (tag in seen)) & _WHOLE_WINDOW)
         }
         tags = frozenset(filter(self._rests, self._history))
-        if tags != self.tags and self._waited is None:
-            self._waited, self.since_ms = 0, self._starts_ms[0]
+        if tags != self.tags:
+            self._watch_until = self.polls + WINDOW
+            if self._waited is None:
+                self._waited, self.since_ms = 0, self._starts_ms[0]
         self.tags = tags
         self.in_doubt = any(map(self._is_doubtful, self._history))
         return self._is_news()

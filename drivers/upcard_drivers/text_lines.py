@@ -50,13 +50,16 @@ class LineDriver(LinkDriver):
     @abstractmethod
     def interpret(self, line: Line, at_ms: int) -> list[Reading]: ...
 
+    def text_of(self, data: bytes) -> bytes:
+        return data
+
     async def converse(self, link: Link) -> None:
         await self.online(link.identity)
         splitter = LineSplitter()
         last: Reading | None = None
         while True:
             data = await link.read(LINE_PAUSE_S if len(splitter) else math.inf)
-            for line in splitter.feed(data) if data else splitter.give_up():
+            for line in splitter.feed(self.text_of(data)) if data else splitter.give_up():
                 for reading in self.interpret(line, link.heard_ms):
                     # A wrong baud rate garbles without end, and one warning says it all.
                     if not (reading is GARBLED and last is GARBLED):

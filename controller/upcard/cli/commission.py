@@ -1,0 +1,118 @@
+"""`upcard commission`: the walk test, and the known deck."""
+
+import asyncio
+from pathlib import Path
+
+import click
+
+from upcard.game.cards import parse_card
+from upcard.table.settings import TableSettings, load_table
+from upcard.technician import known_deck
+from upcard.technician.bench import running
+from upcard.technician.walk import Outcome, Walk
+from upcard.technician.wiring import plan_walk, walking_order
+from upcard_config.errors import UserError
+from upcard_config.problems import printable
+from upcard_drivers.device import DeviceSettings
+from upcard_drivers.links import SystemPorts
+from upcard_drivers.modbus.settings import MAX_CHANNEL
+
+
+@click.command()
+@click.argument("table", type=click.Path(path_type=Path))
+@click.option("--only", type=click.Choice(["spots", "deck"]), help="Run one of the two tests.")
+@click.option("--seat", type=click.IntRange(1, 7), help="Walk only this seat's spots.")
+@click.option(
+    "--channels",
+    type=click.IntRange(1, MAX_CHANNEL),
+    help="Inputs on each Modbus unit, to watch those above the highest in the settings.",
+)
+@click.option(
+    "--wait",
+    type=click.FloatRange(1, 600),
+    default=30,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to wait at each spot.",
+)
+def command(
+    table: Path, only: str | None, seat: int | None, channels: int | None, wait: float
+) -> None:
+    """Prove the wiring and the card source of the table whose settings file is TABLE.
+
+    First put a chip on each spot in turn. A spot that is not where the settings say is found, and
+    its correct line is printed. Then deal a packet and type its end cards, to prove which end is
+    the bottom.
+
+    Stop the controller and clear the felt first. The exit status is 1 if anything is wrong.
+    """
+    settings = load_table(table, without_maps=only == "spots")
+    outcome = Outcome()
+    if only != "deck":
+        outcome = asyncio.run(_walk(settings, seat, channels or 0, wait))
+    try:
+        if only != "spots":
+            outcome.faults += _prove_source(settings, required=only == "deck")
+    finally:
+        # A walk takes minutes, and must not be lost with a shuffler that will not answer.
+        _report(outcome)
+    if outcome.faults:
+        raise SystemExit(1)
+    click.secho("\nAll that was tested is right.", fg="green")
+
+
+async def _walk(settings: TableSettings, seat: int | None, channels: int, wait_s: float) -> Outcome:
+    plan = plan_walk(settings.devices, SystemPorts(), channels)
+    spots = walking_order(set(plan.wires), settings.rules.game.bets)
+    spots = [spot for spot in spots if seat is None or spot.startswith(f"seat{seat}.")]
+    if not spots:
+        raise UserError(f"--seat: this table has no seat {seat}. Choose one that it has.")
+    _say("Walk test. Lift the chip when its result is shown.")
+    async with running(plan.drivers) as bench:
+        return await Walk(bench, plan, _say, wait_s).run(spots)
+
+
+def _prove_source(settings: TableSettings, *, required: bool) -> list[str]:
+    source = next((each for each in settings.devices.items() if each[1].abilities().deals), None)
+    if source is None:
+        if required:
+            raise UserError(f"{settings.path}: no device deals cards. Add a shuffler or a shoe.")
+        return []
+    _say("Known deck.")
+    reported = asyncio.run(_deal(*source))
+    bottom = _ask_card("The bottom card, which would touch the felt")
+    fault = known_deck.fault_in(reported, bottom, _ask_card("The top card"))
+    _say(f"  WRONG: {fault}" if fault else "  ok: it reports the cards as they lie.")
+    return [f"{source[0]}: {fault}"] if fault else []
+
+
+async def _deal(name: str, device: DeviceSettings) -> known_deck.Cards:
+    packets = device.abilities().deals == "packets"
+    async with running({name: device.build(SystemPorts())}) as bench:
+        return await (known_deck.deal_packet if packets else known_deck.draw_packet)(bench, _say)
+
+
+def _ask_card(question: str) -> str:
+    while True:
+        try:
+            return parse_card(click.prompt(question))
+        except ValueError as error:
+            _say(f"  {error}.")
+
+
+def _report(outcome: Outcome) -> None:
+    if outcome.faults:
+        click.secho("\nTo put right:", fg="red")
+    for fault in outcome.faults:
+        _say(f"  {fault}")
+    if outcome.moved:
+        click.echo("\nMove those wires, or replace their lines in the settings with these:")
+    for section in sorted({wire.section for _, wire in outcome.moved}):
+        _say(section)
+        for spot, wire in outcome.moved:
+            if wire.section == section:
+                _say(wire.setting(spot))
+
+
+def _say(text: str) -> None:
+    click.echo(printable(text))

@@ -1,0 +1,86 @@
+"""Tries one configured device, and explains a failure."""
+
+from dataclasses import dataclass
+
+from upcard.technician.bench import CONNECT_S, at_most, running
+from upcard_drivers import readings as r
+from upcard_drivers.device import DeviceSettings, Driver
+from upcard_drivers.feig import FeigSettings
+from upcard_drivers.links import LinkError, LinkSettings, Ports, SerialSettings
+from upcard_drivers.text_lines import LineDriver
+
+USUAL_BAUDS = (9600, 19200, 38400, 57600, 115200)
+_USES = (r.CardDrawn, r.CardScanned, r.CodeScanned, r.KeyPressed)
+_ONE_WAY = (
+    "The port is open, but this device speaks only when it is used. "
+    "To prove it and its baud rate, pass a card through it while the probe listens."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """`verdict` is ok, unproven, or the cause of a failure."""
+
+    verdict: str
+    detail: str
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict not in ("ok", "unproven")
+
+
+async def probe(name: str, settings: DeviceSettings, ports: Ports, listen_s: float) -> Finding:
+    if isinstance(settings, LinkSettings):
+        try:
+            await (await settings.open(ports)).close()
+        except LinkError as error:
+            return Finding(error.cause, str(error))
+    heard = await _listen(name, settings, ports, listen_s)
+    faults = [each.why for each in heard if isinstance(each, r.Offline)]
+    identities = [each.identity for each in heard if isinstance(each, r.Online)]
+    if not identities:
+        silent = Finding("silent", " ".join(faults) or "It does not answer. Check its power.")
+        return await _at_another_baud(name, settings, ports) or silent
+    faults += [each.text or each.kind for each in heard if isinstance(each, r.Alarm)]
+    if faults:
+        return Finding("fault", " ".join(dict.fromkeys(faults)))
+    uses = sum(isinstance(each, _USES) for each in heard)
+    if not uses and isinstance(settings.build(ports), LineDriver):
+        return Finding("unproven", _ONE_WAY)
+    answers = f"It answers as {identities[-1]}." if identities[-1] else "It answers."
+    return Finding("ok", answers + (f" Scans and key presses heard: {uses}." if uses else ""))
+
+
+def _driver(settings: DeviceSettings, ports: Ports) -> Driver:
+    # A reader is probed before its tags are enrolled, so a strange tag is no fault.
+    if isinstance(settings, FeigSettings):
+        return settings.build_unmapped(ports, settings.antennas)
+    return settings.build(ports)
+
+
+async def _listen(
+    name: str, settings: DeviceSettings, ports: Ports, listen_s: float
+) -> list[r.Reading]:
+    heard: list[r.Reading] = []
+    async with running({name: _driver(settings, ports)}) as bench:
+        async with at_most(CONNECT_S):
+            while not any(isinstance(each, r.Online | r.Offline) for each in heard):
+                heard.append((await bench.next())[1])
+        # One unit of a bus may answer before another is found to be dead, or after.
+        async with at_most(listen_s):
+            while True:
+                heard.append((await bench.next())[1])
+    return heard
+
+
+async def _at_another_baud(name: str, settings: DeviceSettings, ports: Ports) -> Finding | None:
+    # A device server has its own baud rate, which cannot be changed from here.
+    if not isinstance(settings, SerialSettings) or settings.port.startswith("socket://"):
+        return None
+    for baud in USUAL_BAUDS:
+        if baud != settings.baud:
+            heard = await _listen(name, settings.model_copy(update={"baud": baud}), ports, 0.2)
+            if any(isinstance(each, r.Online) for each in heard):
+                detail = f"It answers at {baud} baud, not {settings.baud}. Set baud = {baud}."
+                return Finding("wrong-baud", detail)
+    return None
