@@ -1,0 +1,1 @@
+"""Benchmarks with real processes and a real broker."""
