@@ -1,4 +1,4 @@
-"""What is waiting for the broker, in order. A message leaves once the broker has acknowledged it."""
+"""What is waiting for the broker, in order. A message leaves once it is acknowledged."""
 
 import itertools
 

@@ -7,7 +7,7 @@ import ssl
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 MAX_PASSWORD_BYTES = 1024
 
@@ -35,19 +35,7 @@ class MqttSettings(BaseModel):
     @field_validator("host")
     @classmethod
     def _bare_host(cls, host: str) -> str:
-        host = host.strip().lower()
-        if not is_host(host):
-            raise ValueError(
-                "this is not a host name or an address. Leave out any scheme, and put the port "
-                "in `port`"
-            )
-        return host
-
-    @field_validator("ca_file", "password_file")
-    @classmethod
-    def _beside_the_settings(cls, path: Path | None, info: ValidationInfo) -> Path | None:
-        folder = (info.context or {}).get("folder")
-        return path if path is None or folder is None else Path(folder) / path
+        return bare_host(host)
 
     @model_validator(mode="after")
     def _safe(self) -> Self:
@@ -107,7 +95,16 @@ def read_password(path: Path) -> str:
     return lines[0]
 
 
-def is_host(host: str) -> bool:
+def bare_host(typed: str) -> str:
+    if not _is_host(host := typed.strip().lower()):
+        raise ValueError(
+            "this is not a host name or an address. Leave out any scheme, and put the port in "
+            "`port`."
+        )
+    return host
+
+
+def _is_host(host: str) -> bool:
     try:
         ipaddress.ip_address(host)
     except ValueError:

@@ -44,7 +44,7 @@ def new_file(path: Path, *, durable: bool = True) -> Iterator[Path]:
             _sync_folder(path.parent)
     finally:
         os.close(descriptor)
-        for suffix in ("", "-wal", "-shm", "-journal"):
+        for suffix in ("", "-wal", "-shm", "-journal", ".lock"):
             beside(draft, suffix).unlink(missing_ok=True)
 
 

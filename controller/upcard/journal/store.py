@@ -72,11 +72,12 @@ class Store:
         record = self._one("WHERE seq = ?", seq)
         return (seq, record.hash) if record else None
 
-    def last_of(self, kind: str, first: int = FIRST, last: int = LAST) -> Record | None:
+    def last_of(
+        self, kind: str, first: int = FIRST, last: int = LAST, *, skip: int = 0
+    ) -> Record | None:
         """Searches backwards, so it costs only as much as follows that record."""
-        return self._one(
-            "WHERE seq BETWEEN ? AND ? AND kind = ? ORDER BY seq DESC", first, last, kind
-        )
+        clause = "WHERE seq BETWEEN ? AND ? AND kind = ? ORDER BY seq DESC"
+        return self._one(clause, first, last, kind, skip=skip)
 
     def start_of(self, round: int) -> int:
         """The number of the first record of this round or a later one, or one past the end."""
@@ -104,8 +105,8 @@ class Store:
         records = self.between(FIRST if first is None else first, self.head()[0])
         return chain.checked(records, after or self.identity.base, self.path)
 
-    def _one(self, clause: str, *values: object) -> Record | None:
-        rows = self._rows(f"{clause} LIMIT 1", *values)
+    def _one(self, clause: str, *values: object, skip: int = 0) -> Record | None:
+        rows = self._rows(f"{clause} LIMIT 1 OFFSET ?", *values, skip)
         return self._record(rows[0]) if rows else None
 
     def _rows(self, clause: str, *values: object) -> list[tuple[object, ...]]:

@@ -75,9 +75,9 @@ class Journal:
                 )
         self._head, self._round = (seq, digest), round
 
-    def since_last(self, kind: str) -> Iterator[Record]:
-        """From the last record of this kind, or from the start. Raises ChainBroken."""
-        last = self._store.last_of(kind)
+    def since_last(self, kind: str, skip: int = 0) -> Iterator[Record]:
+        """From the last record of this kind but `skip`, or from the start. Raises ChainBroken."""
+        last = self._store.last_of(kind, skip=skip)
         return self._store.checked_from(last.seq if last else None)
 
     def close(self) -> None:
@@ -91,12 +91,12 @@ class Journal:
 
 
 def _inspect(store: Store, table: str) -> None:
-    """Check all that a restart will read, while the file is still open only for reading."""
+    """Check all that a restart will read, from the last checkpoint but one, before any write."""
     if store.identity.table != table:
         raise JournalRefused(
             f"{store.path}: this is the journal of {store.identity.table!r}, not of {table!r}. "
             "Correct the table's id or its data_dir."
         )
     first = max(store.head()[0] - MAX_CHECKED_AT_OPEN, store.identity.base[0]) + 1
-    checkpoint = store.last_of(CHECKPOINT, first)
+    checkpoint = store.last_of(CHECKPOINT, first, skip=1)
     deque(store.checked_from(checkpoint.seq if checkpoint else first), maxlen=0)

@@ -18,6 +18,7 @@ from upcard_config.reader import read_settings
 
 VERSION = 1
 MAX_PEOPLE = 2000
+MAX_BYTES = 2 * 2**20
 ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,31}$"
 NAME_PATTERN = r"^[^\x00-\x1f\x7f-\x9f]{1,80}$"
 
@@ -68,7 +69,8 @@ def read_staff(path: Path) -> dict[str, Member]:
     """By id in lower case. A missing file is nobody."""
     if not os.path.lexists(path):
         return {}
-    return {member.id.lower(): member for member in read_settings(path, _StaffFile).person}
+    members = read_settings(path, _StaffFile, max_bytes=MAX_BYTES).person
+    return {member.id.lower(): member for member in members}
 
 
 @contextlib.contextmanager

@@ -1,0 +1,137 @@
+"""A floor's file: its broker, its tables and its displays."""
+
+import re
+import ssl
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import ConfigDict, Field, field_validator
+
+from upcard.contract.base import Model
+from upcard.contract.topics import ID_PATTERN
+from upcard.fields import Id
+from upcard_config.reader import Key, read_settings
+from upcard_drivers.mqtt_settings import bare_host, is_loopback
+
+MAX_NAMES = 500
+
+EXAMPLE = """\
+# Every device that may use a broker. Run `upcard broker` on this file after each change.
+
+# The floor's broker. Leave this section out for tables that stand alone.
+[floor]
+host = "floor.casino.example"  # as the other PCs reach it; its certificate must name it
+port = 8883
+ca_file = "ca.pem"             # the authority that signed the certificate
+cert_file = "floor.pem"
+key_file = "floor.key"
+pit_displays = ["pit-1"]       # see every table, and carry supervisors' commands
+public_displays = ["lobby"]    # see only what players may, and can publish nothing
+
+# One section for each table, named by its id.
+[tables.table-1]
+pool = "main"                  # the id of its progressive pool, if it has one
+
+[tables.table-2]
+pool = "main"
+"""
+
+_Port = Annotated[int, Field(ge=1, le=65535)]
+
+
+class _Section(Model):
+    model_config = ConfigDict(extra="forbid")
+
+
+class FloorBroker(_Section):
+    host: str
+    port: _Port = 8883
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
+    allow_plaintext: bool = False
+    pit_displays: tuple[Id, ...] = Field(default=(), max_length=MAX_NAMES)
+    public_displays: tuple[Id, ...] = Field(default=(), max_length=MAX_NAMES)
+
+    _host = field_validator("host")(bare_host)
+
+
+class TableBroker(_Section):
+    pool: Id | None = None
+    port: _Port = 1883
+
+
+class Floor(_Section):
+    floor: FloorBroker | None = None
+    tables: dict[str, TableBroker] = Field(min_length=1, max_length=MAX_NAMES)
+
+    @property
+    def pools(self) -> list[str]:
+        return sorted({table.pool for table in self.tables.values() if table.pool})
+
+
+def load_floor(path: Path) -> Floor:
+    return read_settings(path, Floor, check=_problems)
+
+
+def _problems(floor: Floor) -> Iterator[tuple[Key, str]]:
+    for id, table in floor.tables.items():
+        if not re.fullmatch(ID_PATTERN, id):
+            yield ("tables", id), "this is not a table's id. Use up to 32 letters, digits, - or _."
+        if table.pool and not floor.floor:
+            yield ("tables", id, "pool"), "a pool is reached through the floor. Add [floor]."
+    if broker := floor.floor:
+        named: set[str] = set()
+        for key in ("pit_displays", "public_displays"):
+            for name in getattr(broker, key):
+                if name in named:
+                    yield ("floor", key), f"{name} is listed twice. Give each display its own name."
+                named.add(name)
+        yield from _tls_problems(broker)
+
+
+def _tls_problems(broker: FloorBroker) -> Iterator[tuple[Key, str]]:
+    files = {"ca_file": broker.ca_file, "cert_file": broker.cert_file, "key_file": broker.key_file}
+    if not any(files.values()):
+        if not (broker.allow_plaintext or is_loopback(broker.host)):
+            yield (
+                ("floor", "host"),
+                "without TLS, PINs and badges would cross the network in clear. Set ca_file, "
+                "cert_file and key_file, or waive it with allow_plaintext = true.",
+            )
+        return
+    absent = [key for key, path in files.items() if not (path and path.is_file())]
+    for key in absent:
+        cause = f"there is no file {files[key]}" if files[key] else "it is missing"
+        yield ("floor", key), f"{cause}. TLS needs ca_file, cert_file and key_file, as PEM."
+    if not absent and (cause := _rehearse(broker)):
+        yield (
+            ("floor", "cert_file"),
+            f"a table could not connect with these files ({cause}). Use a current certificate for "
+            f"{broker.host}, its key with no passphrase, and the authority that signed it.",
+        )
+
+
+def _rehearse(broker: FloorBroker) -> str:
+    """A handshake in memory finds now what would otherwise fail on every table. "" if it works."""
+    to_server, to_client = ssl.MemoryBIO(), ssl.MemoryBIO()
+    try:
+        serving = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        serving.load_cert_chain(str(broker.cert_file), broker.key_file, password="")
+        server = serving.wrap_bio(to_server, to_client, server_side=True)
+        client = ssl.create_default_context(cafile=broker.ca_file).wrap_bio(
+            to_client, to_server, server_hostname=broker.host
+        )
+        for side in (client, server) * 3:
+            try:
+                side.do_handshake()
+            except ssl.SSLWantReadError:
+                continue
+    except ssl.SSLCertVerificationError as error:
+        return error.verify_message.rstrip(".")
+    except ssl.SSLError as error:
+        return (error.reason or "not_a_PEM_file").replace("_", " ").lower()
+    except OSError as error:
+        return str(error.strerror)
+    return ""

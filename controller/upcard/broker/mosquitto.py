@@ -1,0 +1,73 @@
+"""Mosquitto 2's own file formats."""
+
+import base64
+import hashlib
+import secrets
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from upcard.broker.floor import FloorBroker
+from upcard.broker.roles import User
+from upcard_drivers.mqtt_connection import MAX_PAYLOAD_BYTES
+
+HEADER = "# Written by `upcard broker`. Change the floor's file, and run it again."
+# Mosquitto's own default. The passwords are random, so more would add nothing.
+_ITERATIONS = 101
+
+
+def acl(users: Iterable[User]) -> list[str]:
+    lines = [HEADER]
+    for user in users:
+        lines += ["", f"user {user.name}"]
+        lines += [f"topic read {topic}" for topic in user.reads]
+        lines += [f"topic write {topic}" for topic in user.writes]
+    return lines
+
+
+def password_hashes(passwords: Mapping[str, str]) -> list[str]:
+    lines = []
+    for name, password in passwords.items():
+        salt = secrets.token_bytes(12)
+        digest = hashlib.pbkdf2_hmac("sha512", password.encode(), salt, _ITERATIONS)
+        encoded = (base64.b64encode(part).decode() for part in (salt, digest))
+        lines.append(f"{name}:$7${_ITERATIONS}${'$'.join(encoded)}")
+    return lines
+
+
+def listener(home: Path, port: int, address: str, *, tls: bool) -> list[str]:
+    """`home` is where the broker will find its other files. An empty address is every one."""
+    lines = [
+        HEADER,
+        "allow_anonymous false",
+        f"password_file {home / 'passwords'}",
+        f"acl_file {home / 'acl'}",
+        f"max_packet_size {MAX_PAYLOAD_BYTES}",
+        "set_tcp_nodelay true",
+        "",
+        f"listener {port} {address}".strip(),
+        "# Otherwise any user could throw another off, by connecting with its client id.",
+        "use_username_as_clientid true",
+    ]
+    if tls:
+        lines += [f"certfile {home / 'cert.pem'}", f"keyfile {home / 'key.pem'}"]
+    return lines
+
+
+def bridge(home: Path, floor: FloorBroker, user: User, password: str) -> list[str]:
+    lines = [
+        "",
+        "connection floor",
+        f"address {floor.host}:{floor.port}",
+        f"remote_clientid {user.name}",
+        f"remote_username {user.name}",
+        f"remote_password {password}",
+        "# Nothing queues while the floor is away: state is retained, and requests are resent.",
+        "cleansession true",
+        "notifications false",
+        "keepalive_interval 5",
+        "restart_timeout 2",
+    ]
+    if floor.ca_file:
+        lines.append(f"bridge_cafile {home / 'ca.pem'}")
+    lines += [f"topic {topic} in 1" for topic in user.reads]
+    return lines + [f"topic {topic} out 1" for topic in user.writes]

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import click
+
+from upcard.cli.stored import now_ms, reach, stored_at
+from upcard.journal.copies import back_up
+
+
+@click.command()
+@click.argument("source", type=click.Path(path_type=Path))
+@click.argument("folder", type=click.Path(path_type=Path, file_okay=False))
+def command(source: Path, folder: Path) -> None:
+    """Copy a journal or a ledger into FOLDER, while it is in use.
+
+    SOURCE is a table's or a pool's settings, or the journal or ledger itself. The copy is one
+    dated file, which appears only once its whole chain has been checked. A journal's copy holds
+    hidden cards: guard it as you do the journal.
+
+    \b
+      upcard backup /etc/upcard/table.toml /mnt/backups
+    """
+    path, kind = stored_at(source)
+    copy, contents = back_up(path, folder, kind, now_ms())
+    click.echo(f"{copy}: the {kind.form.name} of {contents.owner}, checked, {reach(contents)}.")

@@ -1,0 +1,41 @@
+from pathlib import Path
+
+import click
+
+from upcard.cli.stored import now_ms, reach, stored_for
+from upcard.journal.copies import JOURNALS, restore
+from upcard_config.errors import UserError
+
+_FOR_A_TABLE = (
+    "Rounds after that are not in it, and their numbers will be used again. If the table comes "
+    "back in a round, a supervisor must rule on it."
+)
+_FOR_A_POOL = (
+    "Bets and prizes after that are not in it. Before the progressive opens, compare it with the "
+    "tables' journals (`upcard verify`), and correct the meter (`upcard meter`)."
+)
+
+
+@click.command()
+@click.argument("backup", type=click.Path(path_type=Path))
+@click.argument("settings", metavar="SETTINGS.toml", type=click.Path(path_type=Path))
+@click.option("--replace", is_flag=True, help="Set aside a file that is there. It is not deleted.")
+def command(backup: Path, settings: Path, replace: bool) -> None:
+    """Check BACKUP, and put it where a table's or a pool's settings expect it.
+
+    The table or the pool must be stopped. BACKUP can also be the file from a dead PC's disk, with
+    its -wal file beside it; then nothing is lost.
+
+    \b
+      upcard restore table-1.20260301T060000Z.journal-backup.sqlite /etc/upcard/table.toml
+    """
+    if ".archive" in backup.suffixes:
+        raise UserError(f"{backup}: this is an archive, of old rounds only. Name a backup.")
+    stored = stored_for(settings)
+    contents, aside = restore(
+        backup, stored.path, stored.kind, now_ms(), owner=stored.owner, replace=replace
+    )
+    if aside:
+        click.echo(f"{aside}: the {stored.kind.form.name} that was there, set aside.")
+    click.echo(f"{stored.path}: restored, {reach(contents)}.")
+    click.echo(_FOR_A_TABLE if stored.kind is JOURNALS else _FOR_A_POOL)

@@ -1,0 +1,160 @@
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar, get_args
+
+import click
+
+from upcard.contract.base import Person, Role
+from upcard.game.cards import parse_card
+from upcard.staff.changes import add_person, change_person, find, remove_person
+from upcard.staff.file import Member, read_staff
+from upcard_config.errors import UserError
+
+F = TypeVar("F", bound=Callable[..., object])
+
+MAX_LINE = 1024
+SHORTEST_BADGE = 4
+
+_FILE = click.argument("file", metavar="STAFF.toml", type=click.Path(path_type=Path))
+_ROLES = click.Choice(get_args(Role), case_sensitive=False)
+
+
+def _secrets(function: F) -> F:
+    badge = click.option(
+        "--badge", is_flag=True, help="Ask for a badge: scan it, or type its code."
+    )
+    return click.option("--pin", is_flag=True, help="Ask for a PIN of 4 to 12 digits.")(
+        badge(function)
+    )
+
+
+@click.group()
+def command() -> None:
+    """Manage who can sign in. A running table sees each change at once.
+
+    STAFF.toml is the file that `staff_file` names in a table's or a pool's settings. PINs and
+    badges are asked for, or read from standard input one to a line (the PIN first), so that they
+    stay out of the shell's history.
+
+    \b
+      upcard staff add staff.toml 201 --name "Supervisor 1" --role supervisor --pin --badge
+    """
+
+
+@command.command()
+@_FILE
+@click.argument("id")
+@click.option("--name", required=True, help="As the terminal and the reports show it.")
+@click.option("--role", required=True, type=_ROLES)
+@_secrets
+def add(file: Path, id: str, name: str, role: Role, pin: bool, badge: bool) -> None:
+    """Add a person. With neither --pin nor --badge, it asks for a PIN."""
+    person = Person(id=id, name=name, role=role)
+    new_pin = _ask_pin() if pin or not badge else None
+    add_person(file, person, pin=new_pin, badge=_ask_badge() if badge else None)
+    click.echo(f"Added {_describe(find(read_staff(file), id, file))}.")
+    if new_pin and not id.isdigit():
+        click.echo("This id is not all digits, so it cannot be typed on a table's keypad.")
+
+
+@command.command()
+@_FILE
+@click.argument("id")
+@click.option("--name", help="A new name.")
+@click.option("--role", type=_ROLES, help="A new role.")
+@_secrets
+@click.option("--withdraw", type=click.Choice(["pin", "badge"]), help="Take one away, if lost.")
+def change(
+    file: Path,
+    id: str,
+    name: str | None,
+    role: Role | None,
+    pin: bool,
+    badge: bool,
+    withdraw: str | None,
+) -> None:
+    """Change a person's name, role, PIN or badge."""
+    if name is None and not (role or pin or badge or withdraw):
+        raise click.UsageError("Say what to change: --name, --role, --pin, --badge or --withdraw.")
+    find(_existing(file), id, file)
+    new_pin = _ask_pin() if pin else "" if withdraw == "pin" else None
+    new_badge = _ask_badge() if badge else "" if withdraw == "badge" else None
+    member = change_person(file, id, name=name, role=role, pin=new_pin, badge=new_badge)
+    click.echo(f"Changed {_describe(member)}.")
+    _warn_if_nobody_can_rule(file)
+
+
+@command.command()
+@_FILE
+@click.argument("id")
+def remove(file: Path, id: str) -> None:
+    """Remove a person. What they did stays in the journals."""
+    _existing(file)
+    member = remove_person(file, id)
+    click.echo(f"Removed {member.name} ({member.id}).")
+    _warn_if_nobody_can_rule(file)
+
+
+@command.command("list")
+@_FILE
+def list_(file: Path) -> None:
+    """Show everybody, and how each can sign in."""
+    rows = [("Id", "Role", "Signs in by", "Name")]
+    rows += [(each.id, each.role, _means(each), each.name) for each in _existing(file).values()]
+    width = max(len(row[0]) for row in rows)
+    for id, role, means, name in rows:
+        click.echo(f"{id:<{width}}  {role:<10}  {means:<12}  {name}")
+    _warn_if_nobody_can_rule(file)
+
+
+def _existing(file: Path) -> dict[str, Member]:
+    members = read_staff(file)
+    if not members and not file.exists():
+        raise UserError(f"{file}: there is no such file. `upcard staff add` creates it.")
+    return members
+
+
+def _ask_pin() -> str:
+    return _ask("PIN", twice=True)
+
+
+def _ask_badge() -> str:
+    badge = _ask("Badge", twice=False)
+    if len(badge) < SHORTEST_BADGE or _is_card(badge):
+        raise UserError(
+            "That badge is too short, or would be read as a playing card. Use a longer code."
+        )
+    return badge
+
+
+def _is_card(code: str) -> bool:
+    try:
+        parse_card(code)
+    except ValueError:
+        return False
+    return True
+
+
+def _ask(what: str, *, twice: bool) -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt(what, hide_input=True, confirmation_prompt=twice)).strip()
+    line = sys.stdin.buffer.readline(MAX_LINE).decode("utf-8-sig", "replace").strip()
+    if not line:
+        raise UserError(f"{what}: standard input has no line for it. Pipe one in.")
+    return line
+
+
+def _means(member: Member) -> str:
+    held = (("PIN", member.pin_hash), ("badge", member.badge_hash))
+    return " or ".join(word for word, secret in held if secret) or "nothing"
+
+
+def _describe(member: Member) -> str:
+    return f"{member.name} ({member.id}), a {member.role} who signs in by {_means(member)}"
+
+
+def _warn_if_nobody_can_rule(file: Path) -> None:
+    members = read_staff(file).values()
+    if not any(each.role != "dealer" and (each.pin_hash or each.badge_hash) for each in members):
+        click.echo("Nobody here can open a table or clear a hold. Add a supervisor.", err=True)

@@ -1,0 +1,58 @@
+"""What `backup`, `restore` and `archive` share: which journal or ledger an argument means."""
+
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from upcard.journal.copies import JOURNALS, Contents, Kind
+from upcard.pool.reader import LedgerReader
+from upcard.pool.settings import read_pool
+from upcard.pool.store import LEDGER
+from upcard.table.settings import read_table
+from upcard_config.reader import SettingsFile
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    path: Path
+    kind: Kind
+    owner: str
+
+
+def _check_ledger(path: Path) -> Contents:
+    with LedgerReader(path) as reader:
+        reader.verify()
+        return Contents(reader.opened.pool, reader.head[0], reader.times()[1])
+
+
+LEDGERS = Kind(LEDGER, _check_ledger)
+
+
+def stored_for(settings: Path) -> Stored:
+    """The journal of a table's settings, or the ledger of a pool's."""
+    file = SettingsFile(settings)
+    if file.get("pool") is not None and file.get("table") is None:
+        pool = read_pool(file)
+        return Stored(pool.ledger_path, LEDGERS, pool.id)
+    table = read_table(file)
+    return Stored(table.journal_path, JOURNALS, table.id)
+
+
+def stored_at(path: Path) -> tuple[Path, Kind]:
+    """`path` is settings, or the file itself."""
+    if ".sqlite" in path.suffixes:
+        return path, LEDGERS if ".ledger" in path.name else JOURNALS
+    stored = stored_for(path)
+    return stored.path, stored.kind
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def reach(contents: Contents) -> str:
+    if contents.at_ms is None:
+        return "with no records"
+    when = datetime.fromtimestamp(contents.at_ms // 1000, UTC)
+    return f"up to record {contents.seq:,} of {when:%Y-%m-%d %H:%M:%S} UTC"

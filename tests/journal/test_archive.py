@@ -1,0 +1,128 @@
+import contextlib
+import shutil
+import sqlite3
+import time
+
+import pytest
+from click.testing import CliRunner
+
+from tests.support.journals import MINUTE_MS, play, played, tamper
+from upcard.cli.main import main
+from upcard.journal import archive as archiving
+from upcard.journal.archive import archive
+from upcard.journal.reader import JournalReader, checked_across
+from upcard.journal.records import ChainBroken, JournalRefused
+from upcard.journal.writer import Journal
+
+
+@pytest.fixture
+def path(tmp_path):
+    return played(tmp_path / "table-1.journal.sqlite", 22)
+
+
+def history(*paths):
+    with contextlib.ExitStack() as stack:
+        return list(checked_across([stack.enter_context(JournalReader(each)) for each in paths]))
+
+
+def test_the_chain_runs_through_two_archives_into_a_journal_that_plays_on(path, tmp_path):
+    whole = history(path)
+    first = archive(path, tmp_path / "old", before_round=7)
+    second = archive(path, tmp_path / "old", before_round=15)
+
+    assert first.path.name == "table-1.rounds-1-4.archive.sqlite"
+    assert (second.first_round, second.last_round) == (5, 14)
+    assert history(path, second.path, first.path) == whole
+    with Journal.open(path, "table-1") as journal:
+        assert next(journal.since_last("checkpoint")).round == 20
+        play(journal, [23])
+    assert len(history(first.path, second.path, path)) == len(whole) + 3
+    with JournalReader(second.path) as old, JournalReader(path) as live:
+        assert [len(each.round(14)) for each in (old, live)] == [3, 0]
+        assert old.anchor_at(old.head[0]) == live.anchor_at(old.head[0])
+
+
+def test_the_journal_shrinks_and_is_still_append_only(tmp_path):
+    path = played(tmp_path / "journal.sqlite", 500)
+    size = path.stat().st_size
+
+    assert archive(path, tmp_path, before_round=10**30).last_round == 494
+    assert path.stat().st_size < size / 5
+    with contextlib.closing(sqlite3.connect(path)) as other:
+        for table in ("records", "journal"):
+            with pytest.raises(sqlite3.IntegrityError, match="append-only"):
+                other.execute(f"DELETE FROM {table}")
+
+
+def test_a_lost_or_shortened_archive_is_noticed(path, tmp_path):
+    first = archive(path, tmp_path, before_round=5)
+    second = archive(path, tmp_path, before_round=10)
+
+    with pytest.raises(ChainBroken, match="record 1 is missing"):
+        history(second.path, path)
+    with pytest.raises(ChainBroken, match="record 13 is missing"):
+        history(first.path, path)
+    tamper(first.path, "DELETE FROM records WHERE seq = 12")
+    with pytest.raises(ChainBroken, match="record 12 is missing"):
+        history(first.path, second.path, path)
+
+
+def test_copies_may_overlap_but_not_disagree(path, tmp_path):
+    backup, fork = (shutil.copy(path, tmp_path / name) for name in ("backup", "fork"))
+    moved = archive(path, tmp_path, before_round=10)
+    for file, start_ms in ((path, 0), (fork, 1)):
+        with Journal.open(file, "table-1") as journal:
+            play(journal, [23], start_ms=start_ms)
+
+    assert history(backup, moved.path, path) == history(moved.path, path)
+    with pytest.raises(ChainBroken, match="differs in fork"):
+        history(fork, moved.path, path)
+
+
+def test_a_crash_before_the_cut_loses_nothing_and_a_second_run_finishes(
+    path, tmp_path, monkeypatch
+):
+    whole = history(path)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(archiving, "_drop", lambda *_: 1 / 0)
+        archive(path, tmp_path, before_round=10)
+    assert history(path) == whole
+
+    assert history(archive(path, tmp_path, before_round=10).path, path) == whole
+
+
+def test_tampered_rounds_stay_where_they_are(path, tmp_path):
+    tamper(path, "UPDATE records SET body = '{}' WHERE seq = 2")
+
+    with pytest.raises(ChainBroken, match="record 2"):
+        archive(path, tmp_path / "old", before_round=10)
+    assert not (tmp_path / "old").exists()
+
+
+def test_another_journals_archive_is_never_overwritten(path, tmp_path):
+    other = archive(played(tmp_path / "other.sqlite", 22), tmp_path, before_round=10).path
+    before = other.read_bytes(), history(path)
+
+    with pytest.raises(JournalRefused, match="a different archive has this name"):
+        archive(path, tmp_path, before_round=10)
+    assert (other.read_bytes(), history(path)) == before
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, ["archive", *map(str, arguments)], catch_exceptions=False)
+
+
+def test_the_command_keeps_the_last_days(tmp_path):
+    a_day_ago_ms = int(time.time() - 86_400) * 1000
+    path = played(tmp_path / "t.journal.sqlite", 22, start_ms=a_day_ago_ms - 12 * MINUTE_MS)
+
+    assert "nothing to move" in run(path, "--keep-days", 2).output
+    assert "rounds 1 to 9, 28 records" in run(path, "--keep-days", 1).output
+    assert "nothing to move" in run(path, "--keep-days", 1).output
+
+
+def test_the_command_refuses_a_running_table_a_missing_file_and_a_vague_request(path, tmp_path):
+    with Journal.open(path, "table-1"):
+        assert "in use by another process" in run(path, "--before-round", 9).stderr
+    assert "no such file" in run(tmp_path / "absent.sqlite", "--before-round", 9).stderr
+    assert "one of --keep-days" in run(path).stderr

@@ -1,0 +1,222 @@
+import contextlib
+import resource
+import signal
+import sqlite3
+import stat
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.journals import play, played
+from upcard.journal import store
+from upcard.journal.reader import JournalReader
+from upcard.journal.records import Entry, JournalUnavailable
+from upcard.journal.writer import Journal
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "data" / "table-1.journal.sqlite"
+
+
+@pytest.fixture
+def journal(path):
+    with Journal.open(path, "table-1") as journal:
+        yield journal
+
+
+def test_a_restart_reads_from_the_last_checkpoint(path):
+    with Journal.open(played(path, 11), "table-1") as journal:
+        records = list(journal.since_last("checkpoint"))
+
+        assert [each.round for each in records] == [10, 10, 10, 10, 11, 11, 11]
+        assert next(journal.since_last("checkpoint", skip=1)).round == 5
+        assert next(journal.since_last("checkpoint", skip=2)).seq == 1
+        assert records[0].kind == "checkpoint"
+        assert journal.head == (records[-1].seq, records[-1].hash)
+
+
+def test_with_no_checkpoint_a_restart_reads_everything(journal):
+    assert list(journal.since_last("checkpoint")) == []
+    play(journal, [1, 2])
+
+    assert [each.seq for each in journal.since_last("checkpoint")] == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_long_journal_opens_with_no_more_work_than_a_short_one(tmp_path, monkeypatch):
+    paths = [played(tmp_path / f"{rounds}.sqlite", rounds) for rounds in (12, 1002)]
+    steps, connect = [], sqlite3.connect
+
+    def counting(*args, **options):
+        connection = connect(*args, **options)
+        connection.set_progress_handler(lambda: steps.append(steps.pop() + 1), 1)
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", counting)
+    for path in paths:
+        steps.append(0)
+        with Journal.open(path, "table-1") as journal:
+            assert len(list(journal.since_last("checkpoint"))) == 10
+
+    assert 0 < steps[1] <= steps[0] * 1.1
+
+
+def test_any_thread_can_commit_and_any_text_comes_back(journal):
+    body = '{"reason": "Zoë said \\"no\\"; DROP TABLE records; ♠\x00"}'
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(journal.append, [Entry(-5, 1, "ruled", body)]).result()
+
+    assert [(each.at_ms, each.body) for each in journal.since_last("x")] == [(-5, body)]
+
+
+def test_a_round_cannot_go_backwards(journal):
+    play(journal, [2])
+
+    with pytest.raises(ValueError, match="round 1 cannot follow round 2"):
+        journal.append([Entry(0, 2, "note", "{}"), Entry(0, 1, "note", "{}")])
+    assert journal.head[0] == 3
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE records SET body = '{}'",
+        "DELETE FROM records",
+        "INSERT OR REPLACE INTO records VALUES (1, 0, 0, '', '', x'00')",
+        "UPDATE journal SET table_id = 'table-2'",
+    ],
+)
+def test_a_stray_statement_cannot_change_history(path, statement):
+    with (
+        contextlib.closing(sqlite3.connect(played(path))) as other,
+        pytest.raises(sqlite3.IntegrityError, match="append-only"),
+    ):
+        other.execute(statement)
+
+
+def test_only_the_owner_can_read_it_even_after_a_careless_copy(path):
+    played(path).chmod(0o644)
+
+    with Journal.open(path, "table-1") as journal:
+        play(journal, [13])
+        modes = {file.name: stat.S_IMODE(file.stat().st_mode) for file in path.parent.iterdir()}
+
+    assert f"{path.name}-wal" in modes
+    assert set(modes.values()) == {0o600}
+    assert stat.S_IMODE(path.parent.stat().st_mode) == 0o700
+
+
+def test_no_repr_shows_a_card(journal):
+    play(journal, [1])
+
+    assert "Kd" not in repr([*journal.since_last("x"), Entry(0, 0, "dealt", '["Kd"]')])
+
+
+def test_an_anchor_gives_away_no_hash_and_can_be_checked_later(journal, path):
+    play(journal, [1])
+    (seq, anchor), head = journal.anchor(), journal.head
+    play(journal, [2])
+
+    with JournalReader(path) as reader:
+        assert reader.anchor_at(seq) == anchor != reader.anchor_at(seq + 1)
+        assert reader.anchor_at(99) is None
+    assert head[1].hex()[:16] not in anchor
+
+
+def test_a_full_disk_takes_nothing_and_the_same_commit_lands_once_it_is_cured(journal):
+    play(journal, [1])
+    batch = [Entry(0, 2, "dealt", "1" * 9000), Entry(0, 2, "settled", "{}")]
+    limit = journal._database.connection.execute
+
+    limit("PRAGMA max_page_count = 1")
+    with pytest.raises(JournalUnavailable, match=r"the disk is full\. Free some space"):
+        journal.append(batch)
+    assert journal.head[0] == 3
+
+    limit("PRAGMA max_page_count = 100000")
+    journal.append(batch)
+    assert [each.seq for each in journal.since_last("x")] == [1, 2, 3, 4, 5]
+
+
+def test_writes_that_the_system_refuses_can_be_retried(journal, path):
+    play(journal, [1])
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, before[1]))
+    try:
+        with pytest.raises(JournalUnavailable, match=f"{path}: the disk"):
+            play(journal, [2])
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+    play(journal, [2])
+    assert [each.round for each in journal.since_last("x")] == [1, 1, 1, 2, 2, 2]
+
+
+def test_a_read_only_disk_says_so(journal):
+    journal._database.connection.execute("PRAGMA query_only = ON")
+    with pytest.raises(JournalUnavailable, match=r"read-only\. Make it writable"):
+        play(journal, [1])
+
+    journal._database.connection.execute("PRAGMA query_only = OFF")
+    play(journal, [1])
+    assert journal.head[0] == 3
+
+
+def test_a_commit_that_landed_but_was_reported_lost_is_not_written_twice(journal, monkeypatch):
+    transaction = journal._database.transaction
+
+    @contextlib.contextmanager
+    def lands_and_fails():
+        with transaction() as connection:
+            yield connection
+        raise JournalUnavailable("the disk failed")
+
+    with monkeypatch.context() as patch, pytest.raises(JournalUnavailable):
+        patch.setattr(journal._database, "transaction", lands_and_fails)
+        play(journal, [1])
+    play(journal, [1])
+
+    assert [each.seq for each in journal.since_last("x")] == [1, 2, 3]
+
+
+def test_a_journal_moved_away_while_in_use_takes_no_commit_until_it_is_back(journal, path):
+    elsewhere = path.rename(path.with_name("elsewhere"))
+    with pytest.raises(JournalUnavailable, match="moved, replaced or deleted"):
+        play(journal, [1])
+
+    elsewhere.rename(path)
+    play(journal, [1])
+    assert journal.head[0] == 3
+
+
+def test_a_record_slipped_in_by_another_program_stops_commits(journal, path):
+    with contextlib.closing(sqlite3.connect(path)) as other, other:
+        other.execute(store.INSERT, (1, 0, 0, "note", "{}", b""))
+
+    with pytest.raises(JournalUnavailable, match="another program changed"):
+        play(journal, [1])
+
+
+WRITER = """
+import itertools, pathlib, sys
+from upcard.journal.records import Entry
+from upcard.journal.writer import Journal
+journal = Journal.open(pathlib.Path(sys.argv[1]), "table-1")
+while True:
+    journal.append([Entry(0, 1, "note", "{}")] * 3)
+    print(journal.head[0], flush=True)
+"""
+
+
+def test_a_killed_writer_loses_nothing_acknowledged_and_leaves_no_half_commit(path):
+    for commits in (1, 7, 30):
+        argv = [sys.executable, "-c", WRITER, path]
+        with subprocess.Popen(argv, stdout=subprocess.PIPE) as writer:
+            said = [writer.stdout.readline() for _ in range(commits)]
+            writer.send_signal(signal.SIGKILL)
+            acknowledged = max(map(int, said + writer.stdout.read().split()))
+
+        with JournalReader(path) as reader:
+            assert reader.verify() in (acknowledged, acknowledged + 3)
