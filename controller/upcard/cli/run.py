@@ -9,14 +9,18 @@ from random import SystemRandom
 
 import click
 
+# First, because it imports structlog in the way that keeps rich out of this process.
+from upcard.logs import configure_logging
+
+# isort: split
 from upcard.cli.edges import require_house_edge
 from upcard.journal.writer import Journal
-from upcard.logs import configure_logging
 from upcard.table.controller import Controller
 from upcard.table.settings import TableSettings, load_table
 from upcard.table.surroundings import Surroundings
+from upcard_config.errors import UserError
 from upcard_drivers.links.system import SystemPorts
-from upcard_drivers.mqtt import MqttBus
+from upcard_drivers.mqtt import CredentialError, MqttBus
 
 
 @click.command()
@@ -30,14 +34,21 @@ def command(table: Path) -> None:
     settings = load_table(table)
     require_house_edge(settings)
     configure_logging()
-    with contextlib.closing(Journal.open(settings.journal_path, settings.id)) as journal:
+    with Journal.open(settings.journal_path, settings.id) as journal:
         asyncio.run(_run(settings, journal))
+
+
+def _bus(settings: TableSettings) -> MqttBus | None:
+    try:
+        return MqttBus(settings.mqtt, f"upcard-table-{settings.id}") if settings.mqtt else None
+    except CredentialError as error:
+        raise UserError(f"{settings.path}: mqtt: {error}") from None
 
 
 async def _run(settings: TableSettings, journal: Journal) -> None:
     surroundings = Surroundings(
         ports=SystemPorts(),
-        bus=MqttBus(settings.mqtt, f"upcard-table-{settings.id}") if settings.mqtt else None,
+        bus=_bus(settings),
         journal=journal,
         boot=secrets.token_hex(6),
         wall_ms=lambda: time.time_ns() // 1_000_000,

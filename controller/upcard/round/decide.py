@@ -72,6 +72,7 @@ def _review(turn: Turn) -> None:
             reveal.try_reveal(turn, turn.state.press)
     if turn.state.phase == "settling":
         check_plays(turn)
+        check_antennas(turn)
         review_results(turn)
         check_payouts(turn)
         closing.close_if_cleared(turn)

@@ -1,6 +1,5 @@
 """What commands from the keypad and from MQTT share: proving who asks, and recording refusals."""
 
-import asyncio
 from collections.abc import Callable
 from functools import partial
 from typing import Literal
@@ -23,17 +22,14 @@ class Desk:
         self, roster: Roster, inbox: Inbox, around: Surroundings, fault: Callable[[], str | None]
     ) -> None:
         self._roster, self._inbox, self._around, self._fault = roster, inbox, around, fault
-        # A password hash takes memory, so one is worked out at a time.
-        self._hashing = asyncio.Lock()
         # A flood of bad messages adds two records a minute to the journal, each with a count.
         self._recording = {"keypad": Throttle(20, 1000), "mqtt": Throttle(20, 30_000)}
         self._unrecorded = dict.fromkeys(self._recording, 0)
 
-    async def identify(self, credential: Credential) -> Person:
-        job = partial(self._roster.identify, credential, self._inbox.now_ms())
+    async def identify(self, credential: Credential, source: Source) -> Person:
+        job = partial(self._roster.identify, credential, self._inbox.now_ms(), source=source)
         try:
-            async with self._hashing:
-                return await self._around.offload(job)
+            return await self._around.offload(job)
         except NotRecognised as error:
             raise Refused(error.code, error.message) from None
 

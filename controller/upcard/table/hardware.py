@@ -32,6 +32,8 @@ class Hardware:
         }
         self._given: list[readings.Order] = []
         self._lit: frozenset[str] | None = None
+        self._is_closed: Callable[[str], bool] = lambda spot: False
+        self._muted: dict[str, inputs.Change] = {}
         self._survey = 0
         self._surveying: set[str] = set()
 
@@ -43,6 +45,10 @@ class Hardware:
 
     def obey(self, state: State, lit: frozenset[str]) -> None:
         """Called only with committed state. Gives each order once, when it becomes due."""
+        self._is_closed = state.is_closed
+        reopened = tuple(each for spot, each in self._muted.items() if not state.is_closed(spot))
+        if reopened and self._inbox.offer(inputs.Spots(reopened)):
+            self._muted = {spot: each for spot, each in self._muted.items() if each not in reopened}
         orders = _card_orders(state)
         for order in orders:
             if order not in self._given:
@@ -67,7 +73,7 @@ class Hardware:
         offset_ms = self._inbox.offset_ms
         match reading:
             case readings.SpotsChanged(changes):
-                return [inputs.Spots(tuple(self._change(each, each.covered) for each in changes))]
+                return self._spots([self._change(each, each.covered) for each in changes])
             case readings.PacketTaken(shuffle, index, cards, at_ms):
                 return [inputs.PacketOut(shuffle, index, Packet(cards, at_ms + offset_ms))]
             case readings.CardDrawn(card, at_ms):
@@ -107,11 +113,21 @@ class Hardware:
 
     def _as_presence(
         self, reading: readings.ChipsRead | readings.CardsRead, covered: bool | None
-    ) -> list[inputs.Spots]:
+    ) -> list[inputs.Happening]:
         """An antenna stands in for the presence sensor of a spot that has none."""
         if reading.spot in self._presence:
             return []
-        return [inputs.Spots((self._change(reading, covered),))]
+        return self._spots([self._change(reading, covered)])
+
+    def _spots(self, changes: list[inputs.Change]) -> list[inputs.Happening]:
+        """A closed spot may chatter, so only its last change is kept, for its reopening."""
+        for change in changes:
+            if self._is_closed(change.spot):
+                self._muted[change.spot] = change
+            else:
+                self._muted.pop(change.spot, None)
+        heard = tuple(change for change in changes if change.spot not in self._muted)
+        return [inputs.Spots(heard)] if heard else []
 
     def _change(
         self,

@@ -62,7 +62,7 @@ class Keypad:
         while True:
             credential, intent = await self._signed.get()
             try:
-                by = await self._desk.identify(credential)
+                by = await self._desk.identify(credential, "keypad")
                 if intent == "void" and by.role != "dealer":
                     await self._hold_for_void(by)
                 self._submit(_meant(self._state(), by, intent), by)

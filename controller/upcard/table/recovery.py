@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from upcard.journal.records import JournalRefused
+from upcard.journal.records import CHECKPOINT, RESTORED, JournalRefused
 from upcard.journal.writer import Journal
 from upcard.round.evolve import evolve, load_event
 from upcard.round.state import ClosedRound, State
@@ -17,7 +17,7 @@ class Recovered(NamedTuple):
 def recover(journal: Journal) -> Recovered:
     state, last_record_ms = State(), None
     closed: list[ClosedRound] = []
-    for record in journal.since_last("checkpoint", skip=1):
+    for record in journal.since_last(CHECKPOINT, skip=1):
         try:
             state = evolve(state, load_event(record.kind, record.body))
         except (ValueError, KeyError):
@@ -28,5 +28,6 @@ def recover(journal: Journal) -> Recovered:
             ) from None
         if record.kind == "round-closed" and state.previous:
             closed.append(state.previous)
-        last_record_ms = record.at_ms
+        if record.kind != RESTORED:
+            last_record_ms = record.at_ms
     return Recovered(state, closed, last_record_ms)

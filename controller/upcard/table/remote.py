@@ -52,7 +52,7 @@ class Remote:
         while True:
             command, credential = await self._signed.get()
             try:
-                self._submit(command, await self._desk.identify(credential))
+                self._submit(command, await self._desk.identify(credential, "mqtt"))
             except Refused as refused:
                 self._desk.refuse("mqtt", refused)
                 self._answer(command, refused)

@@ -20,7 +20,8 @@ def check_antennas(turn: Turn) -> None:
     live = turn.round
     if not turn.state.tags or live.in_doubt:
         return
-    for place in places_in_play(live):
+    # Once the dealer is paying, the collected hands pile up at the dealer's place.
+    for place in places_in_play(live)[0 if live.revealed_ms is None else 1 :]:
         spot = f"{place}.cards"
         tags = turn.state.tags.get(spot)
         if not tags or not tags.cards or turn.state.is_closed(spot):

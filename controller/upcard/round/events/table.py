@@ -54,6 +54,12 @@ class Started(Event, kind="started"):
         )
 
 
+class Restored(Event, kind="restored"):
+    """Written by `upcard restore`: what followed the backup on the old PC is not here."""
+
+    backup_at_ms: int
+
+
 class RulesAdopted(Event, kind="rules-adopted"):
     rules: Rules
 

@@ -96,9 +96,9 @@ def _seat(number: int, bets: _Bets, decision: Decision, face_up: tuple[str, ...]
 
 
 def _refunded(live: Round, number: int, refunds: tuple[Refund, ...]) -> SeatView:
-    locked = live.seats[number].bets
+    known = dict(_bets(live, number))
     bets = tuple(
-        (bet, locked.get(bet) or Stake(cents, "unknown" if cents is None else "read"))
+        (bet, known.get(bet) or Stake(cents, "unknown" if cents is None else "read"))
         for seat, bet, cents in refunds
         if seat == number
     )

@@ -1,0 +1,224 @@
+import pytest
+
+from tests.support.core import SUPERVISOR, Core
+from upcard.contract import commands as do
+from upcard.round import inputs
+from upcard.round.rules import Limit
+
+PAIR_BEATS_DEALER = "Kh Kd 9c 6s 2h  Qh 8c 6d 4s 2c  Js"
+
+
+def deciding(*seats, also=(), **how):
+    core = Core(**how)
+    core.lock(*seats, also=also)
+    core.deal()
+    return core
+
+
+def test_bets_come_from_a_poll_begun_after_the_press():
+    core = Core()
+    core.cover("seat1.ante")
+    core.wait(2000)
+    core.command(do.Lock())
+    core.wait(1000)
+    assert core.state.phase == "betting"
+
+    core.cover("seat2.ante")
+    core.give(inputs.SurveyDone(core.state.press.token))
+    core.wait(1000)
+    assert list(core.state.round.seats) == [1, 2]
+
+
+def test_a_sleeve_or_a_restack_at_the_lock_changes_no_bet():
+    core = Core()
+    core.cover("seat1.ante")
+    core.wait(2000)
+    core.clear("seat1.ante")
+    core.cover("seat2.ante")
+    core.command(do.Lock())
+    core.give(inputs.SurveyDone(core.state.press.token))
+    core.wait(400)
+    core.clear("seat2.ante")
+    core.wait(800)
+    core.cover("seat1.ante")
+    core.wait(2000)
+
+    assert list(core.state.round.seats) == [1]
+
+
+def test_a_chattering_sensor_is_named_and_can_be_closed():
+    core = Core()
+    core.cover("seat1.ante")
+    core.command(do.Lock())
+    core.give(inputs.SurveyDone(core.state.press.token))
+    for covered in (True, False) * 10:
+        core.sense({"seat5.aces_up": covered})
+        core.wait(500)
+    assert "Seat 5's Aces Up spot keeps changing" in core.state.notice
+
+    core.command(do.SetSpot(spot="seat5.aces_up", closed=True), SUPERVISOR)
+    core.cover("seat5.aces_up")
+    core.lock()
+    assert list(core.state.round.seats) == [1]
+
+
+@pytest.mark.parametrize(
+    ("game", "spots", "notice"),
+    [
+        ("crazy-4-poker", ["seat2.ante"], "Seat 2 needs a Super Bonus"),
+        ("crazy-4-poker", ["seat2.queens_up"], "Seat 2's Queens Up needs an Ante"),
+        ("four-card-poker", ["seat6.bad_beat"], "Seat 6's Bad Beat needs an Ante"),
+        ("four-card-poker", ["seat1.ante", "seat4.cards"], "Seat 4's card spot is covered"),
+        ("four-card-poker", [], "no bets"),
+    ],
+)
+def test_the_lock_is_refused_naming_the_seat(game, spots, notice):
+    core = Core(game=game)
+    core.lock(also=spots)
+
+    assert core.state.phase == "betting"
+    assert notice in core.state.notice
+
+
+def test_a_stake_that_is_read_must_be_within_the_limits():
+    core = Core(rig="rfid", limits={"ante": Limit(minimum=1500, maximum=5000)})
+    core.lock(1)
+
+    assert "Seat 1's Ante is outside the limits of 15.00 to 50.00" in core.state.notice
+
+
+def test_a_late_bet_is_held_once_and_the_locked_bets_stand():
+    core = deciding(1)
+    core.cover("seat1.aces_up")
+    core.wait(1000)
+    assert (core.holds, core.offered) == (["late-bet"], ("bets-stand", "kill-hand", "void"))
+
+    core.rule("bets-stand")
+    core.play(1)
+    core.reveal()
+    assert "aces_up" not in [payment.bet for payment in core.seat(1).payments]
+    assert (core.raised, core.grades["bets"]) == (["late-bet"], "mismatch")
+
+
+def test_an_ante_taken_back_before_its_packet_lands_is_pulled_and_not_folded():
+    core = Core()
+    core.lock(1, 2)
+    core.clear("seat2.ante")
+    core.serve()
+
+    assert core.holds == ["pulled-bet"]
+    assert core.state.round.seats[2].decision == "undecided"
+
+
+def test_an_ante_taken_from_behind_a_play_is_pulled():
+    core = deciding(1)
+    core.play(1)
+    core.wait(500)
+    core.clear("seat1.ante")
+    core.wait(2000)
+
+    assert core.holds == ["pulled-bet"]
+
+
+@pytest.mark.parametrize("after_ms", [300, 5000])
+def test_a_play_on_a_folded_seat_is_late(after_ms):
+    core = deciding(1, 2)
+    core.fold(1)
+    core.wait(after_ms)
+    core.play(1)
+    core.wait(2500)
+
+    assert core.holds == ["late-play"]
+
+
+def test_a_play_can_be_taken_back_and_the_hand_folded():
+    core = deciding(1, also=["seat1.aces_up"])
+    core.play(1)
+    core.wait(3000)
+    core.clear("seat1.play")
+    core.wait(300)
+    core.fold(1)
+    core.reveal()
+
+    assert (core.raised, core.seat(1).outcome, core.seat(1).hand) == ([], "fold", None)
+
+
+def test_reveal_is_refused_while_a_seat_is_undecided():
+    core = deciding(1, 5)
+    core.play(1)
+    core.reveal()
+
+    assert (core.state.phase, core.state.notice) == ("deciding", "Still to play or fold: seat 5.")
+
+
+def test_aces_up_alone_is_dealt_and_makes_no_decision():
+    core = deciding(also=["seat4.aces_up"])
+    core.reveal()
+
+    assert core.seat(4).outcome == "side_bet_only"
+
+
+def test_the_dealer_declares_only_for_a_seat_whose_sensors_are_blind():
+    core = deciding(1, 2)
+    core.sense({"seat2.play": None})
+    assert core.refusal(do.Declare(seat=1, decision="play")).code == "not-blind"
+
+    core.command(do.Declare(seat=2, decision="play"))
+    core.play(1)
+    core.reveal()
+    assert (core.seat(2).decision, core.grades["bets"]) == ("play", "attested")
+
+
+def test_an_unknown_stake_shows_as_odds_until_it_is_entered():
+    core = Core(game="crazy-4-poker")
+    core.play_to_results(1, stacked="Qh 9h 6h 2h 4c  Kc Kd 7c 5d 3s")
+    assert [(each.pays, each.net) for each in core.seat(1).payments][1] == ("3 to 2", None)
+
+    core.command(do.EnterStake(seat=1, bet="ante", cents=525))
+    core.command(do.EnterStake(seat=1, bet="play", cents=1575))
+    assert {each.bet: each.net for each in core.seat(1).payments} == {
+        "ante": 525,
+        "super_bonus": 788,
+        "play": 1575,
+    }
+
+
+def test_too_large_a_play_is_judged_at_the_reveal_and_cut_to_the_largest_allowed():
+    core = Core(rig="rfid", game="crazy-4-poker")
+    core.lock(1, stacked=PAIR_BEATS_DEALER)
+    core.deal()
+    core.play(1, cents=3000)
+    core.wait(5000)
+    assert core.raised == []
+
+    core.reveal()
+    assert (core.holds, core.view.dealer) == (["over-raise"], None)
+    core.rule("reduce-play")
+    play = next(each for each in core.seat(1).payments if each.bet == "play")
+    assert (play.net, play.returned) == (1000, 2000)
+
+
+@pytest.mark.parametrize(
+    ("paid", "raised", "grade"),
+    [(2000, [], "verified"), (2500, ["overpay"], "mismatch"), (1500, ["underpay"], "mismatch")],
+)
+def test_a_payout_antenna_checks_the_amount(paid, raised, grade):
+    core = Core(rig="rfid")
+    core.play_to_results(1, stacked=PAIR_BEATS_DEALER)
+    core.cover("seat1.payout", cents=paid)
+    core.wait(2000)
+    core.collect(1)
+
+    assert (core.raised, core.grades["payouts"]) == (raised, grade)
+
+
+@pytest.mark.parametrize(
+    ("order", "raised", "grade"),
+    [((5, 3, 1), [], "verified"), ((1, 3, 5), ["wrong-pay-order"], "mismatch")],
+)
+def test_pay_order_is_noted_and_stops_nothing(order, raised, grade):
+    core = Core()
+    core.play_to_results(1, 3, 5)
+    core.collect(*order)
+
+    assert (core.state.phase, core.raised, core.grades["pay-order"]) == ("betting", raised, grade)

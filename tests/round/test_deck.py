@@ -1,0 +1,101 @@
+import pytest
+
+from tests.support.core import SUPERVISOR, Core
+from upcard.contract import commands as do
+from upcard.round import inputs
+from upcard.round.rules import Procedure
+
+NEW_DECK = [rank + suit for suit in "shdc" for rank in "A23456789TJQK"]
+
+
+@pytest.mark.parametrize(
+    ("report", "code"),
+    [
+        ({"count": 51, "missing": ("As",)}, "missing-card"),
+        ({"missing": ("As",), "doubled": ("Kd",)}, "duplicate-card"),
+        ({"sort_mode": True}, "unshuffled-deck"),
+    ],
+)
+def test_a_fault_in_the_idle_deck_waits_for_the_live_round_to_close(report, code):
+    core = Core()
+    core.play_to_results(1)
+    core.shuffle("blue", **report)
+    assert core.holds == []
+
+    core.collect(1)
+    assert (core.holds, core.offered) == ([code], ("retire-deck",))
+    assert core.refusal(do.Lock()).code == "held"
+    core.rule("retire-deck")
+    assert (core.state.ready, core.state.discards, core.state.retired) == ((), (2,), ("blue",))
+
+
+def test_a_retired_deck_cannot_come_back_until_the_decks_are_changed():
+    core = Core()
+    core.shuffle("red", count=51)
+    core.rule("retire-deck")
+    core.shuffle("red")
+    assert core.holds == ["retired-deck"]
+
+    core.rule("retire-deck")
+    core.command(do.ChangeDecks(), SUPERVISOR)
+    core.shuffle("red")
+    assert core.holds == []
+
+
+@pytest.mark.parametrize("rig", ["standard", "shoe"])
+@pytest.mark.parametrize("order", [NEW_DECK, NEW_DECK[::-1], NEW_DECK[19:] + NEW_DECK[:19]])
+def test_an_unshuffled_deck_is_held_even_when_cut_or_reversed(rig, order):
+    core = Core(rig=rig, game="crazy-4-poker")
+    core.lock(1, order=order)
+    core.serve()
+
+    assert (core.holds, core.offered) == (["unshuffled-deck"], ("void",))
+
+
+@pytest.mark.parametrize(
+    ("deck", "run", "holds"), [("red", 6, ["repeated-run"]), ("red", 5, []), ("blue", 6, [])]
+)
+def test_a_run_repeated_from_the_same_decks_last_order_is_held(deck, run, holds):
+    core = Core(game="crazy-4-poker")
+    core.play_to_results(1)
+    core.collect(1)
+    kept = core.order[20 : 20 + run]
+    rest = [card for card in reversed(core.order) if card not in kept]
+    core.shuffle(deck)
+    core.lock(1, order=[*rest[:10], *kept, *rest[10:]])
+    core.serve()
+
+    assert core.holds == holds
+
+
+@pytest.mark.parametrize(
+    ("count", "holds", "grade"), [(42, [], "attested"), (41, ["missing-card"], "mismatch")]
+)
+def test_where_no_device_counts_the_deck_the_dealer_counts_the_stub(count, holds, grade):
+    core = Core(rig="shoe", game="crazy-4-poker", procedure=Procedure(stub_count_every=1))
+    core.lock(1)
+    core.serve()
+    assert core.step.code == "count-stub"
+
+    core.command(do.CountStub(count=count))
+    assert (core.holds, core.grades["deck"]) == (holds, grade)
+
+
+def test_a_jam_holds_a_deal_but_not_a_shuffle_of_the_other_deck():
+    core = Core()
+    core.lock(1)
+    core.give(inputs.DeviceAlarm("source", "jam", "", 2))
+    assert (core.raised, core.holds) == (["shuffle-jam"], [])
+
+    core.give(inputs.DeviceAlarm("source", "jam", "", 1))
+    assert (core.holds, core.offered) == (["jam"], ("void",))
+
+
+def test_reloading_the_live_deck_closes_the_round_and_loading_the_other_does_not():
+    core = Core(rig="basic")
+    core.play_to_results(1)
+    core.give(inputs.DeckIn("blue"))
+    assert core.state.phase == "settling"
+
+    core.give(inputs.DeckIn("red"))
+    assert (core.state.phase, core.state.number) == ("betting", 2)

@@ -1,0 +1,196 @@
+"""No input, in any phase or order, can break the core, and no hold is a dead end."""
+
+import contextlib
+import copy
+import random
+from typing import get_args
+
+import pytest
+
+from tests.support.core import DEALER, MANAGER, SUPERVISOR, Core
+from upcard.contract import commands as do
+from upcard.contract.base import Phase, Ruling
+from upcard.contract.pool import Answer
+from upcard.game.cards import DECK
+from upcard.round import inputs
+from upcard.round.deviations import CATALOGUE
+from upcard.round.phases import ALLOWED
+from upcard.round.rules import Handling, Procedure
+from upcard.round.rulings import permitted
+from upcard.round.state import Device, Packet, Shuffle
+from upcard.round.turn import Turn
+from upcard.table.views import staff
+from upcard.table.views.steps import lamps
+
+ROYAL = "As Ks Qs Js Ts"
+
+
+def in_phase(phase, **how):
+    core = Core(opened=phase != "closed", pool="main", **how)
+    stacked = ROYAL if how.get("rig") == "rfid" else ""
+    steps = [
+        lambda: core.lock(1, 2, also=["seat1.progressive"], stacked=stacked),
+        core.deal,
+        lambda: (core.play(1, 2), core.reveal()),
+    ]
+    for step in steps[: max(0, get_args(Phase).index(phase) - 1)]:
+        step()
+    return core
+
+
+def every_input(core, pick):
+    """One of each kind, as apt for this state as chance makes it."""
+    state, now = core.state, core.now_ms
+    spot, seat, card = pick(sorted(core.felt)), pick([1, 2, 3]), pick(DECK)
+    hold = pick([each.id for each in state.holds] or [0])
+    prize = pick([*state.prizes] or [None])
+    prize_id, hand = (prize.id, prize.cards) if prize else ("none", DECK[:5])
+    shuffle = pick([state.round.shuffle.id if state.round and state.round.shuffle else 1, 99])
+    index = len(state.round.packets) if state.round else 0
+    request = state.requests[0].id if state.requests else "none"
+    actions = [
+        do.Lock(),
+        do.Reveal(),
+        do.NextRound(),
+        do.SignIn(),
+        do.SignOut(),
+        do.KeyCards(cards=pick([(card,), hand])),
+        do.ScanHand(place=pick(["dealer", "seat1", "seat3"])),
+        do.CountStub(count=pick([30, 32, 37])),
+        do.EnterStake(seat=seat, bet=pick(["ante", "play", "nonsense"]), cents=pick([1, 900_000])),
+        do.Declare(seat=seat, decision=pick(["play", "fold"])),
+        do.CallFloor(about="dispute"),
+        do.OpenTable(),
+        do.CloseTable(),
+        do.ChangeDecks(),
+        do.SetSpot(spot=pick([spot, f"seat{seat}", "nonsense"]), closed=pick([True, False])),
+        do.DealByHand(on=pick([True, False])),
+        do.Rule(hold=hold, ruling=pick(get_args(Ruling)), reason="Seen."),
+        do.VerifyPrize(prize=prize_id, cards=pick([(), hand])),
+        do.ApprovePrize(prize=prize_id, slip="1"),
+        do.RejectPrize(prize=prize_id, reason="No."),
+    ]
+    return [
+        *(inputs.Commanded(action, pick([SUPERVISOR, MANAGER, DEALER])) for action in actions),
+        inputs.Start(
+            f"b{now}",
+            "0",
+            {},
+            True,
+            {name: Device(each.role) for name, each in state.devices.items()},
+            5,
+        ),
+        inputs.Tick(),
+        inputs.Refusal("malformed", "No.", "mqtt"),
+        inputs.Spots((inputs.Change(spot, pick([True, False, None]), now - 20, now),)),
+        inputs.ChipValue(spot, pick([None, 0, 500]), now),
+        inputs.CardTags("seat1.cards", pick([None, (), (card,)]), now),
+        inputs.SurveyDone(state.press.token if state.press else 0),
+        inputs.DeviceHealth(pick(sorted(state.devices)), pick([True, False]), "", pick("ab")),
+        inputs.DeviceAlarm("source", pick(["jam", "lid-open", "warning"]), "W1", shuffle),
+        inputs.DeckIn("red"),
+        inputs.Shuffled(Shuffle(now, "blue", pick([52, 51]))),
+        inputs.PacketOut(shuffle, index, Packet(pick([DECK[:5], DECK[:4], (None,) * 5]), now)),
+        inputs.StubOut(shuffle, DECK[20:]),
+        inputs.CardOut(pick([card, None]), now),
+        inputs.Scan(card),
+        inputs.PoolHealth(pick([None, "Gone."])),
+        inputs.PoolAnswer(Answer(id=request, ok=pick([True, False]), amounts=pick([(), (5,)]))),
+    ]
+
+
+def give_and_show(core, what):
+    before = core.state
+    try:
+        core.give(what)
+    except inputs.Refused:
+        assert isinstance(what, inputs.Commanded)
+        assert core.state is before
+    staff.staff_fields("t", core.state.rules, core.state, None)
+    lamps(core.state.rules, core.state, None)
+    assert core.step.text
+    assert core.view.number == core.state.number
+
+
+def rule_until_free(core):
+    for _ in range(60):
+        if core.state.holds:
+            core.rule(core.offered[0], MANAGER if core.state.dealer != MANAGER else SUPERVISOR)
+        elif core.state.prizes:
+            by = MANAGER if core.state.dealer != MANAGER else SUPERVISOR
+            core.command(do.RejectPrize(prize=core.state.prizes[0].id, reason="No."), by)
+    assert not core.state.held
+
+
+def fork(core):
+    twin = copy.copy(core)
+    twin.events = list(core.events)
+    return twin
+
+
+def test_the_inputs_tried_are_all_that_there_are():
+    tried = every_input(Core(), random.Random(0).choice)
+
+    assert {type(what) for what in tried} == set(get_args(inputs.Happening))
+    actions = {type(what.action) for what in tried if isinstance(what, inputs.Commanded)}
+    assert actions == set(get_args(do.Action)) == set(ALLOWED)
+
+
+@pytest.mark.parametrize("held", [False, True])
+@pytest.mark.parametrize("phase", get_args(Phase))
+def test_every_input_in_every_phase(phase, held):
+    start = in_phase(phase)
+    if held:
+        start.give(inputs.DeviceAlarm("source", "lid-open", "", None))
+    assert (start.state.phase, start.state.held) == (phase, held)
+
+    for seed in range(4):
+        for what in every_input(start, random.Random(seed).choice):
+            core = fork(start)
+            give_and_show(core, what)
+            core.wait(100_000)
+            rule_until_free(core)
+
+
+@pytest.mark.parametrize("phase", get_args(Phase))
+@pytest.mark.parametrize("code", CATALOGUE)
+def test_every_ruling_offered_for_every_hold_lifts_it(code, phase):
+    start = in_phase(phase, deviations={code: Handling(level="hold")})
+    turn = Turn(start.rules, start.state, start.now_ms)
+    turn.deviate(code, "Something happened.", seat=1)
+    start.state = turn.state
+    (hold,) = start.state.holds
+
+    rulings = permitted(start.state, hold)
+    assert rulings
+    for ruling in rulings:
+        core = fork(start)
+        core.rule(ruling)
+        assert core.state.holds == ()
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_any_run_of_inputs_replays_to_the_same_state_and_can_be_ruled_out_of(seed):
+    dice = random.Random(seed)
+    core = in_phase(
+        dice.choice(get_args(Phase)),
+        rig=dice.choice(["basic", "standard", "shoe", "rfid"]),
+        game=dice.choice(["four-card-poker", "crazy-4-poker"]),
+        procedure=Procedure(observe_only=seed % 4 == 0),
+    )
+    for _ in range(60):
+        give_and_show(core, dice.choice(every_input(core, dice.choice)))
+        core.wait(dice.choice([0, 300, 3000]))
+        if dice.random() < 0.3 and core.state.holds:
+            with contextlib.suppress(inputs.Refused):
+                core.rule(core.offered[-1])
+
+    assert core.replayed() == core.state
+    rule_until_free(core)
+
+
+def test_no_state_or_event_shows_a_card_when_printed():
+    core = in_phase("settling")
+    printed = repr(core.state) + str(core.events) + "".join(map(str, core.events))
+
+    assert [card for card in DECK if f"'{card}'" in printed] == []

@@ -1,0 +1,182 @@
+"""What presence sensors can and cannot say about where the packets went."""
+
+import pytest
+
+from tests.support.core import Core
+from upcard.round import inputs
+from upcard.round.state import Packet
+
+
+def test_packets_placed_singly_and_clockwise_are_verified():
+    core = Core()
+    core.lock(1, 4, 7)
+    core.deal()
+
+    assert core.state.phase == "deciding"
+    assert core.grades == {"order": "verified", "deck": "verified", "sixth-card": "verified"}
+    assert core.state.round.hands["seat4"] == core.packets[1]
+    assert core.raised == []
+
+
+@pytest.mark.parametrize(
+    ("places", "code", "rulings"),
+    [
+        ("seat1 seat7 dealer dealer", "skipped-seat", ("void",)),
+        ("seat1 seat2 seat4 seat7", "packet-to-empty-seat", ("void",)),
+        ("dealer seat1 seat4 seat7", "dealer-first", ("void",)),
+        ("seat7 seat4 seat1", "counterclockwise-deal", ("void", "play-as-dealt")),
+        ("seat1 seat7 seat4", "swapped-packets", ("void", "play-as-dealt")),
+        ("seat4 seat7 seat1", "wrong-order", ("void", "play-as-dealt")),
+    ],
+)
+def test_a_wrong_deal_is_named_and_held_before_decisions(places, code, rulings):
+    core = Core()
+    core.lock(1, 4, 7)
+    core.serve(*places.split())
+    core.wait(6000)
+
+    assert (core.holds, core.offered) == ([code], rulings)
+    assert (core.state.phase, core.grades["order"]) == ("dealing", "mismatch")
+
+
+def test_playing_as_dealt_gives_each_seat_the_packet_that_landed_there():
+    core = Core()
+    core.lock(1, 4, 7)
+    core.serve("seat1", "seat7", "seat4")
+    core.rule("play-as-dealt")
+    core.give(inputs.Scan(core.packets[4][0]))
+
+    assert core.state.phase == "deciding"
+    assert core.state.round.hands["seat7"] == core.packets[1]
+    assert core.state.round.hands["seat4"] == core.packets[2]
+    assert core.grades["order"] == "mismatch"
+
+
+@pytest.mark.parametrize("landings", [("seat1", "seat2"), ("seat2", "seat1")])
+def test_two_packets_in_hand_at_once_prove_nothing(landings):
+    core = Core(game="crazy-4-poker")
+    core.lock(1, 2)
+    core.take()
+    core.take()
+    for place in landings:
+        core.land(place)
+    core.take()
+    core.land("dealer")
+    core.unload()
+
+    assert (core.raised, core.grades["order"]) == ([], "inconclusive")
+
+
+def test_two_landings_in_one_poll_have_no_order():
+    core = Core(game="crazy-4-poker")
+    core.lock(1, 2)
+    core.take()
+    core.take()
+    core.wait(100)
+    core.sense({"seat2.cards": True, "seat1.cards": True}, window_ms=450)
+    core.take()
+    core.land("dealer")
+    core.unload()
+
+    assert (core.raised, core.grades["order"]) == ([], "inconclusive")
+
+
+def test_landings_reported_before_their_packets_are_judged_by_when_they_happened():
+    core = Core(game="crazy-4-poker")
+    core.lock(1, 2)
+    taken = []
+    for place in ("seat1", "seat2", "dealer"):
+        core.wait(300)
+        taken.append(core.now_ms)
+        core.land(place)
+    for index, at_ms in enumerate(taken):
+        core.give(inputs.PacketOut(1, index, Packet(tuple(core.order[index * 5 :][:5]), at_ms)))
+    core.left = core.order[15:]
+    core.unload()
+
+    assert (core.raised, core.grades["order"]) == ([], "verified")
+
+
+def test_a_sleeve_over_an_empty_seats_card_spot_is_no_packet():
+    core = Core()
+    core.lock(1, 4)
+    core.cover("seat2.cards")
+    core.wait(400)
+    core.clear("seat2.cards")
+    core.deal()
+
+    assert (core.raised, core.grades["order"]) == ([], "verified")
+
+
+def test_an_arm_resting_on_an_empty_seats_card_spot_stops_nothing():
+    core = Core()
+    core.lock(1, 4)
+    core.cover("seat2.cards")
+    core.deal()
+
+    assert (core.raised, core.grades["order"]) == ([], "inconclusive")
+
+
+def test_a_player_who_snatches_up_the_packet_stops_nothing():
+    core = Core(game="crazy-4-poker")
+    core.lock(1, 2)
+    core.take()
+    core.land("seat1")
+    core.wait(200)
+    core.clear("seat1.cards")
+    for place in ("seat2", "dealer"):
+        core.take()
+        core.land(place)
+    core.land("seat1")
+    core.unload()
+
+    assert (core.raised, core.grades["order"]) == ([], "inconclusive")
+
+
+def test_a_card_spot_that_was_unreadable_in_the_deal_leaves_the_order_inconclusive():
+    core = Core()
+    core.lock(1, 2)
+    core.sense({"seat2.cards": None})
+    core.serve("seat2", "seat1")
+
+    assert (core.raised, core.grades["order"]) == ([], "inconclusive")
+
+
+def test_with_no_card_spots_the_order_is_only_assumed():
+    core = Core(rig="basic")
+    core.lock(1, 2)
+    core.serve("seat2", "seat1")
+
+    assert core.grades == {"order": "assumed", "deck": "verified", "sixth-card": "assumed"}
+    assert core.view.up_card is None
+
+
+def test_a_deal_that_stops_short_is_held():
+    core = Core(rig="basic")
+    core.lock(1, 2)
+    core.take()
+    core.wait(59_000)
+    assert core.holds == []
+
+    core.wait(1000)
+    assert core.holds == ["packet-count"]
+
+
+def test_cards_dealt_singly_go_round_the_table_and_the_dealer_takes_one_more():
+    core = Core(rig="shoe", deal={"method": "card-by-card"})
+    core.lock(2, 5)
+    core.serve()
+
+    hands = core.state.round.hands
+    assert hands["seat2"] == tuple(core.order[0:15:3])
+    assert hands["dealer"] == (*core.order[2:15:3], core.order[15])
+    assert (core.raised, core.grades["order"]) == ([], "assumed")
+
+
+def test_a_card_too_many_from_the_shoe_holds_the_round():
+    core = Core(rig="shoe", game="crazy-4-poker")
+    core.lock(1)
+    core.serve()
+    core.give(inputs.CardOut(core.left[0], core.now_ms))
+
+    assert (core.holds, core.offered) == (["packet-count"], ("void",))

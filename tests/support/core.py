@@ -1,0 +1,242 @@
+"""The pure core on a hand-turned clock, fed the inputs that a rig's drivers would give it."""
+
+import random
+
+import pytest
+
+from upcard.contract import commands as do
+from upcard.contract.base import Person
+from upcard.contract.pool import Answer
+from upcard.game.cards import DECK, parse_cards
+from upcard.game.library import load_game
+from upcard.round import inputs
+from upcard.round.decide import decide
+from upcard.round.evolve import evolve, load_event
+from upcard.round.rules import Rig, Rules
+from upcard.round.rulings import permitted
+from upcard.round.state import Device, Packet, Shuffle, State
+from upcard.table.views.rounds import current_round
+from upcard.table.views.steps import next_step
+
+DEALER = Person(id="1", name="Dealer 1", role="dealer")
+SUPERVISOR = Person(id="2", name="Supervisor 1", role="supervisor")
+MANAGER = Person(id="3", name="Manager 1", role="manager")
+POLL_MS = 20
+
+
+def rules_for(game="four-card-poker", rig="standard", deal=None, **sections):
+    game = load_game(game)
+    if deal:
+        game = game.model_copy(update={"deal": game.deal.model_copy(update=deal)})
+    seats = [f"seat{seat}" for seat in range(1, 8)]
+    bets = tuple(f"{seat}.{bet}" for seat in seats for bet in game.bets)
+    cards = tuple(f"{place}.cards" for place in (*seats, "dealer"))
+    devices = Rig(
+        deals="cards" if rig == "shoe" else "packets",
+        scanner=rig in ("standard", "rfid"),
+        spots=bets if rig == "basic" else bets + cards,
+        chip_antennas=(*bets, *(f"{seat}.payout" for seat in seats)) if rig == "rfid" else (),
+        card_antennas=cards if rig == "rfid" else (),
+    )
+    return Rules(game=game, rig=devices, **sections)
+
+
+class Core:
+    def __init__(self, rules=None, *, opened=True, **how):
+        self.rules = rules or rules_for(**how)
+        self.state, self.events = State(), []
+        self.now_ms, self.wake_ms = 1_000_000, None
+        self.boots = self.shuffles = 0
+        self.felt = dict.fromkeys(self.rules.rig.spots, False)
+        self.random = random.Random(1)
+        self.start()
+        if opened:
+            self.command(do.OpenTable(), SUPERVISOR)
+            self.command(do.SignIn(), DEALER)
+            self.shuffle()
+            self.wait(3000)
+
+    def give(self, what):
+        decision = decide(self.rules, self.state, inputs.Input(self.now_ms, what))
+        self.state, self.wake_ms = decision.state, decision.wake_ms
+        self.events += decision.events
+
+    def wait(self, ms):
+        until_ms = self.now_ms + ms
+        while self.wake_ms is not None and self.wake_ms <= until_ms:
+            self.now_ms = self.wake_ms
+            self.give(inputs.Tick())
+        self.now_ms = until_ms
+
+    def start(self, blind_ms=0):
+        self.boots += 1
+        self.now_ms += blind_ms
+        devices = {"source": Device("deals"), "spots": Device("other")}
+        if self.rules.rig.scanner:
+            devices["scanner"] = Device("scans")
+        self.give(inputs.Start(f"boot{self.boots}", "0", {}, True, devices, blind_ms))
+        for name in devices:
+            self.give(inputs.DeviceHealth(name, True))
+        self.sense(self.felt)
+        for spot in self.rules.rig.chip_antennas:
+            self.give(inputs.ChipValue(spot, 0, self.now_ms))
+        if self.rules.pool:
+            self.give(inputs.PoolHealth(None))
+
+    def replayed(self):
+        state = State()
+        for event in self.events:
+            state = evolve(state, load_event(event.kind, event.dump()))
+        return state
+
+    def command(self, action, by=None):
+        self.give(inputs.Commanded(action, by))
+
+    def refusal(self, action, by=None):
+        with pytest.raises(inputs.Refused) as refused:
+            self.command(action, by)
+        return refused.value
+
+    def sense(self, spots, window_ms=POLL_MS):
+        self.felt.update(spots)
+        since_ms = self.now_ms - window_ms
+        changes = (inputs.Change(spot, on, since_ms, self.now_ms) for spot, on in spots.items())
+        self.give(inputs.Spots(tuple(changes)))
+
+    def cover(self, *spots, cents=None):
+        self._move(spots, True, cents)
+
+    def clear(self, *spots):
+        self._move(spots, False, 0)
+
+    def _move(self, spots, covered, cents):
+        self.sense({spot: covered for spot in spots if spot in self.felt})
+        for spot in spots:
+            if cents is not None and spot in self.rules.rig.chip_antennas:
+                self.give(inputs.ChipValue(spot, cents, self.now_ms))
+
+    def shuffle(self, deck="red", **report):
+        self.shuffles += 1
+        if self.rules.rig.deals == "packets":
+            self.give(inputs.Shuffled(Shuffle(self.shuffles, deck, **{"count": 52, **report})))
+
+    def press(self, action):
+        self.command(action)
+        self.wait(POLL_MS)
+        if self.state.press:
+            self.give(inputs.SurveyDone(self.state.press.token))
+        while self.state.press:
+            self.wait(100)
+
+    def lock(self, *seats, also=(), stacked="", order=None):
+        """Antes on these seats. `stacked` are the first cards out, bottom of each packet first."""
+        for seat in seats:
+            names = ("ante", *self.rules.game.equal_to_ante)
+            self.cover(*(f"seat{seat}.{bet}" for bet in names), cents=1000)
+        for spot in also:
+            self.cover(spot, cents=100)
+        first = parse_cards(stacked) if stacked else ()
+        rest = self.random.sample([card for card in DECK if card not in first], 52 - len(first))
+        self.order = list(order or (*first, *rest))
+        self.left, self.packets = list(self.order), []
+        self.press(do.Lock())
+
+    def take(self, size=None):
+        live = self.state.round
+        size = size or live.plan[len(self.packets)].size
+        cards, self.left = tuple(self.left[:size]), self.left[size:]
+        self.wait(300)
+        if live.shuffle:
+            packet = Packet(cards, self.now_ms)
+            self.give(inputs.PacketOut(live.shuffle.id, len(self.packets), packet))
+        else:
+            for card in cards:
+                self.give(inputs.CardOut(card, self.now_ms))
+        self.packets.append(cards)
+
+    def land(self, place):
+        self.wait(400)
+        self.cover(f"{place}.cards")
+
+    def serve(self, *places):
+        """Each packet to these places, or to the planned ones. Then the stub."""
+        plan = [unit.place for unit in self.state.round.plan]
+        for place in (*places, *plan[len(places) :]):
+            self.take()
+            self.land(place)
+        self.unload()
+
+    def unload(self):
+        if self.state.round.shuffle:
+            self.give(inputs.StubOut(self.state.round.shuffle.id, tuple(self.left)))
+        self.wait(1000)
+
+    def deal(self):
+        self.serve()
+        if self.step.code == "scan-cards":
+            self.give(inputs.Scan(self.state.round.hands["dealer"][-1]))
+
+    def play(self, *seats, cents=1000):
+        self.cover(*(f"seat{seat}.play" for seat in seats), cents=cents)
+
+    def fold(self, seat):
+        self.clear(*(spot for spot in self.felt if spot.startswith(f"seat{seat}.")))
+
+    def reveal(self):
+        self.press(do.Reveal())
+
+    def play_to_results(self, *seats, **how):
+        self.lock(*seats, **how)
+        self.deal()
+        self.play(*seats)
+        self.reveal()
+
+    def collect(self, *seats):
+        for place in (*(f"seat{seat}" for seat in seats), "dealer"):
+            self.wait(1000)
+            self.clear(f"{place}.cards")
+        self.clear(*(spot for spot, covered in self.felt.items() if covered))
+        self.wait(2500)
+
+    def rule(self, ruling, by=SUPERVISOR):
+        self.command(do.Rule(hold=self.state.holds[0].id, ruling=ruling, reason="Seen."), by)
+
+    def answer_pool(self, *amounts):
+        """Answers all that is owed, and gives it back."""
+        bodies = []
+        while self.state.requests:
+            request = self.state.requests[0]
+            bodies.append(request.body)
+            given = amounts if request.body.do == "claim" else ()
+            self.give(inputs.PoolAnswer(Answer(id=request.id, ok=True, amounts=given)))
+        return bodies
+
+    def recorded(self, kind):
+        return [event for event in self.events if event.kind == kind]
+
+    @property
+    def holds(self):
+        return [hold.code for hold in self.state.holds]
+
+    @property
+    def raised(self):
+        return [event.deviation.code for event in self.recorded("deviated")]
+
+    @property
+    def offered(self):
+        return permitted(self.state, self.state.holds[0])
+
+    @property
+    def grades(self):
+        return (self.state.round or self.state.previous.round).grades
+
+    @property
+    def step(self):
+        return next_step(self.state.rules, self.state, None)
+
+    @property
+    def view(self):
+        return current_round(self.state.rules, self.state)
+
+    def seat(self, number):
+        return next(seat for seat in self.view.seats if seat.seat == number)
