@@ -1,6 +1,7 @@
 """This computer's own serial and USB ports."""
 
 import asyncio
+import threading
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
@@ -42,4 +43,4 @@ async def _open_in_thread(opener: Callable[[], _Handle]) -> _Handle:
 
 def _close_unwanted(opening: asyncio.Future[_Handle]) -> None:
     if not opening.cancelled() and opening.exception() is None:
-        opening.result().close()
+        threading.Thread(target=opening.result().close).start()

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from upcard_drivers.device import Report
 from upcard_drivers.links import Link, LinkDriver, LinkError, Ports
 from upcard_drivers.modbus.frames import KEPT_BYTES, Refused, Request, write_coils
 from upcard_drivers.modbus.settings import ModbusSettings
@@ -44,10 +45,13 @@ class ModbusIo(LinkDriver):
                         run.wanted, run.failures, self._lamps_due = wanted, 0, True
                         self.wake()
 
-    async def converse(self, link: Link) -> None:
+    async def run(self, report: Report) -> None:
         self._now_s = asyncio.get_running_loop().time
+        await super().run(report)
+
+    async def converse(self, link: Link) -> None:
         for unit in self._units:
-            unit.start_afresh()
+            unit.reconnected()
         while True:
             started_s = self._now_s()
             if self.surveys and not self._surveying:
@@ -69,7 +73,7 @@ class ModbusIo(LinkDriver):
 
     async def _cycle(self, link: Link) -> None:
         # Each lost unit costs a timeout, so only the one that has waited longest is tried.
-        lost = [unit for unit in self._units if unit.fault and unit.unanswered_since_s is not None]
+        lost = [unit for unit in self._units if unit.fault and unit.is_failing()]
         skipped = sorted(lost, key=lambda unit: unit.rest_until_s)[1:] if lost else lost
         for unit in self._units:
             if self._lamps_due:
@@ -89,11 +93,10 @@ class ModbusIo(LinkDriver):
                 self._unsurveyed.discard(unit)
 
     async def _idle(self, link: Link, started_s: float) -> None:
-        if self._surveying:
-            until_s = min(unit.rest_until_s for unit in self._unsurveyed)
-        else:
-            until_s = min([unit.rest_until_s for unit in self._units])
-            until_s = max(until_s, started_s + self._settings.poll_ms / 1000)
+        rested_s = min([unit.rest_until_s for unit in self._units])
+        until_s = max(rested_s, started_s + self._settings.poll_ms / 1000)
+        for unit in self._unsurveyed:
+            until_s = min(until_s, unit.rest_until_s)
         while self._surveying or not self.surveys:
             if self._lamps_due:
                 await self._write_lamps(link)
@@ -119,18 +122,22 @@ class ModbusIo(LinkDriver):
     async def _believe(self, unit: Unit, bits: int, heard_ms: int) -> None:
         changes, presses = unit.changes(bits, heard_ms), unit.presses(bits)
         was_unknown = unit.bits is None
-        self._lamps_due |= was_unknown or unit.failures > 0
+        self._lamps_due |= was_unknown or unit.failures > 0 or not unit.inputs
         unit.bits, unit.fault, unit.failures = bits, "", 0
         if not unit.inputs:
             unit.rest_until_s = self._now_s() + LAMPS_ONLY_REST_S
+            for run in unit.lamp_runs:
+                run.written = bits >> run.first & (1 << len(run.names)) - 1
         if was_unknown:
             self._snapshot += changes
             self._health_changed = True
         elif changes or presses:
             # The first edge is reported at once, and the bounces after it are never looked at.
             unit.rest_until_s = self._now_s() + self._settings.debounce_ms / 1000
-            for reading in (*([SpotsChanged(tuple(changes))] if changes else []), *presses):
-                await self.report(reading)
+            if changes:
+                await self.report(SpotsChanged(tuple(changes)))
+            for press in presses:
+                await self.report(press)
 
     def _missed(self, unit: Unit, asked_s: float, refusal: Refused | None) -> None:
         if not unit.missed(asked_s, self._now_s()):
@@ -140,7 +147,7 @@ class ModbusIo(LinkDriver):
             self._lose(unit, why)
             return
         self._lose(unit, _SILENT)
-        if all(u.fault == _SILENT and u.unanswered_since_s is not None for u in self._units):
+        if all(other.fault == _SILENT and other.is_failing() for other in self._units):
             raise LinkError(
                 "silent",
                 f"No unit answers on {self._settings.port}. Check the power, the A and B wires, "
@@ -160,7 +167,7 @@ class ModbusIo(LinkDriver):
         self._health_changed = False
         port = self._settings.port
         faults = [f"Unit {u.address} on {port} {u.fault}" for u in self._units if u.fault]
-        if faults and any(unit.failures and unit.fault for unit in self._units):
+        if faults and any(unit.fault and unit.is_failing() for unit in self._units):
             await self.offline(" ".join(faults))
         elif all(unit.bits is not None for unit in self._units):
             await self.online()

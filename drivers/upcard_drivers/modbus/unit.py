@@ -16,7 +16,7 @@ RETRY_RESTS_S = (0.0, 0.2, 0.5)
 LOST_REST_S = 1.0
 # Bounds the wait for late replies, and with it how long a unit that is back goes unbelieved.
 LATEST_REPLY_S = 2.0
-# A unit with only lamps is polled just to learn that it is alive.
+# A unit with only lamps is polled to learn that it is alive, and what it has lit.
 LAMPS_ONLY_REST_S = 1.0
 
 
@@ -47,8 +47,15 @@ class Unit:
         self.unanswered_since_s: float | None = None
         self._inverted = {bit for bit, name in self.inputs.items() if name in settings.inverted}
 
-    def start_afresh(self) -> None:
-        self.failures, self.rest_until_s, self.unanswered_since_s = 0, 0.0, None
+    def reconnected(self) -> None:
+        """Try it at once. What it has left unanswered still counts: a reply can outlive a link."""
+        self.failures = 0
+        if self.unanswered_since_s is not None:
+            self.rest_until_s = 0.0
+
+    def is_failing(self) -> bool:
+        """It did not answer its last request on this link."""
+        return self.failures > 0 and self.unanswered_since_s is not None
 
     def missed(self, asked_s: float, now_s: float) -> bool:
         """Note a failed request, and say whether the unit is lost."""

@@ -63,7 +63,7 @@ class ShufflerLink(LinkDriver):
         self._command = _Command(Frame(Kind.STATUS, self._session, 0), None)
 
     def _send_what_is_due(self, link: Link) -> None:
-        if self._command is None and self._orders and self._identified:
+        if self._command is None and self._orders:
             self._command = self._numbered(*messages.encode_order(self._orders[0]), self._orders[0])
         elif now_ms() < self._send_at_ms:
             return
@@ -80,7 +80,7 @@ class ShufflerLink(LinkDriver):
         return _Command(Frame(kind, self._session, self._sequence, payload), order)
 
     async def _take(self, link: Link, frame: Frame) -> None:
-        if frame.kind == Kind.ACK:
+        if frame.kind == Kind.ACK and self._identified:
             await self._acknowledged(frame)
         elif frame.kind == Kind.NO_SESSION:
             self._begin_session()
@@ -119,5 +119,6 @@ class ShufflerLink(LinkDriver):
         if identity is None:
             why = f"{link.place} does not speak version {messages.VERSION} of the shuffler link."
             raise LinkError("settings", f"{why} Ask its maker for firmware that does.")
-        self._identified = True
+        # Only now is STATUS answered: a device that acknowledges it and says no more is silent.
+        self._identified, self._command, self._send_at_ms = True, None, now_ms() + HEARTBEAT_MS
         await self.online(identity)

@@ -86,8 +86,8 @@ class ModbusBus(Device):
             return frame[:6]
         self.polls += 1
         bits = (module.inputs if function == _READ_INPUTS else module.outputs) >> first & mask
-        size = (count + 7) // 8
-        return bytes((unit, function, size)) + bits.to_bytes(size, "little")
+        data: bytes = bits.to_bytes((count + 7) // 8, "little")
+        return bytes((unit, function, len(data))) + data
 
     def _switch(self, unit: int, outputs: int) -> None:
         module = self._modules[unit]
