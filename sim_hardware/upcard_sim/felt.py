@@ -1,0 +1,121 @@
+"""The physical truth: where each card and chip is.
+
+People move things here, and sensors look at it. Nothing here knows the rules or the controller.
+A spot is named as the table names it: "seat3.ante", "seat3.cards", "dealer.cards".
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+RANKS = "23456789TJQKA"
+SUITS = "cdhs"
+NEW_DECK = tuple(rank + suit for suit in "shdc" for rank in "A23456789TJQK")
+DEALER = "dealer"
+
+
+def seat_place(seat: int) -> str:
+    return f"seat{seat}"
+
+
+def bet_spot(seat: int, bet: str) -> str:
+    return f"seat{seat}.{bet}"
+
+
+def card_spot(place: str) -> str:
+    return f"{place}.cards"
+
+
+class Felt:
+    """Chips are their values in cents. Piles of cards run bottom to top."""
+
+    def __init__(self) -> None:
+        self._chips: defaultdict[str, int] = defaultdict(int)
+        self._cards: defaultdict[str, list[str]] = defaultdict(list)
+        self._lifted: set[str] = set()
+        self._shaded: set[str] = set()
+        self._watchers: list[Callable[[str], None]] = []
+
+    def watch(self, changed: Callable[[str], None]) -> None:
+        """Call `changed(spot)` after anything on that spot moves."""
+        self._watchers.append(changed)
+
+    def chips(self, spot: str) -> int:
+        """What belongs on the spot, even while it is in somebody's hand."""
+        return self._chips[spot]
+
+    def cards(self, spot: str) -> tuple[str, ...]:
+        """What belongs on the spot, even while it is in somebody's hand."""
+        return tuple(self._cards[spot])
+
+    def spots_with_chips(self) -> list[str]:
+        return sorted(spot for spot, cents in self._chips.items() if cents)
+
+    def spots_with_cards(self) -> list[str]:
+        return sorted(spot for spot, pile in self._cards.items() if pile)
+
+    def covered(self, spot: str) -> bool:
+        """All that a presence sensor can tell: chips, cards and sleeves look alike."""
+        return spot in self._shaded or bool(self.resting_chips(spot) or self.resting_cards(spot))
+
+    def resting_chips(self, spot: str) -> int:
+        return 0 if spot in self._lifted else self._chips[spot]
+
+    def resting_cards(self, spot: str) -> tuple[str, ...]:
+        return () if spot in self._lifted else tuple(self._cards[spot])
+
+    def is_touched(self, spot: str) -> bool:
+        return spot in self._lifted or spot in self._shaded
+
+    def put_chips(self, spot: str, cents: int) -> None:
+        self._chips[spot] += cents
+        self._changed(spot)
+
+    def take_chips(self, spot: str, cents: int | None = None) -> int:
+        """Take so much, or everything. Returns what was taken."""
+        taken = self._chips[spot] if cents is None else min(cents, self._chips[spot])
+        if taken:
+            self._chips[spot] -= taken
+            self._changed(spot)
+        return taken
+
+    def put_cards(self, spot: str, cards: Sequence[str]) -> None:
+        self._cards[spot].extend(cards)
+        self._changed(spot)
+
+    def take_cards(self, spot: str) -> list[str]:
+        pile = self._cards.pop(spot, [])
+        if pile:
+            self._changed(spot)
+        return pile
+
+    def exchange_card(self, spot: str, old: str, new: str) -> None:
+        pile = self._cards[spot]
+        pile[pile.index(old)] = new
+        self._changed(spot)
+
+    @contextmanager
+    def lifted(self, spot: str) -> Iterator[None]:
+        """What lies on the spot is in somebody's hand meanwhile."""
+        with self._marked(self._lifted, spot):
+            yield
+
+    @contextmanager
+    def shaded(self, spot: str) -> Iterator[None]:
+        """A sleeve is over the spot meanwhile."""
+        with self._marked(self._shaded, spot):
+            yield
+
+    @contextmanager
+    def _marked(self, marks: set[str], spot: str) -> Iterator[None]:
+        marks.add(spot)
+        self._changed(spot)
+        try:
+            yield
+        finally:
+            marks.discard(spot)
+            self._changed(spot)
+
+    def _changed(self, spot: str) -> None:
+        for watcher in self._watchers:
+            watcher(spot)

@@ -1,0 +1,276 @@
+"""A floor of simulated tables, with a pool and a broker. It works alike in both kinds of time.
+
+    async with virtual_floor(folder, seed=1) as floor:     # or real_floor(folder)
+        await floor.add_pool()
+        table = await floor.add_table(game="crazy-4-poker", rig="standard")
+        round_ = await table.play()
+        assert table.differences(round_) == []
+
+In virtual time the controller and the pool are tasks, on in-memory links and broker, and one seed
+reproduces a run. In real time they are processes, on pseudo-terminals and a real broker.
+"""
+
+import asyncio
+import contextlib
+import random
+import time
+import tomllib
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from upcard.journal.writer import Journal
+from upcard.pool.ledger import Ledger
+from upcard.pool.service import PoolService
+from upcard.pool.settings import PoolSettings, load_pool
+from upcard.pool.template import pool_toml
+from upcard.table.controller import Controller
+from upcard.table.settings import TableSettings
+from upcard.table.surroundings import Surroundings, inline
+from upcard_drivers.bus import Bus
+from upcard_drivers.mqtt import MqttBus, MqttSettings
+from upcard_sim.broker import Broker, Kind, running_broker
+from upcard_sim.equipment import Equipment
+from upcard_sim.memory_broker import MemoryBroker
+from upcard_sim.pace import Pace
+from upcard_sim.rigs import install, rig_sections
+from upcard_sim.services import Job, ProcessService, Service, TaskService
+from upcard_sim.settings_files import merged, write_toml
+from upcard_sim.staff import write_staff_file
+from upcard_sim.table import Table
+from upcard_sim.terminal import Terminal
+from upcard_sim.wire.cable import Bench
+from upcard_sim.wire.real import RealBench
+from upcard_sim.wire.virtual import VirtualPorts
+
+POOL_ID = "floor"
+# Noon on 1 January 2026, UTC: when virtual time begins.
+EPOCH_MS = 1_767_268_800_000
+# Beyond the controller's own longest wait, this covers a process starting on a busy PC.
+PATIENCE_S = 60.0
+
+Changes = Mapping[str, Any]
+
+
+class Floor(ABC):
+    """Settings, journals, the ledger and logs all go in `folder`."""
+
+    broker: MemoryBroker | Broker
+    pool: Service
+    pool_settings: PoolSettings
+
+    def __init__(self, folder: Path, seed: int, bench: Bench, mqtt_port: int) -> None:
+        self.folder = folder.absolute()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.tables: dict[str, Table] = {}
+        self.services: list[Service] = []
+        self._seed = seed
+        self._bench = bench
+        self._mqtt_port = mqtt_port
+        self._has_pool = False
+        self._group = asyncio.TaskGroup()
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    @abstractmethod
+    def wall_ms(self) -> int: ...
+
+    @abstractmethod
+    def client(self, name: str) -> Bus:
+        """A new connection to the broker. Run it with `spawn`."""
+
+    def spawn(self, job: Job) -> "asyncio.Task[None]":
+        """Run something for as long as the floor lasts. Its failure is the floor's."""
+        task = self._group.create_task(job)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def add_pool(
+        self, game: str = "four-card-poker", settings: Changes | None = None
+    ) -> None:
+        """Tables that are added afterwards join it. `settings` changes sections of the template."""
+        path = self.folder / "pool.toml"
+        text = pool_toml(
+            game, pool_id=POOL_ID, simulated=True, mqtt_port=self._mqtt_port, data_dir="."
+        )
+        write_staff_file(self.folder / "staff.toml")
+        write_toml(path, merged(tomllib.loads(text), settings or {}))
+        self.pool_settings = load_pool(path)
+        self.pool = self._pool_service(self.pool_settings)
+        self.services.append(self.pool)
+        self._has_pool = True
+        await self.pool.start()
+
+    async def add_table(
+        self,
+        table_id: str | None = None,
+        *,
+        game: str = "four-card-poker",
+        rig: str = "standard",
+        seats: int = 7,
+        pace: float = 1.0,
+        settings: Changes | None = None,
+        opened: bool = True,
+    ) -> Table:
+        """`settings` changes sections of the rig's template, as {"procedure": {"up_card": "key"}}.
+
+        With `opened`, it returns once the table is open, staffed, and joined to any pool.
+        """
+        table_id = table_id or f"table-{len(self.tables) + 1}"
+        seed = f"{self._seed}/{table_id}"
+        equipment = Equipment(
+            self._bench,
+            Pace(pace, random.Random(f"{seed}/people")),
+            seed=seed,
+            first_shuffle=self._first_shuffle(),
+        )
+        shipped = rig_sections(
+            game,
+            rig,
+            equipment.pace,
+            table_id=table_id,
+            seats=seats,
+            pool=POOL_ID if self._has_pool else None,
+            mqtt_port=self._mqtt_port,
+        )
+        path = self.folder / f"{table_id}.toml"
+        loaded = await install(path, rig, merged(shipped, settings or {}), equipment)
+        patience_s = PATIENCE_S + loaded.rules.timing.stall_ms / 1000
+        terminal = Terminal(table_id, self.client(f"{table_id}-terminal"), self.wall_ms, patience_s)
+        table = Table(loaded, equipment, terminal, self._controller(loaded), seed=seed)
+        self.tables[table_id] = table
+        self.services.append(table.controller)
+        self.spawn(table.run())
+        await table.controller.start()
+        if opened:
+            await table.open()
+        return table
+
+    @contextlib.asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        try:
+            async with self._group:
+                try:
+                    yield
+                finally:
+                    await asyncio.gather(*(service.stop() for service in self.services))
+                    for task in self._tasks:
+                        task.cancel()
+        except BaseExceptionGroup as failures:
+            raise _first(failures) from None
+
+    @abstractmethod
+    def _first_shuffle(self) -> int: ...
+
+    @abstractmethod
+    def _controller(self, settings: TableSettings) -> Service: ...
+
+    @abstractmethod
+    def _pool_service(self, settings: PoolSettings) -> Service: ...
+
+
+class VirtualFloor(Floor):
+    """`controllers` has each table's latest controller, for a checker that wants its state."""
+
+    broker: MemoryBroker
+
+    def __init__(self, folder: Path, seed: int, *, keep_log: bool) -> None:
+        self.ports = VirtualPorts()
+        super().__init__(folder, seed, self.ports, MqttSettings().port)
+        self.broker = MemoryBroker(keep_log=keep_log)
+        self.controllers: dict[str, Controller] = {}
+        self.clock_offset_ms = EPOCH_MS
+        self._boots = random.Random(f"{seed}/boots")
+        self._now_s = asyncio.get_running_loop().time
+
+    def wall_ms(self) -> int:
+        return self.clock_offset_ms + int(self._now_s() * 1000)
+
+    def client(self, name: str) -> Bus:
+        return self.broker.client(name)
+
+    def _first_shuffle(self) -> int:
+        return 1
+
+    def _new_boot(self) -> str:
+        return self._boots.randbytes(6).hex()
+
+    def _controller(self, settings: TableSettings) -> Service:
+        return TaskService(lambda: self._run_controller(settings), self.spawn)
+
+    def _pool_service(self, settings: PoolSettings) -> Service:
+        return TaskService(lambda: self._run_pool(settings), self.spawn)
+
+    async def _run_controller(self, settings: TableSettings) -> None:
+        journal = Journal.open(settings.journal_path, settings.id, durable=False)
+        with contextlib.closing(journal):
+            boot, bus = self._new_boot(), self.client(settings.id)
+            around = Surroundings(
+                self.ports, bus, journal, boot, self.wall_ms, random.Random(boot), inline
+            )
+            self.controllers[settings.id] = Controller(settings, around)
+            await self.controllers[settings.id].run()
+
+    async def _run_pool(self, settings: PoolSettings) -> None:
+        with Ledger.open(settings, self.wall_ms(), durable=False) as ledger:
+            bus, boot = self.client("pool"), self._new_boot()
+            pool = PoolService(
+                settings, ledger, bus, boot=boot, wall_ms=self.wall_ms, offload=inline
+            )
+            await pool.run()
+
+
+class RealFloor(Floor):
+    broker: Broker
+
+    def __init__(self, folder: Path, seed: int, bench: RealBench, broker: Broker) -> None:
+        super().__init__(folder, seed, bench, broker.port)
+        self.broker = broker
+
+    def wall_ms(self) -> int:
+        return time.time_ns() // 1_000_000
+
+    def client(self, name: str) -> Bus:
+        return MqttBus(MqttSettings(port=self.broker.port), f"upcard-sim-{name}")
+
+    def process(self, name: str, *arguments: str | Path) -> ProcessService:
+        """Any `upcard` command, with its output in NAME.log."""
+        return ProcessService(arguments, self.folder / f"{name}.log", self.spawn)
+
+    def _first_shuffle(self) -> int:
+        """A journal may be kept from an earlier run, and a shuffle's id must never repeat."""
+        return self.wall_ms()
+
+    def _controller(self, settings: TableSettings) -> Service:
+        return self.process(settings.id, "run", settings.path)
+
+    def _pool_service(self, settings: PoolSettings) -> Service:
+        return self.process("pool", "pool", settings.path)
+
+
+@contextlib.asynccontextmanager
+async def virtual_floor(
+    folder: Path, *, seed: int = 1, keep_log: bool = True
+) -> AsyncIterator[VirtualFloor]:
+    """`keep_log` keeps every MQTT message in `floor.broker.log`; a long run turns it off."""
+    floor = VirtualFloor(folder, seed, keep_log=keep_log)
+    async with floor.running():
+        yield floor
+
+
+@contextlib.asynccontextmanager
+async def real_floor(
+    folder: Path, *, seed: int = 1, broker: Kind | None = None
+) -> AsyncIterator[RealFloor]:
+    with running_broker(folder, kind=broker) as started:
+        async with RealBench(folder / "ports") as bench:
+            floor = RealFloor(folder, seed, bench, started)
+            async with floor.running():
+                yield floor
+
+
+def _first(failure: BaseException) -> BaseException:
+    while isinstance(failure, BaseExceptionGroup):
+        failure = failure.exceptions[0]
+    return failure

@@ -1,0 +1,172 @@
+"""One simulated table: the people, the felt and the devices around a real controller."""
+
+import asyncio
+import copy
+import random
+
+from upcard.contract.views import DealerState
+from upcard.game.library import load_game
+from upcard.table.settings import TableSettings
+from upcard_sim import oracle, plans
+from upcard_sim.card_sources import DECK_FAULTS
+from upcard_sim.dealer import ANSWER_S, DEAL_STEPS, Dealer
+from upcard_sim.equipment import Equipment
+from upcard_sim.fidgets import fidget
+from upcard_sim.plans import RoundPlan, random_plan
+from upcard_sim.players import Players
+from upcard_sim.services import Service
+from upcard_sim.station import Station
+from upcard_sim.supervisor import Supervisor
+from upcard_sim.terminal import Terminal
+from upcard_sim.truth import Round, differences
+
+MOST_REFUSALS = 5
+
+
+class Table:
+    """`play` deals a whole round. To tell one step by step, use `bet`, the people, and `finish`."""
+
+    def __init__(
+        self,
+        settings: TableSettings,
+        equipment: Equipment,
+        terminal: Terminal,
+        controller: Service,
+        *,
+        seed: str,
+    ) -> None:
+        self.settings = settings
+        self.equipment = equipment
+        self.felt = equipment.felt
+        self.terminal = terminal
+        self.controller = controller
+        self._plans = random.Random(f"{seed}/plans")
+        self._at = Station(settings.rules, self.felt, terminal, equipment.pace)
+        console = equipment.console
+        self.players = Players(self._at)
+        self.dealer = Dealer(self._at, console, self.players, equipment.source)
+        self.supervisor = Supervisor(self._at, console, self.dealer, self.players)
+        self._seen = 0
+        game = settings.rules.game
+        shipped = game.name in oracle.GAMES and load_game(game.name).digest() == game.digest()
+        self._oracle_game = game.name if shipped else None
+
+    @property
+    def id(self) -> str:
+        return self.settings.id
+
+    @property
+    def round(self) -> Round:
+        """The truth of the round now being played."""
+        return self._at.round
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(self.terminal.run())
+            tasks.create_task(fidget(self._at, self.players))
+
+    async def open(self) -> None:
+        """Wait for every device, have a supervisor open the table, and sign the dealer in."""
+        await self.terminal.until(_devices_are_up, "every device to come online")
+        await self.terminal.work_until(_is_staffed, self._follow_step, "the table to open")
+        await self.terminal.until(_has_joined, "the table to join the pool")
+
+    def random_plan(self, *, mistake: str | None = None, noise: bool = True) -> RoundPlan:
+        return random_plan(self.settings.rules, self._plans, mistake=mistake, noise=noise)
+
+    async def play(self, plan: RoundPlan | None = None) -> Round:
+        """Play one round to its close, whatever holds and restarts come. Random if no plan."""
+        self.round.plan = copy.deepcopy(plan) if plan else self.random_plan()
+        if self.round.plan.mistake in DECK_FAULTS and not self.dealer.source.is_empty:
+            await self.supervisor.change_decks()
+        return await self.finish()
+
+    async def bet(
+        self, *, seat: int, play: int | None = None, hand: str = "", **bets: float
+    ) -> None:
+        """Put a seat's chips down, in whole units, and say what it will be dealt and then do."""
+        self.round.plan.seats[seat] = plans.seat(play=play, hand=hand, **bets)
+        await self.players.place_bets()
+
+    async def finish(self) -> Round:
+        """Play out the present round from wherever it stands, and start the record of the next."""
+        round_ = self.round
+        self._at.pace.quick = round_.plan.quick
+        if round_.plan.noise:
+            self.equipment.vary_lag(self._at.rng)
+        await self.terminal.work_until(self._has_closed, self._follow_step, "the round to close")
+        await self._record_the_close(round_)
+        await self.dealer.clear_up()
+        self._at.round = Round()
+        return round_
+
+    def differences(self, round_: Round) -> list[str]:
+        """Empty if the controller's result is the felt's. Money is checked for shipped games."""
+        return differences(round_, self._oracle_game)
+
+    def _has_closed(self, state: DealerState) -> bool:
+        number = self.round.number
+        return number is not None and state.round.number > number
+
+    async def _follow_step(self) -> None:
+        state = self.terminal.state
+        match state.step.code:
+            case "open-table":
+                await self.supervisor.open_table()
+            case "sign-in":
+                await self.dealer.sign_in()
+            case "load-deck":
+                await self.dealer.load()
+            case "lock":
+                await self._bet_and_lock()
+            case "decisions" | "reveal":
+                await self._decide_and_reveal(state)
+            case "pay":
+                await self.dealer.pay()
+            case "prize":
+                await self.supervisor.attend_prize()
+            case "hold":
+                await self.supervisor.rule()
+            case code if code in DEAL_STEPS:
+                await self.dealer.follow_deal_step(state)
+
+    async def _bet_and_lock(self) -> None:
+        if len(self.round.refusals) >= MOST_REFUSALS:
+            raise self.terminal.stuck("LOCK to be accepted")
+        await self.players.place_bets()
+        await self.dealer.lock()
+
+    async def _decide_and_reveal(self, state: DealerState) -> None:
+        await self.dealer.follow_deal_step(state)
+        await self.players.decide()
+        await self.dealer.declare_blind_seats()
+        # A quick dealer goes by the felt, and does not wait for the terminal to agree.
+        sure = state.step.code == "reveal" or (self.round.plan.quick and self.round.presses == 1)
+        if sure and self.terminal.state.step.code in ("decisions", "reveal"):
+            await self.dealer.reveal()
+
+    async def _record_the_close(self, round_: Round) -> None:
+        terminal, number = self.terminal, round_.number or 0
+        await terminal.shows_within(ANSWER_S, lambda _: terminal.recalled(number))
+        seen, self._seen = terminal.seen[self._seen :], len(terminal.seen)
+        round_.held_before_reveal = any(
+            deviation.level == "hold" and phase != "settling" for deviation, phase in seen
+        )
+        deviations = [deviation for deviation, _ in seen]
+        if recalled := terminal.recalled(number):
+            round_.shown = recalled.round
+            round_.checks = {check.check: check.grade for check in recalled.checks}
+            deviations += recalled.deviations
+        round_.deviations = list({deviation.id: deviation for deviation in deviations}.values())
+
+
+def _devices_are_up(state: DealerState) -> bool:
+    return all(device.online for device in state.devices)
+
+
+def _has_joined(state: DealerState) -> bool:
+    return state.progressive is None or state.progressive.open
+
+
+def _is_staffed(state: DealerState) -> bool:
+    return state.phase != "closed" and state.dealer is not None
