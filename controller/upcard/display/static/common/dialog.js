@@ -18,7 +18,7 @@ export function openSheet(title, body, { closable = true } = {}) {
   sheet.addEventListener("close", () => (closable ? sheet.remove() : sheet.isConnected && sheet.showModal()));
   document.body.append(sheet);
   sheet.showModal();
-  sheet.querySelector("input[data-keys]")?.focus();
+  sheet.querySelector("input")?.focus();
   current = sheet;
 }
 
@@ -45,7 +45,7 @@ export function form({ fields, action, submit, extra }) {
 export function credentialForm({ note, action, submit, extra }) {
   const fields = [
     note && h("p.note", note),
-    field("Badge", "badge", { type: "password", maxlength: 128, keys: "numeric", placeholder: "Scan it, or use your id and PIN" }),
+    field("Badge", "badge", { type: "password", maxlength: 128, keys: null, placeholder: "Scan it, or use your id and PIN" }),
     h(
       ".pair",
       field("Staff id", "staff", { maxlength: 64, keys: "numeric" }),
@@ -55,7 +55,9 @@ export function credentialForm({ note, action, submit, extra }) {
   function check({ badge, staff, pin }) {
     if (staff.trim() && pin) return submit({ staff: staff.trim(), pin });
     if (badge) return submit({ badge });
+    if (staff.trim()) return element.elements.pin.focus();
     return { ok: false, message: "Scan a badge, or enter both a staff id and its PIN." };
   }
-  return form({ fields, action, submit: check, extra });
+  const element = form({ fields, action, submit: check, extra });
+  return element;
 }

@@ -10,7 +10,7 @@ const LAYOUTS = {
   text: [[..."1234567890"], [..."qwertyuiop"], [..."asdfghjkl-"], ["⇧", ..."zxcvbnm_", ERASE], [",", "Space", "."]],
 };
 
-/** `keys` names the layout that the field calls up. The system's own keyboard stays away. */
+/** `keys` names the layout that the field calls up, if any. The system's own keyboard stays away. */
 export function field(label, name, { keys = "text", ...attributes } = {}) {
   const input = h("input", { name, autocomplete: "off", inputmode: "none", "data-keys": keys, ...attributes });
   return h("label.field", h("span", label), input);

@@ -2,7 +2,6 @@
 
 import { form, openSheet } from "../common/dialog.js";
 import { button, h, paint } from "../common/dom.js";
-import { plural } from "../common/format.js";
 import { field } from "../common/keyboard.js";
 import { openPicker } from "./picker.js";
 
@@ -38,7 +37,7 @@ function chips(progressive) {
   const { open, why, chips: count, refused } = progressive;
   const back = refused.length > 0 && `Return the chip: seat ${refused.join(", ")}`;
   const closed = !open && (why || "The progressive is closed.");
-  const label = plural(count, "progressive chip").replace(/^\d+ /, "");
+  const label = count === 1 ? "progressive chip" : "progressive chips";
   return h(".chips", h("b", count), h("div", h("span", label), (back || closed) && h("small", back || closed)));
 }
 
@@ -47,7 +46,7 @@ export function showKeys(table) {
   const key = (name, phases) =>
     button(name.toUpperCase(), () => table.press({ do: name }), {
       class: ["key", step.code === name && "primary"],
-      disabled: !phases.includes(phase),
+      disabled: !phases.includes(phase) || ["hold", "prize"].includes(step.code),
     });
   const [label, act, look] = FOR_STEP[step.code] ?? [];
   paint("keys", [phase, step.code, progressive], () => [

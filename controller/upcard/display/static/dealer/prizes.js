@@ -9,7 +9,7 @@ import { openPicker } from "./picker.js";
 import { openStake } from "./seat.js";
 
 const HAND = 5;
-const STEPS = { stake: "Stake", verify: "Verify the hand", "await-pool": "Amount", approve: "Approve" };
+const STEPS = { stake: "Enter the stake", verify: "Verify the hand", "await-pool": "Wait for the pool", approve: "Approve" };
 const REASONS = ["The cards do not match", "The bet was not valid", "Surveillance refused it"];
 
 function verify(table, prize) {
@@ -40,10 +40,12 @@ const ACTIONS = {
 };
 
 function progress(current) {
-  const reached = Object.keys(STEPS).indexOf(current);
+  // Most awards need no stake entered, and no word from the pool.
+  const steps = Object.keys(STEPS).filter((step) => ["verify", "approve", current].includes(step));
+  const reached = steps.indexOf(current);
   const item = (title, index) =>
     h("li", { class: index < reached ? "done" : index === reached && "now" }, h("b", index < reached ? "✓" : index + 1), title);
-  return h("ol.progress", Object.values(STEPS).map(item));
+  return h("ol.progress", steps.map((step) => STEPS[step]).map(item));
 }
 
 export function prizePanel(table, prize) {

@@ -43,8 +43,7 @@ function seatRow(info, round, seat) {
     { class: seat.outcome ?? seat.decision, "data-seat": seat.seat },
     h("b.seat", seat.seat),
     seat.hand?.cards.length ? seatHand(seat) : h(".hand.down", backs(5)),
-    h(".what", h("span.clip", seat.hand?.title), extras && h("small.clip", `★ ${extras}`)),
-    h("strong.result", h("i", mark), result),
+    h(".what", h("span.clip", seat.hand?.title), h("strong.result", h("i", mark), result), extras && h("small.clip", `★ ${extras}`)),
   );
 }
 
