@@ -14,6 +14,8 @@ from upcard.game.statement import as_document, as_lines
 
 MAX_LINE_CHARACTERS = 65_536
 
+_ENCODER = json.JSONEncoder(check_circular=False)
+
 
 @click.command()
 @click.option(
@@ -46,11 +48,12 @@ def command(game_name: str, as_json: bool, as_ruled: bool, file: Any) -> None:
             continue
         settlement = settle(game, case.dealer, case.hands)
         if as_json:
-            text = json.dumps(case.echo | as_document(settlement))
+            text = _ENCODER.encode(case.echo | as_document(settlement))
         else:
             text = _statement(number, case, settlement)
         # Flushed, so that a program can feed in one round and wait for its result.
-        print(text, flush=True)
+        sys.stdout.write(text + "\n")
+        sys.stdout.flush()
     if refused:
         raise SystemExit(1)
 

@@ -32,7 +32,7 @@ def parse_cards(text: str) -> tuple[str, ...]:
     """Read cards separated by spaces or commas."""
     words = text.replace(",", " ").split()
     try:
-        return tuple([_SPELLINGS[word] for word in words])
+        return tuple(map(_SPELLINGS.__getitem__, words))
     except KeyError:
         pass  # Leaving the handler first keeps a card out of the error's context.
     return tuple(map(parse_card, words))

@@ -37,7 +37,11 @@ class CaseReader:
     def __init__(self, game: Game, *, as_ruled: bool = False) -> None:
         self._game = game
         self._as_ruled = as_ruled
+        # Read once, because a pydantic model's attributes are slow for a loop this tight.
         self._bets = game.bets
+        self._equal_to_ante = game.equal_to_ante
+        self._multiples = game.play.multiples
+        self._progressive_stake = game.progressive.stake if game.progressive else None
         self._need_ante = [bet for bet in game.bets if game.needs_ante(bet)]
 
     def read(self, line: str) -> Case:
@@ -88,25 +92,23 @@ class CaseReader:
                 if bet in stakes:
                     raise ValueError(f'{bet_title(bet)} needs an Ante. Add "ante", or drop "{bet}"')
             return
-        for bet in self._game.equal_to_ante:
+        for bet in self._equal_to_ante:
             if stakes.get(bet) != stakes["ante"]:
                 raise ValueError(
                     f"the {bet_title(bet)} is {stakes.get(bet, 'missing')}, but must equal the "
                     f'Ante. Set "{bet}" to {stakes["ante"]}'
                 )
-        rules = self._game.progressive
-        if rules and stakes.get("progressive", rules.stake) != rules.stake:
+        if "progressive" in stakes and stakes["progressive"] != self._progressive_stake:
             raise ValueError(
                 f"the progressive stake is {stakes['progressive']}, but is fixed. "
-                f'Set "progressive" to {rules.stake}'
+                f'Set "progressive" to {self._progressive_stake}'
             )
 
     def _check_play(self, cards: Sequence[str], ante: int, play: int) -> None:
-        rules = self._game.play
         multiple, odd = divmod(play, ante)
-        if not odd and multiple in rules.multiples:
+        if not odd and multiple in self._multiples:
             return
-        allowed = rules.allowed(rate(cards)[0])
+        allowed = self._game.play.allowed(rate(cards)[0])
         reducible = multiple >= allowed[0]
         if (not odd and multiple in allowed) or (reducible and self._as_ruled):
             return
@@ -161,6 +163,8 @@ def _fields(
 ) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ImpossibleRound(f"{what} must be a JSON object with {listed(map(_quote, keys))}")
+    if tuple(value) == keys:
+        return value
     for key in value:
         if key not in keys and key not in optional:
             known = listed(map(_quote, (*optional, *keys)))

@@ -7,7 +7,6 @@ four ranks in the order that they are compared, so a pair of aces with a king an
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import combinations
 from operator import itemgetter
 
 from upcard.game.cards import DECK, RANKS, SUITS
@@ -39,13 +38,7 @@ _VALUES = {rank: value for value, rank in enumerate(RANKS, 2)}
 _WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _RANK_WORDS = dict(enumerate((*_WORDS, "jack", "queen", "king", "ace"), 2))
 _HIGH_FIRST = {card: -4 * _VALUES[card[0]] + SUITS.index(card[1]) for card in DECK}
-_CHOICES = {size: tuple(combinations(range(size), 4)) for size in (4, 5, 6)}
-_CLASS_OF_SHAPE: dict[tuple[int, ...], str] = {
-    (4,): "four_of_a_kind",
-    (3, 1): "three_of_a_kind",
-    (2, 2): "two_pair",
-    (2, 1, 1): "pair",
-}
+_SETS = {2: "pair", 3: "three_of_a_kind", 4: "four_of_a_kind"}
 
 _Pick = Callable[[Sequence[str]], tuple[str, ...]]
 
@@ -137,30 +130,36 @@ def _flush_suit(suits: str) -> str:
 
 @cache
 def _best(ranks: str, suited: bool) -> tuple[int, _Pick]:
-    ratings = [_rate_four(four, suited) for four in combinations(ranks, 4)]
-    strength, order = best = max(ratings)
-    places = _CHOICES[len(ranks)][ratings.index(best)]
-    return _rating(strength, *[places[place] for place in order])
+    name, places = _classify(ranks, suited)
+    return _rating(name, "".join([ranks[place] for place in places]), *places)
 
 
 @cache
-def _rating(strength: int, *places: int) -> tuple[int, _Pick]:
-    # Thousands of rank patterns share each of these, which keeps the controller's cache small.
-    return strength, itemgetter(*places)
-
-
-@cache
-def _rate_four(ranks: tuple[str, ...], suited: bool) -> tuple[int, tuple[int, ...]]:
-    """Four ranks' strength, and their places from the most significant to the least."""
+def _rating(name: str, ranks: str, *places: int) -> tuple[int, _Pick]:
+    # Many rank patterns share each of these, which keeps the controller's cache small.
     values = [_VALUES[rank] for rank in ranks]
-    if values == [14, 4, 3, 2]:
-        values[0] = 1
-    order = tuple(sorted(range(4), key=lambda place: (-ranks.count(ranks[place]), -values[place])))
-    shape = tuple(sorted(map(ranks.count, set(ranks)), reverse=True))
-    if shape in _CLASS_OF_SHAPE:
-        name = _CLASS_OF_SHAPE[shape]
-    elif max(values) - min(values) == 3:
-        name = "straight_flush" if suited else "straight"
-    else:
-        name = "flush" if suited else "high_card"
-    return _strength(name, [values[place] for place in order]), order
+    if ranks == "432A":
+        values[3] = 1
+    return _strength(name, values), itemgetter(*places)
+
+
+def _classify(ranks: str, suited: bool) -> tuple[str, list[int]]:
+    """The best class in these ranks, and the places of its four cards, most significant first."""
+    copies = list(map(ranks.count, ranks))
+    most = max(copies)
+    if most < 3 and (run := _straight(ranks)):
+        return "straight_flush" if suited else "straight", list(map(ranks.index, run))
+    if most == 1:
+        return "flush" if suited else "high_card", [0, 1, 2, 3]
+    if most == 2 and copies.count(2) >= 4:
+        return "two_pair", [place for place, count in enumerate(copies) if count == 2][:4]
+    places, first = list(range(len(ranks))), copies.index(most)
+    return _SETS[most], (places[first : first + most] + places[:first] + places[first + most :])[:4]
+
+
+def _straight(ranks: str) -> str:
+    kinds = "".join(dict.fromkeys(ranks)) + ("A" if ranks[0] == "A" else "")
+    for start in range(len(kinds) - 3):
+        if kinds[start : start + 4] in "AKQJT98765432A":
+            return kinds[start : start + 4]
+    return ""

@@ -45,12 +45,11 @@ def judge(game: Game, bet: str, duel: Duel) -> Line:
     rules: HandBet | Progressive | SuperBonus | BadBeat = getattr(game, bet)
     if duel.folded and rules.on_fold == "lose":
         return LOSE
-    # Comparing exact types is several times faster than isinstance on a pydantic model.
-    if type(rules) is Progressive:
+    if isinstance(rules, Progressive):
         return rules.pays.ladder.find(duel.five_card_rank) or LOSE
-    if type(rules) is BadBeat:
+    if isinstance(rules, BadBeat):
         return _bad_beat(rules, duel)
-    if type(rules) is SuperBonus:
+    if isinstance(rules, SuperBonus):
         beaten = duel.contest == "lose" and rules.otherwise == "push-unless-beaten"
         return rules.pays.ladder.find(duel.player) or (LOSE if beaten else PUSH)
     return rules.pays.ladder.find(duel.player) or LOSE

@@ -58,6 +58,10 @@ class Game(Section):
                 )
         return self
 
+    def __hash__(self) -> int:
+        # Paytables are dicts, which pydantic cannot hash. Equal games have equal names.
+        return hash(self.name)
+
     @property
     def dealer_cards(self) -> int:
         return self.deal.dealer_cards

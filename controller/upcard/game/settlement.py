@@ -6,120 +6,150 @@ from functools import lru_cache
 from operator import attrgetter
 
 from upcard.game.cap import apply_cap
-from upcard.game.hands import FLOORS, class_of, five_card_rank, rate, title_of
-from upcard.game.judging import Duel, ante_bonus, contest, judge, qualifies
+from upcard.game.hands import five_card_rank, rate, title_of
+from upcard.game.judging import qualifies
 from upcard.game.money import round_up
 from upcard.game.paytables import LOSE, PUSH, Line
 from upcard.game.results import Outcome, Payment, SeatHand, SeatResult, Settlement, Shown
 from upcard.game.rules import Game
+from upcard.game.verdicts import Verdict, Verdicts, hand_name
 
 __all__ = ["Payment", "SeatHand", "SeatResult", "Settlement", "Shown", "largest_play", "settle"]
 
 
 def settle(game: Game, dealer_cards: Sequence[str], hands: Sequence[SeatHand]) -> Settlement:
     """A Play above what the hand allows settles at the largest allowed, and the rest returns."""
-    bets = game.bets
-    _refuse_impossible(game, bets, dealer_cards, hands)
-    dealer, best = rate(dealer_cards)
-    hands = sorted(hands, key=attrgetter("seat"), reverse=True)
-    ranks = [five_card_rank(hand.cards) for hand in hands]
-    envied = _envied(game, hands, ranks)
-    seats = [
-        _settle_seat(game, bets, hand, rank, dealer, envied)
-        for hand, rank in zip(hands, ranks, strict=True)
-    ]
-    settlement = Settlement(_shown(game, dealer, best), qualifies(game, dealer), tuple(seats))
-    if game.payout_cap is None:
-        return settlement
-    return apply_cap(settlement, game.payout_cap, game.smallest_chip)
+    return _settler(game).settle(dealer_cards, hands)
 
 
 def largest_play(game: Game, cards: Sequence[str], ante: int, play: int) -> int:
     """The largest legal Play not above `play`; `play` itself if it is short of every one."""
-    return _largest_play(game, rate(cards)[0], ante, play)
+    return _largest_play(game.play.allowed(rate(cards)[0]), ante, play)
 
 
-def _largest_play(game: Game, strength: int, ante: int, play: int) -> int:
-    for multiple in reversed(game.play.allowed(strength)):
+class _Settler:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._bets = frozenset(game.bets)
+        self._chip = game.smallest_chip
+        self._verdicts = Verdicts(game)
+
+    def settle(self, dealer_cards: Sequence[str], hands: Sequence[SeatHand]) -> Settlement:
+        game = self._game
+        self._refuse_impossible(dealer_cards, hands)
+        dealer, best = rate(dealer_cards)
+        hands = sorted(hands, key=attrgetter("seat"), reverse=True)
+        seats, envied = [], []
+        for hand in hands:
+            seat, envy = self._settle_seat(hand, dealer)
+            seats.append(seat)
+            if envy:
+                envied.append((hand, envy))
+        if envied:
+            seats = [self._add_envy(*pair, envied) for pair in zip(hands, seats, strict=True)]
+        name = hand_name(game, dealer)
+        result = Settlement(Shown(name, title_of(name), best), qualifies(game, dealer), (*seats,))
+        return apply_cap(result, game.payout_cap, self._chip) if game.payout_cap else result
+
+    def _refuse_impossible(self, dealer_cards: Sequence[str], hands: Sequence[SeatHand]) -> None:
+        if len(dealer_cards) != (expected := self._game.dealer_cards):
+            raise ValueError(f"the dealer has {len(dealer_cards)} cards, not {expected}")
+        for hand in hands:
+            if len(hand.cards) != 5:
+                raise ValueError(f"seat {hand.seat} has {len(hand.cards)} cards, not 5")
+            if not self._bets.issuperset(hand.stakes):
+                raise ValueError(f"seat {hand.seat} has a bet that the game does not offer")
+
+    def _settle_seat(self, hand: SeatHand, dealer: int) -> tuple[SeatResult, Line | None]:
+        """The seat's own result, and the envy that its hand would earn the others."""
+        strength, best = rate(hand.cards)
+        folded = "play" not in hand.stakes and "ante" in hand.stakes
+        verdict = self._verdicts.find(strength, five_card_rank(hand.cards), dealer, folded)
+        if hand.dead or hand.barred:
+            verdict = _overruled(verdict, hand)
+        payments = self._payments(hand, verdict)
+        shown = not hand.dead and (not folded or any(p.result == "win" for p in payments))
+        best_hand = Shown(verdict.name, verdict.title, best)
+        outcome = _outcome(hand, verdict, folded)
+        return SeatResult(hand.seat, best_hand, outcome, payments, shown), verdict.envy
+
+    def _payments(self, hand: SeatHand, verdict: Verdict) -> tuple[Payment, ...]:
+        stakes, payments = hand.stakes, []
+        for bet, line in verdict.lines:
+            if bet not in stakes:
+                continue
+            if bet == "play" and not hand.dead:
+                payments.append(self._pay_play(hand, line, verdict.multiples))
+            else:
+                stake = stakes[bet] or self._implied_stake(hand, bet)
+                payments.append(_payment(bet, line, stake, self._chip))
+        if verdict.ante_bonus and "ante" in stakes:
+            payments.append(_payment("ante_bonus", verdict.ante_bonus, stakes["ante"], self._chip))
+        return tuple(payments)
+
+    def _pay_play(self, hand: SeatHand, line: Line, multiples: Sequence[int]) -> Payment:
+        play, ante = hand.stakes["play"], hand.stakes.get("ante")
+        if play and ante:
+            allowed = _largest_play(multiples, ante, play)
+            return _payment("play", line, allowed, self._chip, play - allowed)
+        # A Play backs an Ante; alone, it is no wager.
+        return _payment("play", line if "ante" in hand.stakes else PUSH, play, self._chip)
+
+    def _implied_stake(self, hand: SeatHand, bet: str) -> int | None:
+        if bet == "progressive" and self._game.progressive:
+            return self._game.progressive.stake
+        return hand.stakes.get("ante" if bet in self._game.equal_to_ante else bet)
+
+    def _add_envy(
+        self, hand: SeatHand, seat: SeatResult, envied: Sequence[tuple[SeatHand, Line]]
+    ) -> SeatResult:
+        rules = self._game.progressive
+        if rules is None or rules.envy is None or hand.dead or "progressive" not in hand.stakes:
+            return seat
+        if seat.outcome == "fold" and not rules.envy.to_folded_seats:
+            return seat
+        envy = tuple(
+            replace(_payment("envy", line, rules.stake, self._chip), from_seat=holder.seat)
+            for holder, line in envied
+            if holder is not hand
+            and ("progressive" in holder.stakes or not rules.envy.holder_must_bet)
+        )
+        return replace(seat, payments=seat.payments + envy)
+
+
+@lru_cache(maxsize=8)
+def _settler(game: Game) -> _Settler:
+    return _Settler(game)
+
+
+def _overruled(verdict: Verdict, hand: SeatHand) -> Verdict:
+    def stands(bet: str) -> bool:
+        return not hand.dead and bet not in hand.barred
+
+    return replace(
+        verdict,
+        lines=tuple((bet, line if stands(bet) else LOSE) for bet, line in verdict.lines),
+        ante_bonus=verdict.ante_bonus if stands("ante_bonus") else None,
+        envy=verdict.envy if stands("envy") else None,
+    )
+
+
+def _outcome(hand: SeatHand, verdict: Verdict, folded: bool) -> Outcome:
+    if hand.dead:
+        return "dead"
+    if "ante" not in hand.stakes:
+        return "side_bet_only"
+    return "fold" if folded else verdict.contest
+
+
+def _largest_play(multiples: Sequence[int], ante: int, play: int) -> int:
+    for multiple in reversed(multiples):
         if multiple * ante <= play:
             return multiple * ante
     return play
 
 
-def _refuse_impossible(
-    game: Game, bets: Sequence[str], dealer_cards: Sequence[str], hands: Sequence[SeatHand]
-) -> None:
-    if len(dealer_cards) != game.dealer_cards:
-        raise ValueError(f"the dealer has {len(dealer_cards)} cards, not {game.dealer_cards}")
-    offered = set(bets)
-    for hand in hands:
-        if len(hand.cards) != 5:
-            raise ValueError(f"seat {hand.seat} has {len(hand.cards)} cards, not 5")
-        if not offered.issuperset(hand.stakes):
-            raise ValueError(f"seat {hand.seat} has a bet that {game.name} does not offer")
-
-
-def _settle_seat(
-    game: Game,
-    bets: Sequence[str],
-    hand: SeatHand,
-    rank: int,
-    dealer: int,
-    envied: Sequence[tuple[int, Line]],
-) -> SeatResult:
-    strength, best = rate(hand.cards)
-    duel = Duel(strength, rank, dealer, contest(game, strength, dealer), _folded(hand))
-    payments = [_pay_bet(game, bet, hand, duel) for bet in bets if bet in hand.stakes]
-    bonus = ante_bonus(game, duel)
-    if bonus and "ante" in hand.stakes and not hand.dead and "ante_bonus" not in hand.barred:
-        payments.append(_payment("ante_bonus", bonus, hand.stakes["ante"], game.smallest_chip))
-    shown = not hand.dead and (not duel.folded or any(p.result == "win" for p in payments))
-    if envied:
-        payments += _envy_payments(game, hand, envied)
-    return SeatResult(
-        hand.seat, _shown(game, strength, best), _outcome(hand, duel), tuple(payments), shown
-    )
-
-
-def _folded(hand: SeatHand) -> bool:
-    return "play" not in hand.stakes and "ante" in hand.stakes
-
-
-def _outcome(hand: SeatHand, duel: Duel) -> Outcome:
-    if hand.dead:
-        return "dead"
-    if "ante" not in hand.stakes:
-        return "side_bet_only"
-    return "fold" if duel.folded else duel.contest
-
-
-def _shown(game: Game, strength: int, best: tuple[str, ...]) -> Shown:
-    four_aces = game.showdown.name_four_aces and strength >= FLOORS["four_aces"]
-    name = "four_aces" if four_aces else class_of(strength)
-    return Shown(name, title_of(name), best)
-
-
-def _pay_bet(game: Game, bet: str, hand: SeatHand, duel: Duel) -> Payment:
-    line = LOSE if hand.dead or bet in hand.barred else judge(game, bet, duel)
-    stake = hand.stakes[bet]
-    if stake is None:
-        stake = _implied_stake(game, bet, hand)
-    if bet == "play" and not hand.dead:
-        if "ante" not in hand.stakes:
-            line = PUSH  # A Play backs an Ante; alone, it is no wager.
-        elif stake and (ante := hand.stakes["ante"]):
-            allowed = _largest_play(game, duel.player, ante, stake)
-            return _payment(bet, line, allowed, game.smallest_chip, stake - allowed)
-    return _payment(bet, line, stake, game.smallest_chip)
-
-
-def _implied_stake(game: Game, bet: str, hand: SeatHand) -> int | None:
-    if bet == "progressive" and game.progressive:
-        return game.progressive.stake
-    return hand.stakes.get("ante") if bet in game.equal_to_ante else None
-
-
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=4096)
 def _payment(bet: str, line: Line, stake: int | None, chip: int, returned: int = 0) -> Payment:
     return Payment(
         bet,
@@ -142,31 +172,3 @@ def _net(line: Line, stake: int, chip: int) -> int:
         return line.cents
     # The stake of a prize from the meter is gone too, and the pool pays the prize.
     return 0 if line.result == "push" else -stake
-
-
-def _envied(game: Game, hands: Sequence[SeatHand], ranks: Sequence[int]) -> list[tuple[int, Line]]:
-    """The seats whose hands earn the others envy."""
-    envy = game.progressive.envy if game.progressive else None
-    if envy is None:
-        return []
-    find = envy.pays.ladder.find
-    return [
-        (hand.seat, line)
-        for hand, rank in zip(hands, ranks, strict=True)
-        if (line := find(rank))
-        and not (hand.dead or _folded(hand) or "envy" in hand.barred)
-        and ("progressive" in hand.stakes or not envy.holder_must_bet)
-    ]
-
-
-def _envy_payments(game: Game, hand: SeatHand, envied: Sequence[tuple[int, Line]]) -> list[Payment]:
-    rules = game.progressive
-    if rules is None or rules.envy is None or hand.dead or "progressive" not in hand.stakes:
-        return []
-    if _folded(hand) and not rules.envy.to_folded_seats:
-        return []
-    return [
-        replace(_payment("envy", line, rules.stake, game.smallest_chip), from_seat=seat)
-        for seat, line in envied
-        if seat != hand.seat
-    ]

@@ -1,6 +1,7 @@
 """A settled round, written out for a program or for a person."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from upcard.game.cap import winnings
@@ -53,13 +54,18 @@ def as_lines(settlement: Settlement) -> Iterator[str]:
     for seat in settlement.seats:
         hand = seat.hand
         yield f"Seat {seat.seat}  {' '.join(hand.best)}  {hand.title}, {_OUTCOMES[seat.outcome]}"
-        for payment in seat.payments:
-            stake = "" if payment.bet in AWARDS else format_money(payment.stake or 0)
-            yield _row(bet_title(payment.bet), stake, payment.net or 0, _reason(payment))
+        yield from map(_payment_row, seat.payments)
         total = sum(payment.net or 0 for payment in seat.payments)
         yield _row("Total", "", total, "; ".join(_remarks(seat, settlement.cap is not None)))
 
 
+@lru_cache(maxsize=4096)
+def _payment_row(payment: Payment) -> str:
+    stake = "" if payment.bet in AWARDS else format_money(payment.stake or 0)
+    return _row(bet_title(payment.bet), stake, payment.net or 0, _reason(payment))
+
+
+@lru_cache(maxsize=4096)
 def _row(title: str, stake: str, net: int, remark: str) -> str:
     gain = ("+" if net > 0 else "") + format_money(net)
     return f"  {title:<12} {stake:>10} {gain:>14}  {remark}".rstrip()

@@ -77,7 +77,7 @@ def _dealer_bands(sights: Sights, players: Cards, cuts: list[tuple[int, Ints]]) 
     edges = pairwise([none, *weaker, none + sights.unseen_hands])
     floors = [0, *(strength for strength, _ in cuts)]
     return {
-        floor: (upper - lower) * sight.possible
+        floor: np.where(sight.possible, upper - lower, 0)
         for floor, (lower, upper) in zip(floors, edges, strict=True)
     }
 

@@ -42,7 +42,7 @@ def five_card_counts() -> dict[str, int]:
 
 @cache
 def strength_counts(cards: int) -> Mapping[int, int]:
-    """Hands of five or six cards by the strength of their best four."""
+    """Hands of four to six cards by the strength of their best four."""
     counts: Counter[int] = Counter()
     for ranks, copies in _rank_patterns(cards):
         plain = strength_of_ranks(ranks, suited=False)

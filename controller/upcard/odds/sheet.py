@@ -91,7 +91,7 @@ def _never_folding(game: Game, bet: str, tally: Tally) -> Figures:
 def _base_game(game: Game, tally: Tally) -> BaseGame:
     results: Counter[tuple[int, str, tuple[Wager, ...]]] = Counter()
     for ending, deals in tally.endings.items():
-        contest = "" if ending.multiple == FOLD else ending.duel(game).contest
+        contest: str = "" if ending.multiple == FOLD else ending.duel(game).contest
         results[ending.multiple, contest, tuple(base_wagers(game, ending))] += deals
     total = results.total()
     rows, returns, decisions = [], dict[str, Fraction](), dict[int, Fraction]()

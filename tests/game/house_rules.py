@@ -1,0 +1,15 @@
+from upcard.game.library import SHIPPED
+
+FOUR_CARD = "four-card-poker"
+CRAZY = "crazy-4-poker"
+
+
+def edited(folder, name, *edits):
+    """Copy a shipped game file, replacing the first of each old text with the new."""
+    text = (SHIPPED / f"{name}.toml").read_text(encoding="utf-8")
+    for old, new in edits:
+        assert old in text
+        text = text.replace(old, new, 1)
+    path = folder / "house.toml"
+    path.write_text(text, encoding="utf-8")
+    return path
