@@ -1,5 +1,7 @@
 """A command group that imports only the command being run, which keeps the controller light."""
 
+import io
+import sys
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
@@ -31,6 +33,9 @@ class LazyGroup(click.Group):
             formatter.write_dl(list(self._summaries.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        # A name that the terminal's encoding lacks must not end the command.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
         try:
             return super().invoke(ctx)
         except UserError as error:
