@@ -33,7 +33,7 @@ async def wired(conditions=CLEAN, units=(1, 2), baud=115200, **keys):
     ports, bus = VirtualPorts(), ModbusBus(units)
     cable = await ports.serial("/dev/spots", bus, baud=baud)
     cable.conditions = conditions
-    keys = {"inputs": INPUTS, "lamps": LAMPS} | cable.settings | keys
+    keys = {"inputs": INPUTS, "lamps": LAMPS, "poll_ms": 50} | cable.settings | keys
     async with running(ports, "modbus-io", **keys) as driver:
         yield bus, cable, driver
 
@@ -242,7 +242,7 @@ async def test_the_wrong_baud_rate_is_one_fault_that_says_so():
 
 
 async def test_an_inverted_input_is_covered_when_it_is_off():
-    async with wired(inverted=["seat1.ante"]) as (_, _, driver):
+    async with wired(inverted=["Seat1.Ante"]) as (_, _, driver):
         await driver.next(Online)
         assert (await driver.survey())["seat1.ante"] is True
 

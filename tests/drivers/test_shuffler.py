@@ -148,7 +148,6 @@ async def test_a_packet_taken_while_unplugged_is_reported_with_its_true_time():
     async with plugged_in() as (shuffler, cable, driver):
         driver.order(Release(await shuffled(shuffler, driver), (5, 5)))
         await shuffler.offered()
-        await asyncio.sleep(0.5)
         cable.unplug()
         await asyncio.sleep(1)
         shuffler.take_packet()

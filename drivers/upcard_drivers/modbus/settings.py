@@ -45,7 +45,7 @@ class ModbusSettings(SerialSettings):
     lamps: Wiring = Field({}, description='The "unit:channel" of each lamp.')
     inverted: tuple[str, ...] = Field((), description="Inputs that are on when nothing is there.")
     poll_ms: int = Field(
-        50, ge=0, le=10_000, description="The least time from the start of one cycle to the next."
+        60, ge=0, le=10_000, description="The least time from the start of one cycle to the next."
     )
     debounce_ms: int = Field(
         20, ge=0, le=200, description="How long contacts are left to settle after a change."
@@ -69,6 +69,11 @@ class ModbusSettings(SerialSettings):
     @classmethod
     def _check_lamps(cls, lamps: dict[str, str]) -> dict[str, str]:
         return _unshared(lamps, "output", "Give each lamp its own output.")
+
+    @field_validator("inverted")
+    @classmethod
+    def _spelled_as_keys(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name.strip().lower() for name in names)
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

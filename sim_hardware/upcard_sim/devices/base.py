@@ -16,6 +16,9 @@ class UsbModel:
 
 
 class Device:
+    # One that only ever answers, and has no clock, can be told of a request ahead of its time.
+    only_answers = False
+
     def __init__(self) -> None:
         # Replaced by the cable. On USB, each call is one transfer.
         self.send: Callable[[bytes], None] = lambda data: None

@@ -33,6 +33,8 @@ class _Module:
 class ModbusBus(Device):
     """Channels count from 1. `on_lamp(unit, channel, lit)` is called for each change."""
 
+    only_answers = True
+
     def __init__(self, units: Iterable[int] = (1,), *, channels: int = 8) -> None:
         super().__init__()
         self.polls = 0

@@ -53,7 +53,7 @@ class _VirtualLink(Link):
 
     def write(self, data: bytes, after_s: float = 0.0) -> None:
         if self._cable is not None:
-            self._cable.from_host(data, after_s, early=True)
+            self._cable.from_host(data, after_s, early=self._cable.device.only_answers)
 
     def _unplugged(self) -> None:
         self._cable = None
