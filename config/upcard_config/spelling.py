@@ -54,7 +54,7 @@ class Speller:
         choices = _choices(list(_kinds(names)))
         spelt: dict[str, Any] = {}
         for typed, value in entries:
-            self._put(spelt, match(typed, choices) or typed.strip().lower(), value, values, key)
+            self._put(spelt, match(typed, choices) or _free_name(typed), value, values, key)
         return spelt
 
     def _section(self, table: dict[str, Any], model: type[BaseModel], key: Key) -> dict[str, Any]:
@@ -151,6 +151,11 @@ def _item(kinds: list[Any], index: int) -> Any:
         if get_origin(kind) is not Literal and not _is_mapping(kind) and (args := get_args(kind)):
             return args[0] if args[-1] is ... else args[min(index, len(args) - 1)]
     return Any
+
+
+def _free_name(typed: str) -> str:
+    """A dotted name is a spot, whose words _ joins. In any other, - and _ are the owner's choice."""
+    return fold(typed) if "." in typed else typed.strip().lower()
 
 
 def _is_mapping(kind: Any) -> bool:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from upcard_config.lines import Lines
-from upcard_config.problems import Key, Problem, SettingsError
+from upcard_config.problems import Key, Problem, SettingsError, fold
 
 MAX_BAD_LINES = 20
 MAX_REPAIRS = 200
@@ -59,7 +59,8 @@ def _parse(rows: list[str], file: str) -> Document:
     while len(problems) < MAX_BAD_LINES:
         text = "\n".join(rows)
         try:
-            return Document(tomllib.loads(text, parse_float=Decimal), Lines(text), tuple(problems))
+            data = _joined(tomllib.loads(text, parse_float=Decimal))
+            return Document(data, Lines(text), tuple(problems))
         except tomllib.TOMLDecodeError as error:
             reason, line, column = _split(str(error), rows)
         row = rows[line - 1]
@@ -73,6 +74,20 @@ def _parse(rows: list[str], file: str) -> Document:
             break  # Without this line the next ones would be misread.
         rows[line - 1] = ""
     raise SettingsError(problems)
+
+
+def _joined(table: dict[str, Any]) -> dict[str, Any]:
+    """`[Limits.ante]` and `[limits.aces_up]` are parts of one section, unless they overlap."""
+    joined: dict[str, Any] = {}
+    spellings: dict[str, str] = {}
+    for name, value in table.items():
+        first = spellings.setdefault(fold(name), name)
+        other = joined.get(first)
+        if isinstance(value, dict) and isinstance(other, dict) and other.keys().isdisjoint(value):
+            other.update(value)
+        else:
+            joined[name] = value
+    return {name: _joined(v) if isinstance(v, dict) else v for name, v in joined.items()}
 
 
 def _split(message: str, rows: list[str]) -> tuple[str, int, int]:
@@ -118,6 +133,8 @@ def _explain(row: str, reason: str) -> str:
         for pattern, message in _VALUE_FAULTS:
             if re.match(pattern, pair[2]):
                 return message
+    elif row.lstrip().startswith("```"):
+        return "this line was copied with the settings from a page or a chat. Delete it."
     elif row.lstrip().startswith((";", "//")):
         return "this is not a TOML comment. Begin a comment with #."
     return (

@@ -1,6 +1,7 @@
 """The kinds of value that a table's settings and a pool's both hold."""
 
 import re
+import unicodedata
 from datetime import datetime, time
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
@@ -11,6 +12,8 @@ from upcard.contract.topics import ID_PATTERN
 from upcard_config.problems import clip, match, nearest
 
 _TIME_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M%p", "%I%p")
+# Invisible, but part of spelling in some scripts and in emoji.
+_JOINERS = dict.fromkeys((0x200C, 0x200D))
 
 
 def _as_text(value: Any) -> Any:
@@ -30,8 +33,8 @@ def as_id(text: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    text = " ".join(text.split())
-    if not text.isprintable():
+    text = unicodedata.normalize("NFC", " ".join(text.split()))
+    if not text.translate(_JOINERS).isprintable():
         raise ValueError("it holds a control character. Use plain text.")
     return text
 

@@ -160,6 +160,7 @@ units = [  # a ] in a comment
         ('name = "again"', "set twice"),
         ('NAME = "again"', "given twice"),
         ("; a comment", "Begin a comment with #"),
+        ("```", "copied with the settings"),
         ("[units", "not valid TOML"),
     ],
 )

@@ -1,26 +1,47 @@
 """Keeps a table shut while one of its bets favours the player."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable
 from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
 
 from upcard.game.money import format_money
 from upcard.game.rules import Game
 from upcard.odds.edges import house_edges
 from upcard.table.settings import TableSettings
 from upcard.table.settings_wiring import offered_bets
-from upcard_config.reader import SettingsError, SettingsFile
+from upcard_config.reader import Key, SettingsError, SettingsFile
 
 
-def table_edges(settings: TableSettings) -> dict[str, Fraction]:
-    """The edge of each bet on offer. Slow only the first time that a changed game is seen."""
-    edges = house_edges(
-        settings.rules.game,
+class Edge(NamedTuple):
+    """The house's share of a bet. A negative one favours the player."""
+
+    bet: str
+    title: str
+    share: Fraction
+
+    def as_players(self) -> str:
+        return f"an edge of {float(-self.share):.3%} on {self.title}"
+
+
+def game_edges(
+    game: Game, *, seed_cents: int | None = None, players: int = 1, cache_dir: Path | None = None
+) -> list[Edge]:
+    """Slow only the first time that a changed game is seen."""
+    shares = house_edges(game, seed_cents=seed_cents, cache_dir=cache_dir, players=players)
+    return [Edge(bet, _title(game, bet, seed_cents, players), each) for bet, each in shares.items()]
+
+
+def table_edges(settings: TableSettings) -> list[Edge]:
+    """The bets on offer. The progressive is judged at a full table, where envy costs the most."""
+    rules = settings.rules
+    edges = game_edges(
+        rules.game,
         seed_cents=settings.pool_seed,
+        players=rules.rig.seats,
         cache_dir=settings.data_dir / "odds",
-        players=settings.rules.rig.seats,  # Envy costs the house most at a full table.
     )
-    offered = offered_bets(settings.rules)
-    return {bet: edge for bet, edge in edges.items() if bet in offered}
+    return [edge for edge in edges if edge.bet in offered_bets(rules)]
 
 
 def require_house_edge(settings: TableSettings) -> None:
@@ -28,37 +49,27 @@ def require_house_edge(settings: TableSettings) -> None:
         refuse_player_edge(settings, table_edges(settings))
 
 
-def refuse_player_edge(settings: TableSettings, edges: Mapping[str, Fraction]) -> None:
-    faults = list(_player_edges(settings, edges))
-    if faults and not settings.allow_player_edge:
+def refuse_player_edge(settings: TableSettings, edges: Iterable[Edge]) -> None:
+    faults = [_refusal(edge, settings.pool_seed) for edge in edges if edge.share < 0]
+    if faults:
         file = SettingsFile(settings.path)
         raise SettingsError(file.problem(key, message) for key, message in faults)
 
 
-def _player_edges(
-    settings: TableSettings, edges: Mapping[str, Fraction]
-) -> Iterator[tuple[tuple[str, str], str]]:
+def _refusal(edge: Edge, seed_cents: int | None) -> tuple[Key, str]:
+    cause = f"the player has {edge.as_players()}."
     override = "or set allow_player_edge = true under [table] if that is meant."
-    for bet, edge in edges.items():
-        if edge >= 0:
-            continue
-        name = edge_title(settings.rules.game, bet, settings.pool_seed)
-        cause = f"the player has an edge of {percent(-edge)} on {name}."
-        if bet == "progressive" and settings.pool_seed:
-            yield ("progressive", "seed"), f"{cause} Lower the seed or the prizes, {override}"
-        else:
-            yield ("table", "game"), f"{cause} Correct the game's rules, {override}"
+    if edge.bet == "progressive" and seed_cents:
+        return ("progressive", "seed"), f"{cause} Lower the seed or the prizes, {override}"
+    return ("table", "game"), f"{cause} Correct the game's rules, {override}"
 
 
-def edge_title(game: Game, bet: str, seed_cents: int | None) -> str:
+def _title(game: Game, bet: str, seed_cents: int | None, players: int) -> str:
     if bet == "ante":
         titles = [game.bet_title(each) for each in ("ante", "play", *game.equal_to_ante)]
         return f"{', '.join(titles[:-1])} and {titles[-1]}"
     if bet == "progressive":
-        meter = "an empty meter" if seed_cents is None else f"a seed of {format_money(seed_cents)}"
-        return f"{game.bet_title(bet)} at {meter}"
+        meter = "empty meter" if seed_cents is None else f"meter at {format_money(seed_cents)}"
+        envy = "one bettor" if players == 1 else f"envy among {players} seats"
+        return f"{game.bet_title(bet)} ({meter}, {envy})"
     return game.bet_title(bet)
-
-
-def percent(fraction: Fraction) -> str:
-    return f"{float(fraction):.3%}"

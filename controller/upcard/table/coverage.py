@@ -63,7 +63,7 @@ def _by_wiring(needed: set[str], wired: Collection[str], what: str) -> Finding:
 
 
 def _card_spots(rules: Rules, *also: str) -> Finding:
-    return _by_wiring({*_at_seats(rules, "cards"), *also}, rules.rig.spots, "a card-spot sensor")
+    return _by_wiring({*_at_seats(rules, "cards"), *also}, rules.rig.sensed, "a card-spot sensor")
 
 
 def _order(rules: Rules) -> Finding:

@@ -133,6 +133,8 @@ def _read_rules(
     file.complain_of(policy.timing_conflicts(timing))
     if pool:
         _check_pool(file, game, procedure)
+    # What a faulty device would have provided is unknown, so then nothing can be called absent.
+    every_device_known = not file.blames("devices")
     abilities = {name: device.abilities() for name, device in devices.items()}
     wiring.check_sources(file, abilities)
     wiring.check_ports(file, devices)
@@ -150,8 +152,7 @@ def _read_rules(
         awards=awards,
         deviations=deviations,
     )
-    # What a faulty device would have provided is unknown, so nothing can be called absent.
-    if not file.blames("devices"):
+    if every_device_known:
         file.complain_of(policy.rig_conflicts(rules))
         if table and not file.blames("table", "seats"):
             wiring.check_required_spots(file, game, rig)

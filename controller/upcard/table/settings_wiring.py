@@ -26,8 +26,7 @@ def required_bets(game: Game) -> tuple[str, ...]:
 
 def sensed_seats(rig: Rig, name: str) -> list[int]:
     """The seats at which some device watches the spot of this name."""
-    watched = {*rig.spots, *rig.chip_antennas, *rig.card_antennas}
-    return [seat for seat in range(1, rig.seats + 1) if spot_of(seat, name) in watched]
+    return [seat for seat in range(1, rig.seats + 1) if spot_of(seat, name) in rig.sensed]
 
 
 def offered_bets(rules: Rules) -> list[str]:
@@ -51,11 +50,11 @@ def check_names(
         for device, able in abilities.items():
             strays = sorted(getattr(able, field) - set(known))
             for name, message in _explain_strays(strays, wire, known, seats):
-                file.complain(_key_of(file, device, name), message)
+                file.complain(_key_of(file, device, name, field), message)
             for name in sorted(getattr(able, field)):
                 if owners.setdefault(name, device) != device:
                     message = f'{name} already has a {wire} on device "{owners[name]}". Keep one.'
-                    file.complain(_key_of(file, device, name), message)
+                    file.complain(_key_of(file, device, name, field), message)
 
 
 def check_sources(file: SettingsFile, abilities: Mapping[str, Abilities]) -> None:
@@ -118,10 +117,11 @@ def _explain_strays(
             yield name, message
 
 
-def _key_of(file: SettingsFile, device: str, name: str) -> Key:
+def _key_of(file: SettingsFile, device: str, name: str, field: str) -> Key:
     """Drivers lay out their sections as they like, so look for the name as a key or a value."""
     section: Key = ("devices", device)
-    return next(_mentions(file.get("devices", device), fold(name), section), section)
+    mentions = _mentions(file.get("devices", device), fold(name), section)
+    return max(mentions, key=lambda key: field in key, default=section)
 
 
 def _mentions(value: Any, name: str, key: Key) -> Iterator[Key]:

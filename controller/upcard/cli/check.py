@@ -1,0 +1,146 @@
+"""`upcard check`: say what is wrong with a settings file, or what it adds up to."""
+
+import os
+from pathlib import Path
+
+import click
+from rich.console import Console
+
+from upcard.cli import check_report as report
+from upcard.cli.edges import Edge, game_edges, refuse_player_edge, table_edges
+from upcard.display.settings import load_display
+from upcard.game.advice import paytable_warnings
+from upcard.game.library import load_game, shipped_games
+from upcard.game.rules import Game
+from upcard.pool.settings import read_pool
+from upcard.staff.file import read_staff
+from upcard.table.settings import read_table
+from upcard.table.settings_advice import table_warnings
+from upcard_config.problems import match, printable
+from upcard_config.reader import SettingsError, SettingsFile
+from upcard_drivers.mqtt_settings import CredentialError, MqttSettings
+
+_WORKING = "Working out the house edges"
+
+
+@click.command()
+@click.argument("file")
+def command(file: str) -> None:
+    """Check the settings of a table, a pool or a display, or a game.
+
+    FILE is a TOML file, or the name of a shipped game. Every error is reported at once, with its
+    line and its remedy. For a table, this also shows each bet's house edge and which mistakes its
+    devices can catch. No device is opened: `upcard probe` does that.
+
+    The exit status is 1 if the file cannot be used. Warnings do not change it.
+    """
+    console = Console(highlight=False, markup=False, emoji=False)
+    if shipped := match(file, shipped_games()):
+        _check_game(console, load_game(shipped))
+    else:
+        _check_file(console, SettingsFile(Path(file)))
+    console.print(f"{printable(file)}: no errors.", style="green", soft_wrap=True)
+
+
+def _check_file(console: Console, file: SettingsFile) -> None:
+    """Two sections mark each kind of file, so that misspelling one does not hide the kind."""
+
+    def has(*names: str) -> bool:
+        return any(isinstance(file.get(name), dict) for name in names)
+
+    if has("table", "devices"):
+        _check_table(console, file)
+    elif has("pool", "meter"):
+        _check_pool(console, file)
+    elif has("deal", "showdown"):
+        _check_game(console, load_game(file.path))
+    elif has("display"):
+        _check_display(console, file)
+    else:
+        file.complain(
+            (),
+            "this has no [table], [pool], [display] or [deal] section, so it is neither settings "
+            "nor a game. `upcard init` writes settings to start from.",
+        )
+        raise file.error()
+
+
+def _check_table(console: Console, file: SettingsFile) -> None:
+    _check_login(file)
+    settings = read_table(file)
+    staff_warnings = _check_records(file, "table", settings.staff_file, settings.data_dir)
+    report.show_table(console, settings)
+    with console.status(_WORKING):
+        edges = table_edges(settings)
+    report.show_edges(console, edges)
+    report.show_coverage(console, settings.rules)
+    report.show_warnings(console, paytable_warnings(settings.rules.game))
+    report.show_warnings(console, [*table_warnings(settings), *staff_warnings])
+    if settings.allow_player_edge:
+        report.show_warnings(console, _edge_warnings(edges))
+    else:
+        refuse_player_edge(settings, edges)
+
+
+def _check_pool(console: Console, file: SettingsFile) -> None:
+    _check_login(file)
+    settings = read_pool(file)
+    staff_warnings = _check_records(file, "pool", settings.staff_file, settings.data_dir)
+    report.show_pool(console, settings)
+    with console.status(_WORKING):
+        edges = game_edges(settings.game, seed_cents=settings.terms.seed)
+    edges = [edge for edge in edges if edge.bet == "progressive"]
+    report.show_edges(console, edges)
+    report.show_warnings(console, [*paytable_warnings(settings.game), *_edge_warnings(edges)])
+    report.show_warnings(console, staff_warnings)
+
+
+def _check_display(console: Console, file: SettingsFile) -> None:
+    settings = load_display(file.path)
+    _check_login(file)
+    own = settings.display
+    staff_warnings = _check_records(file, "display", own.staff_file, own.data_dir)
+    broker = f"{settings.mqtt.host}, port {settings.mqtt.port}"
+    report.show_facts(console, "Display", {"Pages": settings.url, "Broker": broker})
+    report.show_warnings(console, staff_warnings)
+
+
+def _check_game(console: Console, game: Game) -> None:
+    bets = ", ".join(map(game.bet_title, game.bets))
+    report.show_facts(console, game.title, {"Game": game.name, "Bets": bets})
+    with console.status(_WORKING):
+        edges = game_edges(game)
+    report.show_edges(console, edges)
+    report.show_warnings(console, [*paytable_warnings(game), *_edge_warnings(edges)])
+
+
+def _check_login(file: SettingsFile) -> None:
+    """The files that [mqtt] names are otherwise read only when the service connects."""
+    mqtt = file.optional(MqttSettings, "mqtt")
+    if mqtt is None:
+        return
+    for key, read in (("password_file", mqtt.password), ("ca_file", mqtt.tls_context)):
+        try:
+            if getattr(mqtt, key):
+                read()
+        except CredentialError as error:
+            file.complain(("mqtt", key), str(error))
+
+
+def _check_records(file: SettingsFile, section: str, staff_file: Path, data_dir: Path) -> list[str]:
+    """Raises every problem found so far, and otherwise returns warnings."""
+    if os.path.isfile(data_dir):  # noqa: PTH113 (Path's own raises in a closed folder)
+        file.complain((section, "data_dir"), f"{data_dir} is a file. Name a folder.")
+    roles = set()
+    try:
+        roles = {member.role for member in read_staff(staff_file).values()}
+    except SettingsError as error:
+        file.include(error)
+    file.raise_problems()
+    if roles <= {"dealer"}:
+        return [f"{staff_file} names no supervisor or manager. Add one with `upcard staff`."]
+    return []
+
+
+def _edge_warnings(edges: list[Edge]) -> list[str]:
+    return [f"The player has {edge.as_players()}." for edge in edges if edge.share < 0]

@@ -1,0 +1,82 @@
+"""What `upcard check` prints about a sound file."""
+
+from collections.abc import Iterable, Mapping
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from upcard.cli.edges import Edge
+from upcard.game.money import format_money
+from upcard.pool.settings import PoolSettings
+from upcard.round.rules import Rules
+from upcard.table.coverage import findings
+from upcard.table.settings import TableSettings
+from upcard.table.settings_wiring import offered_bets
+from upcard_config.problems import printable
+
+_STYLES = {"catches": "green", "cannot see": "red", "not possible": "dim"}
+
+
+def show_table(console: Console, settings: TableSettings) -> None:
+    rules, mqtt = settings.rules, settings.mqtt
+    facts = {
+        "Table": f"{settings.id}, {rules.rig.seats}-seat, {settings.currency}",
+        "Bets": ", ".join(_with_limits(rules, bet) for bet in offered_bets(rules)),
+        "Devices": ", ".join(f"{name} ({each.driver})" for name, each in settings.devices.items()),
+        "Broker": f"{mqtt.host}, port {mqtt.port}" if mqtt else "none",
+        "Pool": rules.pool or "none",
+        "Journal": str(settings.journal_path),
+    }
+    show_facts(console, f"{settings.name}: {rules.game.title}", facts)
+
+
+def _with_limits(rules: Rules, bet: str) -> str:
+    title, limit = rules.game.bet_title(bet), rules.limits.get(bet)
+    if limit is None:
+        return title
+    return f"{title} ({format_money(limit.minimum)} to {format_money(limit.maximum)})"
+
+
+def show_pool(console: Console, settings: PoolSettings) -> None:
+    terms = {term.capitalize(): words for term, words in settings.terms.in_words().items()}
+    facts = {"Pool": f"{settings.id}, {settings.currency}", "Ledger": str(settings.ledger_path)}
+    show_facts(console, settings.name, facts | terms)
+
+
+def show_facts(console: Console, title: str, facts: Mapping[str, str]) -> None:
+    _show_grid(console, title, [(label, printable(fact)) for label, fact in facts.items()])
+
+
+def show_edges(console: Console, edges: Iterable[Edge]) -> None:
+    rows = [
+        (edge.title, Text(f"{float(edge.share):8.3%}", "red" if edge.share < 0 else ""))
+        for edge in edges
+    ]
+    _show_grid(console, "House edge", rows)
+
+
+def show_coverage(console: Console, rules: Rules) -> None:
+    rows = [
+        (name, Text(verdict, _STYLES.get(verdict, "yellow")), reason)
+        for name, (verdict, reason) in findings(rules).items()
+    ]
+    _show_grid(console, "What these devices can and cannot catch", rows)
+
+
+def show_warnings(console: Console, warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        console.print(Text.assemble(("Warning: ", "yellow"), printable(warning)), soft_wrap=True)
+
+
+def _show_grid(console: Console, title: str, rows: Iterable[tuple[str | Text, ...]]) -> None:
+    grid = Table.grid(padding=(0, 2))
+    for row in rows:
+        grid.add_row(*(Text(cell) if isinstance(cell, str) else cell for cell in row))
+    for column in grid.columns[:-1]:
+        column.no_wrap = True
+    grid.columns[-1].overflow = "fold"
+    console.print(Text(printable(title), "bold"))
+    console.print(Padding(grid, (0, 0, 0, 2), expand=False))
+    console.line()

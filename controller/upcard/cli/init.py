@@ -1,0 +1,132 @@
+"""`upcard init`: write commented settings to start from."""
+
+import os
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+
+from upcard.display.template import display_toml
+from upcard.fields import as_id
+from upcard.game.library import load_game, shipped_games
+from upcard.pool.template import pool_toml
+from upcard.table.template import RIGS, map_files, table_toml
+from upcard_config.errors import UserError
+from upcard_config.problems import match
+
+_OPTIONS = {
+    "table": ("game", "rig", "id", "seats", "pool"),
+    "pool": ("game", "id"),
+    "display": (),
+}
+
+
+def _checked_id(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    try:
+        return None if value is None else as_id(value)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _checked_path(_: click.Context, __: click.Parameter, value: str) -> str:
+    if not value.strip() or not value.isprintable():
+        raise click.BadParameter("it is empty, or holds a control character.")
+    return value
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("kind", type=click.Choice(list(_OPTIONS), case_sensitive=False), default="table")
+@click.option("-o", "--output", metavar="FILE", help="Where to write.  [default: KIND.toml]")
+@click.option(
+    "--game",
+    default="four-card-poker",
+    metavar="GAME",
+    help=f"A game file, or one of {', '.join(shipped_games())}.",
+)
+@click.option(
+    "--rig",
+    type=click.Choice(list(RIGS), case_sensitive=False),
+    default="standard",
+    help="The table's devices.",
+)
+@click.option("--id", callback=_checked_id, metavar="ID", help="[default: table-1, or floor]")
+@click.option("--seats", type=click.IntRange(1, 7), default=7, help="Seats at the table.")
+@click.option("--pool", callback=_checked_id, metavar="ID", help="The progressive pool to join.")
+@click.option(
+    "--data-dir",
+    default="data",
+    callback=_checked_path,
+    metavar="DIR",
+    help="Where records are kept, starting from the settings' folder.",
+)
+def command(
+    kind: str,
+    output: str | None,
+    game: str,
+    rig: str,
+    id: str | None,
+    seats: int,
+    pool: str | None,
+    data_dir: str,
+) -> None:
+    """Write commented settings for a table (the default), a pool or a display.
+
+    An existing file is never replaced.
+
+    \b
+    Examples:
+      upcard init --game crazy-4-poker --rig shoe --id table-12 --pool floor
+      upcard init pool -o /etc/upcard/pool.toml --data-dir /var/lib/upcard
+    """
+    _refuse_idle_options(kind)
+    path = Path(output or f"{kind}.toml")
+    game = _game_reference(game, needs_progressive=kind == "pool" or pool is not None)
+    if kind == "table":
+        text = table_toml(
+            game, rig, table_id=id or "table-1", seats=seats, pool=pool, data_dir=data_dir
+        )
+    elif kind == "pool":
+        text = pool_toml(game, pool_id=id or "floor", data_dir=data_dir)
+    else:
+        text = display_toml(data_dir=data_dir)
+    _write(path, text, map_files(rig) if kind == "table" else {})
+    click.echo(f"Edit it, then run: upcard check {shlex.quote(str(path))}")
+
+
+def _refuse_idle_options(kind: str) -> None:
+    context = click.get_current_context()
+    for name in _OPTIONS["table"]:
+        given = context.get_parameter_source(name) is ParameterSource.COMMANDLINE
+        if given and name not in _OPTIONS[kind]:
+            raise click.UsageError(f"--{name} does not apply to a {kind}. Leave it out.")
+
+
+def _game_reference(typed: str, *, needs_progressive: bool) -> str:
+    """A path is made absolute, because the settings would read it from their own folder."""
+    shipped = match(typed, shipped_games())
+    if load_game(shipped or typed).progressive is None and needs_progressive:
+        raise UserError(f"{typed} has no progressive bet, so it cannot be played with a pool.")
+    return shipped or str(Path(typed).expanduser().absolute())
+
+
+def _write(path: Path, text: str, maps: Mapping[str, str]) -> None:
+    """A map that is already there is kept: tables in one folder share their chips and cards."""
+    if os.path.lexists(path):
+        raise UserError(f"{path} exists, and was left as it is. Name a new file with --output.")
+    files = {path: text, **{path.parent / name: content for name, content in maps.items()}}
+    for each, content in files.items():
+        if not os.path.lexists(each):
+            _create(each, content)
+            click.echo(f"Wrote {each}.")
+
+
+def _create(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        message = f"{path}: {error.strerror}. Name a place that this user can write with --output."
+        raise UserError(message) from None

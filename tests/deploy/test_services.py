@@ -1,0 +1,114 @@
+"""The systemd files, and the readiness and watchdog messages that they rely on."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from upcard.display.template import display_toml
+from upcard.pool.template import pool_toml
+from upcard.systemd import notify
+from upcard.table.template import table_toml
+from upcard_sim.processes import free_port
+
+DEPLOY = Path(__file__).parents[2] / "config" / "deploy"
+KINDS = ("table", "pool", "display")
+
+
+def run(program, *arguments):
+    if shutil.which(program) is None:
+        pytest.skip(f"{program} is not installed")
+    return subprocess.run([program, *map(str, arguments)], capture_output=True, text=True)
+
+
+def setting(unit, name):
+    found = re.search(rf"^{name}=(.*)$", unit.read_text(), re.MULTILINE)
+    return found[1] if found else None
+
+
+@pytest.fixture(params=KINDS)
+def unit(request, tmp_path):
+    """The shipped unit, pointed at this environment and at settings in a scratch folder."""
+    name = f"upcard-{request.param}.service"
+    text = (DEPLOY / name).read_text()
+    text = text.replace("/opt/upcard/bin", str(Path(sys.executable).parent))
+    (tmp_path / name).write_text(text.replace("/etc/upcard", str(tmp_path)))
+    return tmp_path / name
+
+
+@pytest.fixture
+def manager(tmp_path_factory, monkeypatch):
+    """The socket on which systemd would listen."""
+    address = str(tmp_path_factory.mktemp("sd") / "notify")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
+        listener.bind(address)
+        listener.settimeout(60)
+        monkeypatch.setenv("NOTIFY_SOCKET", address)
+        yield listener
+
+
+@pytest.fixture
+def absent_broker():
+    """A port that is ours, and refuses connections."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+def test_systemd_finds_no_fault_in_a_unit(unit):
+    verdict = run("systemd-analyze", "verify", unit)
+
+    assert verdict.returncode == 0
+    assert unit.name not in verdict.stderr  # An unknown key is only a warning to systemd.
+
+
+def test_systemd_rates_a_units_exposure_at_2_or_less(unit):
+    verdict = run("systemd-analyze", "security", "--offline=true", "--threshold=20", unit)
+
+    assert verdict.returncode == 0, verdict.stdout
+
+
+def test_the_users_that_the_units_run_as_are_created(tmp_path):
+    made = run("systemd-sysusers", "--dry-run", f"--root={tmp_path}", DEPLOY / "upcard.sysusers")
+
+    assert made.returncode == 0, made.stderr
+    for kind in KINDS:
+        user = setting(DEPLOY / f"upcard-{kind}.service", "User")
+        assert re.search(rf"Creating user '?{user}'? ", made.stderr)
+
+
+def test_a_service_is_ready_and_feeds_its_watchdog_with_no_broker_or_devices(
+    unit, manager, absent_broker, tmp_path
+):
+    table = table_toml("four-card-poker", "shoe", mqtt_port=absent_broker)
+    (tmp_path / "table.toml").write_text(re.sub(r"\[devices\.keypad\]\n(.+\n)+", "", table))
+    (tmp_path / "pool.toml").write_text(pool_toml(simulated=True, mqtt_port=absent_broker))
+    (tmp_path / "display.toml").write_text(display_toml(port=free_port(), mqtt_port=absent_broker))
+    awaited = ["READY=1", *["WATCHDOG=1"] * (2 if setting(unit, "WatchdogSec") else 0)]
+
+    with subprocess.Popen(setting(unit, "ExecStart").split()) as service:
+        try:
+            while awaited:
+                if (state := manager.recv(100).decode()) in awaited:
+                    awaited.remove(state)
+        finally:
+            service.terminate()
+
+    assert service.returncode == 0
+
+
+def test_notify_reaches_an_abstract_socket_and_shrugs_once_it_is_gone(monkeypatch):
+    name = f"upcard-test-{os.getpid()}"
+    monkeypatch.setenv("NOTIFY_SOCKET", f"@{name}")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
+        listener.bind(f"\0{name}")
+        listener.settimeout(60)
+        notify("READY=1")
+
+        assert listener.recv(100) == b"READY=1"
+    notify("WATCHDOG=1")
