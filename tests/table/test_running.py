@@ -114,3 +114,19 @@ async def test_a_closed_spot_writes_nothing_however_it_chatters(table):
 
     await table.supervisor.command(do.SetSpot(spot="seat2.ante", closed=False))
     await table.terminal.until(lambda state: [seat.seat for seat in state.round.seats] == [2])
+
+
+async def test_a_round_that_closed_in_an_outage_is_anchored_after_a_restart(floor):
+    await floor.add_pool()
+    table = await floor.add_table(pace=0.25)
+    await floor.pool.stop()
+    await table.play()
+    await table.controller.restart()
+    await floor.pool.start()
+
+    def anchored():
+        sent = (json.loads(each.payload) for each in floor.broker.log if "/request/" in each.topic)
+        return [each["body"]["round"] for each in sent if each["body"]["do"] == "anchor"]
+
+    await eventually(anchored)
+    assert set(anchored()) == {1}

@@ -9,6 +9,7 @@ import structlog
 from upcard.contract import topics
 from upcard.contract.base import HEARTBEAT_MS
 from upcard.journal.records import JournalUnavailable
+from upcard.round.events.table import Started
 from upcard.round.inputs import Refused, Start
 from upcard.staff.roster import Roster
 from upcard.systemd import notify
@@ -167,9 +168,11 @@ class Controller:
         if batch.closed and self._publisher:
             self._publisher.remember(batch.closed)
         self._show()
-        if batch.closed and self._pool:
+        # At a start too, because the last run may have ended before its anchor was taken.
+        restarted = isinstance(batch.events[0], Started) and self.state.round is None
+        if self._pool and self.state.previous and (batch.closed or restarted):
             journal = self._around.journal
-            self._pool.anchor(journal.id, batch.closed[-1].round.number, *journal.anchor())
+            self._pool.anchor(journal.id, self.state.previous.round.number, *journal.anchor())
         for entry, event in zip(batch.entries, batch.events, strict=True):
             log_event(self._settings.id, entry.round, event)
 
