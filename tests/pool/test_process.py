@@ -88,6 +88,15 @@ def test_two_people_adjust_the_meter(desk):
     assert "246813" not in (desk.parent / "pool.log").read_text()
 
 
+def test_two_people_fund_the_reserve(desk):
+    before = meter_cents(desk)
+    result = upcard("meter", desk, "--adjust-reserve", "+40", "--reason", "Float", typed=BOTH)
+
+    assert "Add 40.00 USD to the reserve, now 0.00." in result.output
+    assert "reserve +40.00" in upcard("meter", desk).output
+    assert meter_cents(desk) == before
+
+
 @pytest.mark.parametrize(
     ("amount", "typed", "words"),
     [
@@ -208,6 +217,19 @@ async def test_no_answered_contribution_is_lost_or_doubled_when_the_pool_is_kill
     await until(lambda: client.online)
     assert pool.stop() == 0
     await until(lambda: client.online is False)
+
+
+@pytest.mark.real_time
+async def test_two_people_clear_an_alarm(linked):
+    client, path, _ = linked
+    client.peer.bus.send(topics.pool_request("floor", "t1"), b"junk")
+    await client.contribute()
+    assert "malformed" in upcard("meter", path).output
+
+    result = upcard("meter", path, "--clear-alarms", "--reason", "A loose cable", typed=BOTH)
+
+    assert "Clear malformed at t1" in result.output
+    assert "malformed" not in upcard("meter", path).output
 
 
 @pytest.mark.real_time

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Literal
 
+from pydantic import Field
+
 from upcard.contract.base import Model
-from upcard.game.money import format_money
+from upcard.game.money import Money, format_money
 
 PPM_PER_PERCENT = 10_000
 
@@ -15,13 +17,13 @@ Purse = Literal["tray", "meter"]
 class Terms(Model):
     """Amounts are cents. `paytable` is in words, and `shares` gives each meter line's percent."""
 
-    stake: int
+    stake: Money
     paytable: dict[str, str]
     shares: dict[str, int]
-    seed: int
-    rate_ppm: int
-    reserve_ppm: int
-    cap: int | None = None
+    seed: Money
+    rate_ppm: int = Field(ge=0, le=100 * PPM_PER_PERCENT)
+    reserve_ppm: int = Field(ge=0, le=100 * PPM_PER_PERCENT)
+    cap: Money | None = None
     fixed_prizes: Purse = "tray"
     envy: Purse = "tray"
 
