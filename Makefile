@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .venv/uv/bin/uv
 
-.PHONY: setup demo lint test
+.PHONY: setup demo lint test test-usb
 
 setup: .venv/ready
 
@@ -25,3 +25,9 @@ lint: setup
 test: setup
 	.ci/system-packages
 	$(BIN)/pytest -n 2 $(ARGS)
+
+# The USB drivers through real libusb and Debian's kernel, under qemu.
+test-usb: KERNEL ?= $(HOME)/.cache/upcard/kernel
+test-usb: setup
+	tests/usb_kernel/prepare "$(KERNEL)"
+	UPCARD_TEST_KERNEL="$(KERNEL)" $(BIN)/pytest tests/usb_kernel/real_kernel.py $(ARGS)
