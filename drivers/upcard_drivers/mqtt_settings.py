@@ -30,7 +30,7 @@ class MqttSettings(BaseModel):
     allow_plaintext: bool = False
     username: str | None = Field(default=None, min_length=1, max_length=128)
     password_file: Path | None = None
-    password_env: str | None = Field(default=None, pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")
+    password_env: str | None = Field(default=None, min_length=1)
 
     @field_validator("host")
     @classmethod
@@ -42,14 +42,14 @@ class MqttSettings(BaseModel):
         if not (self.tls or self.allow_plaintext or is_loopback(self.host)):
             raise ValueError(
                 f"{self.host} is not on this PC, so PINs and badges would cross the network in "
-                "clear. Set tls = true, or waive it with allow_plaintext = true"
+                "clear. Set tls = true, or waive it with allow_plaintext = true."
             )
         if self.ca_file and not self.tls:
-            raise ValueError("ca_file does nothing without TLS. Set tls = true, or remove it")
+            raise ValueError("ca_file does nothing without TLS. Set tls = true, or remove it.")
         if self.password_file and self.password_env:
-            raise ValueError("password_file and password_env are both set. Keep one")
+            raise ValueError("password_file and password_env are both set. Keep one.")
         if (self.password_file or self.password_env) and not self.username:
-            raise ValueError("a password needs a user. Set username")
+            raise ValueError("a password needs a user. Set username.")
         return self
 
     def password(self) -> str | None:
@@ -58,8 +58,10 @@ class MqttSettings(BaseModel):
         if self.password_env is None:
             return None
         if not (password := os.environ.get(self.password_env)):
+            # The name is not quoted, in case the password itself was typed there.
             raise CredentialError(
-                f"mqtt.password_env: {self.password_env} is not set. Put the broker password in it."
+                "mqtt.password_env: the environment has no variable of that name. Give the name "
+                "of a variable that holds the password, and never the password itself."
             )
         return password
 

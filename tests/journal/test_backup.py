@@ -14,6 +14,7 @@ from upcard.pool.ledger import Ledger
 from upcard.pool.reader import LedgerReader
 from upcard.pool.settings import load_pool
 from upcard.pool.template import pool_toml
+from upcard.table.recovery import recover
 from upcard.table.settings import load_table
 from upcard.table.template import table_toml
 
@@ -152,3 +153,10 @@ def test_a_running_pools_ledger_moves_to_a_new_pc(old, new, back_up):
     with Ledger.open(load_pool(new.pool), 9000) as ledger, LedgerReader(ledger.path) as reader:
         assert (ledger.state().balances, reader.times()) == (balances, (5000, 5000))
     assert "never archived" in upcard("archive", new.pool, "--keep-days", 1).stderr
+
+
+def test_the_controller_can_replay_the_record_of_a_restore(new, back_up, tmp_path):
+    upcard("restore", back_up(played(tmp_path / "unused.sqlite", rounds=0)), new.table)
+
+    with Journal.open(new.journal, "table-1") as journal:
+        assert (journal.head[0], recover(journal).last_record_ms) == (1, None)

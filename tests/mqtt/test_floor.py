@@ -176,8 +176,12 @@ async def test_on_the_floor_one_tables_bridge_cannot_hear_or_speak_for_another(s
 async def test_a_table_outlives_the_floor_and_its_state_returns_with_it(site):
     state = topics.dealer_state("t1")
     async with site.join("table.t1") as table, site.join("terminal.t1") as terminal:
+        async with site.join("pit.desk") as pit:
+            await relay(table, state, pit)
         site.brokers["floor"].freeze()
-        await relay(table, state, terminal)
+        # More than Mosquitto's window of 20 unacknowledged messages.
+        for _ in range(30):
+            await relay(table, state, terminal)
         site.brokers["floor"].kill()
         await relay(terminal, topics.command("t1"), table)
         await relay(table, state, terminal)

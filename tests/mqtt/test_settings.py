@@ -50,7 +50,7 @@ def test_an_unusable_password_file_is_named_at_the_start(tmp_path, content):
 
 def test_a_password_can_come_from_the_environment(monkeypatch):
     settings = MqttSettings(username="u", password_env="UPCARD_TEST_PASSWORD")
-    with pytest.raises(CredentialError, match="UPCARD_TEST_PASSWORD is not set"):
+    with pytest.raises(CredentialError, match="no variable of that name"):
         settings.password()
 
     monkeypatch.setenv("UPCARD_TEST_PASSWORD", "secret")

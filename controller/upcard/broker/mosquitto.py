@@ -70,4 +70,7 @@ def bridge(home: Path, floor: FloorBroker, user: User, password: str) -> list[st
     if floor.ca_file:
         lines.append(f"bridge_cafile {home / 'ca.pem'}")
     lines += [f"topic {topic} in 1" for topic in user.reads]
-    return lines + [f"topic {topic} out 1" for topic in user.writes]
+    # At QoS 1, Mosquitto 2.0.11 never frees the slots of messages that a lost link left
+    # unacknowledged: after 20, the bridge reconnects and stays mute. With a clean session, QoS 1
+    # would deliver nothing more than QoS 0 does.
+    return lines + [f"topic {topic} out 0" for topic in user.writes]

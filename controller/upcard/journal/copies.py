@@ -122,7 +122,7 @@ def _mark_journal(path: Path, contents: Contents, now_ms: int) -> None:
     with JournalReader(path) as reader:
         round = max((record.round for record in reader.records(contents.seq)), default=0)
     with Journal.open(path, contents.owner) as journal:
-        body = json.dumps({"backup_at_ms": contents.at_ms}, separators=(",", ":"))
+        body = json.dumps({"backup_at_ms": contents.at_ms or 0}, separators=(",", ":"))
         journal.append([Entry(now_ms, round, RESTORED, body)])
 
 

@@ -121,6 +121,8 @@ def open_read_only(path: Path, form: Format) -> sqlite3.Connection:
     with explained(path, form):
         if not path.is_file():
             raise JournalRefused(f"{path}: there is no such file. Name a {form.name}.")
+        if not os.access(path, os.R_OK):
+            raise JournalRefused(f"{path}: this user may not read it. Run this as its owner.")
         # On read-only media SQLite cannot make its index of the log, and nothing can write.
         sealed = not os.access(path.resolve().parent, os.W_OK) and not _has_log(path)
         return _read_only(path, form, still=sealed)

@@ -29,7 +29,7 @@ class Member(Model):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     id: str = Field(pattern=ID_PATTERN)
-    name: str = Field(pattern=NAME_PATTERN)
+    name: str = Field(min_length=1, max_length=80, pattern=NAME_PATTERN)
     role: Role
     pin_hash: _Hash | None = Field(default=None, repr=False)
     badge_hash: _Hash | None = Field(default=None, repr=False)
