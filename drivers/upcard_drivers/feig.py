@@ -21,11 +21,15 @@ class FeigSettings(SerialSettings):
 
     baud: Baud = 38400
     parity: Parity = "even"
-    antennas: dict[str, Annotated[int, Field(ge=1, le=MOST_ANTENNAS)]] = Field(min_length=1)
-    chip_map: ChipTagMap | None = None
-    card_map: CardTagMap | None = None
+    antennas: dict[str, Annotated[int, Field(ge=1, le=MOST_ANTENNAS)]] = Field(
+        min_length=1, description="The number of the antenna under each spot."
+    )
+    chip_map: ChipTagMap | None = Field(None, description="A CSV file of tags and values.")
+    card_map: CardTagMap | None = Field(None, description="A CSV file of tags and cards.")
     address: int = Field(255, ge=0, le=255, description="Any reader answers to 255.")
-    frame: Literal["standard", "advanced"] = "standard"
+    frame: Literal["standard", "advanced"] = Field(
+        "standard", description="The form of request: standard or advanced."
+    )
     poll_ms: int = Field(300, ge=40, le=5000, description="Between polls of a still antenna.")
     timeout_ms: int = Field(500, ge=20, le=5000, description="The longest wait for a reply.")
 

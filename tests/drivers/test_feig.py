@@ -1,6 +1,7 @@
 import asyncio
 import contextlib
 import random
+import statistics
 from dataclasses import dataclass
 
 import pytest
@@ -147,15 +148,28 @@ async def test_a_bet_is_placed_capped_and_swept(tmp_path, link, frame):
         assert set(seat.values("seat1.play")) <= {0, None}
 
 
-async def test_a_change_is_reported_in_about_a_second_and_dated_truly(seat):
-    await seat.survey()
-    for count in (1, 5, 0, 12, 11, 2, 0) * 3:
-        await asyncio.sleep(1.37)
-        moved_ms = now_ms()
-        seat.lay("seat1.play", FIVES[:count])
-        await seat.shows("seat1.play", count * 500)
-        read = seat.record.of(ChipsRead)[-1]
-        assert read.since_ms <= moved_ms <= read.at_ms <= moved_ms + 1200
+async def test_a_busy_seat_reports_a_change_in_about_a_second_and_dates_it_truly(tmp_path):
+    more = {"seat1.aces_up": 5, "seat1.bad_beat": 6, "seat1.progressive": 7}
+    delays_ms, surveys_ms = [], []
+    async with wired(tmp_path, antennas=ANTENNAS | more) as seat:
+        seat.lay("seat1.cards", list(TAG_OF.values())[:5])
+        for stack, antenna in enumerate((1, 5, 6, 7)):
+            seat.reader.lay(antenna, QUARTERS[stack * 4 :][:4])
+        await seat.survey()
+        for count in (1, 5, 0, 12, 11, 2, 0) * 10:
+            await asyncio.sleep(1.37)
+            moved_ms = now_ms()
+            seat.lay("seat1.play", FIVES[:count])
+            await seat.shows("seat1.play", count * 500)
+            read = seat.record.of(ChipsRead)[-1]
+            assert read.since_ms <= moved_ms <= read.at_ms
+            await seat.survey()
+            delays_ms.append(read.at_ms - moved_ms)
+            surveys_ms.append(now_ms() - read.at_ms)
+
+    for name, times in (("change", delays_ms), ("survey", surveys_ms)):
+        print(f"{name}: median {statistics.median(times):.0f} ms, longest {max(times)} ms")
+    assert max(delays_ms) <= 1200
 
 
 async def test_resting_stacks_are_reported_once_despite_poor_reception(seat):

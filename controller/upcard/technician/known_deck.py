@@ -31,6 +31,8 @@ async def deal_packet(bench: Bench, say: Say) -> Cards:
                 say("Take the rest of the deck out.")
             case r.StubUnloaded() as stub if stub.shuffle == shuffle and cards is not None:
                 return cards
+            case r.Alarm(kind, text):
+                say(f"  The shuffler reports: {text or kind}")
 
 
 async def draw_packet(bench: Bench, say: Say) -> Cards:

@@ -38,7 +38,7 @@ async def probe(name: str, settings: DeviceSettings, ports: Ports, listen_s: flo
     heard = await _listen(name, settings, ports, listen_s)
     faults = [each.why for each in heard if isinstance(each, r.Offline)]
     identities = [each.identity for each in heard if isinstance(each, r.Online)]
-    if not identities:
+    if not any(map(_is_an_answer, heard)):
         silent = Finding("silent", " ".join(faults) or "It does not answer. Check its power.")
         return await _at_another_baud(name, settings, ports) or silent
     faults += [each.text or each.kind for each in heard if isinstance(each, r.Alarm)]
@@ -47,8 +47,15 @@ async def probe(name: str, settings: DeviceSettings, ports: Ports, listen_s: flo
     uses = sum(isinstance(each, _USES) for each in heard)
     if not uses and isinstance(settings.build(ports), LineDriver):
         return Finding("unproven", _ONE_WAY)
-    answers = f"It answers as {identities[-1]}." if identities[-1] else "It answers."
+    answers = f"It answers as {identities[-1]}." if any(identities[-1:]) else "It answers."
     return Finding("ok", answers + (f" Scans and key presses heard: {uses}." if uses else ""))
+
+
+def _is_an_answer(reading: r.Reading) -> bool:
+    """A bus with one dead unit is never online, but its other units still report their spots."""
+    if isinstance(reading, r.SpotsChanged):
+        return any(change.covered is not None for change in reading.changes)
+    return isinstance(reading, r.Online)
 
 
 def _driver(settings: DeviceSettings, ports: Ports) -> Driver:
@@ -80,7 +87,7 @@ async def _at_another_baud(name: str, settings: DeviceSettings, ports: Ports) ->
     for baud in USUAL_BAUDS:
         if baud != settings.baud:
             heard = await _listen(name, settings.model_copy(update={"baud": baud}), ports, 0.2)
-            if any(isinstance(each, r.Online) for each in heard):
+            if any(map(_is_an_answer, heard)):
                 detail = f"It answers at {baud} baud, not {settings.baud}. Set baud = {baud}."
                 return Finding("wrong-baud", detail)
     return None

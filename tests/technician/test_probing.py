@@ -1,0 +1,85 @@
+import asyncio
+import random
+
+import pytest
+
+from upcard.technician.attached import SerialPort, UsbDevice, serial_ports, usb_devices
+from upcard.technician.probing import probe
+from upcard_drivers.registry import settings_model
+from upcard_sim.devices.base import Device
+from upcard_sim.devices.beetek import Shoe
+from upcard_sim.devices.feig import Reader
+from upcard_sim.devices.modbus import ModbusBus
+from upcard_sim.devices.shuffler import Shuffler
+from upcard_sim.wire.virtual import VirtualPorts
+
+POLLED = {
+    "modbus-io": lambda: ModbusBus([1, 2]),
+    "shuffler-link": Shuffler,
+    "feig-rfid": lambda: Reader(random.Random(0)),
+}
+KEYS = {
+    "modbus-io": {"inputs": {"seat1.ante": "1:1", "seat2.ante": "2:1"}},
+    "feig-rfid": {"antennas": {"seat1.ante": 1}, "chip_map": "chips.csv"},
+}
+
+
+async def probed(driver, device, baud=19200):
+    ports = VirtualPorts()
+    await ports.serial("port", device, baud=19200)
+    section = {"driver": driver, "port": "port", "baud": baud} | KEYS.get(driver, {})
+    settings = settings_model(driver).model_validate(section, context={"without_maps": True})
+    return await probe("device", settings, ports, 3)
+
+
+@pytest.mark.parametrize("driver", POLLED)
+async def test_the_baud_rate_that_a_device_answers_at_is_found(driver):
+    assert (await probed(driver, POLLED[driver]())).verdict == "ok"
+    finding = await probed(driver, POLLED[driver](), baud=9600)
+    assert finding.verdict == "wrong-baud"
+    assert "Set baud = 19200" in finding.detail
+
+
+@pytest.mark.parametrize("driver", POLLED)
+async def test_a_device_with_no_power_is_silent(driver):
+    assert (await probed(driver, Device())).verdict == "silent"
+
+
+async def test_one_dead_unit_is_named():
+    finding = await probed("modbus-io", ModbusBus([1]))
+    assert finding.verdict == "fault"
+    assert finding.detail.startswith("Unit 2 ")
+
+
+async def test_a_chip_that_is_not_enrolled_yet_is_no_fault():
+    reader = Reader(random.Random(0))
+    reader.lay(1, ["E004010000000001"])
+    assert (await probed("feig-rfid", reader)).verdict == "ok"
+
+
+async def test_a_shoe_is_unproven_until_a_card_is_drawn():
+    assert (await probed("beetek", Shoe())).verdict == "unproven"
+    for baud, verdict in ((19200, "ok"), (9600, "fault")):
+        shoe = Shoe()
+        asyncio.get_running_loop().call_later(1, shoe.draw, "Qd")
+        finding = await probed("beetek", shoe, baud)
+        assert finding.verdict == verdict
+        assert "Qd" not in finding.detail
+    assert "baud rate" in finding.detail
+
+
+def test_a_port_is_listed_with_its_stable_names(tmp_path):
+    for kind in ("by-id", "by-path"):
+        (tmp_path / kind).mkdir()
+        (tmp_path / kind / "adapter").symlink_to("../ttyUSB0")
+    names = [str(tmp_path / name) for name in ("ttyUSB0", "by-id/adapter", "by-path/adapter")]
+    assert SerialPort(names[0], "", *names[1:]) in serial_ports(tmp_path)
+
+
+def test_usb_devices_are_listed_without_hubs_or_interfaces(tmp_path):
+    scanner = {"idVendor": "0c2e", "idProduct": "0b07", "serial": "77", "product": "Scanner"}
+    for port, facts in {"1-2": {"bDeviceClass": "09"}, "1-2.4": scanner, "1-2.4:1.0": {}}.items():
+        (tmp_path / port).mkdir()
+        for name, value in facts.items():
+            (tmp_path / port / name).write_text(value + "\n")
+    assert usb_devices(tmp_path) == [UsbDevice("0c2e", "0b07", "77", "1-2.4", "Scanner")]
