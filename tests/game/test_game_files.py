@@ -105,6 +105,8 @@ def test_the_sign_follows_the_rules_in_force(house):
         ("multiples = [1, 2, 3]", "multiples = [0]", "multiples"),
         ("multiples = [1, 2, 3]", 'multiples = [1]\nstrong_hand = "pair"', "go together"),
         ('on_fold = "lose"', "", "on_fold"),
+        ('title = "Four Card Poker"', 'title = " "', "Give a title"),
+        ('name = "four-card-poker"', 'name = "a/b"', "cannot name a game"),
         ("format = 1", "format = 2", "format"),
     ],
 )

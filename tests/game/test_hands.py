@@ -6,7 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from upcard.game.cards import DECK, RANKS, SUITS, parse_card, parse_cards
-from upcard.game.hands import FIVE_CARD_CLASSES, best_four, class_of, five_card_rank, rate
+from upcard.game.hands import (
+    FIVE_CARD_CLASSES,
+    best_four,
+    class_of,
+    five_card_rank,
+    five_card_rank_given,
+    rate,
+)
 
 ORDER = [
     "high_card",
@@ -74,6 +81,12 @@ def test_the_best_four_are_the_plain_best(cards):
 @given(hands(5) | hands(6), st.data())
 def test_the_order_of_the_cards_does_not_matter(cards, data):
     assert rate(data.draw(st.permutations(cards))) == rate(cards)
+
+
+@settings(max_examples=400)
+@given(hands(5))
+def test_the_short_cut_to_a_five_card_rank_agrees(cards):
+    assert five_card_rank_given(cards, rate(cards)[0]) == five_card_rank(cards)
 
 
 @given(hands(6), st.permutations(SUITS))

@@ -37,7 +37,7 @@ def test_the_worked_cases(game):
         f"{ROUND}\r{ROUND}\r".encode(),
         f"{ROUND}\r\n{ROUND}\r\n".encode("utf-16"),
         f"{ROUND}\n{ROUND.replace('Kh Kd Tc', 'k♥,KD, 10♣')}\n".encode(),
-        f"{ROUND}\n{ROUND.replace('500', '500.0')}\n".encode(),
+        f"{ROUND}\n{ROUND.replace('500', '500.0').replace(': 1,', ': 1.0,')}\n".encode(),
         (ROUND + "\n" + ROUND.replace('"Ac Ad 8s 5h 3d"', '["Ac","Ad","8s","5h","3d"]')).encode(),
     ],
 )
@@ -89,6 +89,10 @@ def test_an_impossible_round_is_named_and_the_others_still_settle(old, new, caus
     assert result.stderr.startswith("line 3: ")
     assert result.stderr.count("\n") == 1
     assert cause in result.stderr
+
+
+def test_an_empty_file_is_pointed_out():
+    assert "no rounds" in settle("\n").stderr
 
 
 def test_text_in_another_encoding_is_named():

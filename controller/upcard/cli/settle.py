@@ -38,7 +38,7 @@ def command(game_name: str, as_json: bool, as_ruled: bool, file: Any) -> None:
     """
     game = load_game(game_name)
     reader = CaseReader(game, as_ruled=as_ruled)
-    refused = False
+    refused, number = False, 0
     for number, line in _numbered_lines(file):
         try:
             case = reader.read(_checked(line))
@@ -54,6 +54,8 @@ def command(game_name: str, as_json: bool, as_ruled: bool, file: Any) -> None:
         # Flushed, so that a program can feed in one round and wait for its result.
         sys.stdout.write(text + "\n")
         sys.stdout.flush()
+    if not number:
+        click.echo("There are no rounds in the input.", err=True)
     if refused:
         raise SystemExit(1)
 

@@ -14,6 +14,7 @@ from upcard.game.results import SeatHand
 from upcard.game.rules import MAX_SEATS, Game
 from upcard.game.wording import bet_title, listed, times_the_ante
 
+_SEATS = range(1, MAX_SEATS + 1)
 _ROUND_KEYS = ("dealer", "seats")
 _SEAT_KEYS = ("seat", "cards", "bets")
 
@@ -60,9 +61,9 @@ class CaseReader:
     def _hand(self, seat: object) -> SeatHand:
         fields = _fields(seat, "a seat", _SEAT_KEYS)
         number = fields["seat"]
-        if type(number) is not int or not 1 <= number <= MAX_SEATS:
+        if type(number) not in (int, Decimal) or number not in _SEATS:
             raise ImpossibleRound(
-                f"there is no seat {_quote(number)}. Seats are the numbers 1 to {MAX_SEATS}"
+                f"there is no seat {_quote(number)}. Write 1 to {MAX_SEATS}, without quotes"
             )
         try:
             cards = _cards(fields["cards"], 5)
@@ -72,7 +73,7 @@ class CaseReader:
                 self._check_play(cards, stakes["ante"], stakes["play"])
         except ValueError as error:
             raise ImpossibleRound(f"seat {number}: {error}") from None
-        return SeatHand(number, cards, stakes)
+        return SeatHand(int(number), cards, stakes)
 
     def _stakes(self, bets: object) -> dict[str, int]:
         if not isinstance(bets, dict) or not bets:

@@ -92,6 +92,11 @@ def five_card_rank(cards: Sequence[str]) -> int:
     return five_card_rank_of_ranks(text[::2], text.count(text[1]) == 5)
 
 
+def five_card_rank_given(cards: Sequence[str], strength: int) -> int:
+    """The same, sooner. Below a straight, both rankings have the same classes in the same order."""
+    return strength >> 16 if strength < FLOORS["straight"] else five_card_rank(cards)
+
+
 @cache
 def five_card_rank_of_ranks(ranks: str, suited: bool) -> int:
     """As `five_card_rank`, for ranks given highest first."""

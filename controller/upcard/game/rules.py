@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import re
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from upcard.game import wording
 from upcard.game.money import Money, format_money
@@ -27,10 +28,25 @@ AWARDS = ("ante_bonus", "envy")
 """Paid on another bet's stake; nothing is placed on them."""
 
 
+def _name(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}", text):
+        raise ValueError(
+            'this cannot name a game. Use 1 to 64 letters, digits and hyphens, such as "house-4"'
+        )
+    return text
+
+
+def _title(text: str) -> str:
+    title = " ".join(text.split())
+    if not 1 <= len(title) <= 80 or not title.isprintable():
+        raise ValueError("this cannot go on the sign. Give a title of 1 to 80 visible characters")
+    return title
+
+
 class Game(Section):
     format: Literal[1] = 1
-    name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$", max_length=64)
-    title: str = Field(pattern=r"^[^\x00-\x1f\x7f-\x9f]+$", max_length=80)
+    name: Annotated[str, AfterValidator(_name)]
+    title: Annotated[str, AfterValidator(_title)]
     smallest_chip: Annotated[Money, Field(gt=0)] = 1
     payout_cap: Annotated[Money, Field(gt=0)] | None = None
     deal: Deal

@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from upcard.game.cap import apply_cap
-from upcard.game.hands import five_card_rank, rate, title_of
+from upcard.game.hands import five_card_rank_given, rate, title_of
 from upcard.game.judging import qualifies
 from upcard.game.money import round_up
 from upcard.game.paytables import LOSE, PUSH, Line
@@ -64,7 +64,8 @@ class _Settler:
         """The seat's own result, and the envy that its hand would earn the others."""
         strength, best = rate(hand.cards)
         folded = "play" not in hand.stakes and "ante" in hand.stakes
-        verdict = self._verdicts.find(strength, five_card_rank(hand.cards), dealer, folded)
+        rank = five_card_rank_given(hand.cards, strength)
+        verdict = self._verdicts.find(strength, rank, dealer, folded)
         if hand.dead or hand.barred:
             verdict = _overruled(verdict, hand)
         payments = self._payments(hand, verdict)
