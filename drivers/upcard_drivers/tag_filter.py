@@ -58,12 +58,18 @@ class TagFilter:
         }
         tags = frozenset(filter(self._rests, self._history))
         if tags != self.tags:
-            self._watch_until = self.polls + WINDOW
-            if self._waited is None:
-                self._waited, self.since_ms = 0, self._starts_ms[0]
+            self._note_change()
         self.tags = tags
         self.in_doubt = any(map(self._is_doubtful, self._history))
         return self._is_news()
+
+    def _note_change(self) -> None:
+        if self._waited is None:
+            self._waited = 0
+            # A change close behind another may be a late tag of the same stack, and as old.
+            if self.polls > self._watch_until:
+                self.since_ms = self._starts_ms[0]
+        self._watch_until = self.polls + WINDOW
 
     def _rests(self, tag: str) -> bool:
         needed = SEEN_TO_STAY if tag in self.tags else SEEN_TO_ARRIVE
@@ -71,7 +77,9 @@ class TagFilter:
 
     def _is_doubtful(self, tag: str) -> bool:
         lately = (self._history[tag] & _LAST_FIVE).bit_count()
-        return lately <= 2 if tag in self.tags else lately >= 2
+        if tag in self.tags:
+            return lately <= 2
+        return lately >= 2 or self._history[tag].bit_count() >= SEEN_TO_STAY
 
     def _is_news(self) -> bool:
         if self._waited is None:

@@ -77,3 +77,11 @@ def test_a_stack_whose_tags_are_found_polls_apart_is_one_change():
         if tags.add_poll(set(seen), 0):
             reported.append(tags.tags)
     assert reported == [set(), {"a", "b"}]
+
+
+def test_a_tag_that_is_found_late_is_dated_with_its_stack():
+    tags, reported = TagFilter(0), []
+    for started_ms, seen in enumerate([""] * 20 + ["a"] * 7 + ["ab"] * 8):
+        if tags.add_poll(set(seen), started_ms):
+            reported.append((tags.tags, tags.since_ms < 20))
+    assert reported[1:] == [({"a"}, True), ({"a", "b"}, True)]
