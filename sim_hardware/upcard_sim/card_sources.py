@@ -78,9 +78,9 @@ class CardSource:
     def next_deck(self) -> Deck:
         return self._loaded[0]
 
-    def load(self, fault: str | None = None) -> None:
+    def load(self, fault: str | None = None, *, decks: int = 2) -> None:
         """Fill it from the spare decks. `fault` is one of DECK_FAULTS, in the first of them."""
-        while self._spare and len(self._loaded) < (2 if self.shuffles else 1):
+        while self._spare and len(self._loaded) < (decks if self.shuffles else 1):
             deck = self._spare.pop(0)
             if fault == "missing-card":
                 deck.cards.remove(self.rng.choice(deck.cards))

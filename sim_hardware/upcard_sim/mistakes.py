@@ -48,6 +48,7 @@ class Mistake:
     possible_in: Callable[[Game], bool] = _any_game
 
 
+AT_AN_EMPTY_SEAT = ("packet-to-empty-seat", "late-bet")
 _WRONG_SIXTH = ("wrong-sixth-card",)
 
 MISTAKES = {
@@ -102,6 +103,7 @@ MISTAKES = {
             "missing-super-bonus",
             "bets",
             "The dealer presses LOCK while an Ante has no Super Bonus.",
+            ("lock-refused",),
             possible_in=_has_super_bonus,
         ),
         Mistake("wrong-pay-order", "pay", "The dealer pays from the left.", seats=2),

@@ -1,196 +1,164 @@
 """Tells the rounds in words, from nothing but the MQTT messages that any display could read."""
 
-from collections.abc import Callable, Iterable
+import asyncio
+import contextlib
+from collections.abc import Callable, Sequence
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from upcard.contract import topics
 from upcard.contract.pool import Meter
-from upcard.contract.views import DealerState, HandView, Recall, RoundView, SeatView, TableInfo
+from upcard.contract.views import DealerState, PrizeView, Recall, RecalledRound, TableInfo
 from upcard.game.money import format_money
 from upcard_drivers.bus import Bus, Delivery
+from upcard_sim.phrases import Phrases
 
-LABEL_WIDTH = 9
-_SUITS = {"c": "♣", "d": "♦", "h": "♥", "s": "♠"}
-_OUTCOMES = {
-    "win": ("wins", "bold green"),
-    "lose": ("loses", ""),
-    "push": ("pushes", ""),
-    "fold": ("folded", "dim"),
-    "dealer_unqualified": ("wins", "bold green"),
-    "side_bet_only": ("side bet", ""),
-    "dead": ("dead hand", "red"),
-}
-_GRADES = {"verified": "green", "attested": "green", "mismatch": "bold red"}
+LABEL_WIDTH = 10
+CATCH_UP_S = 5.0
+# The pool hears of a void just after the round closes.
+METER_LAG_S = 0.3
 
 
 class Narrator:
-    def __init__(self, console: Console, table: str, pool: str) -> None:
+    def __init__(self, console: Console, table: str, pool: str, *, after_round: int = 0) -> None:
         self._console = console
+        self._phrases = Phrases(plain_suits=not console.encoding.startswith("utf"))
         self._handlers: dict[str, Callable[[bytes], None]] = {
             topics.table_info(table): self._on_info,
             topics.dealer_state(table): self._on_state,
             topics.recall(table): self._on_recall,
             topics.meter(pool): self._on_meter,
         }
-        self._titles: dict[str, str] = {}
         self._told: set[object] = set()
         self._meter: Meter | None = None
-        self._suits = _SUITS if console.encoding.startswith("utf") else {}
-        self.closed_round = 0
+        self._closed_round = after_round
+        self._closed = asyncio.Event()
 
     async def run(self, bus: Bus) -> None:
         await bus.run(
-            subscriptions=list(self._handlers), will=None, on_delivery=self.hear, on_link=bool
+            subscriptions=list(self._handlers),
+            will=None,
+            on_delivery=self._hear,
+            on_link=lambda linked: None,
         )
 
-    def hear(self, delivery: Delivery) -> None:
+    def begin_round(self, number: int, staged: str) -> None:
+        """`staged` is what the simulator is about to do, which the controller is not told."""
+        self._console.print()
+        self._console.rule(Text(f"Round {number}", "bold"), align="left", style="dim")
+        if staged:
+            self.say("Staged", Text(staged, "italic"), "magenta")
+
+    async def catch_up(self, number: int) -> None:
+        """Wait until that round has been told to its close."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(CATCH_UP_S):
+                while self._closed_round < number:
+                    self._closed.clear()
+                    await self._closed.wait()
+        await asyncio.sleep(METER_LAG_S)
+
+    def say(self, label: str, what: str | Text | Sequence[Text], style: str = "cyan") -> None:
+        text = Text(what) if isinstance(what, str) else what
+        text = text if isinstance(text, Text) else Text("\n").join(text)
+        for line in text.wrap(self._console, max(20, self._console.width - LABEL_WIDTH)):
+            line.rstrip()
+            self._console.print(Text.assemble((label.ljust(LABEL_WIDTH), style), line))
+            label = ""
+
+    def _hear(self, delivery: Delivery) -> None:
         if delivery.payload and delivery.topic in self._handlers:
             self._handlers[delivery.topic](delivery.payload)
 
-    def begin_round(self, number: int, aside: str) -> None:
-        """`aside` is what the simulator is about to do, which the controller is not told."""
-        self._told.clear()
-        self._console.print()
-        self._console.rule(Text(f"Round {number}", "bold"), align="left", style="dim")
-        if aside:
-            self._say("Staged", Text(aside, "italic"), "magenta")
-
     def _on_info(self, payload: bytes) -> None:
-        self._titles = {bet.name: bet.title for bet in TableInfo.model_validate_json(payload).bets}
+        info = TableInfo.model_validate_json(payload)
+        self._phrases.titles = {bet.name: bet.title for bet in info.bets}
 
     def _on_meter(self, payload: bytes) -> None:
         before, meter = self._meter, Meter.model_validate_json(payload)
         self._meter = meter
-        if before is None or meter.cents == before.cents:
+        if before is None:
             return
-        now = format_money(meter.cents)
-        if meter.cents > before.cents:
-            self._say("Meter", f"Up {format_money(meter.cents - before.cents)} to {now}.", "yellow")
-        elif meter.pending:
-            aside = format_money(sum(hit.cents for hit in meter.pending))
-            self._say("Meter", f"The pool sets {aside} aside and restarts at {now}.", "yellow")
+        now, rise = format_money(meter.cents), meter.cents - before.cents
+        if aside := sum(hit.cents for hit in meter.pending if hit not in before.pending):
+            said = f"The pool sets {format_money(aside)} aside. Other tables play on for {now}."
+        elif rise:
+            said = f"{'Up' if rise > 0 else 'Down'} {format_money(abs(rise))} to {now}."
         else:
-            self._say(
-                "Meter", f"Down {format_money(before.cents - meter.cents)} to {now}.", "yellow"
-            )
+            return
+        self.say("Meter", said, "yellow")
 
     def _on_state(self, payload: bytes) -> None:
         state = DealerState.model_validate_json(payload)
-        round_ = state.round
-        in_play = state.phase in ("dealing", "deciding", "settling")
-        if in_play and self._is_new("lock"):
-            self._say("LOCK", Text("\n").join(map(self._bets, reversed(round_.seats))), "bold cyan")
-        if state.step.code == "deal" and self._is_new("deal"):
-            seats = ", ".join(str(seat.seat) for seat in reversed(round_.seats))
-            self._say("Deal", f"To seats {seats}, then the dealer. No card is published.")
+        if state.round.number <= self._closed_round:
+            return
+        if state.notice and self._is_new(state.notice):
+            self.say("Refused", state.notice, "yellow")
+        if state.phase not in ("closed", "betting"):
+            self._tell_the_deal(state)
         self._tell_holds(state)
-        if round_.up_card and not state.holds and self._is_new("up card"):
-            self._say("Up card", self._cards([round_.up_card]))
-        if state.step.code == "reveal" or state.phase == "settling":
-            self._tell_decisions(round_)
-        if round_.dealer and round_.dealer.cards and self._is_new("reveal"):
-            self._say("REVEAL", Text("Dealer  ") + self._hand(round_.dealer), "bold cyan")
-        for prize in state.prizes:
-            if self._is_new((prize.id, prize.step)):
-                self._say("PRIZE", Text(prize.text, "bold"), "bold yellow")
-        if state.step.code == "pay" and self._is_new("pay"):
-            self._say("Pay", self._results(round_))
+        if state.phase in ("deciding", "settling"):
+            self._tell_the_play(state)
+
+    def _tell_the_deal(self, state: DealerState) -> None:
+        seats = state.round.seats[::-1]
+        if self._is_new("lock"):
+            self.say("LOCK", [self._phrases.bets(seat) for seat in seats], "bold cyan")
+            numbers = f"seat{'s' * (len(seats) > 1)} {', '.join(str(s.seat) for s in seats)}"
+            self.say("Deal", f"Due to {numbers}, then the dealer. No hidden card is published.")
 
     def _tell_holds(self, state: DealerState) -> None:
         for hold in state.holds:
-            if self._is_new(("hold", hold.id)):
-                self._say("HOLD", Text(hold.message, "bold"), "bold red")
-                offered = " or ".join(ruling.replace("-", " ") for ruling in hold.rulings)
-                self._say("", f"Players see only that play is paused. A supervisor may {offered}.")
+            if self._is_new(("deviation", hold.id)):
+                self.say("HOLD", Text(hold.message, "bold"), "bold red")
+                offered = ", or ".join(ruling.replace("-", " ") for ruling in hold.rulings)
+                self.say("", f"Players see only a pause. A supervisor must rule: {offered}.")
         for warning in state.warnings:
-            if self._is_new(("warning", warning.id)):
-                self._say("Warning", warning.message, "yellow")
+            if self._is_new(("deviation", warning.id)):
+                self.say("Warning", warning.message, "yellow")
 
-    def _tell_decisions(self, round_: RoundView) -> None:
-        decided = [seat for seat in reversed(round_.seats) if seat.decision in ("play", "fold")]
-        if decided and self._is_new("decisions"):
-            said = ", ".join(f"seat {seat.seat} {seat.decision}s" for seat in decided)
-            self._say("Decide", f"{said.capitalize()}.")
+    def _tell_the_play(self, state: DealerState) -> None:
+        round_, phrases = state.round, self._phrases
+        if round_.up_card and self._is_new("up card"):
+            self.say("Up card", phrases.up_card(round_.up_card, state.checks))
+        undecided = any(seat.decision == "undecided" for seat in round_.seats)
+        if not undecided and (said := phrases.decisions(round_)) and self._is_new("decisions"):
+            self.say("Decide", said)
+        if round_.dealer and round_.dealer.cards and self._is_new("reveal"):
+            self.say("REVEAL", Text("Dealer  ") + phrases.hand(round_.dealer), "bold cyan")
+        self._tell_prizes(state.prizes)
+        if state.step.code == "pay" and round_.dealer and self._is_new("pay"):
+            self.say("Pay", [line for seat in round_.seats for line in phrases.result(seat)])
+
+    def _tell_prizes(self, prizes: Sequence[PrizeView]) -> None:
+        for prize in prizes:
+            if self._is_new(prize.id):
+                self.say("PRIZE", Text(f"Seat {prize.seat}: {prize.title}.", "bold"), "bold yellow")
+            if prize.verified_by and self._is_new((prize.id, "verified")):
+                self.say("", f"{prize.verified_by} enters them blind, and they match the record.")
+            if self._is_new((prize.id, prize.step)):
+                self.say("Next", prize.text, "yellow")
 
     def _on_recall(self, payload: bytes) -> None:
         rounds = Recall.model_validate_json(payload).rounds
-        if not rounds or rounds[0].round.number <= self.closed_round:
-            return
-        closed = rounds[0]
-        self.closed_round = closed.round.number
+        if rounds and rounds[0].round.number > self._closed_round:
+            self._tell_the_close(rounds[0])
+            self._closed_round = rounds[0].round.number
+            self._told.clear()
+            self._closed.set()
+
+    def _tell_the_close(self, closed: RecalledRound) -> None:
+        for note in closed.deviations:
+            if note.message not in self._told and self._is_new(("deviation", note.id)):
+                self.say("Note", note.message, "yellow")
         for ruling in closed.rulings:
             back = " Every wager goes back." if ruling.ruling == "void" else ""
-            self._say(
-                "Ruling", f"{ruling.by} rules: {ruling.ruling.replace('-', ' ')}.{back}", "red"
-            )
-        by_grade: dict[str, list[str]] = {}
-        for check in closed.checks:
-            by_grade.setdefault(check.grade, []).append(check.check.replace("-", " "))
-        lines = [
-            Text.assemble((grade, _GRADES.get(grade, "dim")), f": {', '.join(checks)}")
-            for grade, checks in by_grade.items()
-        ]
-        if lines:
-            self._say("Evidence", Text("\n").join(lines))
+            self.say("Ruling", f"{ruling.by}: {ruling.ruling.replace('-', ' ')}.{back}", "red")
+        if closed.checks:
+            self.say("Evidence", self._phrases.evidence(closed.checks))
 
     def _is_new(self, event: object) -> bool:
         new = event not in self._told
         self._told.add(event)
         return new
-
-    def _say(self, label: str, what: str | Text | Table, style: str = "cyan") -> None:
-        line = Table.grid(padding=(0, 1))
-        line.add_column(width=LABEL_WIDTH, no_wrap=True)
-        line.add_column()
-        line.add_row(Text(label, style), Text(what) if isinstance(what, str) else what)
-        self._console.print(line)
-
-    def _title(self, bet: str) -> str:
-        return self._titles.get(bet) or bet.replace("_", " ").title()
-
-    def _bets(self, seat: SeatView) -> Text:
-        bets = (
-            self._title(bet.bet) + ("" if bet.cents is None else f" {format_money(bet.cents)}")
-            for bet in seat.bets
-        )
-        return Text(f"Seat {seat.seat}  {', '.join(bets)}")
-
-    def _cards(self, cards: Iterable[str], best: Iterable[str] | None = None) -> Text:
-        def face(card: str) -> Text:
-            style = "red" if card[1] in "dh" else ""
-            style += " bold" if best is None or card in best else " dim"
-            return Text(card[0].replace("T", "10") + self._suits.get(card[1], card[1]), style)
-
-        return Text(" ").join(map(face, cards))
-
-    def _hand(self, hand: HandView) -> Text:
-        cards = [*hand.best, *(card for card in hand.cards if card not in hand.best)]
-        note = ", does not qualify" if hand.qualifies is False else ""
-        return self._cards(cards, hand.best) + Text(f"  {hand.title}{note}")
-
-    def _results(self, round_: RoundView) -> Table:
-        results = Table.grid(padding=(0, 2))
-        for seat in round_.seats:
-            word, style = _OUTCOMES.get(seat.outcome or "", ("", ""))
-            lines = [self._hand(seat.hand)] if seat.hand else []
-            lines += self._payments(seat)
-            results.add_row(f"Seat {seat.seat}", Text(word, style), Text("\n").join(lines))
-        return results
-
-    def _payments(self, seat: SeatView) -> list[Text]:
-        lines = []
-        for payment in seat.payments:
-            if payment.result == "win":
-                money = "" if payment.net is None else f"+{format_money(payment.net)}"
-                pays = "" if payment.bet == "envy" and money else payment.pays
-                said = "  ".join(
-                    filter(None, (f"{self._title(payment.bet)} pays {pays}".strip(), money))
-                )
-                lines.append(Text(said, "green"))
-        for result, verb in (("push", "Push"), ("lose", "Take")):
-            if bets := [self._title(each.bet) for each in seat.payments if each.result == result]:
-                lines.append(Text(f"{verb} {', '.join(bets)}", "dim"))
-        return lines

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from upcard.contract.base import Ruling
 from upcard.round.rules import Rules
-from upcard_sim.mistakes import MISTAKES
+from upcard_sim.mistakes import AT_AN_EMPTY_SEAT, MISTAKES
 
 SMALLEST_BET_CENTS = 500
 SIDE_BET_CHANCE = 0.4
@@ -56,7 +56,7 @@ def random_plan(
 ) -> RoundPlan:
     """Any number of seats with any lawful bets, such that the mistake can be made."""
     fewest = MISTAKES[mistake].seats if mistake else 1
-    most = rules.rig.seats - (mistake in ("packet-to-empty-seat", "late-bet"))
+    most = rules.rig.seats - (mistake in AT_AN_EMPTY_SEAT)
     numbers = sorted(rng.sample(range(1, rules.rig.seats + 1), rng.randint(fewest, most)))
     seats = {number: _random_seat(rules, rng, needs_ante=bool(mistake)) for number in numbers}
     plan = RoundPlan(seats, mistake=mistake, noise=noise, quick=noise and rng.random() < 0.3)

@@ -1,10 +1,10 @@
 """The scenario file: a table, its rounds, and what the controller is expected to make of them."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from upcard.contract.base import Grade, Ruling
 from upcard.game.cards import parse_cards
@@ -18,10 +18,11 @@ from upcard_sim.stacking import HAND_NAMES
 
 SHIPPED = Path(__file__).parent / "scenarios"
 MOST_ROUNDS = 1000
+LONGEST_FAULT_S = 600
 SEATS = range(1, 8)
 
 
-def _one_of(names: Any, what: str) -> AfterValidator:
+def _one_of(names: Collection[str], what: str) -> AfterValidator:
     def known(text: str) -> str:
         if name := match(text.strip(), names):
             return name
@@ -56,7 +57,7 @@ def _play(value: object) -> int:
     raise ValueError('a Play is a multiple of the Ante. Write "1x", "2x", "3x" or "fold".')
 
 
-def _signed_money(value: object, _: ValidationInfo) -> int:
+def _signed_money(value: object) -> int:
     text = str(value).strip().replace("−", "-")
     return -parse_money(text[1:]) if text.startswith("-") else parse_money(text.lstrip("+"))
 
@@ -88,8 +89,7 @@ class Seat(Section):
 
     @property
     def bets(self) -> dict[str, int]:
-        stakes = self.model_dump(exclude={"play", "hand"}, exclude_none=True)
-        return dict(stakes)
+        return self.model_dump(exclude={"play", "hand"}, exclude_none=True)
 
 
 class Fault(Section):
@@ -98,7 +98,18 @@ class Fault(Section):
     what: Literal["unplug", "jam", "open-lid", "kill-controller", "kill-pool", "stop-broker"]
     during: Literal["betting", "dealing", "deciding", "settling"] = "dealing"
     device: str = ""
-    seconds: float = Field(3, ge=0, le=600)
+    seconds: float = Field(3, ge=0, le=LONGEST_FAULT_S)
+
+    def in_words(self) -> str:
+        what = {
+            "unplug": f'"{self.device}" is unplugged',
+            "jam": "The shuffler jams",
+            "open-lid": "The shuffler's lid is open",
+            "kill-controller": "The controller loses power",
+            "kill-pool": "The pool is down",
+            "stop-broker": "The broker is down",
+        }[self.what]
+        return f"{what} for {self.seconds:g} s while {self.during}."
 
 
 class Expect(Section):
@@ -156,6 +167,7 @@ class Scenario(Section):
     title: str = Field("", max_length=200)
     game: str = "four-card-poker"
     rig: Literal["basic", "standard", "shoe", "rfid"] = "standard"
+    seats: int = Field(7, ge=1, le=7)
     seed: int = 1
     settings: dict[str, dict[str, Any]] = {}
     round: Annotated[

@@ -8,6 +8,8 @@ from typing import Any
 
 Sections = dict[str, Any]
 
+_HEADER = "# Written by the simulator, which rewrites it at every start."
+
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Sections:
     """A change to None removes that key or section."""
@@ -23,8 +25,12 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Sections:
 
 
 def write_toml(path: Path, sections: Mapping[str, Any]) -> None:
-    lines = ["# Written by the simulator, which rewrites it at every start.", *_lines(sections, ())]
-    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    path.write_text("\n".join([_HEADER, *_lines(sections, ()), ""]), encoding="utf-8")
+
+
+def is_simulators(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_HEADER)) == _HEADER.encode()
 
 
 def _lines(section: Mapping[str, Any], name: tuple[str, ...]) -> Iterator[str]:

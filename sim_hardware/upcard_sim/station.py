@@ -9,10 +9,9 @@ from upcard.game.settlement import largest_play
 from upcard.round.rules import Rules
 from upcard_sim import pace
 from upcard_sim.felt import Felt
+from upcard_sim.mistakes import AT_AN_EMPTY_SEAT
 from upcard_sim.terminal import Terminal
 from upcard_sim.truth import Round
-
-_AT_AN_EMPTY_SEAT = ("packet-to-empty-seat", "late-bet")
 
 
 @dataclass
@@ -37,7 +36,7 @@ class Station:
         plan = self.round.plan
         if plan.mistake_seat is None:
             empty = [seat for seat in range(1, self.rules.rig.seats + 1) if seat not in plan.seats]
-            seats = empty if plan.mistake in _AT_AN_EMPTY_SEAT else plan.ante_seats()
+            seats = empty if plan.mistake in AT_AN_EMPTY_SEAT else plan.ante_seats()
             plan.mistake_seat = self.rng.choice(seats or sorted(plan.seats))
         return plan.mistake_seat
 

@@ -4,6 +4,7 @@ import asyncio
 import copy
 import random
 
+from upcard.contract.commands import Rule
 from upcard.contract.views import DealerState
 from upcard.game.library import load_game
 from upcard.table.settings import TableSettings
@@ -68,6 +69,7 @@ class Table:
     async def open(self) -> None:
         """Wait for every device, have a supervisor open the table, and sign the dealer in."""
         await self.terminal.until(_devices_are_up, "every device to come online")
+        await self._void_an_old_round()
         await self.terminal.work_until(_is_staffed, self._follow_step, "the table to open")
         await self.terminal.until(_has_joined, "the table to join the pool")
 
@@ -103,6 +105,18 @@ class Table:
     def differences(self, round_: Round) -> list[str]:
         """Empty if the controller's result is the felt's. Money is checked for shipped games."""
         return differences(round_, self._oracle_game)
+
+    async def _void_an_old_round(self) -> None:
+        """A journal that was kept from an earlier run may be in a round whose cards are gone."""
+        terminal = self.terminal
+
+        async def rule() -> None:
+            if hold := terminal.hold:
+                ruling = "void" if "void" in hold.rulings else hold.rulings[0]
+                reason = "The simulation was stopped."
+                await self.supervisor.command(Rule(hold=hold.id, ruling=ruling, reason=reason))
+
+        await terminal.work_until(_is_between_rounds, rule, "an old round to be voided")
 
     def _has_closed(self, state: DealerState) -> bool:
         number = self.round.number
@@ -166,6 +180,10 @@ def _devices_are_up(state: DealerState) -> bool:
 
 def _has_joined(state: DealerState) -> bool:
     return state.progressive is None or state.progressive.open
+
+
+def _is_between_rounds(state: DealerState) -> bool:
+    return state.phase in ("closed", "betting") and not state.holds
 
 
 def _is_staffed(state: DealerState) -> bool:

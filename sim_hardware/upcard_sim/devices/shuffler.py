@@ -50,6 +50,7 @@ class Shuffler(Device):
         self.unreadable: set[str] = set()
         self._port = link.ShufflerPort(serial, lambda data: self.send(data), self._obey)
         self._next_shuffle = first_shuffle
+        self._finish_s = -1.0
         self._decks: list[_Deck] = []
         self._emptied: list[_Deck] = []  # Remembered until the next deal begins.
         self._short_packets: set[int] = set()
@@ -79,7 +80,10 @@ class Shuffler(Device):
         self._next_shuffle += 1
         self._decks.append(loaded)
         self._port.report(link.DECK_LOADED, loaded.shuffle, link.text(deck))
-        asyncio.get_running_loop().call_later(self.shuffle_s, self._finish, loaded)
+        loop = asyncio.get_running_loop()
+        # Timers due at one instant fire in any order, and decks must finish as they were loaded.
+        self._finish_s = max(loop.time() + self.shuffle_s, self._finish_s + 0.001)
+        loop.call_at(self._finish_s, self._finish, loaded)
         return loaded.shuffle
 
     def arrange(self, cards: Sequence[str]) -> None:

@@ -1,0 +1,98 @@
+import json
+import os
+from concurrent.futures import ProcessPoolExecutor, as_completed
+
+import click
+from rich import box
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+from rich.text import Text
+
+from upcard.table.template import RIGS
+from upcard_sim.matrix import CLEAN, ROWS, Shift, Tally, Trial, shifts, tally, work_shift
+from upcard_sim.mistakes import MISTAKES
+
+MOST_RUNS = 1_000_000
+
+
+@click.command()
+@click.option(
+    "--runs",
+    type=click.IntRange(1, MOST_RUNS),
+    default=5,
+    show_default=True,
+    help="Rounds for each rig and mistake.",
+)
+@click.option("--seed", type=int, default=1, show_default=True, help="One seed gives one result.")
+@click.option(
+    "--rig", "rigs", type=click.Choice(list(RIGS)), multiple=True, help="Only this rig. Repeatable."
+)
+@click.option(
+    "--mistake",
+    "rows",
+    type=click.Choice(ROWS),
+    multiple=True,
+    metavar="NAME",
+    help='Only this mistake, or "clean". Repeatable.',
+)
+@click.option("--json", "as_json", is_flag=True, help="Print runs and catches as JSON.")
+def command(
+    runs: int, seed: int, rigs: tuple[str, ...], rows: tuple[str, ...], as_json: bool
+) -> None:
+    """Make each mistake on each rig, at random tables of both games, and count the catches.
+
+    Rounds run in virtual time through the real drivers and controller, amid sleeves, restacked
+    chips and other innocent noise. On the "clean" row a catch is a false alarm. Clean rounds must
+    also take two presses and settle as the felt says; any that does not makes the exit status 1.
+
+    \b
+    To look for false alarms in 10,000 rounds:
+      upcard-sim matrix --rig standard --mistake clean --runs 10000
+    """
+    rigs = tuple(rig for rig in RIGS if rig in rigs or not rigs)
+    rows = tuple(row for row in ROWS if row in rows or not rows)
+    trials = _measure(list(shifts(rigs, rows, runs, seed)))
+    counts = tally(trials, rigs, rows)
+    if as_json:
+        click.echo(json.dumps(counts))
+    else:
+        Console().print(_as_table(counts, rows))
+    problems = sorted(problem for trial in trials for problem in trial.problems)
+    if problems:
+        click.echo("\n".join(problems), err=True)
+        raise SystemExit(1)
+
+
+def _measure(work: list[Shift]) -> list[Trial]:
+    trials: list[Trial] = []
+    errors = Console(stderr=True)
+    with ProcessPoolExecutor(min(len(work), os.cpu_count() or 1)) as workers:
+        started = [workers.submit(work_shift, shift) for shift in work]
+        try:
+            with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+                dealing = bar.add_task("Dealing", total=sum(len(shift.rows) for shift in work))
+                for done in as_completed(started):
+                    trials += done.result()
+                    bar.update(dealing, completed=len(trials))
+        finally:
+            workers.shutdown(cancel_futures=True)
+    return trials
+
+
+def _as_table(counts: Tally, rows: tuple[str, ...]) -> Table:
+    table = Table("Caught / runs", box=box.SIMPLE_HEAD)
+    for rig in counts:
+        table.add_column(rig, justify="right")
+    families = [MISTAKES[row].family if row in MISTAKES else CLEAN for row in rows]
+    for row, family, following in zip(rows, families, [*families[1:], None], strict=True):
+        cells = (_cell(row, **counts[rig][row]) for rig in counts)
+        label = "clean (false alarms)" if row == CLEAN else row
+        table.add_row(label, *cells, end_section=family != following)
+    return table
+
+
+def _cell(row: str, runs: int, caught: int) -> Text:
+    if row == CLEAN:
+        return Text(f"{caught:,} / {runs:,}", "bold red" if caught else "green")
+    return Text(f"{caught:,} / {runs:,}", {runs: "green", 0: "dim"}.get(caught, "yellow"))

@@ -1,0 +1,29 @@
+"""What the commands that run in real time share."""
+
+import asyncio
+import contextlib
+import signal
+from pathlib import Path
+
+from upcard.game.library import load_game, shipped_games
+from upcard_sim.services import Job
+
+
+def game_reference(typed: str) -> str:
+    """The game as settings in any folder can name it. Raises `UserError` if there is none."""
+    load_game(typed)
+    return typed if typed in shipped_games() else str(Path(typed).expanduser().absolute())
+
+
+async def until_stopped(job: Job) -> None:
+    """Ctrl-C and SIGTERM end it in good order, however often they come."""
+    task = asyncio.create_task(job)
+
+    def stop() -> None:
+        if not task.cancelling():
+            task.cancel()
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, stop)
+    with contextlib.suppress(asyncio.CancelledError):
+        await task
