@@ -1,5 +1,6 @@
 import { modeTags, showTrouble } from "../common/banner.js";
 import { card, hand } from "../common/cards.js";
+import { openSheet } from "../common/dialog.js";
 import { button, h, paint, subject } from "../common/dom.js";
 import { Feed } from "../common/feed.js";
 import { plural } from "../common/format.js";
@@ -14,6 +15,9 @@ import { results } from "./results.js";
 import { openSeat } from "./seat.js";
 import { seats } from "./seats.js";
 import { Table } from "./table.js";
+
+// These steps have a panel of their own, which gives the detail.
+const HEADLINES = { hold: "Stop. Call the floor.", prize: "Prize. Call the floor." };
 
 const table = new Table(subject());
 
@@ -38,7 +42,8 @@ function dealersCards({ dealer, up_card }) {
   return up_card && h(".dealer", card(up_card, { small: true }), h("span", "Up card"));
 }
 
-function step({ step: { code, text }, round }) {
+function step({ step: { code, text: detail }, round }) {
+  const text = HEADLINES[code] ?? detail;
   document.getElementById("step").dataset.code = code;
   return [h("h1", { class: text.length > 64 ? "longest" : text.length > 30 && "long" }, text), dealersCards(round)];
 }
@@ -62,7 +67,11 @@ function messages(state, refusal) {
   const warnings = [...down, ...state.warnings.map((warning) => warning.message).reverse()];
   const urgent = refusal ?? state.notice ?? state.fault;
   const count = warnings.length > 1 ? plural(warnings.length, "warning") : "Warning";
+  const openPrize = (prize) => openSheet(`Prize from round ${prize.round}`, prizePanel(table, prize));
+  const unpaid = (prize) =>
+    button([h("b", "Prize"), h("span.clip", prize.text)], () => openPrize(prize), { class: "warning" });
   return [
+    state.step.code !== "prize" && state.prizes.map(unpaid),
     urgent && h("p.notice", urgent),
     warnings.length > 0 && button([h("b", count), h("span.clip", warnings[0])], () => openWarnings(table), { class: "warning" }),
   ];
@@ -77,7 +86,7 @@ function render(feed) {
   paint("bar", [info, state.round.number, state.dealer, state.by_hand], () => bar(table));
   paint("step", [state.step, state.round.dealer, state.round.up_card], () => step(state));
   paint("work", ...work(table));
-  paint("messages", [refusal, state.notice, state.fault, state.warnings, state.devices], () => messages(state, refusal));
+  paint("messages", [refusal, state.notice, state.fault, state.warnings, state.devices, state.prizes, state.step.code], () => messages(state, refusal));
   showKeys(table);
 }
 

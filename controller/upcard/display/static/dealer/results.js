@@ -2,23 +2,16 @@
 
 import { seatHand } from "../common/cards.js";
 import { h } from "../common/dom.js";
-import { betTitle, money, outcome, words } from "../common/format.js";
+import { betTitle, money, outcome } from "../common/format.js";
 
-function instruction(info, { result, net, pays, waiting }) {
+function instruction(info, { result, net, hand_over, pays, waiting }) {
   if (waiting) return "Wait";
   if (result === "push") return "Push";
   if (result === "lose") return net ? `Take ${money(info, -net)}` : "Take";
-  return `Pay ${net == null ? pays : money(info, net)}`;
+  return `Pay ${hand_over == null ? pays : money(info, hand_over)}`;
 }
 
-// The progressive stake is already in the rack, so the player is handed the whole prize.
-function asHandedOver(payment, seat) {
-  if (payment.bet !== "progressive" || payment.net == null) return payment;
-  const stake = seat.bets.find(({ bet }) => bet === "progressive")?.cents ?? 0;
-  return { ...payment, net: payment.net + stake };
-}
-
-function payment(info, seat, each) {
+function payment(info, each) {
   const remarks = [
     each.returned > 0 && `return ${money(info, each.returned)}`,
     each.capped && "capped",
@@ -27,9 +20,9 @@ function payment(info, seat, each) {
   const racked = each.bet === "progressive" && each.result === "lose";
   return h(
     "li",
-    { class: [each.result, each.waiting && "waiting"], "data-bet": each.bet, title: each.line && words(each.line) },
+    { class: [each.result, each.waiting && "waiting"], "data-bet": each.bet, title: each.line || null },
     h("small", betTitle(info, each.bet)),
-    h("b", racked ? "No win" : instruction(info, asHandedOver(each, seat))),
+    h("b", racked ? "No win" : instruction(info, each)),
     remarks.length > 0 && h("em", remarks.join(", ")),
   );
 }
@@ -40,7 +33,7 @@ function refund(info, { bet, cents }) {
 
 function seatRow(info, round, seat, onSeat) {
   const [mark, result] = round.void ? ["↩", "Void"] : outcome(seat.outcome ?? seat.decision);
-  const moves = round.void ? seat.bets.map((bet) => refund(info, bet)) : seat.payments.map((each) => payment(info, seat, each));
+  const moves = round.void ? seat.bets.map((bet) => refund(info, bet)) : seat.payments.map((each) => payment(info, each));
   const net = seat.total != null && !round.void && `${seat.total > 0 ? "+" : ""}${money(info, seat.total)}`;
   return h(
     "li.result",

@@ -1,0 +1,45 @@
+"""The felt as its page draws it. This is the simulator's own truth, with every card in it."""
+
+from typing import Any
+
+from upcard_sim.play.hands import Hands
+from upcard_sim.stacking import HAND_NAMES
+from upcard_sim.staff import STAFF
+
+
+def furniture(hands: Hands) -> dict[str, Any]:
+    """What never changes."""
+    settings = hands.table.settings
+    game = settings.rules.game
+    return {
+        "table": settings.id,
+        "pool": settings.rules.pool,
+        "title": game.title,
+        "currency": settings.currency,
+        "locale": settings.locale,
+        "seats": settings.rules.rig.seats,
+        "bets": [
+            [bet, game.bet_title(bet) if bet in game.bets else "Payout"] for bet in hands.bets
+        ],
+        "progressive_stake": game.progressive.stake if game.progressive else None,
+        "has_sixth": game.deal.sixth_card is not None or game.dealer_cards > 5,
+        "up_card": game.deal.up_card,
+        "machine": "Shuffler" if hands.table.equipment.shuffler else "Shoe",
+        "hand_names": HAND_NAMES,
+        "staff": [{"id": m.person.id, "name": m.person.name, "pin": m.pin} for m in STAFF],
+    }
+
+
+def picture(hands: Hands) -> dict[str, Any]:
+    table = hands.table
+    felt, shuffler = table.felt, table.equipment.shuffler
+    return {
+        "chips": {spot: felt.chips(spot) for spot in felt.spots_with_chips()},
+        "cards": {spot: felt.cards(spot) for spot in felt.spots_with_cards()},
+        "lit": sorted(table.equipment.lit),
+        "held": hands.cards.held,
+        "forced": hands.cards.forced,
+        "offering": shuffler.offering if shuffler else None,
+        "plugs": hands.plugs,
+        "phase": table.terminal.state.phase,
+    }

@@ -1,0 +1,25 @@
+import pytest
+
+from tests.display.browsers import Screens, chromium
+from tests.display.stage import Stage, in_thread
+
+
+# Not for the whole session: while Playwright runs, no other test in this thread can start a loop.
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def stage(tmp_path):
+    with in_thread(Stage(tmp_path).running()) as running:
+        yield running
+
+
+@pytest.fixture
+def screens(browser):
+    profile = Screens(browser)
+    yield profile
+    profile.context.close()
+    assert profile.faults == []

@@ -1,0 +1,198 @@
+"""The dealer's terminal in Chromium: what it shows, and the commands that it sends."""
+
+import itertools
+from typing import get_args
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.display import scenes
+from tests.display.browsers import enter_pin, pick_cards, scan_badge, spills, tap
+from upcard.contract import commands, views
+from upcard_sim.staff import SUPERVISOR_1
+
+MARKUP = "<b>Seen</b> & <script>alert(1)</script>"
+ROYAL = ("As", "Ks", "Qs", "Js", "Ts")
+SHIFTS = itertools.count(2)  # A new name shows that the page has taken the new state.
+
+
+@pytest.fixture
+def terminal(stage, screens):
+    stage.show(scenes.info(), scenes.dealer())
+    return screens.live(stage.link())
+
+
+def show(stage, terminal, phase, step, **changes):
+    dealer = f"Dealer {next(SHIFTS)}"
+    stage.show(scenes.dealer(phase, step, dealer=dealer, **changes))
+    expect(terminal.locator(".who")).to_have_text(dealer)
+
+
+def typed(label, text):
+    def type_it(page):
+        page.get_by_label(label).click()
+        for key in text:
+            page.locator(".keyboard").get_by_role("button", name=key, exact=True).click()
+
+    return type_it
+
+
+def seat(number):
+    return lambda page: page.locator(f"[data-seat='{number}']").click()
+
+
+def cards(*codes):
+    return lambda page: pick_cards(page, codes)
+
+
+def badge(page):
+    scan_badge(page, SUPERVISOR_1)
+
+
+BETTING, DECIDING = ("betting", "lock", {}), ("deciding", "reveal", {})
+PAYING = "settling", "pay", {"round": scenes.settled_round()}
+PRIZE = "settling", "prize", {"prizes": [scenes.prize("verify")]}
+# The screen, what is touched, and the action that the table must then get.
+WAYS = [
+    (BETTING, ["LOCK"], commands.Lock()),
+    (BETTING, ["Menu", "Sign out"], commands.SignOut()),
+    (BETTING, ["Menu", "Close the table", badge], commands.CloseTable()),
+    (BETTING, ["Menu", "Change decks", badge], commands.ChangeDecks()),
+    (BETTING, ["Menu", "Deal by hand", badge], commands.DealByHand(on=True)),
+    (BETTING, [seat(3), "Close Aces Up", badge], commands.SetSpot(spot="seat3.aces_up", closed=1)),
+    (
+        BETTING,
+        [seat(2), "Ante", typed("Stake", "1.1"), "Enter"],
+        commands.EnterStake(seat=2, bet="ante", cents=110),
+    ),
+    (("closed", "open-table", {}), ["Open table", badge], commands.OpenTable()),
+    (("betting", "sign-in", {}), ["Sign in", badge], commands.SignIn()),
+    (("dealing", "key-cards", {"cards": 1}), [cards("Th")], commands.KeyCards(cards=["Th"])),
+    (
+        ("dealing", "count-stub", {}),
+        ["Enter count", typed("Cards in the stub", "7"), "Enter"],
+        commands.CountStub(count=7),
+    ),
+    (DECIDING, ["REVEAL"], commands.Reveal()),
+    (DECIDING, [seat(4), "Folds"], commands.Declare(seat=4, decision="fold")),
+    (DECIDING, ["Call floor", "Misdeal"], commands.CallFloor(about="misdeal")),
+    (PAYING, [seat(6), "Scan this hand"], commands.ScanHand(place="seat6")),
+    (PAYING, ["Next round"], commands.NextRound()),
+    (
+        ("dealing", "hold", {"holds": [scenes.hold()]}),
+        ["Play as dealt", "House procedure", badge],
+        commands.Rule(hold=7, ruling="play-as-dealt", reason="House procedure"),
+    ),
+    (PRIZE, ["Verify", cards(*ROYAL), badge], commands.VerifyPrize(prize="41.3", cards=ROYAL)),
+    (
+        PRIZE,
+        ["Reject", "The bet was not valid", badge],
+        commands.RejectPrize(prize="41.3", reason="The bet was not valid"),
+    ),
+    (
+        ("settling", "prize", {"prizes": [scenes.prize("approve")]}),
+        ["Approve", typed("Payout slip", "12"), "Continue", badge],
+        commands.ApprovePrize(prize="41.3", slip="12"),
+    ),
+]
+
+
+def test_the_terminal_offers_every_action_in_the_contract(stage, terminal):
+    for (phase, step, changes), touches, action in WAYS:
+        show(stage, terminal, phase, step, **changes)
+        with terminal.expect_response("**/command"):
+            for touch in touches:
+                tap(terminal, touch) if isinstance(touch, str) else touch(terminal)
+        expect(terminal.locator("dialog")).to_have_count(0)
+
+        sent = stage.commands[-1]
+        assert sent.action == action
+        assert sent.credential == (
+            commands.Credential(badge=SUPERVISOR_1.badge) if badge in touches else None
+        )
+
+    assert {type(sent.action) for sent in stage.commands} == set(get_args(commands.Action))
+
+
+def test_a_command_is_stamped_by_the_tables_clock_and_a_refusal_is_shown(stage, terminal):
+    stage.refusal = "Nobody has bet."
+
+    tap(terminal, "LOCK")
+
+    expect(terminal.locator(".notice")).to_have_text("Nobody has bet.")
+    (sent,) = stage.commands
+    assert (sent.boot, sent.round) == (scenes.BOOT, 41)
+    assert scenes.TABLE_EPOCH_MS <= sent.sent_ms <= stage.clock_ms() + 1
+
+
+def test_a_bouncing_finger_sends_one_command(stage, terminal):
+    with terminal.expect_response("**/command"):
+        terminal.get_by_role("button", name="LOCK").evaluate("key => { key.click(); key.click() }")
+    with terminal.expect_response("**/command"):
+        tap(terminal, "Menu", "Sign out")
+
+    assert [sent.action.do for sent in stage.commands] == ["lock", "sign_out"]
+
+
+def test_a_stake_names_the_round_it_was_begun_in_and_is_never_guessed(stage, terminal):
+    seat(2)(terminal)
+    tap(terminal, "Ante")
+    show(stage, terminal, "betting", "lock", round=scenes.open_round(42))
+
+    terminal.get_by_label("Stake").fill("1,000")
+    tap(terminal, "Enter")
+    expect(terminal.locator(".problem")).to_contain_text("no mark between thousands")
+    terminal.get_by_label("Stake").fill("12,5")
+    with terminal.expect_response("**/command"):
+        tap(terminal, "Enter")
+
+    assert [(sent.round, sent.action.cents) for sent in stage.commands] == [(41, 1250)]
+
+
+def test_a_refused_pin_is_wiped_and_the_sheet_stays(stage, terminal):
+    stage.refusal = "That id and PIN are not recognised."
+    tap(terminal, "Menu", "Change decks")
+
+    enter_pin(terminal, SUPERVISOR_1)
+
+    expect(terminal.locator(".problem")).to_have_text(stage.refusal)
+    expect(terminal.get_by_label("PIN", exact=True)).to_have_value("")
+    assert stage.commands[0].credential == SUPERVISOR_1.credential
+
+
+def test_results_come_in_pay_order_as_money_or_else_as_odds(stage, terminal):
+    aces_up = terminal.locator("[data-seat='7'] [data-bet=aces_up] b")
+
+    show(stage, terminal, "settling", "pay", round=scenes.settled_round())
+    expect(terminal.locator(".result .number")).to_have_text(list("7654321"))
+    expect(aces_up).to_have_text("Pay $50")
+    expect(terminal.locator("[data-seat='7'] [data-bet=progressive] b")).to_have_text("Pay $40")
+    expect(terminal.locator("[data-seat='2'] [data-bet=play] b")).to_have_text("Take $75")
+    for width, height in ((800, 480), (1024, 600), (1280, 800)):
+        terminal.set_viewport_size({"width": width, "height": height})
+        assert spills(terminal, "main, #work, #step") == []
+
+    show(stage, terminal, "settling", "pay", round=scenes.settled_round(known=False))
+    expect(aces_up).to_have_text("Pay 5 to 1")
+    expect(terminal.locator(".net")).to_have_count(0)
+
+
+def test_recall_reaches_back_ten_rounds_and_typed_words_stay_text(stage, terminal):
+    ruling = views.RulingView(code="dispute", ruling="resume", by=MARKUP, reason=MARKUP)
+    stage.show(scenes.recall(*map(scenes.settled_round, range(40, 30, -1)), rulings=[ruling]))
+    show(stage, terminal, "betting", "lock")
+
+    tap(terminal, "Recall", "31")
+
+    expect(terminal.locator(".summary")).to_contain_text("Round 31")
+    expect(terminal.locator(".log")).to_have_text(f"Resume, by {MARKUP}: {MARKUP}")
+
+
+def test_a_paired_terminal_stays_paired_until_it_is_disconnected(terminal):
+    assert "pair" not in terminal.url
+    terminal.reload()
+
+    tap(terminal, "Menu", "Disconnect this screen", "Disconnect")
+
+    expect(terminal.get_by_role("dialog")).to_contain_text("Sign in to the terminal")
+    expect(terminal.locator("#step")).to_be_empty()
