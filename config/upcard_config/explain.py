@@ -58,7 +58,7 @@ def explain(error: ValidationError, data: Any) -> Iterator[tuple[Key, str]]:
     """Keys are relative to `data`, which is what was validated."""
     for details in error.errors(include_url=False):
         key = _key(details, data)
-        cause = details.get("ctx", {}).get("error")
+        cause: Any = details.get("ctx", {}).get("error")
         if isinstance(getattr(cause, "key", None), tuple):
             for each in (cause, *getattr(cause, "also", ())):
                 yield (*key, *each.key), _sentence(str(each))

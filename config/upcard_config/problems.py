@@ -34,8 +34,8 @@ class SettingsError(UserError):
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = tuple(dict.fromkeys(problems))
         lines = [str(problem) for problem in self.problems[:MAX_PROBLEMS_SHOWN]]
-        if hidden := len(self.problems) - len(lines):
-            lines.append(f"There are {hidden} more problems. Mend these and check again.")
+        if len(self.problems) > len(lines):
+            lines.append("There are more problems. Mend these and check again.")
         super().__init__("\n".join(lines))
 
 

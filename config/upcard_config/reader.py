@@ -20,7 +20,15 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from upcard_config.explain import MISSING, explain
-from upcard_config.problems import Key, KeyProblem, Problem, SettingsError, fold, match
+from upcard_config.problems import (
+    MAX_PROBLEMS_SHOWN,
+    Key,
+    KeyProblem,
+    Problem,
+    SettingsError,
+    fold,
+    match,
+)
 from upcard_config.spelling import TWICE, Speller
 from upcard_config.syntax import parse
 from upcard_config.text import MAX_SETTINGS_BYTES, read_text
@@ -124,6 +132,8 @@ class SettingsFile:
         """Record a problem. The message gives the cause, in lower case, and then the remedy."""
         self._blamed.add(_folded(key))
         self._problems.append(self.problem(key, message))
+        if len(self._problems) > MAX_PROBLEMS_SHOWN:
+            raise self.error()  # Finding a remedy for each of thousands would take minutes.
 
     def complain_of(self, problems: Iterable[tuple[Key, str]]) -> None:
         for key, message in problems:

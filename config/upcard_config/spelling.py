@@ -154,7 +154,7 @@ def _item(kinds: list[Any], index: int) -> Any:
 
 
 def _free_name(typed: str) -> str:
-    """A dotted name is a spot, whose words _ joins. In any other, - and _ are the owner's choice."""
+    """A dotted name is a spot, whose words _ joins. Any other keeps its own - and _."""
     return fold(typed) if "." in typed else typed.strip().lower()
 
 

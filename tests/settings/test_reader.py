@@ -201,7 +201,7 @@ def test_a_flood_of_problems_is_cut_short(refusal):
     problems = refusal('name = "Pit"\n' + "".join(f"key{n} = 1\n" for n in range(500)))
 
     assert len(problems) == 51
-    assert problems[-1].startswith("There are 450 more problems")
+    assert problems[-1].startswith("There are more problems")
 
 
 def test_a_file_cannot_send_control_codes_to_the_terminal(refusal):
