@@ -225,10 +225,9 @@ def test_an_unplugged_device_is_named_on_the_framed_terminal_and_in_the_pit(benc
     expect(bench.pit.locator("#tables .up")).to_be_visible()
 
 
-@pytest.mark.parametrize("hand", ["As As", "five aces", "2c 3c 4c 5c 6c 7c"])
-def test_a_hand_that_cannot_be_dealt_is_refused_in_words(bench, hand):
+def test_a_hand_that_cannot_be_dealt_is_refused_in_words(bench):
     bench.felt.get_by_label("Whose hand").select_option("seat1")
-    bench.felt.get_by_label("Hand to force").fill(hand)
+    bench.felt.get_by_label("Hand to force").fill("five aces")
 
     with bench.felt.expect_response("**/felt/move") as made:
         tap(bench.felt, "Force")

@@ -5,7 +5,7 @@ from typing import assert_never
 
 from upcard_config.errors import UserError
 from upcard_sim.felt import bet_spot, card_spot, seat_place
-from upcard_sim.floor import RealFloor
+from upcard_sim.floor import Floor
 from upcard_sim.play import moves
 from upcard_sim.play.cards import Cards
 from upcard_sim.staff import STAFF
@@ -16,7 +16,7 @@ _USUAL_ANTE_CENTS = 1000
 
 
 class Hands:
-    def __init__(self, floor: RealFloor, table: Table) -> None:
+    def __init__(self, floor: Floor, table: Table) -> None:
         self.table = table
         self.cards = Cards(table)
         self._floor = floor

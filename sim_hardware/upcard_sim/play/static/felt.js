@@ -9,7 +9,11 @@ const HAND = 5;
 export const CHIPS = [100, 500, 2500, 10000];
 
 export function chip(table, cents) {
-  return h("span.chip", { "data-value": CHIPS.findLast((value) => value <= cents) ?? 100 }, money(table, cents));
+  return h(
+    "span.chip",
+    { "data-value": CHIPS.findLast((value) => value <= cents) ?? 100 },
+    money(table, cents),
+  );
 }
 
 function betSpot(table, name, title, cents, lit) {
@@ -24,11 +28,19 @@ function betSpot(table, name, title, cents, lit) {
     take();
   }
   const face = [h("span.ring", cents && chip(table, cents)), h("small", title)];
-  return button(face, click, { class: ["spot", lit && "lit"], "data-spot": name, oncontextmenu: rightClick });
+  return button(face, click, {
+    class: ["spot", lit && "lit"],
+    "data-spot": name,
+    oncontextmenu: rightClick,
+  });
 }
 
 function cardSpot(place, label, cards, lit) {
-  const attributes = { class: ["pile", lit && "lit"], "data-spot": `${place}.cards`, "aria-label": `${label} cards` };
+  const attributes = {
+    class: ["pile", lit && "lit"],
+    "data-spot": `${place}.cards`,
+    "aria-label": `${label} cards`,
+  };
   return mover(cards.length ? h(".hand", cards) : label, { do: "touch", place }, attributes);
 }
 
@@ -47,9 +59,20 @@ function showSeat(element, table, felt, number) {
   });
   const isNext = felt.lit.includes(`${place}.cards`);
   paint(element, [spots, cards, isNext, felt.phase], () => [
-    h(".choices", choices(number, felt.phase, felt.chips[`${place}.ante`], cards.length > 0) || h("b", number)),
-    cardSpot(place, `Seat ${number}`, cards.map((code) => card(code, { small: true })), isNext),
-    h(".spots", spots.map((spot) => betSpot(table, ...spot))),
+    h(
+      ".choices",
+      choices(number, felt.phase, felt.chips[`${place}.ante`], cards.length > 0) || h("b", number),
+    ),
+    cardSpot(
+      place,
+      `Seat ${number}`,
+      cards.map((code) => card(code, { small: true })),
+      isNext,
+    ),
+    h(
+      ".spots",
+      spots.map((spot) => betSpot(table, ...spot)),
+    ),
   ]);
 }
 
@@ -61,7 +84,12 @@ function dealer(table, felt, xRay) {
     cardSpot("dealer", "Dealer", cards, felt.lit.includes("dealer.cards")),
     h(
       ".row",
-      table.has_sixth && mover("Scan the sixth card", { do: "scan", what: "sixth" }, { disabled: pile.length <= HAND }),
+      table.has_sixth &&
+        mover(
+          "Scan the sixth card",
+          { do: "scan", what: "sixth" },
+          { disabled: pile.length <= HAND },
+        ),
       mover("Scan the hand", { do: "scan", what: "dealer" }, { disabled: pile.length < HAND }),
     ),
   ];
@@ -69,9 +97,14 @@ function dealer(table, felt, xRay) {
 
 function held(table, cards, xRay) {
   if (cards.length === 0) return h("p.empty", "Your hand is empty");
-  const position = (index) => (index === 0 ? "Bottom" : index === cards.length - 1 ? "Top" : `Card ${index + 1}`);
+  const position = (index) =>
+    index === 0 ? "Bottom" : index === cards.length - 1 ? "Top" : `Card ${index + 1}`;
   const choice = (code, index) =>
-    mover([xRay ? card(code) : cardBack(), h("small", position(index))], { do: "keep_sixth", index }, { disabled: !table.has_sixth });
+    mover(
+      [xRay ? card(code) : cardBack(), h("small", position(index))],
+      { do: "keep_sixth", index },
+      { disabled: !table.has_sixth },
+    );
   return [h(".hand", cards.map(choice)), mover("Discard", { do: "discard" })];
 }
 
@@ -86,9 +119,17 @@ function machine(table, offering, isHeld) {
 
 export function showFelt(table, felt, xRay) {
   const isHeld = felt.lit.includes("hold");
-  paint("seats", table.seats, () => Array.from({ length: table.seats }, (_, index) => h(".seat", { "data-seat": index + 1 })));
-  document.querySelectorAll(".seat").forEach((element, index) => showSeat(element, table, felt, index + 1));
+  paint("seats", table.seats, () =>
+    Array.from({ length: table.seats }, (_, index) => h(".seat", { "data-seat": index + 1 })),
+  );
+  document
+    .querySelectorAll(".seat")
+    .forEach((element, index) => showSeat(element, table, felt, index + 1));
   paint("machine", [felt.offering, isHeld], () => machine(table, felt.offering, isHeld));
-  paint("dealer", [felt.cards["dealer.cards"], felt.lit.includes("dealer.cards"), felt.phase, xRay], () => dealer(table, felt, xRay));
+  paint(
+    "dealer",
+    [felt.cards["dealer.cards"], felt.lit.includes("dealer.cards"), felt.phase, xRay],
+    () => dealer(table, felt, xRay),
+  );
   paint("held", [felt.held, xRay], () => held(table, felt.held, xRay));
 }

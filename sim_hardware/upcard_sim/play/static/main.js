@@ -15,10 +15,15 @@ const HINTS = {
 };
 
 function hint({ phase, held, chips, cards }) {
-  if (held.length) return "Click a card spot to put the packet down, or one card to make it the sixth.";
-  if (phase === "betting" && Object.keys(cards).length) return "Clear the table before the next round.";
-  const unracked = phase === "dealing" && Object.keys(chips).some((spot) => spot.endsWith(".progressive"));
-  return unracked ? "Rack the progressive chips by clicking them, then click a card spot to deal to it." : HINTS[phase];
+  if (held.length)
+    return "Click a card spot to put the packet down, or one card to make it the sixth.";
+  if (phase === "betting" && Object.keys(cards).length)
+    return "Clear the table before the next round.";
+  const unracked =
+    phase === "dealing" && Object.keys(chips).some((spot) => spot.endsWith(".progressive"));
+  return unracked
+    ? "Rack the progressive chips by clicking them, then click a card spot to deal to it."
+    : HINTS[phase];
 }
 
 new Feed("felt", (feed) => {
@@ -26,7 +31,9 @@ new Feed("felt", (feed) => {
   const felt = feed.get("felt", "");
   showTrouble(feed.linkTrouble() && "The simulator is not running", "Felt not live");
   if (!felt) return;
-  paint("hint", [player.problem, hint(felt)], () => (player.problem ? h("span.problem", player.problem) : hint(felt)));
+  paint("hint", [player.problem, hint(felt)], () =>
+    player.problem ? h("span.problem", player.problem) : hint(felt),
+  );
   paint("pages", table, () => pages(table));
   paint("rail", table, () => rail(table));
   showRail(felt);

@@ -3,7 +3,8 @@
 import { post } from "/static/common/api.js";
 import { button, h, replace } from "/static/common/dom.js";
 
-const inNewTab = (address) => h("a", { href: address.split("#")[0], target: "_blank" }, "Full size");
+const inNewTab = (address) =>
+  h("a", { href: address.split("#")[0], target: "_blank" }, "Full size");
 
 function pane(views) {
   const frame = h("iframe");

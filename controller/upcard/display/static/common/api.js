@@ -11,6 +11,10 @@ export async function post(path, body = {}, timeoutMs = TIMEOUT_MS) {
     });
     return await response.json();
   } catch {
-    return { ok: false, code: "no-answer", message: "No answer came. Check the screen before you try again." };
+    return {
+      ok: false,
+      code: "no-answer",
+      message: "No answer came. Check the screen before you try again.",
+    };
   }
 }

@@ -10,9 +10,15 @@ const PIPS = {
   5: [[75, 275], [175]],
   6: [[75, 175, 275], []],
   7: [[75, 175, 275], [125]],
-  8: [[75, 175, 275], [125, 225]],
+  8: [
+    [75, 175, 275],
+    [125, 225],
+  ],
   9: [[70, 140, 210, 280], [175]],
-  T: [[70, 140, 210, 280], [105, 245]],
+  T: [
+    [70, 140, 210, 280],
+    [105, 245],
+  ],
 };
 const RANK_NAMES = { T: "10", J: "Jack", Q: "Queen", K: "King", A: "Ace" };
 
@@ -37,12 +43,16 @@ function middle(rank, suit) {
 }
 
 function fullFace(rank, suit) {
-  const index = (transform) => svg("g", { transform }, rankText(rank, 29, 62, 60), pip(suit, 29, 94, 38));
+  const index = (transform) =>
+    svg("g", { transform }, rankText(rank, 29, 62, 60), pip(suit, 29, 94, 38));
   return [index(), index("rotate(180 125 175)"), middle(rank, suit)];
 }
 
 // Pips cannot be counted on a small card, so it is all index.
-const smallFace = (rank, suit) => [rankText(rank, 125, 162, rank === "T" ? 205 : 195), pip(suit, 125, 258, 140)];
+const smallFace = (rank, suit) => [
+  rankText(rank, 125, 162, rank === "T" ? 205 : 195),
+  pip(suit, 125, 258, 140),
+];
 
 export function card(code, { small = false, mark } = {}) {
   const [rank, suit] = code;
@@ -53,7 +63,8 @@ export function card(code, { small = false, mark } = {}) {
 export function cardBack() {
   const lozenges = [];
   for (let row = 0; row < 9; row++) {
-    for (let x = row % 2 ? 77 : 53; x < 200; x += 48) lozenges.push(`M${x} ${33 + row * 31}l16 18l-16 18l-16-18Z`);
+    for (let x = row % 2 ? 77 : 53; x < 200; x += 48)
+      lozenges.push(`M${x} ${33 + row * 31}l16 18l-16 18l-16-18Z`);
   }
   return blank(
     { class: "back", "aria-label": "A card, face down" },
@@ -66,9 +77,16 @@ export const backs = (count) => Array.from({ length: count }, cardBack);
 
 /** The cards that count stand raised, and the rest are greyed. `whole` is for five-card prizes. */
 export function hand({ cards, best }, { small = false, whole = false } = {}) {
-  const mark = (code) => (best.length === 0 ? null : whole || best.includes(code) ? "best" : "spare");
-  const ordered = [...best.filter((code) => cards.includes(code)), ...cards.filter((code) => !best.includes(code))];
-  return h(".hand", ordered.map((code) => card(code, { small, mark: mark(code) })));
+  const mark = (code) =>
+    best.length === 0 ? null : whole || best.includes(code) ? "best" : "spare";
+  const ordered = [
+    ...best.filter((code) => cards.includes(code)),
+    ...cards.filter((code) => !best.includes(code)),
+  ];
+  return h(
+    ".hand",
+    ordered.map((code) => card(code, { small, mark: mark(code) })),
+  );
 }
 
 export function seatHand(seat) {

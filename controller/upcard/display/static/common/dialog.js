@@ -15,7 +15,9 @@ export function openSheet(title, body, { closable = true } = {}) {
   const heading = h("header", h("h2", title), closable && button("Close", closeSheet));
   const sheet = h("dialog.sheet", { "aria-label": title }, heading, body);
   // Escape must not leave a typed PIN in the page, nor dismiss the sign-in.
-  sheet.addEventListener("close", () => (closable ? sheet.remove() : sheet.isConnected && sheet.showModal()));
+  sheet.addEventListener("close", () =>
+    closable ? sheet.remove() : sheet.isConnected && sheet.showModal(),
+  );
   document.body.append(sheet);
   sheet.showModal();
   sheet.querySelector("input")?.focus();
@@ -45,7 +47,12 @@ export function form({ fields, action, submit, extra }) {
 export function credentialForm({ note, action, submit, extra }) {
   const fields = [
     note && h("p.note", note),
-    field("Badge", "badge", { type: "password", maxlength: 128, keys: null, placeholder: "Scan it, or use your id and PIN" }),
+    field("Badge", "badge", {
+      type: "password",
+      maxlength: 128,
+      keys: null,
+      placeholder: "Scan it, or use your id and PIN",
+    }),
     h(
       ".pair",
       field("Staff id", "staff", { maxlength: 64, keys: "numeric" }),

@@ -28,13 +28,17 @@ export class Feed {
 
   ids(kind) {
     const entries = [...this.#latest.values()].filter((entry) => entry.kind === kind);
-    return entries.map((entry) => entry.id).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+    return entries
+      .map((entry) => entry.id)
+      .sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
   }
 
   /** The time at a "table" or "pool", from its heartbeat. This machine's clock is never used. */
   clock(source, id) {
     const beat = this.#latest.get(`${source}-status/${id}`);
-    return beat?.beatAt == null ? null : Math.round(beat.body.at_ms + performance.now() - beat.beatAt);
+    return beat?.beatAt == null
+      ? null
+      : Math.round(beat.body.at_ms + performance.now() - beat.beatAt);
   }
 
   /** Why nothing at all is current, or null. */
@@ -51,7 +55,8 @@ export class Feed {
     if (this.linkTrouble()) return this.linkTrouble();
     if (!beat) return `Nothing has been heard from ${source} ${id}`;
     if (!beat.body.online) return `${who} is offline`;
-    if (beat.beatAt == null || performance.now() - beat.beatAt > STALE_MS) return `${who} is not answering`;
+    if (beat.beatAt == null || performance.now() - beat.beatAt > STALE_MS)
+      return `${who} is not answering`;
     return snapshot?.boot === beat.body.boot ? null : `${who} is starting`;
   }
 

@@ -30,7 +30,8 @@ export const outcome = (code) => OUTCOMES[code] ?? ["•", words(code)];
 
 export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-export const betTitle = (info, name) => info.bets.find((bet) => bet.name === name)?.title ?? words(name);
+export const betTitle = (info, name) =>
+  info.bets.find((bet) => bet.name === name)?.title ?? words(name);
 
 function localeOf({ locale }) {
   try {
@@ -43,7 +44,11 @@ function localeOf({ locale }) {
 /** `source` has the currency and locale. Cents are never rounded away, even in yen. */
 export function moneyParts(source, cents, { exact = false } = {}) {
   const digits = exact || cents % 100 ? 2 : 0;
-  const options = { minimumFractionDigits: digits, maximumFractionDigits: digits, numberingSystem: "latn" };
+  const options = {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+    numberingSystem: "latn",
+  };
   const amount = `${cents}e-2`; // Intl reads a string as an exact decimal.
   if (/^[A-Za-z]{3}$/.test(source.currency)) {
     const style = { style: "currency", currency: source.currency };
@@ -54,14 +59,20 @@ export function moneyParts(source, cents, { exact = false } = {}) {
 }
 
 export function money(source, cents, options) {
-  return moneyParts(source, cents, options).map((part) => part.value).join("");
+  return moneyParts(source, cents, options)
+    .map((part) => part.value)
+    .join("");
 }
 
 export function limits(info, { minimum, maximum }) {
   if (minimum == null || maximum == null) return "";
-  return minimum === maximum ? money(info, minimum) : `${money(info, minimum)} – ${money(info, maximum)}`;
+  return minimum === maximum
+    ? money(info, minimum)
+    : `${money(info, minimum)} – ${money(info, maximum)}`;
 }
 
-export const timeOfDay = (source, ms) => new Date(ms).toLocaleTimeString(localeOf(source), { timeStyle: "short" });
+export const timeOfDay = (source, ms) =>
+  new Date(ms).toLocaleTimeString(localeOf(source), { timeStyle: "short" });
 
-export const day = (source, ms) => new Date(ms).toLocaleDateString(localeOf(source), { dateStyle: "medium" });
+export const day = (source, ms) =>
+  new Date(ms).toLocaleDateString(localeOf(source), { dateStyle: "medium" });

@@ -31,14 +31,20 @@ function ask(page, title, note, admitted) {
   function signIn() {
     const extra = button("Use a pairing code", pair);
     const submit = (credential) => enter({ credential });
-    openSheet(title, credentialForm({ note, action: "Sign in", submit, extra }), { closable: false });
+    openSheet(title, credentialForm({ note, action: "Sign in", submit, extra }), {
+      closable: false,
+    });
   }
   function pair() {
     const fields = [
       h("p.note", "A technician makes the code with “upcard display SETTINGS --pair”."),
       field("Pairing code", "code", { maxlength: 32, required: true }),
     ];
-    openSheet(title, form({ fields, action: "Pair", submit: enter, extra: button("Back", signIn) }), { closable: false });
+    openSheet(
+      title,
+      form({ fields, action: "Pair", submit: enter, extra: button("Back", signIn) }),
+      { closable: false },
+    );
   }
   signIn();
 }

@@ -31,7 +31,9 @@ export class Odometer {
     const eased = 1 - (1 - progress) ** 2;
     this.#shown = this.#from + Math.floor((this.#meter.cents - this.#from) * eased);
     this.#element.dataset.cents = this.#shown;
-    paint(this.#element, this.#shown, () => moneyParts(this.#meter, this.#shown, { exact: true }).map(drum));
+    paint(this.#element, this.#shown, () =>
+      moneyParts(this.#meter, this.#shown, { exact: true }).map(drum),
+    );
     cancelAnimationFrame(this.#frame);
     if (this.#shown < this.#meter.cents) this.#frame = requestAnimationFrame(() => this.#roll());
   }

@@ -27,4 +27,5 @@ export function pip(suit, x, y, size, upsideDown = false) {
   return svg("path.pip", { d: SUITS[suit].path, transform });
 }
 
-export const suitIcon = (suit) => svg("svg.suit", { viewBox: "-55 -55 110 110", class: suit }, pip(suit, 0, 0, 100));
+export const suitIcon = (suit) =>
+  svg("svg.suit", { viewBox: "-55 -55 110 110", class: suit }, pip(suit, 0, 0, 100));

@@ -16,18 +16,29 @@ const REASONS = ["House procedure", "Seen at the table", "Confirmed by surveilla
 
 /** Ask why, offering the usual reasons, and pass the answer on. */
 export function openReason(title, usual, next) {
-  const quick = h(".choices", usual.map((reason) => button(reason, () => next(reason))));
+  const quick = h(
+    ".choices",
+    usual.map((reason) => button(reason, () => next(reason))),
+  );
   const fields = [quick, field("Or type the reason", "reason", { maxlength: 300 })];
-  const submit = ({ reason }) => (reason.trim() ? next(reason.trim()) : { ok: false, message: "A reason is needed." });
+  const submit = ({ reason }) =>
+    reason.trim() ? next(reason.trim()) : { ok: false, message: "A reason is needed." };
   openSheet(title, form({ fields, action: "Continue", submit }));
 }
 
 function rulingButton(table, hold, ruling, isDefault) {
   const [title, effect] = RULINGS[ruling] ?? [words(ruling), ""];
   const authorise = (reason) =>
-    table.authorise(title, { do: "rule", hold: hold.id, ruling, reason }, `${effect} Reason: ${reason}`);
+    table.authorise(
+      title,
+      { do: "rule", hold: hold.id, ruling, reason },
+      `${effect} Reason: ${reason}`,
+    );
   const face = [h("span", title), h("small", effect)];
-  return button(face, () => openReason(`${title}: why?`, REASONS, authorise), { class: isDefault && "primary", value: ruling });
+  return button(face, () => openReason(`${title}: why?`, REASONS, authorise), {
+    class: isDefault && "primary",
+    value: ruling,
+  });
 }
 
 export function holdPanel(table, hold) {
@@ -36,8 +47,14 @@ export function holdPanel(table, hold) {
     { "data-code": hold.code },
     h("h2", words(hold.code)),
     h("p.message", hold.message),
-    h("ul.details", hold.details.map((detail) => h("li", detail))),
+    h(
+      "ul.details",
+      hold.details.map((detail) => h("li", detail)),
+    ),
     h("h3", "Supervisor's ruling"),
-    h(".choices", hold.rulings.map((ruling, index) => rulingButton(table, hold, ruling, index === 0))),
+    h(
+      ".choices",
+      hold.rulings.map((ruling, index) => rulingButton(table, hold, ruling, index === 0)),
+    ),
   );
 }

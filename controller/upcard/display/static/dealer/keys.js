@@ -6,7 +6,12 @@ import { field } from "../common/keyboard.js";
 import { openPicker } from "./picker.js";
 
 export const signIn = (table) =>
-  table.authorise("Dealer's sign-in", { do: "sign_in" }, "You take over as this table's dealer.", "Sign in");
+  table.authorise(
+    "Dealer's sign-in",
+    { do: "sign_in" },
+    "You take over as this table's dealer.",
+    "Sign in",
+  );
 
 export const openTable = (table) => table.authorise("Open the table", { do: "open_table" });
 
@@ -38,7 +43,11 @@ function chips(progressive) {
   const back = refused.length > 0 && `Return the chip: seat ${refused.join(", ")}`;
   const closed = !open && (why || "The progressive is closed.");
   const label = count === 1 ? "progressive chip" : "progressive chips";
-  return h(".chips", h("b", count), h("div", h("span", label), (back || closed) && h("small", back || closed)));
+  return h(
+    ".chips",
+    h("b", count),
+    h("div", h("span", label), (back || closed) && h("small", back || closed)),
+  );
 }
 
 export function showKeys(table) {

@@ -37,7 +37,11 @@ function bar({ info, state }) {
 function dealersCards({ dealer, up_card }) {
   if (dealer?.cards.length) {
     const verdict = dealer.qualifies === false ? ", does not qualify" : "";
-    return h(".dealer", hand(dealer, { small: true }), h("span", `Dealer: ${dealer.title}${verdict}`));
+    return h(
+      ".dealer",
+      hand(dealer, { small: true }),
+      h("span", `Dealer: ${dealer.title}${verdict}`),
+    );
   }
   return up_card && h(".dealer", card(up_card, { small: true }), h("span", "Up card"));
 }
@@ -45,35 +49,53 @@ function dealersCards({ dealer, up_card }) {
 function step({ step: { code, text: detail }, round }) {
   const text = HEADLINES[code] ?? detail;
   document.getElementById("step").dataset.code = code;
-  return [h("h1", { class: text.length > 64 ? "longest" : text.length > 30 && "long" }, text), dealersCards(round)];
+  return [
+    h("h1", { class: text.length > 64 ? "longest" : text.length > 30 && "long" }, text),
+    dealersCards(round),
+  ];
 }
 
 /** What fills the middle of the screen: the data that it depends on, and how to draw it. */
 function work({ info, state }) {
   const { holds, prizes, step, round, phase } = state;
   if (holds.length) return [holds, () => holds.map((hold) => holdPanel(table, hold))];
-  if (prizes.length && step.code === "prize") return [prizes, () => prizes.map((prize) => prizePanel(table, prize))];
+  if (prizes.length && step.code === "prize")
+    return [prizes, () => prizes.map((prize) => prizePanel(table, prize))];
   if (step.code === "key-cards") {
-    return [[step, round.number], () => cardPicker(step.cards, (cards) => table.press({ do: "key_cards", cards }))];
+    return [
+      [step, round.number],
+      () => cardPicker(step.cards, (cards) => table.press({ do: "key_cards", cards })),
+    ];
   }
   if (round.void || round.seats.some((seat) => seat.outcome)) {
     return [[info, round], () => results(info, round, (seat) => openSeat(table, seat))];
   }
-  return [[info, round, phase, step.place, state.closed_spots, state.blind_seats, state.progressive], () => seats(table)];
+  return [
+    [info, round, phase, step.place, state.closed_spots, state.blind_seats, state.progressive],
+    () => seats(table),
+  ];
 }
 
 function messages(state, refusal) {
-  const down = state.devices.filter((device) => !device.online).map(({ name }) => `${name} is offline.`);
+  const down = state.devices
+    .filter((device) => !device.online)
+    .map(({ name }) => `${name} is offline.`);
   const warnings = [...down, ...state.warnings.map((warning) => warning.message).reverse()];
   const urgent = refusal ?? state.notice ?? state.fault;
   const count = warnings.length > 1 ? plural(warnings.length, "warning") : "Warning";
-  const openPrize = (prize) => openSheet(`Prize from round ${prize.round}`, prizePanel(table, prize));
+  const openPrize = (prize) =>
+    openSheet(`Prize from round ${prize.round}`, prizePanel(table, prize));
   const unpaid = (prize) =>
-    button([h("b", "Prize"), h("span.clip", prize.text)], () => openPrize(prize), { class: "warning" });
+    button([h("b", "Prize"), h("span.clip", prize.text)], () => openPrize(prize), {
+      class: "warning",
+    });
   return [
     state.step.code !== "prize" && state.prizes.map(unpaid),
     urgent && h("p.notice", urgent),
-    warnings.length > 0 && button([h("b", count), h("span.clip", warnings[0])], () => openWarnings(table), { class: "warning" }),
+    warnings.length > 0 &&
+      button([h("b", count), h("span.clip", warnings[0])], () => openWarnings(table), {
+        class: "warning",
+      }),
   ];
 }
 
@@ -86,8 +108,22 @@ function render(feed) {
   paint("bar", [info, state.round.number, state.dealer, state.by_hand], () => bar(table));
   paint("step", [state.step, state.round.dealer, state.round.up_card], () => step(state));
   paint("work", ...work(table));
-  paint("messages", [refusal, state.notice, state.fault, state.warnings, state.devices, state.prizes, state.step.code], () => messages(state, refusal));
+  paint(
+    "messages",
+    [
+      refusal,
+      state.notice,
+      state.fault,
+      state.warnings,
+      state.devices,
+      state.prizes,
+      state.step.code,
+    ],
+    () => messages(state, refusal),
+  );
   showKeys(table);
 }
 
-new Feed(`dealer/${table.id}`, render, () => admit(`dealer/${table.id}`, `Sign in to the terminal of ${table.id}`));
+new Feed(`dealer/${table.id}`, render, () =>
+  admit(`dealer/${table.id}`, `Sign in to the terminal of ${table.id}`),
+);

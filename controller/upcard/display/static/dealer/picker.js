@@ -15,18 +15,31 @@ export function cardPicker(count, submit, extra) {
 
   function key(code) {
     const [rank, suit] = code;
-    return button([rankLabel(rank), suitIcon(suit)], () => toggle(code), { class: suit, value: code, "aria-label": cardName(code) });
+    return button([rankLabel(rank), suitIcon(suit)], () => toggle(code), {
+      class: suit,
+      value: code,
+      "aria-label": cardName(code),
+    });
   }
 
   function choose(cards) {
     chosen = cards;
     for (const each of keys) each.setAttribute("aria-pressed", chosen.includes(each.value));
-    replace(tray, Array.from({ length: count }, (_, i) => (chosen[i] ? card(chosen[i], { small: true }) : h(".slot"))));
+    replace(
+      tray,
+      Array.from({ length: count }, (_, i) =>
+        chosen[i] ? card(chosen[i], { small: true }) : h(".slot"),
+      ),
+    );
     confirm.disabled = chosen.length !== count;
   }
 
   function toggle(code) {
-    choose(chosen.includes(code) ? chosen.filter((other) => other !== code) : [...chosen.slice(0, count - 1), code]);
+    choose(
+      chosen.includes(code)
+        ? chosen.filter((other) => other !== code)
+        : [...chosen.slice(0, count - 1), code],
+    );
   }
 
   async function send() {

@@ -20,7 +20,11 @@ function payment(info, each) {
   const racked = each.bet === "progressive" && each.result === "lose";
   return h(
     "li",
-    { class: [each.result, each.waiting && "waiting"], "data-bet": each.bet, title: each.line || null },
+    {
+      class: [each.result, each.waiting && "waiting"],
+      "data-bet": each.bet,
+      title: each.line || null,
+    },
     h("small", betTitle(info, each.bet)),
     h("b", racked ? "No win" : instruction(info, each)),
     remarks.length > 0 && h("em", remarks.join(", ")),
@@ -28,13 +32,20 @@ function payment(info, each) {
 }
 
 function refund(info, { bet, cents }) {
-  return h("li.push", h("small", betTitle(info, bet)), h("b", cents == null ? "Return" : `Return ${money(info, cents)}`));
+  return h(
+    "li.push",
+    h("small", betTitle(info, bet)),
+    h("b", cents == null ? "Return" : `Return ${money(info, cents)}`),
+  );
 }
 
 function seatRow(info, round, seat, onSeat) {
   const [mark, result] = round.void ? ["↩", "Void"] : outcome(seat.outcome ?? seat.decision);
-  const moves = round.void ? seat.bets.map((bet) => refund(info, bet)) : seat.payments.map((each) => payment(info, each));
-  const net = seat.total != null && !round.void && `${seat.total > 0 ? "+" : ""}${money(info, seat.total)}`;
+  const moves = round.void
+    ? seat.bets.map((bet) => refund(info, bet))
+    : seat.payments.map((each) => payment(info, each));
+  const net =
+    seat.total != null && !round.void && `${seat.total > 0 ? "+" : ""}${money(info, seat.total)}`;
   return h(
     "li.result",
     { class: seat.outcome, "data-seat": seat.seat, onclick: onSeat && (() => onSeat(seat.seat)) },
@@ -49,7 +60,11 @@ function seatRow(info, round, seat, onSeat) {
 export function results(info, round, onSeat) {
   return [
     round.unverified && h("p.remark", "Unverified: no device read this round's cards."),
-    round.payout_cap != null && h("p.remark", `The payout limit of ${money(info, round.payout_cap)} applies.`),
-    h("ol.results", round.seats.map((seat) => seatRow(info, round, seat, onSeat))),
+    round.payout_cap != null &&
+      h("p.remark", `The payout limit of ${money(info, round.payout_cap)} applies.`),
+    h(
+      "ol.results",
+      round.seats.map((seat) => seatRow(info, round, seat, onSeat)),
+    ),
   ];
 }

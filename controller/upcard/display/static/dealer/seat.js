@@ -29,16 +29,27 @@ export function openStake(table, seat, bet) {
   function submit({ amount }) {
     const cents = parseAmount(amount);
     if (cents) return table.send({ do: "enter_stake", seat, bet, cents });
-    return { ok: false, message: "Enter an amount such as 25 or 12.50, with no mark between thousands." };
+    return {
+      ok: false,
+      message: "Enter an amount such as 25 or 12.50, with no mark between thousands.",
+    };
   }
-  const fields = field(`Stake (${table.info.currency})`, "amount", { keys: "decimal", maxlength: 10 });
-  openSheet(`Seat ${seat}: ${betTitle(table.info, bet)}`, form({ fields, action: "Enter", submit }));
+  const fields = field(`Stake (${table.info.currency})`, "amount", {
+    keys: "decimal",
+    maxlength: 10,
+  });
+  openSheet(
+    `Seat ${seat}: ${betTitle(table.info, bet)}`,
+    form({ fields, action: "Enter", submit }),
+  );
 }
 
 function spotSwitch(table, spot, name) {
   const closed = !table.state.closed_spots.includes(spot);
   const verb = closed ? "Close" : "Reopen";
-  return button(`${verb} ${name}`, () => table.authorise(`${verb} ${words(spot).toLowerCase()}`, { do: "set_spot", spot, closed }));
+  return button(`${verb} ${name}`, () =>
+    table.authorise(`${verb} ${words(spot).toLowerCase()}`, { do: "set_spot", spot, closed }),
+  );
 }
 
 export function openSeat(table, number) {
@@ -47,15 +58,21 @@ export function openSeat(table, number) {
   const seat = state.round.seats.find((each) => each.seat === number);
   const spots = info.bets.filter(({ name }) => !NOT_SPOTS.includes(name));
   const stake = ({ bet, cents }) =>
-    button(`${betTitle(info, bet)}${cents == null ? "" : ` ${money(info, cents)}`}`, () => openStake(table, number, bet));
+    button(`${betTitle(info, bet)}${cents == null ? "" : ` ${money(info, cents)}`}`, () =>
+      openStake(table, number, bet),
+    );
   openChoices(table, `Seat ${number}`, (act) => [
     group("Enter a stake", seat?.bets.filter(({ source }) => source !== "fixed").map(stake)),
-    seat && state.phase === "deciding" && group(
-      "Declare, where the sensors cannot tell",
-      act("Plays", { do: "declare", seat: number, decision: "play" }),
-      act("Folds", { do: "declare", seat: number, decision: "fold" }),
-    ),
-    seat && state.phase === "settling" && group("Check", act("Scan this hand", { do: "scan_hand", place })),
+    seat &&
+      state.phase === "deciding" &&
+      group(
+        "Declare, where the sensors cannot tell",
+        act("Plays", { do: "declare", seat: number, decision: "play" }),
+        act("Folds", { do: "declare", seat: number, decision: "fold" }),
+      ),
+    seat &&
+      state.phase === "settling" &&
+      group("Check", act("Scan this hand", { do: "scan_hand", place })),
     group(
       "Supervisor",
       spotSwitch(table, place, "seat"),

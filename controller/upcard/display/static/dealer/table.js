@@ -4,10 +4,19 @@ import { post } from "../common/api.js";
 import { credentialForm, openSheet } from "../common/dialog.js";
 
 const REFUSAL_MS = 8000;
-const OF_ANY_ROUND = ["sign_in", "sign_out", "open_table", "close_table", "change_decks", "set_spot", "deal_by_hand"];
+const OF_ANY_ROUND = [
+  "sign_in",
+  "sign_out",
+  "open_table",
+  "close_table",
+  "change_decks",
+  "set_spot",
+  "deal_by_hand",
+];
 
 // crypto.randomUUID exists only on HTTPS and loopback.
-const newId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
+const newId = () =>
+  [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
 
 export class Table {
   #feed = null;
@@ -38,7 +47,14 @@ export class Table {
   async send(action, credential) {
     if (this.trouble) return { ok: false, message: `${this.trouble}. Nothing was sent.` };
     const { boot, round } = OF_ANY_ROUND.includes(action.do) ? this.state : this.#lookingAt;
-    const command = { id: newId(), boot, round: round.number, sent_ms: this.#feed.clock("table", this.id), action, credential };
+    const command = {
+      id: newId(),
+      boot,
+      round: round.number,
+      sent_ms: this.#feed.clock("table", this.id),
+      action,
+      credential,
+    };
     return post(`/api/dealer/${this.id}/command`, command);
   }
 
@@ -48,12 +64,24 @@ export class Table {
     this.#pressing = true;
     this.#refusal = null;
     const { ok, message } = await this.send(action);
-    if (!ok) this.#refusal = { message, until: performance.now() + REFUSAL_MS, step: this.state?.step.text };
+    if (!ok)
+      this.#refusal = {
+        message,
+        until: performance.now() + REFUSAL_MS,
+        step: this.state?.step.text,
+      };
     this.#pressing = false;
   }
 
   /** Ask for a badge or PIN, and send it with the action. The table decides whether it will do. */
   authorise(title, action, note = "A supervisor must authorise this.", label = "Authorise") {
-    openSheet(title, credentialForm({ note, action: label, submit: (credential) => this.send(action, credential) }));
+    openSheet(
+      title,
+      credentialForm({
+        note,
+        action: label,
+        submit: (credential) => this.send(action, credential),
+      }),
+    );
   }
 }

@@ -8,13 +8,28 @@ const row = (name, detail, source, ...links) =>
 
 new Feed("index", (feed) => {
   const tables = feed.ids("info").map((id) => [id, feed.get("info", id)]);
-  const pools = feed.ids("meter").map((id) => [id, { ...feed.get("meter", id), cents: 0, seq: 0, at_ms: 0 }]);
+  const pools = feed
+    .ids("meter")
+    .map((id) => [id, { ...feed.get("meter", id), cents: 0, seq: 0, at_ms: 0 }]);
   showTrouble(feed.linkTrouble());
   paint("pages", [tables, pools], () => [
     tables.map(([id, info]) =>
-      row(info.name, info.title, info, link(`/sign/${id}`, "Sign"), link(`/dealer/${id}`, "Dealer terminal")),
+      row(
+        info.name,
+        info.title,
+        info,
+        link(`/sign/${id}`, "Sign"),
+        link(`/dealer/${id}`, "Dealer terminal"),
+      ),
     ),
-    pools.map(([id, meter]) => row(meter.name, "Progressive pool", meter, link(`/meter/${id}`, "Meter"))),
-    row("Pit", tables.length ? "Every table, worst first" : "No table has been heard from yet", null, link("/pit", "Open")),
+    pools.map(([id, meter]) =>
+      row(meter.name, "Progressive pool", meter, link(`/meter/${id}`, "Meter")),
+    ),
+    row(
+      "Pit",
+      tables.length ? "Every table, worst first" : "No table has been heard from yet",
+      null,
+      link("/pit", "Open"),
+    ),
   ]);
 });

@@ -8,7 +8,8 @@ export class Celebrations {
   #endsAt = null;
 
   notice(hits, poolClockMs) {
-    const isNews = (hit) => this.#seen && !this.#seen.has(hit.id) && poolClockMs - hit.at_ms < FRESH_MS;
+    const isNews = (hit) =>
+      this.#seen && !this.#seen.has(hit.id) && poolClockMs - hit.at_ms < FRESH_MS;
     this.#queue.push(...hits.filter(isNews).reverse());
     this.#seen ??= new Set();
     for (const hit of hits) this.#seen.add(hit.id);

@@ -14,8 +14,19 @@ const amount = (meter, hit) => money(meter, hit.cents, { exact: true });
 
 function recent(meter) {
   const item = (hit) =>
-    h("li", h("strong", amount(meter, hit)), h("span.clip", words(hit.line)), h("small.clip", hit.table_name), h("small", day(meter, hit.at_ms)));
-  return meter.hits.length > 0 && [h("h2", "Recent winners"), h("ol", meter.hits.slice(0, HITS_SHOWN).map(item))];
+    h(
+      "li",
+      h("strong", amount(meter, hit)),
+      h("span.clip", words(hit.line)),
+      h("small.clip", hit.table_name),
+      h("small", day(meter, hit.at_ms)),
+    );
+  return (
+    meter.hits.length > 0 && [
+      h("h2", "Recent winners"),
+      h("ol", meter.hits.slice(0, HITS_SHOWN).map(item)),
+    ]
+  );
 }
 
 function pending(meter) {

@@ -6,19 +6,30 @@ const WORST_FIRST = ["offline", "fault", "hold", "prize", "device", "warning"];
 
 export function concerns(state, trouble, clockMs) {
   if (trouble) return [{ kind: "offline", label: "Offline", text: `${trouble}.` }];
-  const deviation = (kind, label) => ({ message, at_ms }) => {
-    return { kind, label, text: message, minutes: Math.floor((clockMs - at_ms) / 60_000) };
-  };
+  const deviation =
+    (kind, label) =>
+    ({ message, at_ms }) => {
+      return { kind, label, text: message, minutes: Math.floor((clockMs - at_ms) / 60_000) };
+    };
   const warning = (text) => ({ kind: "warning", label: "Warning", text });
   const down = state.devices.filter((device) => !device.online);
   return [
     state.fault && { kind: "fault", label: "Fault", text: state.fault },
     ...state.holds.map(deviation("hold", "Hold")),
-    ...state.prizes.map(({ seat, title, text }) => ({ kind: "prize", label: "Prize", text: `Seat ${seat}, ${title}. ${text}` })),
-    ...down.map(({ name, why }) => ({ kind: "device", label: "Device", text: `${name}: ${why || "offline"}` })),
+    ...state.prizes.map(({ seat, title, text }) => ({
+      kind: "prize",
+      label: "Prize",
+      text: `Seat ${seat}, ${title}. ${text}`,
+    })),
+    ...down.map(({ name, why }) => ({
+      kind: "device",
+      label: "Device",
+      text: `${name}: ${why || "offline"}`,
+    })),
     ...state.warnings.map(deviation("warning", "Warning")),
     state.by_hand && warning("Dealing by hand: rounds are unverified."),
-    state.closed_spots.length > 0 && warning(`Closed: ${state.closed_spots.map(words).join(", ")}.`),
+    state.closed_spots.length > 0 &&
+      warning(`Closed: ${state.closed_spots.map(words).join(", ")}.`),
   ].filter(Boolean);
 }
 

@@ -7,7 +7,9 @@ import { concerns, worstFirst } from "./concerns.js";
 
 function devices({ devices }) {
   const down = devices.filter((device) => !device.online).length;
-  return down ? h("strong.down", `✕ ${down} of ${devices.length} down`) : h("span.up", `✓ ${devices.length} online`);
+  return down
+    ? h("strong.down", `✕ ${down} of ${devices.length} down`)
+    : h("span.up", `✓ ${devices.length} online`);
 }
 
 function concern({ kind, label, text, minutes }) {
@@ -16,7 +18,10 @@ function concern({ kind, label, text, minutes }) {
 }
 
 function tableRow({ id, info, state, live, found }) {
-  const calm = state?.phase === "closed" ? { kind: "closed", label: "Closed" } : { kind: "well", label: "Running" };
+  const calm =
+    state?.phase === "closed"
+      ? { kind: "closed", label: "Closed" }
+      : { kind: "well", label: "Running" };
   const { kind, label } = found[0] ?? calm;
   const figures = live && [
     h("div", h("strong", PHASES[state.phase]), h("p.quiet", `Round ${state.round}`)),
@@ -28,7 +33,11 @@ function tableRow({ id, info, state, live, found }) {
     "li.table",
     { class: kind, "data-table": id },
     h("b.state", label),
-    h("div", h("h2.clip", info?.name ?? id), h("p.quiet.game", h("span.clip", info?.title), modeTags(info))),
+    h(
+      "div",
+      h("h2.clip", info?.name ?? id),
+      h("p.quiet.game", h("span.clip", info?.title), modeTags(info)),
+    ),
     figures,
     found.length > 0 && h("ul.concerns", found.map(concern)),
   );
@@ -38,8 +47,11 @@ function poolItem({ id, meter, trouble }) {
   return h(
     "li",
     h("span.clip", meter?.name ?? id),
-    trouble ? h("strong.down", `✕ ${trouble}`) : h("strong", money(meter, meter.cents, { exact: true })),
-    meter?.pending.length > 0 && h("span.tag.warn", `${plural(meter.pending.length, "jackpot")} pending`),
+    trouble
+      ? h("strong.down", `✕ ${trouble}`)
+      : h("strong", money(meter, meter.cents, { exact: true })),
+    meter?.pending.length > 0 &&
+      h("span.tag.warn", `${plural(meter.pending.length, "jackpot")} pending`),
     meter?.alarms > 0 && h("span.tag.down", plural(meter.alarms, "alarm")),
   );
 }
@@ -57,7 +69,10 @@ function readPool(feed, id) {
 }
 
 function render(feed) {
-  const tables = feed.ids("table-status").map((id) => readTable(feed, id)).sort(worstFirst);
+  const tables = feed
+    .ids("table-status")
+    .map((id) => readTable(feed, id))
+    .sort(worstFirst);
   const pools = feed.ids("pool-status").map((id) => readPool(feed, id));
   const needy = tables.filter(({ found }) => found.length).length;
   const summary = `${plural(tables.length, "table")}, ${needy || "none"} needing attention`;

@@ -15,7 +15,12 @@ function title(info) {
   const range = ante && limits(info, ante);
   return [
     h("h1.gilt", { class: info.title.length > 20 && "long" }, info.title),
-    h("p", h("span.clip", info.name), range && h("strong", `${ante.title} ${range}`), modeTags(info)),
+    h(
+      "p",
+      h("span.clip", info.name),
+      range && h("strong", `${ante.title} ${range}`),
+      modeTags(info),
+    ),
   ];
 }
 
@@ -26,7 +31,8 @@ function showJackpot(feed, pool) {
   panel.hidden = !pool;
   panel.classList.toggle("stale", stale);
   paint("jackpot-name", meter?.name, () => meter?.name ?? "Progressive");
-  paint("jackpot-note", stale, () => stale && "Meter offline");
+  const note = stale ? "Meter offline" : meter.pending.length > 0 && "A jackpot is being verified";
+  paint("jackpot-note", note, () => note);
   if (meter) odometer.show(meter);
 }
 

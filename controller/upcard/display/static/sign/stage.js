@@ -20,30 +20,52 @@ function call({ paused, phase, round }) {
 
 function dealer(info, round, isPrevious) {
   const who = isPrevious ? "Last round: dealer" : "Dealer";
-  if (round.void) return [h(".hand", backs(5)), h("p", isPrevious ? "Last round void: all bets returned" : "All bets are returned")];
+  if (round.void)
+    return [
+      h(".hand", backs(5)),
+      h("p", isPrevious ? "Last round void: all bets returned" : "All bets are returned"),
+    ];
   if (round.dealer?.cards.length) {
     const { title, qualifies } = round.dealer;
-    const cap = round.payout_cap != null && h("small", `Payout limit ${money(info, round.payout_cap)}`);
-    return [hand(round.dealer), h("p", h("small", who), title, qualifies === false && h("em", "Does not qualify"), cap)];
+    const cap =
+      round.payout_cap != null && h("small", `Payout limit ${money(info, round.payout_cap)}`);
+    return [
+      hand(round.dealer),
+      h("p", h("small", who), title, qualifies === false && h("em", "Does not qualify"), cap),
+    ];
   }
   const upCard = round.up_card && card(round.up_card, { mark: "up" });
   return [h(".hand", backs(5), upCard), h("p", h("small", upCard ? "Dealer's up card" : who))];
 }
 
 function bonuses(info, seat) {
-  const won = seat.payments.filter(({ bet, result }) => result === "win" && !MAIN_BETS.includes(bet));
-  return [...new Set(won.map(({ bet }) => betTitle(info, bet)))].join(" · ");
+  const won = seat.payments.filter(
+    ({ bet, result }) => result === "win" && !MAIN_BETS.includes(bet),
+  );
+  // The progressive ranks five cards, so it may know the hand by a better name.
+  const name = ({ bet, line }) =>
+    betTitle(info, bet) +
+    (bet === "progressive" && line && line !== seat.hand?.title ? `: ${line}` : "");
+  return [...new Set(won.map(name))].join(" · ");
 }
 
-function seatRow(info, round, seat) {
-  const [mark, result] = seat.outcome ? outcome(seat.outcome) : ["", round.void ? "Returned" : DECISIONS[seat.decision]];
+function seatRow(info, round, seat, phase) {
+  const decision = phase === "dealing" ? "" : DECISIONS[seat.decision];
+  const [mark, result] = seat.outcome
+    ? outcome(seat.outcome)
+    : ["", round.void ? "Returned" : decision];
   const extras = bonuses(info, seat);
   return h(
     "li",
     { class: seat.outcome ?? seat.decision, "data-seat": seat.seat },
     h("b.seat", seat.seat),
     seat.hand?.cards.length ? seatHand(seat) : h(".hand.down", backs(5)),
-    h(".what", h("span.clip", seat.hand?.title), h("strong.result", h("i", mark), result), extras && h("small.clip", `★ ${extras}`)),
+    h(
+      ".what",
+      h("span.clip", seat.hand?.title),
+      h("strong.result", h("i", mark), result),
+      extras && h("small.clip", `★ ${extras}`),
+    ),
   );
 }
 
@@ -53,11 +75,15 @@ export function showStage(info, state) {
   document.getElementById("stage").classList.toggle("paused", state.paused);
   paint("call", call(state), () => call(state));
   paint("dealer", [round?.number, round?.void, round?.dealer, round?.up_card, between], () =>
-    round ? dealer(info, round, between) : h(".hand.fan", ["Ts", "Jh", "Qc", "Kd", "As"].map(emblem)),
-  );
-  paint("seats", [info, round], () =>
     round
-      ? round.seats.toSorted((a, b) => a.seat - b.seat).map((seat) => seatRow(info, round, seat))
+      ? dealer(info, round, between)
+      : h(".hand.fan", ["Ts", "Jh", "Qc", "Kd", "As"].map(emblem)),
+  );
+  paint("seats", [info, round, state.phase], () =>
+    round
+      ? round.seats
+          .toSorted((a, b) => a.seat - b.seat)
+          .map((seat) => seatRow(info, round, seat, state.phase))
       : info.notes.map((note) => h("li.rule", note)),
   );
 }
