@@ -55,6 +55,10 @@ class JournalReader:
         """The number of the first record of this round or a later one, or one past the end."""
         return self._store.start_of(round)
 
+    def span(self, start_ms: int, end_ms: int) -> tuple[int, int] | None:
+        """The numbers of the first and last records made from `start_ms` up to `end_ms`."""
+        return self._store.span(start_ms, end_ms)
+
     def last_of(self, kind: str, *, up_to: int = LAST) -> Record | None:
         return self._store.last_of(kind, last=up_to)
 

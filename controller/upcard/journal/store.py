@@ -89,6 +89,13 @@ class Store:
         seqs = range(self.identity.base[0] + 1, self.head()[0] + 1)
         return seqs.start + bisect.bisect_left(seqs, True, key=reached)
 
+    def span(self, start_ms: int, end_ms: int) -> tuple[int, int] | None:
+        """Clocks jump, so this cannot bisect, and reads the time of every record."""
+        with explained(self.path, JOURNAL):
+            query = "SELECT min(seq), max(seq) FROM records WHERE at_ms >= ? AND at_ms < ?"
+            first, last = self._connection.execute(query, (start_ms, end_ms)).fetchone()
+        return None if first is None else (first, last)
+
     def between(self, first: int, last: int, kinds: tuple[str, ...] = ()) -> Iterator[Record]:
         of_kind = f"AND kind IN ({', '.join('?' * len(kinds))})" if kinds else ""
         query = f"WHERE seq BETWEEN ? AND ? {of_kind} ORDER BY seq LIMIT {_BATCH}"

@@ -97,6 +97,14 @@ class LedgerReader:
             if isinstance(event := entry.event, Served | Refused):
                 yield Exchange(entry.seq, entry.at_ms, entry.table, event.request, event.answer())
 
+    def exchange(self, table: str, request_id: str) -> Exchange | None:
+        entry = self._store.request(table, request_id)
+        if entry and entry.seq <= self.head[0] and isinstance(entry.event, Served | Refused):
+            return Exchange(
+                entry.seq, entry.at_ms, table, entry.event.request, entry.event.answer()
+            )
+        return None
+
     def anchors(self, table: str) -> Iterator[Anchor]:
         for exchange in self.requests(table):
             if isinstance(exchange.request.body, Anchor):

@@ -1,0 +1,245 @@
+"""Do the tables and the pool tell the same story? Each holds the other to its record."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from upcard.audit.days import HOUR_MS
+from upcard.audit.document import counted
+from upcard.audit.findings import Findings
+from upcard.audit.history import History
+from upcard.audit.shelf import is_live
+from upcard.contract.pool import Anchor, Answer, Award, Contribute, Join, Reject, Request
+from upcard.game.money import format_money
+from upcard.journal.records import Record
+from upcard.pool.reader import Exchange, LedgerReader
+
+# How far a new PC's clock may be behind the pool's.
+_SKEW_MS = 24 * HOUR_MS
+
+
+@dataclass
+class Restore:
+    """`boots` are the starts that followed it, which cannot have made what it lost."""
+
+    record: Record
+    boots: set[str] = field(default_factory=set)
+
+    def lost(self, exchange: Exchange) -> bool:
+        match body := exchange.request.body:
+            case Anchor():
+                later = body.seq >= self.record.seq
+            case Award() | Reject() | Join():
+                later = True
+            case _:
+                later = body.round >= self.record.round
+        in_time = exchange.at_ms <= self.record.at_ms + _SKEW_MS
+        return later and in_time and exchange.request.id.partition("-")[0] not in self.boots
+
+
+@dataclass
+class Walked:
+    """A journal as far as it was found sound. `history` may by now run further than `reached`."""
+
+    history: History
+    reached: int = 0
+    whole: bool = False
+    restores: list[Restore] = field(default_factory=list)
+    pools: set[str] = field(default_factory=set)
+    missing_rounds: list[range] = field(default_factory=list)
+
+
+class Requests:
+    """Every request in the journals, in a scratch database that SQLite keeps out of memory."""
+
+    def __init__(self) -> None:
+        self._rows = sqlite3.connect("")
+        self._rows.execute(
+            "CREATE TABLE asked (table_id, id, pool, journal, seq, request, answered, answer, met,"
+            " PRIMARY KEY (table_id, id))"
+        )
+
+    def asked(self, history: History, pool: str | None, seq: int, request: Request) -> None:
+        row = history.table, request.id, pool, history.id, seq, request.model_dump_json()
+        self._rows.execute("REPLACE INTO asked VALUES (?, ?, ?, ?, ?, ?, NULL, NULL, 0)", row)
+
+    def answered(self, table: str, seq: int, answer: Answer) -> None:
+        query = "UPDATE asked SET answered = ?, answer = ? WHERE table_id = ? AND id = ?"
+        self._rows.execute(query, (seq, answer.model_dump_json(), table, answer.id))
+
+    def meet(self, exchange: Exchange) -> tuple[str, int, str, int | None, str | None] | None:
+        """The journal, record and text of this request, and the record and text of its answer."""
+        key, where = (exchange.table, exchange.request.id), "WHERE table_id = ? AND id = ?"
+        self._rows.execute(f"UPDATE asked SET met = 1 {where}", key)
+        query = f"SELECT journal, seq, request, answered, answer FROM asked {where}"
+        found: tuple[str, int, str, int | None, str | None] | None
+        found = self._rows.execute(query, key).fetchone()
+        return found
+
+    def unmet(self, pool: str) -> sqlite3.Cursor:
+        """The table, journal, id and answer's record of each that the pool has not got."""
+        query = "SELECT table_id, journal, id, answered FROM asked WHERE pool = ? AND NOT met"
+        return self._rows.execute(f"{query} ORDER BY table_id, seq", (pool,))
+
+    def close(self) -> None:
+        self._rows.close()
+
+
+class Agreement:
+    """`settled` has each journal's last record from before the ledger was read.
+
+    The journals are read on past that, so neither side is blamed for what happened in between.
+    """
+
+    def __init__(
+        self,
+        ledger: LedgerReader,
+        journals: Sequence[Walked],
+        settled: dict[str, int],
+        requests: Requests,
+        findings: Findings,
+    ) -> None:
+        self._ledger, self._settled, self._requests = ledger, settled, requests
+        self._findings = findings
+        self._journals = {walked.history.id: walked for walked in journals}
+        self._tables: dict[str, list[Walked]] = {}
+        for walked in journals:
+            self._tables.setdefault(walked.history.table, []).append(walked)
+        self._tally: Counter[tuple[str, str]] = Counter()
+        self._vouched: dict[str, int] = {}
+        self.absent: dict[str, set[str]] = {}
+
+    def check(self, advance: Callable[[int], None]) -> None:
+        for exchange in self._ledger.requests():
+            advance(1)
+            if isinstance(anchor := exchange.request.body, Anchor):
+                self._check_anchor(exchange, anchor)
+            elif exchange.table in self._tables:
+                self._check_request(exchange)
+            else:
+                self.absent.setdefault(exchange.table, set())
+        self._check_unmet()
+        for table in self._tables:
+            self._sum_up(table)
+
+    def _check_anchor(self, exchange: Exchange, anchor: Anchor) -> None:
+        walked = self._journals.get(anchor.journal)
+        if walked is None or walked.history.table != exchange.table:
+            self.absent.setdefault(exchange.table, set()).add(anchor.journal)
+            return
+        history, said = walked.history, f"entry {exchange.seq} of {self._ledger.path.name}"
+        found = history.anchor_at(anchor.seq)
+        if found == anchor.head:
+            self._tally[exchange.table, "anchors"] += 1
+            self._vouched[history.id] = max(anchor.seq, self._vouched.get(history.id, 0))
+        elif self._excused(exchange, [walked]) or (found is None and anchor.seq <= history.last):
+            return
+        elif found is None:
+            cause = (
+                f"is missing: the journal was cut short. The table told its pool of record "
+                f"{anchor.seq}, closing round {anchor.round} ({said})"
+            )
+            self._fault(walked, history.last + 1, cause, "cut", once=True)
+        else:
+            cause = (
+                f"or a later one up to {anchor.seq} was rewritten: the chain is not the one that "
+                f"the table told its pool of as round {anchor.round} closed ({said})"
+            )
+            self._fault(walked, self._vouched.get(history.id, 0) + 1, cause, "rewritten", once=True)
+
+    def _check_request(self, exchange: Exchange) -> None:
+        request, table = exchange.request, exchange.table
+        journals, found = self._tables[table], self._requests.meet(exchange)
+        said = f"entry {exchange.seq} of {self._ledger.path.name}"
+        if found is None:
+            if not self._excused(exchange, journals):
+                self._findings.fault(
+                    f"{self._ledger.path}: entry {exchange.seq} is {table}'s request {request.id}, "
+                    "which is not in that table's journal.",
+                    table,
+                    "unasked",
+                )
+            return
+        journal, seq, asked, answered, answer = found
+        if Request.model_validate_json(asked) != request:
+            if not self._lost(exchange, journals):
+                self._fault(self._journals[journal], seq, f"differs from {said}", "request")
+        elif answer and Answer.model_validate_json(answer) != exchange.answer:
+            cause = f"is not the answer in {said}"
+            self._fault(self._journals[journal], answered or seq, cause, "answer")
+        else:
+            self._tally[table, "requests"] += 1
+
+    def _excused(self, exchange: Exchange, journals: Sequence[Walked]) -> bool:
+        """Whether there is an honest reason why the journals do not have this."""
+        body = exchange.request.body
+        number = 0 if isinstance(body, Join) else body.round
+        if self._lost(exchange, journals):
+            return True
+        for walked in journals:
+            history = walked.history
+            if not walked.whole:
+                return True  # Its first bad record has been named already.
+            if not isinstance(body, Anchor) and any(number in r for r in walked.missing_rounds):
+                return True
+            if not history.live and (last := history.last_record()):
+                beyond = body.seq > last.seq if isinstance(body, Anchor) else number >= last.round
+                if beyond:
+                    self._tally[exchange.table, "beyond"] += 1
+                    return True
+        return False
+
+    def _lost(self, exchange: Exchange, journals: Sequence[Walked]) -> bool:
+        if not any(restore.lost(exchange) for each in journals for restore in each.restores):
+            return False
+        table, body = exchange.table, exchange.request.body
+        self._tally[table, "lost anchors" if isinstance(body, Anchor) else "lost requests"] += 1
+        if isinstance(body, Contribute):
+            self._tally[table, "lost cents"] += body.bets * body.stake
+        return True
+
+    def _check_unmet(self) -> None:
+        for table, journal, request, answered in self._requests.unmet(self._ledger.opened.pool):
+            if answered is None or answered > self._settled.get(journal, 0):
+                self._tally[table, "waiting"] += 1
+            elif not is_live(self._ledger):
+                self._tally[table, "after backup"] += 1
+            else:
+                self._findings.fault(
+                    f"{self._ledger.path}: it lacks request {request}, whose answer is record "
+                    f"{answered} of {table}'s journal. It was cut short, rewritten, or restored "
+                    "from an older backup.",
+                    table,
+                    "unmet",
+                )
+
+    def _fault(self, walked: Walked, seq: int, cause: str, kind: str, once: bool = False) -> None:
+        table = walked.history.table
+        self._tally[table, kind] += 1
+        if not once or self._tally[table, kind] == 1:
+            self._findings.fault(walked.history.broken(seq, cause), table, kind)
+
+    def _sum_up(self, table: str) -> None:
+        pool, notes = self._ledger.opened.pool, self._findings.notes
+        tally = Counter({kind: count for (of, kind), count in self._tally.items() if of == table})
+        both = f"{table} and the pool {pool}"
+        if (tally["requests"] or tally["anchors"]) and not self._findings.faults:
+            vouched = max(self._vouched.get(each.history.id, 0) for each in self._tables[table])
+            self._findings.sound.append(
+                f"{both} agree on {counted(tally['requests'], 'request')} and "
+                f"{counted(tally['anchors'], 'chain head')}, the last at record {vouched:,}."
+            )
+        if tally["lost requests"] or tally["lost anchors"]:
+            notes.append(
+                f"{table}: lost in a restore: {counted(tally['lost requests'], 'request')} with "
+                f"{format_money(tally['lost cents'])} in progressive bets, and "
+                f"{counted(tally['lost anchors'], 'chain head')}. Only the pool {pool} has them."
+            )
+        for kind, words in (
+            ("waiting", "not yet in the ledger"),
+            ("beyond", "later than this copy of the journal, and not compared"),
+            ("after backup", "later than this copy of the ledger, and not compared"),
+        ):
+            if tally[kind]:
+                notes.append(f"{both}: {counted(tally[kind], 'request')} {words}.")

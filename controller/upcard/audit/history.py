@@ -1,0 +1,135 @@
+"""One journal's whole history, read across its archives, its backups and the live file."""
+
+import bisect
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from upcard.journal.reader import JournalReader
+from upcard.journal.records import CHECKPOINT, RESTORED, ChainBroken, Record
+from upcard.journal.store import LAST
+from upcard.round.events.base import Event
+from upcard.round.evolve import load_event
+
+
+class Stretch(NamedTuple):
+    """The records that one file supplies, both ends included."""
+
+    file: JournalReader
+    first: int
+    last: int
+
+
+class History:
+    """Ends at the record that was the last when it was opened, so a running table changes nothing.
+
+    `superseded` are copies that run on past the backup from which the journal was restored.
+    """
+
+    def __init__(self, files: Sequence[JournalReader]) -> None:
+        self.table, self.id = files[0].table, files[0].id
+        self.superseded = [one for one in files if any(_supersedes(other, one) for other in files)]
+        self.files = [file for file in files if file not in self.superseded]
+        self.stretches = list(_stretches(self.files))
+        self.first = self.stretches[0].first if self.stretches else 1
+        self.last = self.stretches[-1].last if self.stretches else 0
+
+    @property
+    def live(self) -> list[JournalReader]:
+        return [file for file in self.files if file.path.name.endswith(".journal.sqlite")]
+
+    def records(self, first: int, *, kinds: Iterable[str] = ()) -> Iterator[Record]:
+        """Unchecked, and quick where few are of these kinds."""
+        for stretch in self.stretches:
+            yield from stretch.file.records(max(first, stretch.first), stretch.last, kinds=kinds)
+
+    def checked(self, first: int = 1) -> Iterator[Record]:
+        """Each record from `first` that is here, checked against the one before it."""
+        for stretch in self.stretches:
+            if stretch.last < first:
+                continue
+            for record in stretch.file.checked(max(first, stretch.first)):
+                if record.seq > stretch.last:
+                    break
+                yield record
+
+    def event(self, record: Record) -> Event:
+        try:
+            return load_event(record.kind, record.body)
+        except ValueError:
+            # The cause is left out, because it may quote a hidden card.
+            cause = "is not a record that this release knows. If a newer one wrote it, upgrade"
+            raise self.broken(record.seq, cause) from None
+
+    def broken(self, seq: int, cause: str) -> ChainBroken:
+        file = next((each.file for each in self.stretches if seq <= each.last), self.files[-1])
+        return ChainBroken(file.path, seq, cause)
+
+    def replay_from(self, seq: int) -> int:
+        """Where a replay must begin to reach this record: a checkpoint, or the very start."""
+        found = self.last_of(CHECKPOINT, up_to=seq)
+        return found.seq if found else self.first
+
+    def last_of(self, kind: str, *, up_to: int = LAST) -> Record | None:
+        for file, first, last in reversed(self.stretches):
+            if first <= up_to and (found := file.last_of(kind, up_to=min(up_to, last))):
+                return found
+        return None
+
+    def start_of(self, round: int) -> int | None:
+        """The number of this round's first record, if any file here has one."""
+        for stretch in self.stretches:
+            seq = max(stretch.first, stretch.file.start_of(round))
+            record = next(stretch.file.records(seq, min(seq, stretch.last)), None)
+            if record and record.round == round:
+                return seq
+        return None
+
+    def span(self, start_ms: int, end_ms: int) -> tuple[int, int] | None:
+        """The first and last records made in this period."""
+        spans = [span for each in self.stretches if (span := each.file.span(start_ms, end_ms))]
+        if not spans:
+            return None
+        return min(first for first, _ in spans), max(last for _, last in spans)
+
+    def anchor_at(self, seq: int) -> str | None:
+        return next((anchor for file in self.files if (anchor := file.anchor_at(seq))), None)
+
+    def last_record(self) -> Record | None:
+        return next(self.records(self.last), None)
+
+    def gaps(self) -> list[tuple[int, int]]:
+        """The first and last numbers of each run of records that is in no file here."""
+        ends = [0, *(stretch.last for stretch in self.stretches)]
+        return [
+            (end + 1, stretch.first - 1)
+            for end, stretch in zip(ends, self.stretches, strict=False)
+            if stretch.first > end + 1
+        ]
+
+
+def parting(one: JournalReader, other: JournalReader) -> int | None:
+    """The first record in which two files of one journal differ, where both reach it."""
+    shared = range(max(one.base[0], other.base[0]), min(one.head[0], other.head[0]) + 1)
+    # Each hash covers all before it, so files that differ once differ from there on.
+    place = bisect.bisect_left(shared, True, key=lambda seq: one.head_at(seq) != other.head_at(seq))
+    return shared[place] if place < len(shared) else None
+
+
+def _supersedes(restored: JournalReader, other: JournalReader) -> bool:
+    seq = None if restored is other else parting(restored, other)
+    if seq is None:
+        return False
+    ours, theirs = (next(file.records(seq, seq), None) for file in (restored, other))
+    if ours is None or ours.kind != RESTORED:
+        return False
+    return theirs is None or theirs.kind != RESTORED or theirs.at_ms < ours.at_ms
+
+
+def _stretches(files: Sequence[JournalReader]) -> Iterator[Stretch]:
+    reached = 0
+    for file, last in sorted(
+        ((file, file.head[0]) for file in files), key=lambda pair: (pair[0].base[0], -pair[1])
+    ):
+        if last > reached:
+            yield Stretch(file, max(reached, file.base[0]) + 1, last)
+            reached = last

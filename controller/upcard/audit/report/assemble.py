@@ -1,0 +1,104 @@
+"""Reads a period's records once, and puts the parts' sections in order."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from upcard.audit.days import Calendar
+from upcard.audit.document import Cell, Document, Moment, share
+from upcard.audit.history import History
+from upcard.audit.report.equipment import Equipment
+from upcard.audit.report.meter import meter_sections
+from upcard.audit.report.part import Part, Scope
+from upcard.audit.report.people import Dealers, Rulings
+from upcard.audit.report.play import Hands, Rounds, SideBets
+from upcard.audit.report.prizes import Prizes
+from upcard.audit.report.reconciliation import Reconciliation
+from upcard.audit.summaries import reach, walk
+from upcard.audit.terminal import Advance, Progress
+from upcard.game.wording import listed
+from upcard.pool.reader import LedgerReader
+from upcard.round.events.play import Locked, RoundClosed
+
+
+def latest_day(
+    histories: Sequence[History], ledgers: Sequence[LedgerReader], calendar: Calendar
+) -> date:
+    """That of the last lock, so that a table left idle overnight still reports on its play."""
+    locks = [record.at_ms for each in histories if (record := each.last_of(Locked.kind))]
+    records = [record.at_ms for each in histories if (record := each.last_record())]
+    entries = [ledger.times()[1] for ledger in ledgers]
+    return calendar.day_of(max(locks or [*records, *entries], default=0))
+
+
+def report(
+    histories: Sequence[History],
+    ledgers: Sequence[LedgerReader],
+    calendar: Calendar,
+    days: tuple[date, date],
+    progress: Progress,
+) -> Document:
+    scope = Scope(calendar.days(*days), calendar)
+    pools = {ledger.opened.pool: ledger for ledger in ledgers}
+    money = Reconciliation(scope, pools, {history.table for history in histories})
+    rounds, prizes = Rounds(scope), Prizes(scope)
+    others = (part(scope) for part in (Rulings, Dealers, Equipment, SideBets))
+    parts: list[Part] = [money, prizes, *others, rounds, Hands(scope)]
+    reaches = [(history, reach(history, scope.period)) for history in histories]
+    with progress("Reading", sum(len(seqs) for _, seqs in reaches)) as advance:
+        warnings = [text for each in reaches for text in _read(*each, parts, scope, advance)]
+    return Document(
+        f"Gaming day {days[0]}" if days[0] == days[1] else f"Gaming days {days[0]} to {days[1]}",
+        list(_facts(scope, rounds, prizes)),
+        [
+            *(section for ledger in ledgers for section in meter_sections(ledger, scope)),
+            *(section for part in parts if histories for section in part.sections()),
+        ],
+        [*_money_warnings(money, ledgers), *warnings],
+    )
+
+
+def _read(
+    history: History, seqs: range, parts: Sequence[Part], scope: Scope, advance: Advance
+) -> Iterator[str]:
+    """Feeds the parts, and yields a warning for each thing that they could not be given."""
+    summary = None
+    for record, event, summary in walk(history, seqs, advance):
+        for part in parts:
+            part.see(record, event, summary)
+            if isinstance(event, RoundClosed) and summary.locked_ms in scope.period:
+                part.count(summary)
+    for part in parts:
+        part.finish()
+    if summary and summary.standing == "open" and summary.locked_ms in scope.period:
+        yield f"Round {summary.number} at {history.table} is still open, and is not counted."
+    for first, last in history.gaps():
+        after = next(history.records(last + 1), None)
+        if after and after.at_ms >= scope.period.start_ms:
+            yield (
+                f"{history.table}: records {first} to {last} are in an archive that is not here. "
+                "Any of its rounds that fall in this period are not counted."
+            )
+
+
+def _facts(scope: Scope, rounds: Rounds, prizes: Prizes) -> Iterator[tuple[str, Cell]]:
+    for name, at_ms in (("From", scope.period.start_ms), ("Until", scope.period.end_ms)):
+        yield name, Moment(scope.calendar.local(at_ms), "%Y-%m-%d %H:%M %Z")
+    yield "Time zone", scope.calendar.zone.key
+    yield "Rounds", rounds.all.total()
+    if rounds.all:
+        yield "Verified", share(rounds.all["verified"], rounds.all.total())
+    yield "Void", rounds.all["void"]
+    yield "Tax flags", prizes.flags
+
+
+def _money_warnings(money: Reconciliation, ledgers: Sequence[LedgerReader]) -> Iterator[str]:
+    if any(ledger.opened.simulated for ledger in ledgers):
+        yield "The pool is simulated. No real money is in these figures."
+    if money.unexplained:
+        yield "The tables and the pool do not reconcile. `upcard verify` names the records."
+    if money.without_ledger:
+        pools = listed(sorted(money.without_ledger))
+        yield f"The ledger of {pools} is not here, so its meter is not reported or reconciled."
+    if money.without_journal:
+        tables = listed(sorted(money.without_journal))
+        yield f"The meter includes play at {tables}, which is not otherwise in this report."

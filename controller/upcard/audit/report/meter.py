@@ -1,0 +1,102 @@
+"""A pool's roll-forward, from its ledger alone."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from upcard.audit.days import HOUR_MS
+from upcard.audit.document import Cents, Row, Section, Trace
+from upcard.audit.moments import person
+from upcard.audit.report.part import Scope
+from upcard.game.money import format_money
+from upcard.pool.entries import Adjust, Alarm, Changed, Refused, SetTerms
+from upcard.pool.reader import LedgerReader
+from upcard.pool.roll_forward import RollForward, Statement
+
+_POINTS = 600
+_TICKS = 8
+
+
+def meter_sections(ledger: LedgerReader, scope: Scope) -> list[Section]:
+    period, pool = scope.period, ledger.opened.pool
+    statement = ledger.statement(period.start_ms, period.end_ms)
+    closing = statement.closing
+    shown, held, overflow = (format_money(closing.cents(a)) for a in ("meter", "held", "overflow"))
+    roll = Section(
+        f"Meter roll-forward: {pool}",
+        (ledger.opened.currency, "Meter", "Reserve"),
+        _roll_forward(statement),
+        f"Of the closing meter, {shown} is on the sign, {held} is set aside for prizes not yet "
+        f"approved, and {overflow} is above the cap. Fractions of a cent carry into the next day.",
+        strong=frozenset({0, 5}),
+        chart=_trace(ledger, scope, statement),
+    )
+    changes = Section(
+        f"Adjustments and alarms: {pool}",
+        ("Time", "What", "Why", "Asked by", "Approved by"),
+        list(_changes(ledger, scope)),
+    )
+    return [roll, changes]
+
+
+def _roll_forward(statement: Statement) -> list[Row]:
+    def column(fund: RollForward) -> tuple[int, ...]:
+        moved = fund.contributions, fund.seed, fund.adjustments, -fund.awards
+        return fund.opening, *moved, fund.closing, fund.unexplained
+
+    names = "Opening", "Contributions", "Seed", "Adjustments", "Awards", "Closing", "Unexplained"
+    columns = zip(names, column(statement.meter), column(statement.reserve), strict=True)
+    return [
+        (name, Cents(meter, 0 < place < 5), Cents(reserve, 0 < place < 5))
+        for place, (name, meter, reserve) in enumerate(columns)
+    ]
+
+
+def _trace(ledger: LedgerReader, scope: Scope, statement: Statement) -> Trace | None:
+    start_ms, end_ms = scope.period.start_ms, scope.period.end_ms
+    first_ms, last_ms = ledger.times()
+    # Each column of the chart keeps its peak and its last value, so a quick hit still shows.
+    columns = {0: (statement.opening.cents("meter"),) * 2} if first_ms < start_ms else {}
+    for entry in ledger.entries(start_ms, end_ms):
+        if entry.transfers and entry.at_ms in scope.period:
+            column = (entry.at_ms - start_ms) * _POINTS // (end_ms - start_ms)
+            cents = entry.balances.cents("meter")
+            columns[column] = max(cents, columns.get(column, (0,))[0]), cents
+    if len(columns) < 2:
+        return None
+    points = [
+        (column / _POINTS, cents)
+        for column in sorted(columns)
+        for cents in dict.fromkeys(columns[column])
+    ]
+    reached = min(1, (last_ms - start_ms) / (end_ms - start_ms))
+    points.append((max(reached, points[-1][0]), points[-1][1]))
+    return Trace(points, list(_ticks(scope)), "The meter, as the sign showed it.")
+
+
+def _ticks(scope: Scope) -> Iterator[tuple[float, str]]:
+    period, calendar = scope.period, scope.calendar
+    length_ms = period.end_ms - period.start_ms
+    days = round(length_ms / (24 * HOUR_MS))
+    if days == 1:
+        times = list(range(period.start_ms, period.end_ms + 1, 3 * HOUR_MS))
+    else:
+        first, step = calendar.day_of(period.start_ms), -(-days // _TICKS)
+        times = [calendar.start_of(first + timedelta(day)) for day in range(0, days + 1, step)]
+    for at_ms in times:
+        words = calendar.local(at_ms).strftime("%H:%M" if days == 1 else "%m-%d")
+        yield (at_ms - period.start_ms) / length_ms, words
+
+
+def _changes(ledger: LedgerReader, scope: Scope) -> Iterator[Row]:
+    for entry in ledger.entries(scope.period.start_ms, scope.period.end_ms, lasting=True):
+        when = scope.moment(entry.at_ms)
+        match entry.event:
+            case Changed(change=change) as changed:
+                if isinstance(change, Adjust):
+                    what = f"The {change.account} adjusted by {format_money(change.cents)}"
+                else:
+                    what = "New terms" if isinstance(change, SetTerms) else "Alarms cleared"
+                people = person(changed.asked_by), person(changed.approved_by)
+                yield when, what, changed.reason, *people
+            case Alarm(code=code, message=message) | Refused(code=code, message=message):
+                yield when, f"Alarm at {entry.table}: {code}", message, None, None

@@ -1,0 +1,34 @@
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from upcard.audit.days import Calendar, Period
+from upcard.audit.document import Moment, Section
+from upcard.audit.summaries import Summary
+from upcard.journal.records import Record
+from upcard.round.events.base import Event
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    period: Period
+    calendar: Calendar
+
+    def moment(self, at_ms: int) -> Moment:
+        return Moment(self.calendar.local(at_ms), "%m-%d %H:%M:%S")
+
+
+class Part(ABC):
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+
+    def see(self, record: Record, event: Event, summary: Summary) -> None:  # noqa: B027
+        """Every event that is read, one journal after another. Some are outside the period."""
+
+    def count(self, summary: Summary) -> None:  # noqa: B027
+        """Every closed round that was locked in the period."""
+
+    def finish(self) -> None:  # noqa: B027
+        """One journal has been read."""
+
+    @abstractmethod
+    def sections(self) -> list[Section]: ...

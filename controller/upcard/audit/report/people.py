@@ -1,0 +1,127 @@
+"""Who ruled what, and how each dealer's rounds went."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from upcard.audit.document import Bars, Figure, Row, Section
+from upcard.audit.moments import person
+from upcard.audit.report.part import Part, Scope
+from upcard.audit.summaries import Summary
+from upcard.journal.records import Record
+from upcard.round.events.base import Event
+from upcard.round.events.table import Checkpoint, DealerChanged, Deviated, Ruled, TableClosed
+
+NOBODY = "No dealer"
+# A longer wait between two locks is an empty table, and says nothing of the dealer's pace.
+_IDLE_MS = 600_000
+
+
+class Rulings(Part):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self._rows: list[tuple[int, Row]] = []
+        self._given: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def see(self, record: Record, event: Event, summary: Summary) -> None:
+        if isinstance(event, Ruled) and record.at_ms in self.scope.period:
+            self._given[person(event.by)][event.ruling] += 1
+            where = self.scope.moment(record.at_ms), summary.table, summary.number
+            dealer = summary.locked.dealer.name if summary.locked else None
+            row = (*where, dealer, event.code, event.ruling, event.by.name, event.reason)
+            self._rows.append((record.at_ms, row))
+
+    def sections(self) -> list[Section]:
+        others = sorted({ruling for given in self._given.values() for ruling in given} - {"void"})
+        by_person = Section(
+            "Voids and rulings by person",
+            ("Person", "Rulings", "void", *others),
+            [
+                (name, given.total(), *(given[ruling] for ruling in ("void", *others)))
+                for name, given in sorted(self._given.items())
+            ],
+        )
+        heads = ("Time", "Table", "Round", "Dealer", "Hold", "Ruling", "By", "Reason")
+        rows = [row for _, row in sorted(self._rows, key=lambda pair: pair[0])]
+        return [by_person, Section("Each ruling", heads, rows)] if rows else [by_person]
+
+
+@dataclass
+class _Shift:
+    rounds: int = 0
+    voids: int = 0
+    codes: Counter[tuple[str, str]] = field(default_factory=Counter)
+    lengths_s: Counter[int] = field(default_factory=Counter)
+    cycles: int = 0
+    cycles_ms: int = 0
+
+    @property
+    def pace(self) -> Figure | None:
+        return Figure(3_600_000 * self.cycles / self.cycles_ms) if self.cycles else None
+
+    @property
+    def median_s(self) -> int | None:
+        lengths = sorted(self.lengths_s)
+        below = zip(lengths, accumulate(map(self.lengths_s.__getitem__, lengths)), strict=True)
+        return next((length for length, count in below if 2 * count >= self.rounds), None)
+
+    def at(self, level: str) -> int:
+        return sum(count for (_, its), count in self.codes.items() if its == level)
+
+
+class Dealers(Part):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self._shifts: dict[str, _Shift] = defaultdict(_Shift)
+        self._on_duty = NOBODY
+        self._last: tuple[str, int] | None = None
+
+    def see(self, record: Record, event: Event, summary: Summary) -> None:
+        match event:
+            case DealerChanged(dealer=dealer):
+                self._on_duty = person(dealer) if dealer else NOBODY
+            case Checkpoint(state=state):
+                self._on_duty = person(state.dealer) if state.dealer else NOBODY
+            case TableClosed():
+                self._on_duty = NOBODY
+            case Deviated(deviation=raised) if record.at_ms in self.scope.period:
+                self._shifts[self._on_duty].codes[raised.code, raised.level] += 1
+
+    def count(self, summary: Summary) -> None:
+        if summary.locked is None or summary.closed_ms is None:
+            return
+        name = person(summary.locked.dealer)
+        shift = self._shifts[name]
+        shift.rounds += 1
+        shift.voids += summary.refunds is not None
+        shift.lengths_s[max(0, round((summary.closed_ms - summary.locked_ms) / 1000))] += 1
+        last_name, last_ms = self._last or ("", 0)
+        if last_name == name and 0 < summary.locked_ms - last_ms <= _IDLE_MS:
+            shift.cycles += 1
+            shift.cycles_ms += summary.locked_ms - last_ms
+        self._last = name, summary.locked_ms
+
+    def finish(self) -> None:
+        self._on_duty, self._last = NOBODY, None
+
+    def sections(self) -> list[Section]:
+        shifts = sorted(self._shifts.items())
+        paces = [(name, s.pace.value, f"{s.pace.value:.1f}", None) for name, s in shifts if s.pace]
+        dealers = Section(
+            "Dealers",
+            ("Dealer", "Rounds", "Void", "Holds", "Warnings", "Notes", "Per hour", "Median s"),
+            [
+                (name, s.rounds, s.voids, *map(s.at, ("hold", "warn", "note")), s.pace, s.median_s)
+                for name, s in shifts
+            ],
+            "Pace is from lock to lock, leaving out waits of over ten minutes. The median is from "
+            "lock to close. A deviation is listed under the dealer on duty, whoever caused it.",
+            chart=Bars(paces, "Rounds an hour.") if len(paces) > 1 else None,
+        )
+        rows = [
+            (name, code, level, count, Figure(100 * count / s.rounds) if s.rounds else None)
+            for name, s in shifts
+            for (code, level), count in sorted(s.codes.items(), key=lambda pair: (-pair[1], pair))
+        ]
+        heads = ("Dealer", "Deviation", "Level", "Times", "Per 100 rounds")
+        return [dealers, Section("Deviations by dealer", heads, rows)]

@@ -1,0 +1,75 @@
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from upcard.audit.document import counted, printable
+from upcard.audit.history import History
+from upcard.audit.shelf import open_shelf
+from upcard.cli import auditing
+from upcard.game.library import load_game, shipped_games
+from upcard.round.events.table import Started
+from upcard.table.digests import code_digest, digests, software_version
+from upcard.table.settings import load_table
+
+
+@click.command()
+@auditing.sources
+def command(sources: tuple[Path, ...]) -> None:
+    """Print the version, and the SHA-256 digests of the code, rules and settings, for a test lab.
+
+    With no SOURCE, they are those of this installation and its shipped games. With a table's
+    settings, they are what its next start will record. With those, a journal or a folder, it also
+    prints what each start did record, and marks what changed.
+
+    \b
+      upcard digest /etc/upcard/table.toml
+    """
+    installed = {"version": software_version(), "code": code_digest()}
+    if not sources:
+        games = {name: load_game(name).digest() for name in shipped_games()}
+        click.echo("\n".join(_block("Installed", installed | games)))
+        return
+    with open_shelf(sources) as shelf:
+        paths = [owner.path for owner in shelf.owners if owner.named and owner.is_table]
+        histories = shelf.tables()
+        if not paths and not histories:
+            raise shelf.nothing("journal and no table's settings")
+        now = {(table := load_table(path)).id: installed | digests(table) for path in paths}
+        blocks, last = [], {}
+        for history in histories:
+            for title, recorded in _starts(history):
+                blocks.append(_block(title, recorded, last.get(history.table)))
+                last[history.table] = recorded
+    for name, values in now.items():
+        blocks.append(_block(f"{name}, if started now", values, last.get(name)))
+    if not now:
+        blocks.append(_block("Installed", installed))
+    click.echo("\n\n".join(map("\n".join, blocks)))
+
+
+def _starts(history: History) -> Iterator[tuple[str, dict[str, str]]]:
+    """Starts in a row with the same digests are given once."""
+    runs: list[tuple[dict[str, str], list[int]]] = []
+    for found in history.records(history.first, kinds=[Started.kind]):
+        record = next(history.checked(found.seq))
+        if isinstance(started := history.event(record), Started):
+            values = {"version": started.version, **started.digests}
+            if not runs or runs[-1][0] != values:
+                runs.append((values, []))
+            runs[-1][1].append(record.at_ms)
+    for values, times in runs:
+        when = f"{datetime.fromtimestamp(times[0] // 1000, UTC):%Y-%m-%d %H:%M:%S} UTC"
+        yield f"{history.table}, {counted(len(times), 'start')} from {when}", values
+
+
+def _block(
+    title: str, values: Mapping[str, str], before: Mapping[str, str] | None = None
+) -> list[str]:
+    width = max(len("settings"), *map(len, values))
+    lines = [
+        f"  {name:<{width}}  {value}{'  changed' if before and before.get(name) != value else ''}"
+        for name, value in values.items()
+    ]
+    return [printable(line) for line in (title, *lines)]

@@ -1,0 +1,60 @@
+from datetime import time
+from pathlib import Path
+
+import click
+
+from upcard.audit.days import calendar_for
+from upcard.audit.dispute import write_dispute
+from upcard.audit.lookup import find_round
+from upcard.audit.replay import Unsound
+from upcard.audit.shelf import DISPUTE_SUFFIX, open_shelf
+from upcard.cli import auditing
+from upcard_config.errors import UserError
+
+
+@click.command(epilog=auditing.SOURCES_HELP)
+@click.argument("number", metavar="ROUND", type=auditing.round_number)
+@auditing.sources
+@auditing.table
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    default=Path(),
+    metavar="FILE",
+    help=f"The file, or a folder for it.  [default: TABLE.round-N{DISPUTE_SUFFIX}]",
+)
+@auditing.gaming_day
+def command(
+    number: int,
+    sources: tuple[Path, ...],
+    table: str | None,
+    output: Path,
+    day_starts: time | None,
+    time_zone: str | None,
+) -> None:
+    """Write a closed round as a dispute file: a printable page, with the round's records inside.
+
+    On any machine, `upcard verify FILE` checks it and settles it again, and `upcard show ROUND
+    FILE` tells it from its records. It holds folded hands and the stub, and no other round's cards.
+
+    \b
+      upcard export 1207 /var/lib/upcard
+    """
+    with open_shelf(sources) as shelf:
+        if not shelf.tables(table):
+            raise shelf.nothing("journal")
+        found, _ = find_round(shelf, number, table)
+        if not found.closed:
+            raise UserError(
+                f"Round {number} at {found.table} is still open. Export it once closed."
+            )
+        try:
+            text, seal = write_dispute(found, calendar_for(shelf.owners, day_starts, time_zone))
+        except Unsound as error:
+            raise UserError(f"{found.table}: {error}. Run `upcard verify`.") from None
+    if output.is_dir():
+        output /= Path(f"{found.table}.round-{number}{DISPUTE_SUFFIX}").name
+    auditing.write_file(output, text)
+    click.echo(f"{output}: round {number} at {found.table}.")
+    click.echo(f"Seal {seal}. Note it: `upcard verify` prints the same for a true copy.")

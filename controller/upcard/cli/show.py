@@ -1,0 +1,44 @@
+from datetime import time
+from pathlib import Path
+
+import click
+
+from upcard.audit.days import calendar_for
+from upcard.audit.lookup import find_round
+from upcard.audit.replay import Unsound
+from upcard.audit.shelf import open_shelf
+from upcard.audit.story import story
+from upcard.audit.terminal import as_text
+from upcard.cli import auditing
+from upcard_config.errors import UserError
+
+
+@click.command(epilog=f"{auditing.SOURCES_HELP} It can also be a dispute file.")
+@click.argument("number", metavar="ROUND", type=auditing.round_number)
+@auditing.sources
+@auditing.table
+@auditing.gaming_day
+def command(
+    number: int,
+    sources: tuple[Path, ...],
+    table: str | None,
+    day_starts: time | None,
+    time_zone: str | None,
+) -> None:
+    """Tell one round in words: cards, payments, checks, rulings, and a timeline for the video.
+
+    A closed round shows its folded hands, so this is for surveillance. An open one shows no card.
+
+    \b
+      upcard show 1207 /var/lib/upcard
+    """
+    with open_shelf(sources) as shelf:
+        found, its_own = find_round(shelf, number, table)
+        if its_own:
+            day_starts = its_own.starts if day_starts is None else day_starts
+            time_zone = time_zone or its_own.zone.key
+        try:
+            told = story(found, calendar_for(shelf.owners, day_starts, time_zone))
+        except Unsound as error:
+            raise UserError(f"{found.table}: {error}. Run `upcard verify`.") from None
+    click.echo(as_text(told, for_screen=True), nl=False)
