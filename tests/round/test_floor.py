@@ -130,3 +130,43 @@ def test_a_trial_records_what_it_would_have_stopped_and_stops_nothing():
     ]
     assert (core.state.phase, core.holds, core.view.unverified) == ("settling", [], True)
     assert core.recorded("press-refused") == []
+
+
+def test_a_trial_that_skips_the_up_card_has_its_results_at_once():
+    core = Core(procedure=Procedure(observe_only=True))
+    core.lock(1)
+    core.serve()
+    core.play(1)
+    core.reveal()
+
+    assert (core.step.code, core.grades["sixth-card"]) == ("pay", "assumed")
+
+
+def test_a_trial_locks_with_a_card_spot_covered_and_gets_an_unfinished_deck_back():
+    core = Core(procedure=Procedure(observe_only=True))
+    core.lock(1)
+    core.take()
+    core.land("seat1")
+    core.reveal()
+    core.shuffle("blue")
+    core.lock(1)
+
+    assert (core.state.number, core.state.phase, core.state.discards) == (2, "dealing", (1,))
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        {"procedure": Procedure(observe_only=True)},
+        {"deviations": {"misdeal": Handling(level="warn")}},
+    ],
+)
+def test_a_supervisor_can_void_a_round_whatever_the_policy(policy):
+    core = Core(**policy)
+    core.lock(1)
+    core.command(do.CallFloor(about="misdeal"))
+    assert core.holds == []
+
+    core.command(do.CallFloor(about="misdeal"), SUPERVISOR)
+    core.rule("void")
+    assert core.state.phase == "betting"

@@ -1,5 +1,6 @@
 from tests.support.core import DEALER, MANAGER, SUPERVISOR, Core
 from upcard.contract import commands as do
+from upcard.contract.pool import Answer
 from upcard.game.cards import parse_cards
 from upcard.round import inputs
 
@@ -164,3 +165,49 @@ def test_a_small_progressive_prize_needs_no_supervisor():
     assert (core.step.code, payment(core, 1, "progressive").hand_over) == ("pay", 5000)
     core.collect(1)
     assert core.answer_pool()[-1].prizes == 5000
+
+
+def test_a_claim_that_the_pool_refuses_says_so_and_can_be_rejected():
+    core = royal()
+    verify(core)
+    for request in core.state.requests:
+        core.give(inputs.PoolAnswer(Answer(id=request.id, ok=False, message="No.")))
+    assert "refused" in core.step.text
+
+    core.command(do.RejectPrize(prize=core.state.prizes[0].id, reason="Refused."), SUPERVISOR)
+    assert core.step.code == "pay"
+
+
+def test_a_prize_rejected_during_a_hold_is_never_shown_as_ready_to_pay():
+    core = Core()
+    core.play_to_results(1, also=["seat1.bad_beat"], stacked="Ah Kh Qh Jh 3c 2c 2d 2h 2s 9d 7c")
+    core.command(do.EnterStake(seat=1, bet="bad_beat", cents=100))
+    core.command(do.CallFloor(about="dispute"))
+    core.command(do.RejectPrize(prize=core.state.prizes[0].id, reason="Late."), SUPERVISOR)
+    assert payment(core, 1, "bad_beat").waiting
+
+    core.rule("resume")
+    assert payment(core, 1, "bad_beat").net == -100
+
+
+def test_scans_that_end_during_a_hold_release_no_envy():
+    core = royal(holder_bets=False)
+    core.command(do.VerifyPrize(prize=core.state.prizes[0].id), SUPERVISOR)
+    core.command(do.CallFloor(about="misdeal"))
+    for card in parse_cards(ROYAL):
+        core.give(inputs.Scan(card))
+
+    assert (payment(core, 2, "envy").waiting, core.offered) == (True, ("void",))
+
+
+def test_a_stray_report_after_a_prize_is_paid_does_not_wipe_the_results():
+    core = royal()
+    core.answer_pool(METER)
+    verify(core)
+    core.command(approval(core), MANAGER)
+    core.take(5)
+    core.rule("resume")
+    core.command(do.EnterStake(seat=2, bet="ante", cents=1000))
+    core.collect(2, 1)
+
+    assert core.answer_pool()[-1].envy == 100_000

@@ -2,6 +2,11 @@
 
 import asyncio
 import json
+from contextlib import closing
+from dataclasses import replace
+from random import Random
+
+import pytest
 
 from upcard.contract import commands as do
 from upcard.contract import topics
@@ -9,6 +14,9 @@ from upcard.journal.reader import JournalReader
 from upcard.journal.records import JournalUnavailable
 from upcard.journal.writer import Journal
 from upcard.table.batch import CHECKPOINT_ROUNDS
+from upcard.table.controller import Controller
+from upcard.table.surroundings import Surroundings, inline
+from upcard_config.errors import UserError
 from upcard_sim.staff import SUPERVISOR_1
 
 
@@ -130,3 +138,29 @@ async def test_a_round_that_closed_in_an_outage_is_anchored_after_a_restart(floo
 
     await eventually(anchored)
     assert set(anchored()) == {1}
+
+
+async def test_the_keypad_voids_a_round_in_a_trial(floor):
+    table = await floor.add_table(pace=0.25, settings={"procedure": {"observe_only": True}})
+    await table.bet(seat=1, ante=10)
+    await table.dealer.lock()
+    await table.equipment.console.press("void")
+    await table.equipment.console.identify(SUPERVISOR_1)
+    await eventually(lambda: floor.controllers[table.id].state.phase == "betting")
+
+    assert floor.controllers[table.id].state.previous.round.refunds == ((1, "ante", None),)
+
+
+@pytest.mark.parametrize("pool", ["another", None])
+async def test_a_table_does_not_start_in_another_pool_while_it_owes_the_last(floor, pool):
+    await floor.add_pool()
+    table = await floor.add_table(pace=0.25)
+    await table.bet(seat=1, ante=10, progressive=1)
+    await table.dealer.lock()
+    await table.controller.kill()
+    moved = replace(table.settings, rules=table.settings.rules.model_copy(update={"pool": pool}))
+
+    with closing(Journal.open(moved.journal_path, moved.id)) as journal:
+        around = Surroundings(floor.ports, None, journal, "boot", floor.wall_ms, Random(0), inline)
+        with pytest.raises(UserError, match="has not settled"):
+            Controller(moved, around)

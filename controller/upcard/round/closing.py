@@ -7,6 +7,7 @@ from upcard.round.awards import won
 from upcard.round.checks.hands import grade_hands
 from upcard.round.checks.paying import grade_pay_order, grade_payouts
 from upcard.round.events.play import RoundClosed
+from upcard.round.events.sensing import ShuffleDiscarded
 from upcard.round.floor import adopt_rules
 from upcard.round.inputs import Refused
 from upcard.round.places import HAND_SIZE
@@ -23,18 +24,26 @@ def settled(state: State) -> bool:
 def close_if_cleared(turn: Turn) -> None:
     """The wait runs from the results too, as every hand may be lifted at the moment of reveal."""
     spots = [spot for spot in turn.rules.card_spots.values() if not turn.state.is_closed(spot)]
-    if not spots or not settled(turn.state) or turn.state.entry:
+    if not (spots or _reloaded(turn.state)) or not settled(turn.state) or turn.state.entry:
         return
     waited = turn.passed(turn.round.moved_ms + turn.rules.timing.restack_ms)
     if waited and all(turn.cleared(spot) for spot in spots):
         close_round(turn)
 
 
+def _reloaded(state: State) -> bool:
+    """The shuffler's news of it may have come during a hold, when it could close nothing."""
+    shuffle = state.round and state.round.shuffle
+    return bool(shuffle and any(ready.deck == shuffle.deck for ready in state.ready))
+
+
 def next_round(turn: Turn, _: do.NextRound | do.Lock, by: Person) -> None:
     if not settled(turn.state):
         raise Refused("not-settled", "This round has not been settled yet.")
     if any(turn.covered(spot) for spot in turn.rules.card_spots.values()):
-        raise Refused("cards-on-felt", "Collect the cards first.")
+        if not turn.rules.procedure.observe_only:
+            raise Refused("cards-on-felt", "Collect the cards first.")
+        turn.deviate("would-stop", "The cards had not been collected.", about="cards-on-felt")
     close_round(turn)
 
 
@@ -53,6 +62,9 @@ def close_round(turn: Turn) -> None:
 
 
 def end_round(turn: Turn) -> None:
+    live = turn.round
+    if live.shuffle and live.stub is None:
+        turn.record(ShuffleDiscarded(shuffle=live.shuffle.id))
     turn.record(RoundClosed())
     adopt_rules(turn)
 

@@ -31,6 +31,8 @@ def _checked(turn: Turn) -> bool:
     deck = check_deck(turn)
     if turn.state.held or turn.round.in_doubt:
         return True
+    if turn.round.sixth is None and stub_count_due(turn.state):
+        return False  # The count is asked for first, so the up card's time has not begun.
     return (not turn.rules.game.deal.up_card or check_sixth_card(turn)) and deck
 
 
@@ -52,6 +54,8 @@ def abandon_checks(turn: Turn) -> None:
     turn.deviate("would-stop", "REVEAL was pressed before the deal was complete.", about="deal")
     if not turn.round.hands:
         turn.record(CardsInDoubt())
+    elif turn.rules.game.deal.up_card and "sixth-card" not in turn.round.grades:
+        turn.grade("sixth-card", "assumed")
     turn.record(DecisionsOpened())
 
 
@@ -59,4 +63,4 @@ def count_stub(turn: Turn, action: do.CountStub, by: Person) -> None:
     live = turn.round
     if not stub_count_due(turn.state) or not (live.by_hand or live.all_taken):
         raise Refused("not-asked", "No stub count is due.")
-    turn.record(StubCounted(count=action.count))
+    turn.record(StubCounted(count=action.count, at_ms=turn.now_ms))

@@ -81,7 +81,8 @@ def key_cards(turn: Turn, action: do.KeyCards, by: Person) -> None:
 def scanned(turn: Turn, scan: Scan) -> None:
     state, live = turn.state, turn.state.round
     if state.entry and state.entry.by:
-        if entry := _add(turn, state.entry, scan.card, HAND_SIZE):
+        # A ruling may yet change the prize, so nothing is verified while one is due.
+        if not state.holds and (entry := _add(turn, state.entry, scan.card, HAND_SIZE)):
             compare_prize(turn, entry.of, entry.cards, state.entry.by, "verified")
     elif live is None or live.in_doubt:
         return
@@ -89,13 +90,20 @@ def scanned(turn: Turn, scan: Scan) -> None:
         # Not `wanted`: the scan may arrive before the shuffler's report of the last packet.
         _enter(turn, Wanted(SIXTH, 1, "scan"), scan.card, keyed=False)
     elif asked := wanted(state):
-        _enter(turn, asked, scan.card, keyed=False)
-    elif state.phase != "settling" and not state.holds and not _is_up_card(live, scan.card):
+        # The last card of one hand, read twice, is not the first of the next.
+        if state.entry or not any(scan.card in live.hands[place] for place in live.proved):
+            _enter(turn, asked, scan.card, keyed=False)
+    elif _exposes(turn, scan.card):
         turn.deviate("exposed-card", "A card that should be face down was scanned.")
 
 
-def _is_up_card(live: Round, card: str) -> bool:
-    return live.sixth is not None and card in live.sixth.cards
+def _exposes(turn: Turn, card: str) -> bool:
+    """Not once REVEAL has been pressed: a quick dealer scans before the felt is still."""
+    state, live = turn.state, turn.round
+    if state.phase == "settling" or state.press or state.holds:
+        return False
+    up_card = live.hands.get(DEALER, ())[-1:] if turn.rules.game.deal.up_card else ()
+    return card not in (*up_card, *(live.sixth.cards if live.sixth else ()))
 
 
 def _enter(turn: Turn, asked: Wanted, card: str, *, keyed: bool) -> None:

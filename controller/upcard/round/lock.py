@@ -6,7 +6,7 @@ from upcard.contract.pool import Contribute
 from upcard.game.money import format_money
 from upcard.round import presses
 from upcard.round.events.play import Locked
-from upcard.round.places import plan_deal
+from upcard.round.places import plan_deal, spot_of
 from upcard.round.rules import Rules
 from upcard.round.state import Press, Stake, State
 from upcard.round.turn import Turn
@@ -42,8 +42,8 @@ def bets_on_felt(rules: Rules, state: State) -> Bets:
 
 
 def read_stake(state: State, spot: str) -> Stake:
-    chips = state.chips.get(spot)
-    return Stake(chips.cents, "read") if chips and chips.cents else Stake()
+    cents = state.cents_on(spot)
+    return Stake(cents, "read") if cents else Stake()
 
 
 def try_lock(turn: Turn, pressed: Press) -> None:
@@ -135,7 +135,9 @@ def _objections_to_seat(turn: Turn, seat: int, bets: dict[str, Stake]) -> Iterat
         if ante is None and (game.needs_ante(bet) or bet in game.equal_to_ante):
             yield "bet-without-ante", f"{name} needs an Ante."
         limit = turn.rules.limits.get(bet)
-        read = stake.cents if stake.source == "read" else None
+        read = turn.state.cents_on(spot_of(seat, bet))
+        if read and stake.cents and read != stake.cents:
+            yield "outside-limits", f"{name} must be {format_money(stake.cents)}."
         if limit and read and not limit.minimum <= read <= limit.maximum:
             limits = f"{format_money(limit.minimum)} to {format_money(limit.maximum)}"
             yield "outside-limits", f"{name} is outside the limits of {limits}."

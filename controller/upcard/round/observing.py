@@ -62,16 +62,20 @@ def health(turn: Turn, seen: inputs.DeviceHealth) -> None:
 
 
 def alarm(turn: Turn, seen: inputs.DeviceAlarm) -> None:
-    live = turn.state.round
-    dealing = live is not None and turn.state.phase == "dealing" and not live.by_hand
     if seen.kind == "lid-open":
         turn.deviate("lid-open", "The shuffler's lid was opened.", again=True)
     elif seen.kind == "warning":
         turn.deviate("device-warning", f'"{seen.name}" warns: {seen.text}.', again=True)
-    elif dealing and (seen.shuffle is None or _dealt_from(turn, seen.shuffle)):
+    elif _cards_to_come(turn) and (seen.shuffle is None or _dealt_from(turn, seen.shuffle)):
         turn.spoil("jam", "The cards jammed during the deal.")
     else:
         turn.deviate("shuffle-jam", "The shuffler jammed while shuffling.", again=True)
+
+
+def _cards_to_come(turn: Turn) -> bool:
+    if turn.state.phase != "dealing":
+        return False
+    return turn.round.stub is None if turn.round.shuffle else shoe_is_live(turn)
 
 
 def deck_in(turn: Turn, seen: inputs.DeckIn) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from upcard.contract import commands as do
 from upcard.contract.base import Grade, Person
 from upcard.round import presses
+from upcard.round.checks.paying import unclear_payouts
 from upcard.round.dealing import abandon_checks
 from upcard.round.events.play import Decided, Revealed
 from upcard.round.inputs import Refused
@@ -66,7 +67,8 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
             turn.record(Decided(seat=number, decision="fold"))
     turn.grade("bets", _grade_bets(turn))
     lying = (place for place, spot in turn.rules.card_spots.items() if state.sight(spot).covered)
-    turn.record(Revealed(plays=plays, lying=tuple(lying), at_ms=turn.now_ms))
+    gaps = unclear_payouts(turn)
+    turn.record(Revealed(plays=plays, lying=tuple(lying), gaps=gaps, at_ms=turn.now_ms))
 
 
 def _swept(state: State, number: int) -> bool:

@@ -16,25 +16,29 @@ from upcard.round.reveal import decision_on_felt
 from upcard.round.state import Deviation, Refund, State
 from upcard.round.turn import Turn
 
-_CALLS = {
-    "exposed-card": "The dealer reports an exposed card.",
-    "misdeal": "The dealer reports a misdeal.",
-    "dispute": "The dealer reports a dispute.",
-}
+_CALLS = {"exposed-card": "an exposed card", "misdeal": "a misdeal", "dispute": "a dispute"}
 
 
 def call_floor(turn: Turn, action: do.CallFloor, by: Person) -> None:
-    turn.deviate(action.about, _CALLS[action.about], again=True)
+    # A void is a ruling on a hold, so no policy may keep a supervisor from making one.
+    supervisor = by.role != "dealer" and by != turn.state.dealer
+    who = "A supervisor" if supervisor else "The dealer"
+    what = f"{who} reports {_CALLS[action.about]}."
+    turn.deviate(action.about, what, again=True, insist=supervisor)
+
+
+def can_void(state: State) -> bool:
+    """A prize that has been paid cannot be taken back by a void."""
+    live = state.round
+    return live is not None and all(seat.prize != "paid" for seat in live.seats.values())
 
 
 def permitted(state: State, hold: Deviation) -> tuple[Ruling, ...]:
     """The rulings that can be carried out now, the default first. Never empty."""
     live = state.round
     seat = live.seats.get(hold.seat) if live and hold.seat else None
-    # A prize that has been paid cannot be taken back by a void.
-    can_void = live is not None and all(each.prize != "paid" for each in live.seats.values())
     possible: dict[Ruling, bool] = {
-        "void": can_void,
+        "void": can_void(state),
         "kill-hand": seat is not None and not seat.dead and seat.prize != "paid",
         "retire-deck": live is None,
         "play-as-dealt": live is not None and not live.in_doubt,
@@ -42,7 +46,7 @@ def permitted(state: State, hold: Deviation) -> tuple[Ruling, ...]:
     rulings = tuple(ruling for ruling in hold.rulings if possible.get(ruling, True))
     if rulings:
         return rulings
-    if can_void:
+    if can_void(state):
         return ("void",)
     return ("retire-deck",) if live is None and _about_deck(hold) else ("resume",)
 
@@ -98,8 +102,6 @@ def _void(turn: Turn, by: Person, reason: str, *, retire_deck: bool) -> None:
         turn.request(f"{live.id}-void", Reverse(round=live.number, contribution=f"{live.id}-bets"))
     if live.shuffle and retire_deck:
         turn.record(DeckRetired(deck=live.shuffle.deck))
-    if live.shuffle and live.stub is None:
-        turn.record(ShuffleDiscarded(shuffle=live.shuffle.id))
     end_round(turn)
 
 

@@ -258,6 +258,10 @@ class State:
             return UNKNOWN
         return self.felt.get(spot, UNKNOWN)
 
+    def cents_on(self, spot: str) -> int | None:
+        chips = self.chips.get(spot)
+        return None if chips is None or self.is_closed(spot) else chips.cents
+
     def is_closed(self, spot: str) -> bool:
         return spot in self.closed_spots or spot.partition(".")[0] in self.closed_spots
 

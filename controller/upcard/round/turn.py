@@ -57,10 +57,11 @@ class Turn:
 
     def value(self, spot: str) -> int | None:
         """The cents on a spot, if an antenna reads it and the chips have come to rest."""
-        chips = self.state.chips.get(spot)
-        if chips is None or chips.cents is None or self.state.is_closed(spot):
+        cents = self.state.cents_on(spot)
+        if cents is None:
             return None
-        return chips.cents if self.passed(chips.at_ms + self.rules.timing.restack_ms) else None
+        moved_ms = self.state.chips[spot].at_ms
+        return cents if self.passed(moved_ms + self.rules.timing.restack_ms) else None
 
     def grade(self, check: str, grade: Grade) -> None:
         """A mismatch stays on the record, whatever is ruled or seen later."""
@@ -79,11 +80,13 @@ class Turn:
         seat: int | None = None,
         only: tuple[Ruling, ...] | None = None,
         again: bool = False,
+        insist: bool = False,
         shuffle: Shuffle | None = None,
     ) -> None:
         """Raise a deviation: once a round for each thing that it is `about`, unless `again`.
 
         `what` must name no hidden card. `only` narrows the rulings to those that fit the facts.
+        `insist` makes it a hold, whatever the house's policy, and in a trial too.
         """
         kind = CATALOGUE[code]
         if kind.check and self.state.round:
@@ -93,7 +96,7 @@ class Turn:
         if not again and self.raised(code, about):
             return
         house = self.rules.deviations.get(code, _HOUSE_DEFAULT)
-        level = house.level or kind.level
+        level = "hold" if insist else house.level or kind.level
         offered = house.rulings or kind.rulings
         deviation = Deviation(
             id=self.state.next_id,
@@ -104,7 +107,7 @@ class Turn:
             about=about,
             seat=seat,
             rulings=tuple(ruling for ruling in offered if only is None or ruling in only),
-            observed=level == "hold" and self.rules.procedure.observe_only,
+            observed=level == "hold" and self.rules.procedure.observe_only and not insist,
             shuffle=shuffle,
         )
         self.record(Deviated(deviation=deviation))
@@ -112,7 +115,8 @@ class Turn:
     def spoil(self, code: str, what: str, *, about: str = "", seat: int | None = None) -> None:
         """Raise a deviation after which nobody can say who holds what."""
         self.deviate(code, what, about=about, seat=seat, only=("void",))
-        if not self.round.in_doubt:
+        # Results that are out stand unless the round is voided: some may have been paid.
+        if not self.round.in_doubt and self.round.settlement is None:
             self.record(CardsInDoubt())
 
     def request(self, request_id: str, body: MoneyRequest) -> None:

@@ -19,7 +19,7 @@ from upcard.table.digests import digests, software_version
 from upcard.table.hardware import Hardware
 from upcard.table.inbox import Inbox, Letter, Sender
 from upcard.table.keypad import Keypad
-from upcard.table.pool_link import PoolLink
+from upcard.table.pool_link import PoolLink, refuse_another_pool
 from upcard.table.publisher import ROUNDS_RECALLED, Publisher
 from upcard.table.recovery import recover
 from upcard.table.remote import Remote
@@ -45,6 +45,7 @@ class Controller:
     ) -> None:
         self._settings, self._around, self._metrics = settings, surroundings, metrics
         self.state, closed, self._last_record_ms = recover(surroundings.journal)
+        refuse_another_pool(settings, self.state)
         self._fault: str | None = None
         self._wake_ms: int | None = None
         self._beat_ms = 0

@@ -17,8 +17,8 @@ from upcard.contract.base import Person
 from upcard.round.checks.deck import stub_count_due
 from upcard.round.entry import wanted
 from upcard.round.inputs import Refused
-from upcard.round.rulings import permitted
-from upcard.round.state import State
+from upcard.round.rulings import can_void, permitted
+from upcard.round.state import Deviation, State
 from upcard.table.desk import BUSY, Desk
 from upcard.table.inbox import Sender
 
@@ -108,8 +108,8 @@ class Keypad:
         self._clear()
 
     async def _hold_for_void(self, by: Person) -> None:
-        """A void is a ruling on a hold, so a round that has none is held first."""
-        if self._state().round and not self._state().holds:
+        """A void is a ruling on a hold, so a round with none that offers it is held first."""
+        if can_void(self._state()) and _voidable_hold(self._state()) is None:
             done = asyncio.Event()
             self._submit(do.CallFloor(about="misdeal"), by, done.set)
             await done.wait()
@@ -137,12 +137,15 @@ def _meant(state: State, by: Person, intent: Intent) -> do.Action:
 
 
 def _ruling(state: State, intent: Intent) -> do.Rule:
+    if intent == "void" and state.round:
+        if hold := _voidable_hold(state):
+            return do.Rule(hold=hold.id, ruling="void", reason=_REASON)
+        raise Refused("not-offered", "This round cannot be voided.")
     if not state.holds:
         raise Refused("no-such-hold", "There is no hold to rule on.")
-    for hold in state.holds if intent == "void" and state.round else ():
-        if "void" in permitted(state, hold):
-            return do.Rule(hold=hold.id, ruling="void", reason=_REASON)
-    if intent == "void" and state.round:
-        raise Refused("not-offered", "This round cannot be voided.")
     hold = state.holds[0]
     return do.Rule(hold=hold.id, ruling=permitted(state, hold)[0], reason=_REASON)
+
+
+def _voidable_hold(state: State) -> Deviation | None:
+    return next((hold for hold in state.holds if "void" in permitted(state, hold)), None)

@@ -13,12 +13,25 @@ from upcard.round.inputs import PoolAnswer, PoolHealth
 from upcard.round.state import State
 from upcard.table.inbox import Inbox
 from upcard.table.settings import TableSettings
+from upcard_config.errors import UserError
 from upcard_drivers.bus import Bus, Delivery
 
 # Three heartbeats, so that one lost message refuses no bet.
 SILENCE_MS = 4600
 _REJOIN_MS = 30_000
 _UNREACHABLE = "The progressive cannot be reached, so it takes no bets."
+
+
+def refuse_another_pool(settings: TableSettings, state: State) -> None:
+    """A request names no pool, so one sent to another would move the wrong meter."""
+    pool = state.rules.pool if state.rules else None
+    claims = any(prize.claim for prize in state.prizes)
+    owed = state.requests or claims or (state.round and state.round.progressive_bets)
+    if owed and pool != settings.rules.pool:
+        raise UserError(
+            f"{settings.path}: progressive.pool: this table has bets or prizes that the pool "
+            f'"{pool}" has not settled. Name that pool again, and change it once they are settled.'
+        )
 
 
 class PoolLink:

@@ -117,4 +117,14 @@ def _check_late_play(turn: Turn, number: int, spot: str) -> None:
 
 def _raise(turn: Turn, code: str, what: str, number: int, bet: str) -> None:
     name = f"Seat {number}'s {turn.rules.game.bet_title(bet)}"
-    turn.deviate(code, what.format(name), about=spot_of(number, bet), seat=number)
+    spot = spot_of(number, bet)
+    again = _moved_since_ruled(turn, spot)
+    turn.deviate(code, what.format(name), about=spot, seat=number, again=again)
+
+
+def _moved_since_ruled(turn: Turn, spot: str) -> bool:
+    """A ruling covers the spot as it then was, and not what is done to it afterwards."""
+    state = turn.state
+    changed_ms = (state.chips.get(spot) or state.sight(spot)).at_ms
+    raised = (each.at_ms for each in state.deviations if each.about == spot)
+    return changed_ms > max((turn.round.moved_ms, *raised))

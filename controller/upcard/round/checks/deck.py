@@ -59,7 +59,7 @@ def _check_cards(turn: Turn, live: Round) -> None:
     about = f"shuffle {live.shuffle.id}" if live.shuffle else ""
     if len(set(order)) < len(order):
         turn.spoil("duplicate-card", "The same card was read twice.", about=about)
-    elif live.shuffle and len(order) < len(DECK):
+    elif live.shuffle and (len(order) < len(DECK) or None in (live.stub or ())):
         what = "A card is missing from the deck, or could not be read."
         turn.deviate("missing-card", what, about=about)
     elif _in_factory_order(order):

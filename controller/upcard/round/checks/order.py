@@ -38,7 +38,7 @@ def check_order(turn: Turn) -> bool:
         _diagnose(turn, live, landings)
     elif live.all_taken:
         _accept(turn, _grade(turn, live, landings))
-    elif live.stub is not None or turn.passed(live.moved_ms + timing.stall_ms):
+    elif live.stub is not None or (live.packets and turn.passed(live.moved_ms + timing.stall_ms)):
         turn.spoil("packet-count", "The deal stopped before all of its cards were taken.")
     return "order" in turn.round.grades
 

@@ -13,6 +13,16 @@ from upcard.round.state import Round, Sight
 from upcard.round.turn import Turn
 
 
+def unclear_payouts(turn: Turn) -> tuple[str, ...]:
+    """Antennas that are down, or on which the last round's winnings still lie."""
+    spots = (spot_of(number, "payout") for number in turn.round.seats)
+    return tuple(
+        spot
+        for spot in spots
+        if spot in turn.rules.rig.chip_antennas and turn.state.cents_on(spot) != 0
+    )
+
+
 def check_payouts(turn: Turn) -> None:
     live = turn.round
     if not turn.state.chips or live.settlement is None:
@@ -20,8 +30,7 @@ def check_payouts(turn: Turn) -> None:
     for result in live.settlement.seats:
         spot = spot_of(result.seat, "payout")
         cents = turn.value(spot)
-        # Chips that were there before the reveal are the last round's.
-        if not cents or turn.state.chips[spot].at_ms < (live.revealed_ms or 0):
+        if not cents or spot in live.gaps:
             continue
         if cents > live.seats[result.seat].paid:
             turn.record(PayoutSeen(seat=result.seat, cents=cents))
@@ -41,9 +50,11 @@ def grade_payouts(turn: Turn) -> None:
     for result in live.settlement.seats:
         spot, paid = spot_of(result.seat, "payout"), live.seats[result.seat].paid
         due = _due(live, result)
-        if due is not None and 0 < paid < due:
+        if spot in live.gaps or spot not in turn.state.chips:
+            grade = "inconclusive"
+        elif due is not None and 0 < paid < due:
             turn.deviate("underpay", _paid(result.seat, paid, due), about=spot, seat=result.seat)
-        elif paid != due or spot in live.gaps or spot not in turn.state.chips:
+        elif paid != due:
             grade = "inconclusive"
     turn.grade("payouts", grade)
 

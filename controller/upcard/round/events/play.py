@@ -140,10 +140,14 @@ class HandKilled(Event, kind="hand-killed"):
 
 
 class Revealed(Event, kind="revealed"):
-    """The decisions are final. `lying` are the places whose cards are on the felt."""
+    """The decisions are final. `lying` are the places whose cards are on the felt.
+
+    `gaps` are the payout antennas that are not known to be empty, and so cannot show a payment.
+    """
 
     plays: dict[int, Stake]
     lying: tuple[str, ...]
+    gaps: tuple[str, ...] = ()
     at_ms: int
 
     def apply(self, state: State) -> State:
@@ -156,7 +160,7 @@ class Revealed(Event, kind="revealed"):
             live,
             seats={**live.seats, **played},
             touches=tuple(Touch(place, state.felt[f"{place}.cards"]) for place in self.lying),
-            gaps=(),
+            gaps=self.gaps,
             revealed_ms=self.at_ms,
             moved_ms=self.at_ms,
             to_settle=True,

@@ -186,14 +186,17 @@ class StubUnloaded(Event, kind="stub-unloaded"):
     cards: tuple[str | None, ...]
 
     def apply(self, state: State) -> State:
-        return replace(state, round=replace(round_of(state), stub=self.cards))
+        # The shuffler has dealt another deck since, so it no longer holds any that was discarded.
+        return replace(state, round=replace(round_of(state), stub=self.cards), discards=())
 
 
 class StubCounted(Event, kind="stub-counted"):
     count: int
+    at_ms: int
 
     def apply(self, state: State) -> State:
-        return replace(state, round=replace(round_of(state), stub_count=self.count), notice=None)
+        live = replace(round_of(state), stub_count=self.count, moved_ms=self.at_ms)
+        return replace(state, round=live, notice=None, clock_ms=max(state.clock_ms, self.at_ms))
 
 
 class OrderKept(Event, kind="order-kept"):

@@ -39,6 +39,8 @@ def _step(
     if prize.verified_by is None:
         return "verify", f"Leave the cards in place. A supervisor enters {seat}'s five cards."
     if prize.cents is None:
+        if all(request.id != prize.claim for request in state.requests):
+            return "await-pool", f"The progressive refused the claim for {seat}. Call a manager."
         if state.pool_trouble:
             return "await-pool", f"The claim for {seat} is saved until the progressive is back."
         return "await-pool", "The progressive is setting the prize aside."

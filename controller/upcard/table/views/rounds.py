@@ -82,7 +82,8 @@ def finished_round(live: Round, prizes: tuple[Prize, ...]) -> RoundView:
 def _bets(live: Round, number: int) -> _Bets:
     seat = live.seats[number]
     bets = tuple(seat.bets.items())
-    return (*bets, ("play", seat.play)) if seat.decision == "play" or seat.play.cents else bets
+    entered = seat.decision == "undecided" and seat.play.cents
+    return (*bets, ("play", seat.play)) if seat.decision == "play" or entered else bets
 
 
 def _bet_views(bets: _Bets) -> tuple[BetView, ...]:
@@ -133,6 +134,7 @@ def _payment(live: Round, seat: int, payment: Payment, prizes: dict[int, Prize])
     if payment.jackpot_percent:
         meter = own.meter_cents if own else live.meter_prizes.get(seat)
         net, hand_over = (None if meter is None else meter + (net or 0)), meter
+    unverified = (own and payment.bet in own.bets) or (envied and not envied.verified_by)
     return PaymentView(
         bet=payment.bet,
         result=payment.result,
@@ -141,7 +143,7 @@ def _payment(live: Round, seat: int, payment: Payment, prizes: dict[int, Prize])
         net=net,
         hand_over=hand_over,
         returned=payment.returned,
-        waiting=bool((own and payment.bet in own.bets) or (envied and not envied.verified_by)),
+        waiting=bool(unverified or (live.to_settle and payment.result == "win")),
         capped=payment.capped,
         reportable=(seat, payment.bet) in live.reportable,
     )
