@@ -20,6 +20,7 @@ from upcard.table.settings import TableSettings, load_table
 from upcard.table.surroundings import Surroundings
 from upcard_config.errors import UserError
 from upcard_drivers.links.system import SystemPorts
+from upcard_drivers.links.timers import run_precisely
 from upcard_drivers.mqtt import CredentialError, MqttBus
 
 
@@ -35,7 +36,7 @@ def command(table: Path) -> None:
     require_house_edge(settings)
     configure_logging()
     with Journal.open(settings.journal_path, settings.id) as journal:
-        asyncio.run(_run(settings, journal))
+        run_precisely(_run(settings, journal))
 
 
 def _bus(settings: TableSettings) -> MqttBus | None:

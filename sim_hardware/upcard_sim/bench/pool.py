@@ -8,10 +8,8 @@ killed, and the run fails unless every contribution that it answered is in its l
 import asyncio
 import bisect
 import contextlib
-import math
 import random
 import resource
-import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,8 +20,9 @@ from upcard.pool.reader import LedgerReader
 from upcard.pool.settings import PoolSettings, load_pool
 from upcard.pool.template import pool_toml
 from upcard_config.errors import UserError
+from upcard_sim.bench.gauges import Figures, need_mosquitto, percentile, scratch
 from upcard_sim.bench.light_client import LightClient
-from upcard_sim.broker import find_mosquitto, running_broker
+from upcard_sim.broker import running_broker
 from upcard_sim.processes import start_upcard
 
 TABLES = 1000
@@ -86,12 +85,10 @@ class _Run:
     rush_s: float = 0.0
 
 
-def measure(seconds: float, *, tables: int = TABLES) -> dict[str, float]:
-    if not find_mosquitto():
-        raise UserError("This benchmark needs Mosquitto. Install it with `apt install mosquitto`.")
+def measure(seconds: float, *, tables: int = TABLES) -> Figures:
+    need_mosquitto()
     _allow_open_files(tables + 100)
-    with tempfile.TemporaryDirectory(prefix="upcard-bench-") as name:
-        folder = Path(name)
+    with scratch() as folder:
         with running_broker(folder, kind="mosquitto") as broker:
             (folder / "pool.toml").write_text(pool_toml(simulated=True, mqtt_port=broker.port))
             settings = load_pool(folder / "pool.toml")
@@ -149,7 +146,7 @@ async def _in_a_rush(tables: list[_Table], seconds: float, run: _Run) -> None:
     run.rush_s = time.perf_counter() - start_s
 
 
-def _figures(run: _Run, ledger_path: Path) -> dict[str, float]:
+def _figures(run: _Run, ledger_path: Path) -> Figures:
     with LedgerReader(ledger_path) as ledger:
         joined = len(ledger.state().admitted)
         entries = {
@@ -159,11 +156,11 @@ def _figures(run: _Run, ledger_path: Path) -> dict[str, float]:
         }
     if entries.keys() != {*run.sent_s, *run.rushed}:
         raise UserError("The ledger does not hold just the contributions that the pool answered.")
-    waits_s = sorted(_shown_s(run, entries[key]) - sent_s for key, sent_s in run.sent_s.items())
+    waits_s = [_shown_s(run, entries[key]) - sent_s for key, sent_s in run.sent_s.items()]
     return {
         "tables": joined,
-        "contributions_per_s": round(len(run.rushed) / run.rush_s, 1),
-        "meter_p99_ms": round(1000 * waits_s[math.ceil(0.99 * len(waits_s)) - 1], 2),
+        "contributions_per_s": len(run.rushed) / run.rush_s,
+        "meter_p99_ms": 1000 * percentile(waits_s, 99),
     }
 
 

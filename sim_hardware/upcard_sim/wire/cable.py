@@ -49,6 +49,9 @@ class Cable:
         self.random = random.Random(0)
         # Sees each burst from the device, and returns what is sent in its place.
         self.tamper: Callable[[bytes], bytes] | None = None
+        # Told of each burst just as its last byte reaches the host, or the device.
+        self.on_arrival: Callable[[bytes], None] | None = None
+        self.on_request: Callable[[bytes], None] | None = None
         self.plugged = True
         self.bytes_carried = 0
         self.byte_s = byte_s
@@ -132,6 +135,8 @@ class Cable:
     def _hear(self, data: bytes, heard_s: float) -> None:
         # An answer is timed from when the request was due, so a late timer is not wire time.
         self._device_line_free_s = max(self._device_line_free_s, heard_s)
+        if self.on_request is not None:
+            self.on_request(data)
         self._answering = True
         try:
             self.device.receive(data)
@@ -151,6 +156,8 @@ class Cable:
     def _reach_host(self, queue: deque[bytes]) -> None:
         data = queue.popleft()
         if queue is self._to_host:  # Otherwise the cable was pulled with these bytes in it.
+            if self.on_arrival is not None:
+                self.on_arrival(data)
             (self._host or self._stale.append)(data)
 
     def _spoiled(self, data: bytes) -> bytes:

@@ -1,0 +1,89 @@
+import json
+import logging
+import math
+from importlib import import_module
+from typing import NamedTuple
+
+import click
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from upcard.logs import configure_logging
+
+LONGEST_S = 3600
+
+
+class Target(NamedTuple):
+    least: float = -math.inf
+    most: float = math.inf
+
+    def judged(self, value: float) -> Text:
+        bound = f"at most {self.most:,}" if self.most < math.inf else f"at least {self.least:,}"
+        if self.least <= value <= self.most:
+            return Text(f"{bound}: met", "green")
+        return Text(f"{bound}: missed", "bold red")
+
+
+TARGETS = {
+    "latency": {
+        "p50_ratio": Target(most=1.5),
+        "p99_ratio": Target(most=2),
+        "rss_mib": Target(most=60),
+    },
+    "sensors": {
+        "cycle_ratio": Target(most=1.2),
+        "cycle_ratio_9600": Target(most=1.2),
+        "lamp_p99_ms": Target(most=100),
+        "idle_cpu_percent": Target(most=5),
+    },
+    "pool": {"contributions_per_s": Target(least=1000), "meter_p99_ms": Target(most=100)},
+    "growth": {
+        "restart_s": Target(most=1),
+        "restart_ratio": Target(most=1.2),
+        "kib_per_round": Target(most=16),
+    },
+    "sim": {"rounds_per_s": Target(least=50)},
+}
+
+
+@click.command()
+@click.argument("name", type=click.Choice(list(TARGETS)))
+@click.option(
+    "--seconds",
+    type=click.IntRange(1, LONGEST_S),
+    default=25,
+    show_default=True,
+    help="How long to measure, apart from setting up.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+def command(name: str, seconds: int, as_json: bool) -> None:
+    """Run one benchmark, and set its figures beside their targets.
+
+    \b
+    latency  A device's last byte to a subscriber, against a bare pipeline.
+    sensors  The Modbus cycle, a chip to its lamp, and an idle table's CPU.
+    pool     1,000 linked tables on one pool.
+    growth   Restarts on journals of 10,000 and 100,000 rounds. Writes 2 GB.
+    sim      Clean rounds a second in virtual time.
+
+    Run it on a quiet machine. Files go under TMPDIR, which should be on the disk that is to be
+    measured. A missed target does not change the exit status.
+    """
+    configure_logging(logging.ERROR)
+    errors = Console(stderr=True)
+    if errors.is_terminal:
+        errors.print(f"Setting up, then measuring for {seconds} s.", highlight=False)
+    measured = import_module(f"upcard_sim.bench.{name}").measure(seconds)
+    figures = {key: round(value, 3) for key, value in measured.items()}
+    if as_json:
+        click.echo(json.dumps(figures))
+        return
+    table = Table("Figure", "Measured", "Target", box=box.SIMPLE_HEAD)
+    table.columns[1].justify = "right"
+    for key, value in figures.items():
+        target = TARGETS[name].get(key)
+        shown = f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
+        table.add_row(key, shown, target.judged(value) if target else "")
+    Console().print(table)
