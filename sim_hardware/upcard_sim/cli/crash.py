@@ -1,0 +1,73 @@
+import asyncio
+import json
+import logging
+import shutil
+import tempfile
+from pathlib import Path
+
+import click
+from rich import box
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+
+from upcard.logs import configure_logging
+from upcard_sim.crash.run import crash
+
+MOST_KILLS = 10_000
+
+
+@click.command()
+@click.option(
+    "--kills",
+    type=click.IntRange(1, MOST_KILLS),
+    default=200,
+    show_default=True,
+    help="How many times to send SIGKILL. Each takes about a second.",
+)
+@click.option(
+    "--seed", type=int, default=1, show_default=True, help="Fixes the bets, cards and delays."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print kills, counts and violations as JSON.")
+def command(kills: int, seed: int, as_json: bool) -> None:
+    """Kill real controllers and their pool at random moments in play, and check their files.
+
+    Four linked tables deal on while their processes are killed and started again. Afterwards every
+    state, reply, request and answer that reached the broker must be in a journal or the ledger,
+    every chain must verify, no card may have been released without a resume, and the tables must
+    agree with the pool and with the felt.
+
+    A violation makes the exit status 1, and the files are then kept.
+    """
+    configure_logging(logging.ERROR)
+    folder, errors = Path(tempfile.mkdtemp(prefix="upcard-crash-")), Console(stderr=True)
+    try:
+        with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+            killing = bar.add_task("Killing", total=kills)
+            run = asyncio.run(crash(folder, kills, seed, on_kill=lambda: bar.advance(killing)))
+        verdict = run.verdict()
+        counts = {
+            "kills": run.kills.total(),
+            **{f"{kind}_kills": run.kills[kind] for kind in ("controller", "pool")},
+            **verdict.checked,
+        }
+        if as_json:
+            click.echo(json.dumps(counts | {"violations": verdict.violations}))
+        else:
+            _print(counts | {"violations": len(verdict.violations)})
+        if verdict.violations:
+            click.echo("\n".join(verdict.violations), err=True)
+            raise SystemExit(1)
+        shutil.rmtree(folder)
+    finally:
+        if folder.exists():
+            click.echo(f"The journals, the ledger and the logs are kept in {folder}.", err=True)
+
+
+def _print(counts: dict[str, int]) -> None:
+    table = Table(box=box.SIMPLE, show_header=False)
+    table.add_column()
+    table.add_column(justify="right")
+    for name, count in counts.items():
+        table.add_row(name.replace("_", " ").capitalize(), f"{count:,}")
+    Console().print(table)
