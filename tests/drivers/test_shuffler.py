@@ -302,3 +302,10 @@ async def test_a_new_kind_of_report_is_skipped_and_a_short_one_is_a_warning():
 def test_the_shuffler_is_on_exactly_one_link(keys, words):
     with pytest.raises(ValidationError, match=words):
         settings_for("shuffler-link", **keys)
+
+
+async def test_nobody_waits_for_the_stub_of_a_deck_that_the_shuffler_no_longer_has():
+    async with plugged_in(shuffler=Shuffler()) as (_, _, driver):
+        driver.order(Unload(404))
+
+        assert await driver.next(StubUnloaded) == StubUnloaded(404, ())

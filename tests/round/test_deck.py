@@ -99,3 +99,17 @@ def test_reloading_the_live_deck_closes_the_round_and_loading_the_other_does_not
 
     core.give(inputs.DeckIn("red"))
     assert (core.state.phase, core.state.number) == ("betting", 2)
+
+
+def test_a_run_repeated_from_a_void_deals_stub_is_held():
+    core = Core(game="crazy-4-poker")
+    core.lock(1)
+    core.take()
+    core.command(do.CallFloor(about="misdeal"))
+    core.rule("void")
+    core.give(inputs.StubOut(1, tuple(core.left)))
+    core.shuffle("red")
+    core.lock(1, order=[*core.order[:-6][::-1], *core.order[-6:]])
+    core.serve()
+
+    assert core.holds == ["repeated-run"]

@@ -7,7 +7,7 @@ from upcard.round.awards import won
 from upcard.round.checks.hands import grade_hands
 from upcard.round.checks.paying import grade_pay_order, grade_payouts
 from upcard.round.events.play import RoundClosed
-from upcard.round.events.sensing import ShuffleDiscarded
+from upcard.round.events.sensing import OrderKept, ShuffleDiscarded, cards_in_order
 from upcard.round.floor import adopt_rules
 from upcard.round.inputs import Refused
 from upcard.round.places import HAND_SIZE
@@ -63,6 +63,9 @@ def close_round(turn: Turn) -> None:
 
 def end_round(turn: Turn) -> None:
     live = turn.round
+    # A void deal's order counts too: the next shuffle of that deck must not repeat it.
+    if live.shuffle and turn.state.last_orders.get(live.shuffle.deck) != cards_in_order(live):
+        turn.record(OrderKept(deck=live.shuffle.deck))
     if live.shuffle and live.stub is None:
         turn.record(ShuffleDiscarded(shuffle=live.shuffle.id))
     turn.record(RoundClosed())

@@ -129,6 +129,10 @@ def stub_out(turn: Turn, seen: inputs.StubOut) -> None:
             turn.record(sensing.StubUnloaded(cards=seen.cards))
     elif seen.shuffle in turn.state.discards or seen.shuffle not in turn.state.used:
         turn.record(sensing.ShuffleGone(shuffle=seen.shuffle))
+        last = turn.state.previous.round.shuffle if turn.state.previous else None
+        if last and last.id == seen.shuffle:
+            cards = tuple(card for card in seen.cards if card)
+            turn.record(sensing.OrderCompleted(deck=last.deck, cards=cards))
 
 
 def card_out(turn: Turn, seen: inputs.CardOut) -> None:

@@ -37,6 +37,7 @@ _CARDS = {
     for suit_code, suit in enumerate("cdhs", start=1)
     for rank_code, rank in enumerate("23456789TJQKA", start=2)
 }
+_NO_SUCH_SHUFFLE = 1
 _REFUSALS = {1: "it does not hold that shuffle", 2: "it cannot deal those packets from it"}
 
 
@@ -78,7 +79,10 @@ def encode_order(order: Release | Unload) -> tuple[Kind, bytes]:
     return Kind.RELEASE, shuffle + bytes([len(order.sizes), *order.sizes])
 
 
-def refusal(order: Release | Unload, result: int) -> Alarm:
+def refusal(order: Release | Unload, result: int) -> Alarm | StubUnloaded:
+    if isinstance(order, Unload) and result == _NO_SUCH_SHUFFLE:
+        # It was emptied, or replaced, unheard. Nobody should wait for that stub.
+        return StubUnloaded(order.shuffle, ())
     action = "deal" if isinstance(order, Release) else "unload"
     why = _REFUSALS.get(result, f"it gives reason {result}")
     return Alarm("warning", f"The shuffler will not {action}: {why}.", order.shuffle)

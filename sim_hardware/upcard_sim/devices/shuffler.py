@@ -170,9 +170,10 @@ class Shuffler(Device):
         if kind == link.RELEASE:
             sizes = tuple(payload[9 : 9 + payload[8]])
             return link.UNKNOWN_SHUFFLE if deck is None else self._release(deck, sizes)
-        if deck is not None:
-            deck.unloading = True
-            self._port.withdraw(shuffle, link.FINISHED)
+        if deck is None:
+            return link.UNKNOWN_SHUFFLE
+        deck.unloading = True
+        self._port.withdraw(shuffle, link.FINISHED)
         return link.DONE
 
     def _release(self, deck: _Deck, sizes: tuple[int, ...]) -> int:

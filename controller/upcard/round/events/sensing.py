@@ -210,6 +210,17 @@ class OrderKept(Event, kind="order-kept"):
         return replace(state, last_orders=dict(orders[-_DECKS_KEPT:]))
 
 
+class OrderCompleted(Event, kind="order-completed"):
+    """The stub of a round that ended before it was unloaded."""
+
+    deck: str
+    cards: Cards
+
+    def apply(self, state: State) -> State:
+        order = (*state.last_orders.get(self.deck, ()), *self.cards)
+        return replace(state, last_orders={**state.last_orders, self.deck: order})
+
+
 def cards_in_order(live: Round) -> Cards:
     dealt = (card for packet in live.packets for card in packet.cards)
     return tuple(card for card in (*dealt, *(live.stub or ())) if card)
