@@ -7,6 +7,7 @@ from upcard.contract import commands as do
 from upcard.round import inputs
 from upcard.round.rules import Handling, Procedure
 from upcard.table.views.staff import staff_fields
+from upcard.table.views.steps import next_place
 
 
 def held(**how):
@@ -170,3 +171,11 @@ def test_a_supervisor_can_void_a_round_whatever_the_policy(policy):
     core.command(do.CallFloor(about="misdeal"), SUPERVISOR)
     core.rule("void")
     assert core.state.phase == "betting"
+
+
+def test_after_a_short_packet_that_only_warns_the_next_place_is_shown():
+    core = Core(deviations={"short-packet": Handling(level="warn")})
+    core.lock(1, 2)
+    core.take(4)
+
+    assert next_place(core.state.round) == "seat2"

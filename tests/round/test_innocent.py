@@ -4,6 +4,7 @@ from tests.support.core import SUPERVISOR, Core
 from upcard.contract import commands as do
 from upcard.round import inputs
 from upcard.round.rules import Procedure
+from upcard.round.state import Packet
 
 
 def test_a_long_wait_before_the_first_packet_voids_nothing():
@@ -88,3 +89,45 @@ def test_the_terminal_stops_asking_for_a_deck_that_the_shuffler_never_gives_back
     core.collect(1)
 
     assert core.step.code == "load-deck"
+
+
+def test_a_hand_on_an_empty_seat_while_the_dealer_takes_both_packets_together():
+    core = Core()
+    core.lock(1)
+    core.cover("seat5.cards")
+    core.take()
+    core.land("seat1")
+    core.wait(1000)
+    core.clear("seat5.cards")
+    core.take()
+    core.take()
+    core.land("dealer")
+    core.unload()
+
+    assert (core.raised, core.grades["order"]) == ([], "inconclusive")
+
+
+def test_a_quick_fold_while_the_shuffler_is_unheard_is_a_fold():
+    core = Core()
+    core.lock(1)
+    core.give(inputs.DeviceHealth("source", False, "Silent."))
+    packet = Packet(tuple(core.order[:5]), core.now_ms)
+    core.land("seat1")
+    core.wait(1000)
+    core.fold(1)
+    core.wait(2500)
+    core.give(inputs.DeviceHealth("source", True))
+    core.give(inputs.PacketOut(1, 0, packet))
+
+    assert (core.raised, core.seat(1).decision) == (["device-fault"], "fold")
+
+
+def test_a_mistyped_hand_can_be_keyed_again_once_a_supervisor_has_looked():
+    core = Core(game="crazy-4-poker", rig="basic", procedure=Procedure(showdown="dealer"))
+    core.play_to_results(1)
+    core.command(do.KeyCards(cards=core.order[6:11]))
+    core.rule("resume")
+    assert (core.step.code, core.view.dealer) == ("key-cards", None)
+
+    core.command(do.KeyCards(cards=core.order[5:10]))
+    assert core.step.code == "pay"

@@ -46,7 +46,7 @@ CATALOGUE: dict[str, Kind] = {
     "capped-bet": _BET,
     "late-play": _BET,
     "over-raise": Kind("hold", ("reduce-play", "kill-hand", "void"), check="bets"),
-    "card-swap": Kind("hold", ("void", "kill-hand"), check="hands"),
+    "card-swap": Kind("hold", ("void", "kill-hand", "resume"), check="hands"),
     "overpay": Kind("hold", _RESUME, check="payouts"),
     "underpay": Kind("warn", ("resume",), check="payouts"),
     "wrong-pay-order": Kind("note", ("resume",), "Start from your right.", "pay-order"),

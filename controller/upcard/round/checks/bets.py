@@ -85,15 +85,25 @@ def _before_its_cards(live: Round, number: int, at_ms: int) -> bool:
     return at_ms < (min(landings, default=taken_ms) if watched else taken_ms)
 
 
+def _source_is_heard(turn: Turn) -> bool:
+    """Until a shuffler has repeated what went unheard, a seat may have cards unknown to us."""
+    return all(
+        device.online and turn.passed(device.since_ms + turn.rules.timing.restack_ms)
+        for device in turn.state.devices.values()
+        if device.role == "deals"
+    )
+
+
 def _check_locked(turn: Turn, number: int, seat: Seat, bet: str, spot: str) -> None:
     # Progressive chips are racked, and a fold is swept.
     if bet == "progressive" or seat.decision == "fold":
         return
     if turn.cleared(spot):
+        cleared_ms = turn.state.sight(spot).at_ms
         if (
             seat.decision != "undecided"
             or turn.covered(spot_of(number, "play"))
-            or _before_its_cards(turn.round, number, turn.state.sight(spot).at_ms)
+            or (_before_its_cards(turn.round, number, cleared_ms) and _source_is_heard(turn))
         ):
             _raise(turn, "pulled-bet", "{} was taken back after the lock.", number, bet)
         return

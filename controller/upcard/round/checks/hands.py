@@ -1,6 +1,6 @@
 """Are the cards at each place the ones that were dealt to it?"""
 
-from upcard.contract.base import Grade
+from upcard.contract.base import Grade, Ruling
 from upcard.round.events.play import HandProved
 from upcard.round.places import DEALER, in_words, place_of, seat_of
 from upcard.round.state import Cards, Round
@@ -47,14 +47,18 @@ def check_shown_hand(turn: Turn, place: str, cards: Cards, *, keyed: bool) -> No
     if set(cards) == set(turn.round.hands[place]):
         turn.record(HandProved(place=place, grade="attested" if keyed else "verified"))
     else:
-        _mismatch(turn, place)
+        _mismatch(turn, place, keyed=keyed)
 
 
-def _mismatch(turn: Turn, place: str) -> None:
-    if turn.round.proved.get(place) != "mismatch":
+def _mismatch(turn: Turn, place: str, *, keyed: bool = False) -> None:
+    """A keyed hand may have been mistyped, so resuming asks for it again."""
+    where = "keyed in for" if keyed else "in front of"
+    what = f"A card {where} {in_words(place)} was not dealt there."
+    only: tuple[Ruling, ...] | None = None if keyed else ("void", "kill-hand")
+    spot, seat = f"{place}.cards", seat_of(place)
+    turn.deviate("card-swap", what, about=spot, seat=seat, only=only, again=keyed)
+    if turn.round.proved.get(place) != "mismatch" and not (keyed and turn.state.holds):
         turn.record(HandProved(place=place, grade="mismatch"))
-    what = f"A card in front of {in_words(place)} was not dealt there."
-    turn.deviate("card-swap", what, about=f"{place}.cards", seat=seat_of(place))
 
 
 def grade_hands(live: Round) -> Grade:

@@ -96,7 +96,7 @@ def _all_firm(live: Round, landings: Sequence[Touch]) -> bool:
 def _misplaced(live: Round, landings: Sequence[Touch]) -> bool:
     planned = planned_places(live)
     served = [touch.place for touch in landings]
-    if _could_be_right(live, planned):
+    if _could_be_right(live, planned, landings):
         return False
     if not set(served) <= set(planned):
         return True
@@ -109,12 +109,18 @@ def _misplaced(live: Round, landings: Sequence[Touch]) -> bool:
     )
 
 
-def _could_be_right(live: Round, planned: Sequence[str]) -> bool:
+def _could_be_right(live: Round, planned: Sequence[str], landings: Sequence[Touch]) -> bool:
     """Something touched each planned place while its packet was in hand.
 
     A player who lifts the cards at once, or leans on an empty seat's spot, looks like this.
     """
     taken = [packet.at_ms for packet in live.packets]
+    seats = len(planned) - 1
+    # The dealer may keep a packet in hand, so it can be astray only if something landed elsewhere.
+    if len(taken) > seats and not any(
+        touch.place not in planned and touch.began.at_ms >= taken[seats] for touch in landings
+    ):
+        planned = planned[:seats]
     return all(
         any(
             touch.place == place

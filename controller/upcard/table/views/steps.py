@@ -55,7 +55,7 @@ def next_place(live: Round) -> str | None:
     """Where the packet in hand goes, or else the next one."""
     if live.by_hand or live.stub is not None or len(live.packets) > len(live.plan):
         return None
-    if live.packets:
+    if live.packets and live.shuffle is None:
         unit, packet = live.plan[len(live.packets) - 1], live.packets[-1]
         if len(packet.cards) < unit.size:
             return unit.place
