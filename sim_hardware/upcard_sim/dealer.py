@@ -4,7 +4,7 @@ Each method does what is left of its step and returns at a hold, so it can be ca
 """
 
 from upcard.contract.commands import CountStub, Declare, KeyCards, Lock, NextRound, Reveal, SignIn
-from upcard.contract.views import DealerState
+from upcard.contract.views import DealerState, Step
 from upcard_sim import dealing, pace, paying
 from upcard_sim.card_sources import DECK_FAULTS, CardSource
 from upcard_sim.console import Console
@@ -85,6 +85,8 @@ class Dealer:
             await self._count_stub()
         elif step.code in ("scan-cards", "key-cards"):
             await self._enter_cards(step.place or DEALER, step.cards, step.code == "scan-cards")
+            # The terminal counts the cards down, and one more scan would go to the next hand.
+            await at.terminal.shows_within(ANSWER_S, lambda now: _asks(now.step) != _asks(step))
 
     async def declare_blind_seats(self) -> None:
         """Say what each seat did whose spots the controller cannot see."""
@@ -184,6 +186,10 @@ class Dealer:
         entered = await (self._console.scan if scan else self._console.key_in)(cards)
         if cards and not entered:
             await self._at.terminal.command(KeyCards(cards=tuple(cards)))
+
+
+def _asks(step: Step) -> tuple[str, str | None, int]:
+    return step.code, step.place, step.cards
 
 
 def _has_a_deck(state: DealerState) -> bool:

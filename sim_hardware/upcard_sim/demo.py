@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from upcard.round.rules import Rules
 from upcard.table.coverage import coverage
 from upcard_sim.mistakes import MISTAKES
-from upcard_sim.plans import RoundPlan, SeatPlan, seat
+from upcard_sim.plans import SMALLEST_BET_CENTS, RoundPlan, SeatPlan, seat
 from upcard_sim.table import Table
 
 ROUNDS_BETWEEN_MISTAKES = 4
@@ -49,7 +49,7 @@ def _player(
     player.bets |= dict.fromkeys(game.equal_to_ante, player.bets["ante"])
     pair_bets = [bet for bet in ("aces_up", "queens_up") if bet in game.bets]
     if side_bet and pair_bets:
-        player.bets |= seat(**{pair_bets[0]: 5}).bets
+        player.bets[pair_bets[0]] = SMALLEST_BET_CENTS
     if progressive and rules.pool and game.progressive:
         player.bets["progressive"] = game.progressive.stake
     return player

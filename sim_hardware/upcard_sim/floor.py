@@ -203,7 +203,9 @@ class VirtualFloor(Floor):
         return TaskService(lambda: self._run_pool(settings), self.spawn)
 
     async def _run_controller(self, settings: TableSettings) -> None:
-        journal = Journal.open(settings.journal_path, settings.id, durable=False)
+        journal = Journal.open(
+            settings.journal_path, settings.id, durable=False, entropy=self._boots.randbytes
+        )
         with contextlib.closing(journal):
             boot, bus = self._new_boot(), self.client(settings.id)
             around = Surroundings(

@@ -31,6 +31,8 @@ class Narrator:
             topics.meter(pool): self._on_meter,
         }
         self._told: set[object] = set()
+        self._round = 0
+        self._held = False
         self._meter: Meter | None = None
         self._closed_round = after_round
         self._closed = asyncio.Event()
@@ -93,6 +95,8 @@ class Narrator:
         state = DealerState.model_validate_json(payload)
         if state.round.number <= self._closed_round:
             return
+        if state.round.number != self._round:
+            self._round, self._held = state.round.number, False
         if state.notice and self._is_new(state.notice):
             self.say("Refused", state.notice, "yellow")
         if state.phase not in ("closed", "betting"):
@@ -106,7 +110,7 @@ class Narrator:
         if self._is_new("lock"):
             self.say("LOCK", [self._phrases.bets(seat) for seat in seats], "bold cyan")
             numbers = f"seat{'s' * (len(seats) > 1)} {', '.join(str(s.seat) for s in seats)}"
-            self.say("Deal", f"Due to {numbers}, then the dealer. No hidden card is published.")
+            self.say("Deal", f"To {numbers}, then the dealer. No hidden card is published.")
 
     def _tell_holds(self, state: DealerState) -> None:
         for hold in state.holds:
@@ -114,6 +118,9 @@ class Narrator:
                 self.say("HOLD", Text(hold.message, "bold"), "bold red")
                 offered = ", or ".join(ruling.replace("-", " ") for ruling in hold.rulings)
                 self.say("", f"Players see only a pause. A supervisor must rule: {offered}.")
+        if self._held and not state.holds:
+            self.say("", "A ruling is given, and play goes on.")
+        self._held = bool(state.holds)
         for warning in state.warnings:
             if self._is_new(("deviation", warning.id)):
                 self.say("Warning", warning.message, "yellow")
@@ -136,7 +143,9 @@ class Narrator:
             if self._is_new(prize.id):
                 self.say("PRIZE", Text(f"Seat {prize.seat}: {prize.title}.", "bold"), "bold yellow")
             if prize.verified_by and self._is_new((prize.id, "verified")):
-                self.say("", f"{prize.verified_by} enters them blind, and they match the record.")
+                self.say(
+                    "", f"{prize.verified_by} enters the cards blind, and they match the record."
+                )
             if self._is_new((prize.id, prize.step)):
                 self.say("Next", prize.text, "yellow")
 
@@ -154,7 +163,9 @@ class Narrator:
                 self.say("Note", note.message, "yellow")
         for ruling in closed.rulings:
             back = " Every wager goes back." if ruling.ruling == "void" else ""
-            self.say("Ruling", f"{ruling.by}: {ruling.ruling.replace('-', ' ')}.{back}", "red")
+            self.say(
+                "Ruling", f"{ruling.by} ruled: {ruling.ruling.replace('-', ' ')}.{back}", "red"
+            )
         if closed.checks:
             self.say("Evidence", self._phrases.evidence(closed.checks))
 

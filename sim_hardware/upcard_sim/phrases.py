@@ -84,7 +84,10 @@ class Phrases:
     def _win(self, payment: PaymentView) -> Text:
         money = "" if payment.hand_over is None else format_money(payment.hand_over)
         pays = [money] if payment.bet == "envy" else [payment.pays, money]
-        return Text(f"{self._title(payment.bet)} pays {': '.join(filter(None, pays))}", "green")
+        # Only the progressive is judged on five cards, so only its line differs from the hand's.
+        line = f" ({payment.line.lower()})" if payment.bet == "progressive" else ""
+        said = f"{self._title(payment.bet)}{line} pays {': '.join(filter(None, pays))}"
+        return Text(said, "green")
 
     def _cards(self, cards: Iterable[str], style: str = "") -> Text:
         faces = (

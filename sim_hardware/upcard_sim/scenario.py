@@ -74,6 +74,11 @@ Check = Annotated[
     str,
     _one_of(("deck", "order", "sixth-card", "bets", "hands", "pay-order", "payouts"), "a check"),
 ]
+# A scenario may come from anywhere, so it cannot name a folder, a port or a broker.
+Policy = Annotated[
+    str,
+    _one_of(("procedure", "timing", "limits", "awards", "deviations"), "a section of house policy"),
+]
 SeatName = Annotated[str, _one_of([f"seat{number}" for number in SEATS], "a seat")]
 
 
@@ -161,7 +166,7 @@ class ScriptedRound(Section):
 
 
 class Scenario(Section):
-    """`settings` changes sections of the rig's shipped settings."""
+    """`settings` changes the house policy in the rig's shipped settings."""
 
     version: Literal[1] = 1
     title: str = Field("", max_length=200)
@@ -169,7 +174,7 @@ class Scenario(Section):
     rig: Literal["basic", "standard", "shoe", "rfid"] = "standard"
     seats: int = Field(7, ge=1, le=7)
     seed: int = 1
-    settings: dict[str, dict[str, Any]] = {}
+    settings: dict[Policy, dict[str, Any]] = {}
     round: Annotated[
         tuple[ScriptedRound, ...],
         BeforeValidator(_as_list),

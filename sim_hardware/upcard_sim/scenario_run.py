@@ -150,6 +150,5 @@ def _net(round_: Round, number: int) -> int | None:
 def _wrong_results(round_: Round, table: Table) -> Iterator[str]:
     """A mistake that goes unseen may well make the result wrong, and the scenario says so."""
     unseen = round_.plan.mistake and not round_.rulings
-    by_hand = round_.shown is not None and round_.shown.unverified
-    if not (unseen or by_hand):
+    if not unseen:
         yield from (f"{what[0].upper()}{what[1:]}." for what in table.differences(round_))

@@ -9,7 +9,7 @@ from upcard_sim import oracle
 from upcard_sim.felt import NEW_DECK, RANKS, SUITS
 
 SUSPECT_RUN = 6
-ATTEMPTS = 2000
+ATTEMPTS = 200
 
 # How many of each rank; or ranks in a row, and whether of one suit.
 _SETS = {
@@ -115,15 +115,13 @@ def _forced_cards(hand: str, size: int, used: set[str], rng: random.Random) -> l
         cards = list(parse_cards(hand))
         # A sixth card keeps its place, as it is the one that the dealer turns up.
         return rng.sample(cards[:5], len(cards[:5])) + cards[5:]
-    for _ in range(50):
+    for _ in range(30):
         five = _candidate(hand, rng)
+        if not used.isdisjoint(five) or oracle.five_card_line(five) != hand:
+            continue
         spare = [card for card in NEW_DECK if card not in used and card not in five]
         cards = rng.sample(five, 5) + rng.sample(spare, size - 5)
-        if (
-            used.isdisjoint(five)
-            and oracle.five_card_line(five) == hand
-            and oracle.strength(cards)[0] == _BEST_FOUR[hand]
-        ):
+        if oracle.strength(cards)[0] == _BEST_FOUR[hand]:
             return cards
     return None
 

@@ -118,6 +118,8 @@ def differences(round_: Round, game: str | None) -> list[str]:
         return ["the controller never showed the round as closed"]
     if shown.void:
         return []
+    if shown.unverified and shown.dealer is None:
+        return _unequal("seats in pay order", [s.seat for s in shown.seats], _pay_order(round_))
     if any(len(round_.hand(seat)) != HAND for seat in round_.stakes) or not shown.dealer:
         return ["the round was settled although the hands on the felt were not whole"]
     found = _unequal("seats in pay order", [s.seat for s in shown.seats], _pay_order(round_))

@@ -3,7 +3,7 @@
 import secrets
 import sqlite3
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -28,12 +28,19 @@ class Journal:
         self._round = last.round if (last := self._store.last()) else 0
 
     @classmethod
-    def open(cls, path: Path, table: str, *, durable: bool = True) -> Self:
-        """Creates a missing journal. `durable=False` skips the fsync, for simulations."""
+    def open(
+        cls,
+        path: Path,
+        table: str,
+        *,
+        durable: bool = True,
+        entropy: Callable[[int], bytes] = secrets.token_bytes,
+    ) -> Self:
+        """Creates a missing journal. A simulation may skip the fsync, and seed the id and salt."""
 
         def initialise(connection: sqlite3.Connection) -> None:
-            id = secrets.token_hex(8)
-            Identity(id, table, secrets.token_bytes(32), chain.genesis(table, id)).write(connection)
+            id = entropy(8).hex()
+            Identity(id, table, entropy(32), chain.genesis(table, id)).write(connection)
 
         def inspect(connection: sqlite3.Connection) -> None:
             _inspect(Store(connection, path), table)
