@@ -110,6 +110,19 @@ async def test_a_bouncing_contact_is_one_change():
     assert [change.covered for change in driver.changes("seat1.ante")] == [False, True]
 
 
+async def test_a_sleeve_last_seen_on_a_spot_is_not_left_there_while_its_unit_is_retried():
+    async with wired() as (bus, _, driver):
+        await driver.next(SpotsChanged)
+        bus.set_input(1, 1, True)
+        await driver.next(SpotsChanged)
+        bus.kill(1)
+        await driver.next(SpotsChanged)
+
+        sleeve, doubt = driver.changes("seat1.ante")[-2:]
+        assert (sleeve.covered, doubt.covered) == (True, None)
+        assert doubt.at_ms - sleeve.at_ms < 400
+
+
 async def test_a_survey_sees_a_chip_placed_just_before_it_without_waiting_for_the_cycle():
     async with wired(poll_ms=10_000) as (bus, _, driver):
         await driver.next(SpotsChanged)
@@ -131,7 +144,7 @@ async def test_a_survey_waits_for_a_unit_that_missed_a_poll_while_the_rest_carry
         bus.revive(1)
         await driver.next(Surveyed)
 
-        assert [change.covered for change in driver.changes("seat1.ante")] == [False, True]
+        assert [change.covered for change in driver.changes("seat1.ante")] == [False, None, True]
 
 
 async def test_dead_units_are_named_and_do_not_stall_the_rest():

@@ -11,6 +11,9 @@ from upcard_drivers.readings import Alarm, Lamps, Order, SpotChange, SpotsChange
 
 # A lamp that cannot be written is given up until its next change, so that polling goes on.
 LAMP_TRIES = 3
+# Retries can take seconds, and a sleeve that was last seen on a spot must not turn into a bet
+# meanwhile. So a unit's spots are unknown after this many failures, well before it is lost.
+FAILURES_TO_DOUBT = 2
 # Waits shorter than this are rounding, and in virtual time would never end.
 _SHORTEST_WAIT_S = 1e-5
 _SILENT = "does not answer. Check its power, its wiring and its address."
@@ -60,6 +63,8 @@ class ModbusIo(LinkDriver):
             await self._cycle(link)
             if self._health_changed:
                 await self._announce()
+            elif self._snapshot:
+                await self._report_snapshot()
             if self._surveying and not self._unsurveyed:
                 await self.answer_surveys(self._surveying)
                 self._surveying = 0
@@ -123,7 +128,7 @@ class ModbusIo(LinkDriver):
         changes, presses = unit.changes(bits, heard_ms), unit.presses(bits)
         was_unknown = unit.bits is None
         self._lamps_due |= was_unknown or unit.failures > 0 or not unit.inputs
-        unit.bits, unit.fault, unit.failures = bits, "", 0
+        unit.bits, unit.fault, unit.failures, unit.doubted = bits, "", 0, False
         if not unit.inputs:
             unit.rest_until_s = self._now_s() + LAMPS_ONLY_REST_S
             for run in unit.lamp_runs:
@@ -141,6 +146,9 @@ class ModbusIo(LinkDriver):
 
     def _missed(self, unit: Unit, asked_s: float, refusal: Refused | None) -> None:
         if not unit.missed(asked_s, self._now_s()):
+            if unit.failures >= FAILURES_TO_DOUBT and unit.bits is not None:
+                self._snapshot += unit.changes(None, int(self._now_s() * 1000))
+                unit.bits, unit.doubted = None, True
             return
         if refusal is not None and refusal.code not in _GATEWAY_EXCEPTIONS:
             why = f"refuses to be read (exception {refusal.code}). Check that it has the channels."
@@ -155,7 +163,7 @@ class ModbusIo(LinkDriver):
             )
 
     def _lose(self, unit: Unit, why: str) -> None:
-        if not unit.fault:
+        if not unit.fault and not unit.doubted:
             self._snapshot += unit.changes(None, int(self._now_s() * 1000))
         self._health_changed |= why != unit.fault
         unit.bits, unit.fault = None, why

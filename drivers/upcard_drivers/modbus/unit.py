@@ -42,6 +42,7 @@ class Unit:
         self.bits: int | None = None  # As last believed. None is unknown.
         self.seen_s = 0.0  # The start of the poll that gave those bits.
         self.fault = ""
+        self.doubted = False  # Its spots have been reported unknown, while it is tried again.
         self.failures = 0
         self.rest_until_s = 0.0
         self.unanswered_since_s: float | None = None
