@@ -1,0 +1,84 @@
+"""What a run came to."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Literal, get_args
+
+Fault = Literal[
+    "controller-crash-before-commit",
+    "controller-crash-after-commit",
+    "controller-kill",
+    "controller-failed-commit",
+    "pool-crash-before-commit",
+    "pool-crash-after-commit",
+    "pool-kill",
+    "pool-failed-commit",
+    "message-lost",
+    "message-repeated",
+    "message-delayed",
+    "message-reordered",
+    "broker-restart",
+    "partition",
+    "device-unplugged",
+    "line-noise",
+    "shuffler-power-cycle",
+    "clock-jump",
+    "mistake",
+    "jackpot",
+]
+Checker = Literal["settlement", "grades", "awards", "money", "secrecy", "replay", "liveness"]
+# `ruled` was held over innocent chips, and went by the ruling. `unseen` had a mistake that its rig
+# cannot be sure to see, and `blinded` one that was missed while a sensor was down.
+Outcome = Literal["settled", "void", "ruled", "unseen", "blinded"]
+
+FAULTS: tuple[Fault, ...] = get_args(Fault)
+CHECKERS: tuple[Checker, ...] = get_args(Checker)
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+
+
+@dataclass(frozen=True, slots=True)
+class Violation:
+    checker: Checker
+    shift: int
+    where: str
+    what: str
+
+    def __str__(self) -> str:
+        return f"{self.checker}: shift {self.shift}, {self.where}: {self.what}"
+
+
+@dataclass(slots=True)
+class Report:
+    """`crash_points` name each process, side of a commit and kind of record that a crash met.
+
+    `digest` is of every record and message, so two runs that share it were the same run.
+    """
+
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    faults: Counter[Fault] = field(default_factory=Counter)
+    crash_points: set[str] = field(default_factory=set)
+    violations: list[Violation] = field(default_factory=list)
+    digest: str = ""
+
+    @property
+    def rounds(self) -> int:
+        return self.outcomes.total()
+
+    @property
+    def covered(self) -> float:
+        """The share of rounds that had to settle as the felt says, or be held."""
+        return 1 - (self.outcomes["unseen"] + self.outcomes["blinded"]) / (self.rounds or 1)
+
+
+def combined(reports: Iterable[Report]) -> Report:
+    whole, digest = Report(), sha256()
+    for report in reports:
+        whole.outcomes += report.outcomes
+        whole.faults += report.faults
+        whole.crash_points |= report.crash_points
+        whole.violations += report.violations
+        digest.update(report.digest.encode())
+    whole.digest = digest.hexdigest()[:16]
+    return whole
