@@ -38,6 +38,7 @@ class Screens:
     def __init__(self, browser):
         self.context = browser.new_context(reduced_motion="reduce", timezone_id="UTC")
         self.context.set_default_timeout(PATIENCE_MS)
+        self.context.new_page()
         self.faults = []
         self.received = []
         self.sockets = {}
@@ -51,6 +52,15 @@ class Screens:
         page.on("response", self._on_response)
         page.goto(url)
         return page
+
+    def clear(self):
+        """All but a blank tab, which keeps the window: a new one is slow to open."""
+        for page in self.context.pages[1:]:
+            page.close()
+        self.context.clear_cookies()
+        self.received.clear()
+        faults, self.faults = self.faults, []
+        assert faults == []
 
     def live(self, url, size=TERMINAL):
         page = self.open(url, size)
@@ -88,6 +98,7 @@ def spills(page, selector):
 
 def tap(page, *labels):
     """Press buttons by their words, in the open sheet if there is one."""
+    page.bring_to_front()  # Behind another tab it draws once a second, and a click waits for that.
     for label in labels:
         sheet = page.locator("dialog[open]")
         within = sheet if sheet.count() else page
@@ -107,6 +118,7 @@ def scan_badge(page, member):
 
 
 def pick_cards(page, cards):
+    page.bring_to_front()
     for card in cards:
         page.locator(f".deck button[value='{card}']").click()
     tap(page, "Confirm")

@@ -17,9 +17,22 @@ def stage(tmp_path):
         yield running
 
 
+@pytest.fixture(scope="module")
+def profile(browser):
+    return Screens(browser)
+
+
 @pytest.fixture
-def screens(browser):
-    profile = Screens(browser)
+def screens(profile, stage):
     yield profile
-    profile.context.close()
-    assert profile.faults == []
+    profile.clear()
+
+
+@pytest.fixture
+def clocked(browser, stage):
+    """Screens whose clock the test can stop and wind on."""
+    screens = Screens(browser)
+    screens.context.clock.install()
+    yield screens
+    screens.clear()
+    screens.context.close()

@@ -64,6 +64,15 @@ def test_a_bad_setting_is_named_with_its_line(path, line, complaint):
     assert complaint in result.output
 
 
+def test_an_empty_file_is_not_taken_for_the_defaults(path):
+    path.write_text("")
+
+    result = display(path, "--screens")
+
+    assert result.exit_code == 1
+    assert "display.toml" in result.output
+
+
 def test_the_address_is_spelt_as_browsers_spell_it(path):
     path.write_text('[display]\nurl = "HTTPS://Pit.Example:443/"\n')
 

@@ -7,6 +7,7 @@ from tests.display import scenes
 from tests.display.browsers import LANDSCAPE, PORTRAIT, enter_pin, expect_live, spills
 from upcard.contract import topics, views
 from upcard.contract.base import Status
+from upcard.display import site
 from upcard_sim.staff import DEALER_1, SUPERVISOR_1
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -43,25 +44,25 @@ def test_amounts_follow_the_currency_and_the_locale(stage, screens):
     expect(sign.locator("article", has_text="Envy")).to_contain_text("1.000 €")
 
 
-def test_every_page_says_within_five_seconds_that_a_silent_table_is_not_live(stage, screens):
-    screens.context.clock.install()
+def test_every_page_shows_a_silent_table_within_five_seconds(stage, clocked, monkeypatch):
+    monkeypatch.setattr(site, "BEAT_S", 0.1)
     stage.show(scenes.info(), scenes.public(), scenes.dealer(), scenes.pit(), scenes.meter())
-    pages = [screens.live(f"{stage.url}/{path}") for path in ("sign/table-1", "meter/main")]
-    pages.append(screens.live(stage.link()))
-    pit = screens.live(stage.link(None))
+    pages = [clocked.live(f"{stage.url}/{path}") for path in ("sign/table-1", "meter/main")]
+    pages.append(clocked.live(stage.link()))
+    pit = clocked.live(stage.link(None))
     expect(pit.locator(".state")).to_have_text("Running")
 
     # The pages' clocks move only when told to, so the machine's speed plays no part.
-    screens.context.clock.pause_at(pit.evaluate("Date.now()") / 1000 + 3600)
+    clocked.context.clock.pause_at(pit.evaluate("Date.now()") / 1000 + 3600)
     while not all(page.locator("[data-live=true]").count() for page in (*pages, pit)):
-        screens.context.clock.run_for(250)
+        clocked.context.clock.run_for(250)
     beating, stage.beating = stage.beating, set()
     for page in (*pages, pit):
-        wait_for_a_frame_with_no_heartbeat(page, screens)
+        wait_for_a_frame_with_no_heartbeat(page, clocked)
     for _ in range(2):
-        screens.context.clock.run_for(2500)
+        clocked.context.clock.run_for(2500)
         for page in (*pages, pit):
-            wait_for_a_frame_with_no_heartbeat(page, screens)
+            wait_for_a_frame_with_no_heartbeat(page, clocked)
 
     for page in pages:
         expect(page.get_by_role("alert")).to_contain_text("is not answering")
@@ -123,10 +124,9 @@ def test_the_meter_rolls_up_to_the_ledger_and_drops_to_it_at_once(stage, screens
     assert (rolled[0] >= 1_000_000, rolled[-1], dropped) == (True, 1_000_140, 900_126)
 
 
-def test_a_hit_is_celebrated_once_and_no_reconnect_replays_it(stage, screens):
-    screens.context.clock.install()
+def test_a_hit_is_celebrated_once_and_no_reconnect_replays_it(stage, clocked):
     stage.show(scenes.meter())
-    meter = screens.live(f"{stage.url}/meter/main")
+    meter = clocked.live(f"{stage.url}/meter/main")
     celebration = meter.locator("#celebration")
 
     hit = scenes.hit("new", stage.clock_ms() + 3_600_000, table_name=MARKUP)

@@ -37,6 +37,7 @@ class Bench:
         self.meter = screens.live(f"{room.display.url}/meter/{room.floor.pool_settings.id}")
 
     def move(self, locator):
+        self.felt.bring_to_front()
         with self.felt.expect_response("**/felt/move") as made:
             locator.click()
         assert made.value.json() == {"ok": True}

@@ -53,7 +53,7 @@ class DisplaySection(Model):
 class DisplaySettings(Model):
     model_config = ConfigDict(extra="forbid")
 
-    display: DisplaySection = DisplaySection()
+    display: DisplaySection
     mqtt: MqttSettings = MqttSettings()
 
     @property
