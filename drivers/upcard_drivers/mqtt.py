@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 from collections import deque
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import aiomqtt
 import structlog
@@ -36,17 +37,17 @@ class MqttBus:
         self._password = settings.password()
         self._tls = settings.tls_context()
         self._outbox = Outbox()
-        self._work = asyncio.Event()
+        self._connection: Connection | None = None
         self._broker = f"{settings.host}:{settings.port}"
         self._fault = ""
 
     def retain(self, topic: str, payload: bytes) -> None:
         self._outbox.retain(topic, payload)
-        self._work.set()
+        self._flush()
 
     def send(self, topic: str, payload: bytes) -> None:
         self._outbox.send(topic, payload)
-        self._work.set()
+        self._flush()
 
     @property
     def waiting(self) -> int:
@@ -100,38 +101,33 @@ class MqttBus:
             connection.abandon()
 
     async def _serve(self, connection: Connection) -> None:
-        """Until the first fault. Publishes start in order, and do not wait for each other."""
-        fault: asyncio.Future[BaseException] = asyncio.get_running_loop().create_future()
-        tasks: set[asyncio.Task[None]] = set()
-
-        def finished(task: asyncio.Task[None]) -> None:
-            tasks.discard(task)
-            error = None if task.cancelled() else task.exception()
-            if error and not fault.done():
-                fault.set_result(error)
-            self._work.set()
-
-        def start(job: Coroutine[None, None, None]) -> None:
-            tasks.add(task := asyncio.create_task(job))
-            task.add_done_callback(finished)
-
-        start(connection.watch())
-        start(_keep_probing(connection))
+        """Until the first fault."""
+        watchers = [
+            asyncio.create_task(job) for job in (connection.watch(), _keep_probing(connection))
+        ]
+        self._connection = connection
         try:
-            while not fault.done():
-                self._work.clear()
-                while self._outbox.in_flight < MAX_IN_FLIGHT and (taken := self._outbox.take()):
-                    start(self._publish(connection, *taken))
-                await self._work.wait()
-            raise fault.result()
+            self._flush()
+            ended, _ = await asyncio.wait(watchers, return_when=asyncio.FIRST_COMPLETED)
+            raise ended.pop().exception() or aiomqtt.MqttError("the broker closed the connection")
         finally:
-            # Soon, not now: a publish that has been started must first reach the socket.
-            for task in tasks:
-                task.get_loop().call_soon(task.cancel)
+            self._connection = None
+            for task in watchers:
+                task.cancel()
+                task.add_done_callback(lambda done: done.cancelled() or done.exception())
 
-    async def _publish(self, connection: Connection, ticket: int, message: Delivery) -> None:
-        await connection.publish(message)
+    def _flush(self) -> None:
+        """At once, so that a message does not wait for whatever its sender goes on to do."""
+        while self._connection and self._outbox.in_flight < MAX_IN_FLIGHT:
+            if (taken := self._outbox.take()) is None:
+                return
+            ticket, message = taken
+            self._connection.post(message, partial(self._acknowledged, ticket))
+
+    def _acknowledged(self, ticket: int) -> None:
         self._outbox.acknowledge(ticket)
+        if len(self._outbox) > self._outbox.in_flight:
+            asyncio.get_running_loop().call_soon(self._flush)
 
     async def _say_goodbye(self, connection: Connection, will: Delivery | None) -> None:
         last = [message for _, message in iter(self._outbox.take, None)] + ([will] if will else [])

@@ -7,6 +7,8 @@ import math
 import socket
 import ssl
 from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
 
 import aiomqtt
 
@@ -43,9 +45,13 @@ class Connection:
             def put_nowait(self, item: aiomqtt.Message) -> None:
                 # One byte over the limit is enough for a reader to refuse the message.
                 payload = bytes(item.payload[: MAX_PAYLOAD_BYTES + 1])
-                receive(Delivery(item.topic.value, payload, bool(item.retain)))
+                client.receiving = True
+                try:
+                    receive(Delivery(item.topic.value, payload, bool(item.retain)))
+                finally:
+                    client.receiving = False
 
-        self._client = _Client(
+        self._client = client = _Client(
             settings.host,
             settings.port,
             identifier=client_id,
@@ -68,6 +74,10 @@ class Connection:
     async def publish(self, message: Delivery) -> None:
         await self._client.publish(message.topic, message.payload, 1, message.retained)
 
+    def post(self, message: Delivery, on_acknowledged: Callable[[], None]) -> None:
+        """Publish without waiting. If the connection has broken, `watch` raises."""
+        self._client.post(message, on_acknowledged)
+
     async def probe(self) -> None:
         """A round trip that needs no permission. MQTT's own ping is not ours to time."""
         await self._client.unsubscribe("upcard/probe")
@@ -86,12 +96,46 @@ class Connection:
 
 
 class _Client(aiomqtt.Client):
-    """aiomqtt can only leave with the broker's help, and a frozen broker gives none."""
+    """Adds two things that aiomqtt lacks.
 
+    It writes a message only some turns of the loop later, which `post` does at once. And it can
+    only leave with the broker's help, which a frozen broker does not give: hence `abandon`.
+    """
+
+    receiving = False
+    _posting = False
     _abandoned = False
+
+    @cached_property
+    def _posted(self) -> dict[int, Callable[[], None]]:
+        return {}
+
+    def post(self, message: Delivery, on_acknowledged: Callable[[], None]) -> None:
+        paho = self._client
+        # Within one of paho's callbacks, a write that failed would deadlock it.
+        self._posting = not self.receiving and not paho.want_write()
+        try:
+            sent = paho.publish(message.topic, message.payload, 1, message.retained)
+            self._posted[sent.mid] = on_acknowledged
+            if self._posting:
+                paho.loop_write()
+        finally:
+            posted, self._posting = self._posting, False
+        if posted and paho.want_write() and (link := paho.socket()):
+            self._on_socket_register_write(paho, None, link)
+
+    def _on_socket_register_write(self, *arguments: Any) -> None:  # type: ignore[override]
+        if not self._posting:
+            super()._on_socket_register_write(*arguments)
+
+    def _on_publish(self, client: Any, userdata: Any, mid: int, *rest: Any) -> None:  # type: ignore[override]
+        if on_acknowledged := self._posted.pop(mid, None):
+            on_acknowledged()
+        super()._on_publish(client, userdata, mid, *rest)
 
     def abandon(self) -> None:
         self._abandoned = True
+        self._posted.clear()
         self._cut()
         for outcome in (self._connected, self._disconnected):
             outcome.add_done_callback(lambda done: done.cancelled() or done.exception())

@@ -32,6 +32,7 @@ _SETTINGS = {
 
 class _Run(NamedTuple):
     watch: Stopwatch
+    first_round_worst_ms: float
     rss_mib: float
     bare_rss_mib: float
 
@@ -53,11 +54,12 @@ def measure(seconds: float) -> Figures:
     figures |= {f"{kind}_p50_ms": median(each) for kind, each in run.watch.samples_ms.items()}
     one_commit_ms = median(slow.watch.bare_ms)
     return figures | {
+        "first_round_worst_ms": run.first_round_worst_ms,
         "rss_mib": run.rss_mib,
         "floor_rss_mib": run.bare_rss_mib,
         "slow_p50_ms": median(slow.all_ms),
         "slow_floor_p50_ms": one_commit_ms,
-        "slow_burst_commits": max(slow.watch.samples_ms["burst"]) / one_commit_ms,
+        "slow_burst_commits": median(slow.watch.samples_ms["burst"]) / one_commit_ms,
     }
 
 
@@ -66,7 +68,11 @@ async def _play(folder: Path, seconds: float, commit_delay_s: float) -> _Run:
         table = await floor.add_table(pace=PACE, settings=_SETTINGS)
         watch = Stopwatch(table, floor.receipts, bare)
         timed, end_s = TimedRound(table, watch, random.Random(1)), time.monotonic() + seconds
+        # Models are built at their first use, so the first round is reported apart.
         await timed.play()
-        while time.monotonic() < end_s:
+        first_ms = max(itertools.chain(*watch.samples_ms.values()))
+        watch.samples_ms.clear()
+        watch.bare_ms.clear()
+        while not watch.bare_ms or time.monotonic() < end_s:
             await timed.play()
-        return _Run(watch, peak_rss_mib(pid_of(table.controller)), peak_rss_mib(bare.pid))
+        return _Run(watch, first_ms, peak_rss_mib(pid_of(table.controller)), peak_rss_mib(bare.pid))

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from upcard.logs import configure_logging
+from upcard_sim.bytecode import children_start_compiled
 
 LONGEST_S = 3600
 
@@ -65,7 +66,7 @@ def command(name: str, seconds: int, as_json: bool) -> None:
     latency  A device's last byte to a subscriber, against a bare pipeline.
     sensors  The Modbus cycle, a chip to its lamp, and an idle table's CPU.
     pool     1,000 linked tables on one pool.
-    growth   Restarts on journals of 10,000 and 100,000 rounds. Writes 2 GB.
+    growth   Restarts on journals of 10,000 and 100,000 rounds. Needs 3 GB.
     sim      Clean rounds a second in virtual time.
 
     Run it on a quiet machine. Files go under TMPDIR, which should be on the disk that is to be
@@ -75,7 +76,8 @@ def command(name: str, seconds: int, as_json: bool) -> None:
     errors = Console(stderr=True)
     if errors.is_terminal:
         errors.print(f"Setting up, then measuring for {seconds} s.", highlight=False)
-    measured = import_module(f"upcard_sim.bench.{name}").measure(seconds)
+    with children_start_compiled():
+        measured = import_module(f"upcard_sim.bench.{name}").measure(seconds)
     figures = {key: round(value, 3) for key, value in measured.items()}
     if as_json:
         click.echo(json.dumps(figures))

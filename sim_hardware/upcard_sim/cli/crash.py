@@ -12,6 +12,7 @@ from rich.progress import Progress
 from rich.table import Table
 
 from upcard.logs import configure_logging
+from upcard_sim.bytecode import children_start_compiled
 from upcard_sim.crash.run import crash
 
 MOST_KILLS = 10_000
@@ -42,7 +43,8 @@ def command(kills: int, seed: int, as_json: bool) -> None:
     configure_logging(logging.ERROR)
     folder, errors = Path(tempfile.mkdtemp(prefix="upcard-crash-")), Console(stderr=True)
     try:
-        with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        bar = Progress(console=errors, transient=True, disable=not errors.is_terminal)
+        with children_start_compiled(), bar:
             killing = bar.add_task("Killing", total=kills)
             run = asyncio.run(crash(folder, kills, seed, on_kill=lambda: bar.advance(killing)))
         verdict = run.verdict()

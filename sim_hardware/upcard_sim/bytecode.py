@@ -1,0 +1,22 @@
+"""Lets child processes start as an installed Upcard does: from compiled bytecode."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from unittest import mock
+
+
+@contextlib.contextmanager
+def children_start_compiled() -> Iterator[None]:
+    """Where Python is told to keep no bytecode, they are given a cache that is thrown away."""
+    if not sys.dont_write_bytecode:
+        yield
+        return
+    with tempfile.TemporaryDirectory(prefix="upcard-bytecode-") as cache:
+        changes = {"PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
+        with mock.patch.dict(os.environ, changes):
+            subprocess.run([sys.executable, "-c", "import upcard.cli.run"], check=True)
+            yield
