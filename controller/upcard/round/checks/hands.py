@@ -18,15 +18,17 @@ def places_in_play(live: Round) -> list[str]:
 
 def check_antennas(turn: Turn) -> None:
     live = turn.round
-    if not turn.state.tags or live.in_doubt:
+    if not turn.rules.rig.card_antennas or live.in_doubt:
         return
     # Once the dealer is paying, the collected hands pile up at the dealer's place.
     for place in places_in_play(live)[0 if live.revealed_ms is None else 1 :]:
         spot = f"{place}.cards"
         tags = turn.state.tags.get(spot)
-        if not tags or not tags.cards or turn.state.is_closed(spot):
-            continue
-        if set(tags.cards) == set(live.hands[place]):
+        if not tags or tags.cards is None or turn.state.is_closed(spot):
+            # Until the reveal a card can still change hands, and now nothing would see it.
+            if live.revealed_ms is None and live.proved.get(place) == "verified":
+                turn.record(HandProved(place=place, grade="inconclusive"))
+        elif set(tags.cards) == set(live.hands[place]):
             if place not in live.proved:
                 turn.record(HandProved(place=place, grade="verified"))
         elif not set(tags.cards) <= _drawn_by(live, place) and turn.passed(

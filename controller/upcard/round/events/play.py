@@ -178,14 +178,17 @@ class EntryChanged(Event, kind="entry-changed"):
 
 
 class HandProved(Event, kind="hand-proved"):
-    """A whole hand on the felt was compared with the record."""
+    """A whole hand on the felt was compared with the record. `inconclusive` withdraws that."""
 
     place: str
     grade: Grade
 
     def apply(self, state: State) -> State:
         live = round_of(state)
-        return replace(state, round=replace(live, proved={**live.proved, self.place: self.grade}))
+        proved = {**live.proved, self.place: self.grade}
+        if self.grade == "inconclusive":
+            del proved[self.place]
+        return replace(state, round=replace(live, proved=proved))
 
 
 class Settled(Event, kind="settled"):
