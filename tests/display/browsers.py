@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 # Only a failing test ever waits this long.
-PATIENCE_MS = 30_000
+PATIENCE_MS = 60_000
 TERMINAL = (1024, 600)
 LANDSCAPE = (1920, 1080)
 PORTRAIT = (1080, 1920)

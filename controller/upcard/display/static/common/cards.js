@@ -75,7 +75,7 @@ export function cardBack() {
 
 export const backs = (count) => Array.from({ length: count }, cardBack);
 
-/** The cards that count stand raised, and the rest are greyed. `whole` is for five-card prizes. */
+/** The cards that count come first; the rest are smaller and grey. `whole` is for five-card prizes. */
 export function hand({ cards, best }, { small = false, whole = false } = {}) {
   const mark = (code) =>
     best.length === 0 ? null : whole || best.includes(code) ? "best" : "spare";
