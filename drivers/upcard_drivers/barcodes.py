@@ -36,6 +36,11 @@ class BarcodeSettings(LinkSettings):
         )
 
 
+def bare_code(text: str) -> str:
+    """Without what a scanner adds: an AIM identifier, and a line ending."""
+    return _AIM_IDENTIFIER.sub("", text.strip())
+
+
 class CodeReader:
     """Turns each code that a scanner sends into readings."""
 
@@ -47,7 +52,7 @@ class CodeReader:
         self._last_ms = 0
 
     def read(self, text: str, at_ms: int) -> list[Reading]:
-        code = _AIM_IDENTIFIER.sub("", text.strip())
+        code = bare_code(text)
         if not code or self._is_double_read(code, at_ms):
             return []
         if self._use == "badges":

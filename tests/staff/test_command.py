@@ -20,6 +20,12 @@ def staff(verb, path, *arguments, typed=""):
     )
 
 
+def test_a_badge_enrolled_with_an_aim_identifier_is_known_to_a_table_that_removes_it(path):
+    staff("change", path, "d1", "--badge", typed="]C0B-777\n")
+
+    assert Roster(path).identify(Credential(badge="B-777"), 0).id == "d1"
+
+
 def test_a_supervisor_is_added_listed_changed_and_removed(path):
     name = 'Supervisor "1" \\ [bold] é 🂡'
     options = "--name", name, "--role", "Supervisor", "--pin", "--badge"
@@ -44,7 +50,11 @@ def test_a_supervisor_is_added_listed_changed_and_removed(path):
         ("102", "--pin", "١٢٣٤", "4 to 12 digits"),
         ("102", "--pin", "", "standard input has no line"),
         ("102", "--badge", "b-101", "belongs to Dealer 1"),
-        ("102", "--badge", "Kd", "playing card"),
+        ("102", "--badge", "Kd", "too short"),
+        ("102", "--badge", "]C0Kd", "too short"),
+        ("102", "--badge", "2100", "playing card"),
+        ("102", "--badge", "]C02100", "playing card"),
+        ("102", "--badge", "]C0B-101", "belongs to Dealer 1"),
         ("102", "--name=two\nlines", "1234", "on one line"),
     ],
 )

@@ -6,10 +6,10 @@ from typing import TypeVar, get_args
 import click
 
 from upcard.contract.base import Person, Role
-from upcard.game.cards import parse_card
-from upcard.staff.changes import add_person, change_person, find, remove_person
+from upcard.staff.changes import add_person, change_person, find, plain_badge, remove_person
 from upcard.staff.file import Member, read_staff
 from upcard_config.errors import UserError
+from upcard_drivers.maps import suit_rank_codes
 
 F = TypeVar("F", bound=Callable[..., object])
 
@@ -121,19 +121,11 @@ def _ask_pin() -> str:
 
 def _ask_badge() -> str:
     badge = _ask("Badge", twice=False)
-    if len(badge) < SHORTEST_BADGE or _is_card(badge):
-        raise UserError(
-            "That badge is too short, or would be read as a playing card. Use a longer code."
-        )
+    if len(plain_badge(badge)) < SHORTEST_BADGE:
+        raise UserError(f"That badge is too short. Use {SHORTEST_BADGE} characters or more.")
+    if plain_badge(badge) in suit_rank_codes():
+        raise UserError("A scanner would read that badge as a playing card. Use a longer code.")
     return badge
-
-
-def _is_card(code: str) -> bool:
-    try:
-        parse_card(code)
-    except ValueError:
-        return False
-    return True
 
 
 def _ask(what: str, *, twice: bool) -> str:

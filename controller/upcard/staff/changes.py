@@ -7,6 +7,7 @@ from upcard.contract.base import Person, Role
 from upcard.staff import hashing
 from upcard.staff.file import ID_PATTERN, MAX_PEOPLE, NAME_PATTERN, Member, editing
 from upcard_config.errors import UserError
+from upcard_drivers.barcodes import bare_code
 
 
 def add_person(
@@ -60,8 +61,8 @@ def find(members: dict[str, Member], id: str, path: Path) -> Member:
 
 
 def plain_badge(badge: str) -> str:
-    """Readers differ in the case of their letters, and in the line ending that they add."""
-    return badge.strip().upper()
+    """Readers differ in the case of their letters, and in what they add at each end."""
+    return bare_code(badge).upper()
 
 
 def _member(id: str, name: str, role: Role) -> Member:
