@@ -151,8 +151,21 @@ def test_a_running_pools_ledger_moves_to_a_new_pc(old, new, back_up):
 
     assert "correct the meter" in upcard("restore", copy, new.pool).output
     with Ledger.open(load_pool(new.pool), 9000) as ledger, LedgerReader(ledger.path) as reader:
-        assert (ledger.state().balances, reader.times()) == (balances, (5000, 5000))
+        assert (ledger.state().balances, reader.times()[0]) == (balances, 5000)
     assert "never archived" in upcard("archive", new.pool, "--keep-days", 1).stderr
+
+
+def test_a_restored_ledger_says_so_until_two_people_have_looked(old, new, back_up):
+    Ledger.open(load_pool(old.pool), 5000).close()
+    copy = back_up(old.pool)
+    upcard("restore", copy, new.pool)
+
+    with LedgerReader(load_pool(new.pool).ledger_path) as reader, LedgerReader(copy) as backup:
+        [alarm] = reader.state().alarms
+        assert (reader.verify(), backup.verify()) == (2, 1)
+    assert alarm.code == "restored"
+    assert "1970-01-01 00:00:05 UTC" in alarm.message
+    assert "restored" in upcard("meter", new.pool).output
 
 
 def test_the_controller_can_replay_the_record_of_a_restore(new, back_up, tmp_path):

@@ -3,7 +3,9 @@
 import asyncio
 import contextlib
 import random
+import re
 import resource
+import shutil
 import socket
 import stat
 import tempfile
@@ -67,6 +69,16 @@ def test_a_live_pool_never_makes_its_own_ledger(tmp_path):
     assert (
         "is not running" in upcard("meter", path, "--adjust", 5, "--reason", "x", typed=BOTH).output
     )
+
+
+def test_a_seed_that_favours_the_player_is_pointed_out_before_it_is_in_force(tmp_path):
+    path = write_pool(tmp_path)
+    assert "favours the player" not in upcard("pool", path, "--create").output
+
+    path.write_text(re.sub(r"(?m)^seed = .*", "seed = 200_000", path.read_text()))
+    assert "favours the player" in upcard("meter", path, "--apply", typed="\n").output
+    shutil.rmtree(tmp_path / "data")
+    assert "favours the player" in upcard("pool", path, "--create").output
 
 
 def test_a_second_pool_on_the_same_ledger_refuses_to_start(desk, tmp_path):

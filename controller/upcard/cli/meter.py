@@ -5,6 +5,7 @@ import click
 from pydantic import TypeAdapter, ValidationError
 from rich.console import Console
 
+from upcard.cli.pool import warn_of_player_edge
 from upcard.contract.commands import Credential, Text
 from upcard.game.money import format_money, parse_money
 from upcard.pool.desk import Proposal, propose
@@ -66,6 +67,8 @@ def _make(settings: PoolSettings, change: Change, reason: str | None) -> None:
     if not lines:
         raise UserError("There is nothing to change.")
     click.echo("\n".join(lines))
+    if isinstance(change, SetTerms):
+        warn_of_player_edge(settings)
     proposal = Proposal(
         change=change,
         reason=_plain(click.prompt("Reason") if reason is None else reason),
@@ -90,7 +93,7 @@ def _describe(change: Change, state: PoolState) -> list[str]:
             return [f"Change {name} from {old} to {new}." for name, old, new in edits]
         case ClearAlarms(through=through):
             seen = (alarm for alarm in state.alarms if alarm.seq <= through)
-            return [f"Clear {alarm.code} at {alarm.table}: {alarm.message}" for alarm in seen]
+            return [f"Clear {a.code} at {a.table or 'the pool'}: {a.message}" for a in seen]
 
 
 def _state(settings: PoolSettings) -> PoolState:

@@ -3,9 +3,11 @@ from pathlib import Path
 import click
 
 from upcard.game.money import format_money
+from upcard.game.rules import MAX_SEATS
 from upcard.logs import configure_logging
+from upcard.odds.progressive import ProgressiveOdds
 from upcard.pool.process import create_ledger, run_pool
-from upcard.pool.settings import load_pool
+from upcard.pool.settings import PoolSettings, load_pool
 
 
 @click.command("pool")
@@ -22,6 +24,19 @@ def command(path: Path, create: bool) -> None:
         create_ledger(settings)
         seed = f"{format_money(settings.terms.seed)} {settings.currency}"
         click.echo(f"Created {settings.ledger_path}, with the meter at {seed}.")
+        warn_of_player_edge(settings)
         return
     configure_logging()
     run_pool(settings)
+
+
+def warn_of_player_edge(settings: PoolSettings) -> None:
+    """A table judges the bet at the seed in its own settings, which may not be this one."""
+    if rules := settings.game.progressive:
+        edge = ProgressiveOdds(rules).house_edge(settings.terms.seed, MAX_SEATS)
+        if edge < 0:
+            click.echo(
+                f"Warning: at this seed and a full table, the bet favours the player by "
+                f"{float(-edge):.3%}. Unless that is meant, lower the seed or the prizes.",
+                err=True,
+            )

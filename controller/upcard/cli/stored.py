@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from upcard.journal.copies import JOURNALS, Contents, Kind
+from upcard.pool.entries import Alarm
+from upcard.pool.ledger import record_alarm
 from upcard.pool.reader import LedgerReader
 from upcard.pool.settings import read_pool
 from upcard.pool.store import LEDGER
@@ -26,7 +28,16 @@ def _check_ledger(path: Path) -> Contents:
         return Contents(reader.opened.pool, reader.head[0], reader.times()[1])
 
 
-LEDGERS = Kind(LEDGER, _check_ledger)
+def _mark_ledger(path: Path, contents: Contents, at_ms: int) -> None:
+    """As an alarm, so that it stays in view until two people have looked at the meter."""
+    message = (
+        f"The ledger was restored, {reach(contents)}. Any later bets and prizes are missing: "
+        "compare it with the tables' journals."
+    )
+    record_alarm(path, Alarm(code="restored", message=message), at_ms)
+
+
+LEDGERS = Kind(LEDGER, _check_ledger, _mark_ledger)
 
 
 def stored_for(settings: Path) -> Stored:

@@ -33,7 +33,7 @@ class Kind:
 
     form: Format
     check: Callable[[Path], Contents]
-    mark: Callable[[Path, Contents, int], None] | None = None
+    mark: Callable[[Path, Contents, int], None]
 
 
 def back_up(source: Path, folder: Path, kind: Kind, now_ms: int) -> tuple[Path, Contents]:
@@ -66,8 +66,7 @@ def restore(
                         f"{backup}: this is the {form.name} of {contents.owner!r}, not of "
                         f"{owner!r}. Choose the right backup."
                     )
-                if kind.mark:
-                    kind.mark(draft, contents, now_ms)
+                kind.mark(draft, contents, now_ms)
                 return contents, _set_aside(target, now_ms) if occupied else None
 
 

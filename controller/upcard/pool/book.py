@@ -64,7 +64,7 @@ class Book:
         entry, alarm = self.decide(table, request, at_ms)
         self._enter(entry)
         if alarm is not None:
-            self._note(table, alarm, at_ms)
+            self.note(table, alarm, at_ms)
         return _outcome(entry).answer()
 
     def change(self, changed: Changed, at_ms: int) -> Entry:
@@ -92,7 +92,11 @@ class Book:
             return
         raised = [(a.code, a.message) for a in self.state.alarms if a.table == table]
         if (code, message) not in raised and len(raised) < MAX_OPEN_ALARMS_PER_TABLE:
-            self._note(table, Alarm(code=code, message=message), at_ms)
+            self.note(table, Alarm(code=code, message=message), at_ms)
+
+    def note(self, table: str, event: Standing | Alarm, at_ms: int) -> None:
+        """Enter something that moves no money."""
+        self._enter(_entry(self.state.seq + 1, at_ms, table, event, self._moves()))
 
     def _join(self, table: str, request_id: str, join: Join, at_ms: int) -> Answer:
         known = self.state.standings
@@ -100,7 +104,7 @@ class Book:
             return _no(request_id, "pool-full", f"A pool takes at most {MAX_TABLES:,} tables.")
         standing = judge_join(self.state, join)
         if standing != known.get(table):
-            self._note(table, standing, at_ms)
+            self.note(table, standing, at_ms)
         if standing.code is None:
             return Answer(id=request_id, ok=True)
         return _no(request_id, standing.code, standing.message or "")
@@ -150,9 +154,6 @@ class Book:
 
     def _moves(self) -> Moves:
         return Moves(self.state.balances, self.state.terms)
-
-    def _note(self, table: str, event: Standing | Alarm, at_ms: int) -> None:
-        self._enter(_entry(self.state.seq + 1, at_ms, table, event, self._moves()))
 
     def _enter(self, entry: Entry) -> None:
         self.state.evolve(entry)

@@ -3,12 +3,13 @@
 import sqlite3
 from collections import deque
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Self
 
 from upcard.journal.database import Database
 from upcard.journal.records import JournalRefused, JournalUnavailable
-from upcard.pool.book import History, first_entry
-from upcard.pool.entries import Entry, Opened
+from upcard.pool.book import Book, History, first_entry
+from upcard.pool.entries import Alarm, Entry, Opened
 from upcard.pool.settings import PoolSettings
 from upcard.pool.state import PoolState
 from upcard.pool.store import GENESIS, LAST, LEDGER, Store, insert, rows_after
@@ -80,6 +81,14 @@ class Ledger:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def record_alarm(path: Path, alarm: Alarm, now_ms: int) -> None:
+    """For a ledger that no pool has open."""
+    with Ledger(Database.open(path, LEDGER)) as ledger:
+        book = Book(ledger.state(), ledger.history)
+        book.note("", alarm, now_ms)
+        ledger.append(book.unwritten)
 
 
 def _check_identity(opened: Opened, settings: PoolSettings) -> None:
