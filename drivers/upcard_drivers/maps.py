@@ -183,7 +183,7 @@ def _cents(row: Row) -> int:
     # Only where commas separate the cells is it sure that they do not mark decimals.
     if re.fullmatch(r"\d{1,3}\.\d{3}" if row.delimiter == "," else r"\d{1,3}[.,]\d{3}", number):
         raise ValueError(f"{text!r} may be thousands or decimals. Write it as 1000 or 1.00.")
-    parts = re.fullmatch(r"(\d{1,9}|\d{1,3}(?:[.,]\d{3}){1,2})(?:[.,](\d{1,2}))?", number)
+    parts = re.fullmatch(r"(\d{1,9}|[1-9]\d{0,2}(?:[.,]\d{3}){1,2})(?:[.,](\d{1,2}))?", number)
     cents = int(re.sub(r"\D", "", parts[1]) + (parts[2] or "").ljust(2, "0")) if parts else 0
     if not cents:
         raise ValueError(f"{text!r} is not a chip's value. Give an amount such as 25 or 2.50.")

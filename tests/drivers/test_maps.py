@@ -88,6 +88,7 @@ def test_a_chips_value_is_read_as_people_write_it(saved, row, cents):
         (",1,000", "more cells than there are headings"),
         (",0", "not a chip's value"),
         (",-5", "not a chip's value"),
+        (',"0,500"', "not a chip's value"),
     ],
 )
 def test_a_doubtful_value_is_never_guessed(saved, row, message):

@@ -134,6 +134,21 @@ async def test_enrol_maps_chips_through_a_device_server(table):
     assert maps.read_chip_tags(table.folder / "chips.csv") == dict.fromkeys(tags, 250)
 
 
+async def test_enrol_refuses_a_tag_that_is_in_the_readers_other_map(table):
+    reader, (card, chip) = Reader(random.Random(0)), ["E004010000000001", "E004010000000002"]
+    (table.folder / "cards.csv").write_text(f"tag,card\n{card},As\n")
+    reader.lay(1, [card])
+    keys = 'chip_map = "chips.csv"\ncard_map = "cards.csv"\n'
+    keys += 'timeout_ms = 5000\nantennas = {"seat1.ante" = 1}\n'
+    table.add("chips1", "feig-rfid", await table.bench.tcp("chips", reader, baud=38400), keys)
+    await table.start("enrol", "chips", "table.toml", "--value", "5", "--count", "1")
+    await table.told("already in cards.csv")
+    reader.lay(1, [card, chip])
+
+    assert await table.status() == 0
+    assert maps.read_chip_tags(table.folder / "chips.csv") == {chip: 500}
+
+
 async def test_enrol_says_which_setting_is_missing(table):
     await table.start("enrol", "cards", "table.toml")
     assert await table.status() == 1

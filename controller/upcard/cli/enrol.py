@@ -18,6 +18,7 @@ from upcard_drivers.barcodes import BarcodeSettings
 from upcard_drivers.device import DeviceSettings, Driver
 from upcard_drivers.feig import FeigSettings
 from upcard_drivers.links import SystemPorts
+from upcard_drivers.sheets import SheetError
 
 Source = AsyncIterator[frozenset[str]]
 
@@ -44,7 +45,8 @@ def cards(table: Path, device: str | None) -> None:
     """
     name, settings = _choose(table, device, "card_map")
     if isinstance(settings, FeigSettings) and settings.card_map:
-        draft = Draft(settings.card_map.path, maps.read_card_tags, maps.card_tags_csv)
+        others = _tags_in(settings.chip_map, maps.read_chip_tags)
+        draft = Draft(settings.card_map.path, maps.read_card_tags, maps.card_tags_csv, others)
         driver = _tag_reader(name, settings, cards=True)
     elif isinstance(settings, BarcodeSettings) and settings.card_map:
         draft = Draft(settings.card_map.path, maps.read_barcodes, maps.barcodes_csv)
@@ -66,7 +68,8 @@ def chips(table: Path, device: str | None, value: int, count: int) -> None:
     name, settings = _choose(table, device, "chip_map")
     if not (isinstance(settings, FeigSettings) and settings.chip_map):
         raise UserError(f"{name}: chips cannot be enrolled with its driver. Choose another device.")
-    draft = Draft(settings.chip_map.path, maps.read_chip_tags, maps.chip_tags_csv)
+    others = _tags_in(settings.card_map, maps.read_card_tags)
+    draft = Draft(settings.chip_map.path, maps.read_chip_tags, maps.chip_tags_csv, others)
     driver = _tag_reader(name, settings, cards=False)
     asyncio.run(_enrol(name, driver, lambda source: enrol_chips(draft, source, _say, value, count)))
 
@@ -80,6 +83,18 @@ def _choose(table: Path, name: str | None, key: str) -> tuple[str, DeviceSetting
     if chosen not in able:
         raise UserError(f"--device: {chosen!r} has no {key}. Use one of {', '.join(able)}.")
     return chosen, devices[chosen]
+
+
+def _tags_in(
+    other: maps.MapFile[maps.V] | None, read: Callable[[Path], Mapping[str, maps.V]]
+) -> dict[str, str]:
+    """A tag that is both a chip and a card would keep the table from starting."""
+    if other is None or not other.path.exists():
+        return {}
+    try:
+        return dict.fromkeys(read(other.path), other.path.name)
+    except SheetError as error:
+        raise UserError(str(error)) from None
 
 
 def _tag_reader(name: str, settings: FeigSettings, *, cards: bool) -> Driver:

@@ -18,15 +18,17 @@ _SUITS = {"s": "spades", "h": "hearts", "c": "clubs", "d": "diamonds"}
 
 
 class Draft(Generic[V]):
-    """A map file that is being added to."""
+    """A map file that is being added to. `elsewhere` names the other map that holds a tag."""
 
     def __init__(
         self,
         path: Path,
         read: Callable[[Path], dict[str, V]],
         write: Callable[[Mapping[str, V]], str],
+        elsewhere: Mapping[str, str] | None = None,
     ) -> None:
         self.path = path
+        self.elsewhere = elsewhere or {}
         self._write: Callable[[Mapping[str, V]], str] = write
         self._saved = False
         if not path.parent.is_dir():
@@ -89,7 +91,9 @@ async def enrol_chips(
     while added < count:
         tags = await anext(source)
         known = Counter(draft.entries[tag] for tag in tags & draft.entries.keys())
-        new = sorted(tags - draft.entries.keys())
+        new = sorted(tags - draft.entries.keys() - draft.elsewhere.keys())
+        for name, others in Counter(filter(None, map(draft.elsewhere.get, tags))).items():
+            say(f"  Refused {others} already in {name}.")
         for value, chips in sorted(known.items()):
             say(f"  Refused {chips} already enrolled at {format_money(value)}.")
         if known.keys() - {cents}:
@@ -110,6 +114,8 @@ def _refusal(draft: Draft[str], codes: frozenset[str]) -> str:
     [code] = codes
     if code in draft.entries:
         return f"That one is already enrolled, as the {_in_words(draft.entries[code])}."
+    if code in draft.elsewhere:
+        return f"That one is already in {draft.elsewhere[code]}."
     return "" if is_storable(code) else "A map cannot hold that code."
 
 
