@@ -2,13 +2,14 @@ import codecs
 import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
 
 from upcard.game.cases import Case, CaseReader, ImpossibleRound
 from upcard.game.library import load_game
+from upcard.game.rules import Game
 from upcard.game.settlement import Settlement, settle
 from upcard.game.statement import as_document, as_lines
 
@@ -38,31 +39,60 @@ def command(game_name: str, as_json: bool, as_ruled: bool, file: Any) -> None:
     """
     game = load_game(game_name)
     reader = CaseReader(game, as_ruled=as_ruled)
+    batch = _Batch(game, as_json=as_json)
     refused, number = False, 0
-    for number, line in _numbered_lines(file):
+    for number, line in _numbered_lines(_Input(file, before_reading=batch.write)):
         try:
-            case = reader.read(_checked(line))
+            batch.add(number, reader.read(_checked(line)))
         except ImpossibleRound as error:
+            batch.write()
             click.echo(f"line {number}: {error}.", err=True)
             refused = True
-            continue
-        settlement = settle(game, case.dealer, case.hands)
-        if as_json:
-            text = _ENCODER.encode(case.echo | as_document(settlement))
-        else:
-            text = _statement(number, case, settlement)
-        # Flushed, so that a program can feed in one round and wait for its result.
-        sys.stdout.write(text + "\n")
-        sys.stdout.flush()
+    batch.write()
     if not number:
         click.echo("There are no rounds in the input.", err=True)
     if refused:
         raise SystemExit(1)
 
 
-def _numbered_lines(file: Any) -> Iterator[tuple[int, str]]:
+class _Batch:
+    """The rounds that arrived together. Taking them through each stage together is quicker."""
+
+    def __init__(self, game: Game, *, as_json: bool) -> None:
+        self._game = game
+        self._text = _json_line if as_json else _statement
+        self._cases: list[tuple[int, Case]] = []
+
+    def add(self, number: int, case: Case) -> None:
+        self._cases.append((number, case))
+
+    def write(self) -> None:
+        cases, self._cases = self._cases, []
+        settled = [(n, case, settle(self._game, case.dealer, case.hands)) for n, case in cases]
+        sys.stdout.write("".join([self._text(*each) + "\n" for each in settled]))
+        sys.stdout.flush()
+
+
+class _Input(io.RawIOBase):
+    """No result waits for more input, so a program can feed in one round and wait for it."""
+
+    def __init__(self, file: io.BufferedIOBase, before_reading: Callable[[], None]) -> None:
+        self._file = file
+        self._before_reading = before_reading
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._before_reading()
+        data = self._file.read1(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _numbered_lines(file: _Input) -> Iterator[tuple[int, str]]:
     """The lines that are not blank. Of one that is too long, only enough to show that is kept."""
-    text = _decoded(file if hasattr(file, "peek") else io.BufferedReader(file))
+    text = _decoded(io.BufferedReader(file))
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
         if len(line.rstrip("\n")) > MAX_LINE_CHARACTERS:
             yield number, line
@@ -88,6 +118,10 @@ def _checked(line: str) -> str:
     if "\0" in line or (not line.isascii() and any("\udc80" <= c <= "\udcff" for c in line)):
         raise ImpossibleRound("it is not UTF-8 text. Save the file as UTF-8")
     return line
+
+
+def _json_line(_number: int, case: Case, settlement: Settlement) -> str:
+    return _ENCODER.encode(case.echo | as_document(settlement))
 
 
 def _statement(number: int, case: Case, settlement: Settlement) -> str:

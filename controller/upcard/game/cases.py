@@ -39,6 +39,7 @@ class CaseReader:
         self._game = game
         self._as_ruled = as_ruled
         # Read once, because a pydantic model's attributes are slow for a loop this tight.
+        self._dealer_cards = game.dealer_cards
         self._bets = game.bets
         self._equal_to_ante = game.equal_to_ante
         self._multiples = game.play.multiples
@@ -48,7 +49,7 @@ class CaseReader:
     def read(self, line: str) -> Case:
         fields = _fields(_decode(line), "a round", _ROUND_KEYS, optional=("id",))
         try:
-            dealer = _cards(fields["dealer"], self._game.dealer_cards)
+            dealer = _cards(fields["dealer"], self._dealer_cards)
         except ValueError as error:
             raise ImpossibleRound(f"dealer: {error}") from None
         seats = fields["seats"]
@@ -164,7 +165,7 @@ def _fields(
 ) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ImpossibleRound(f"{what} must be a JSON object with {listed(map(_quote, keys))}")
-    if tuple(value) == keys:
+    if (given := tuple(value)) == keys or given == (*optional, *keys):
         return value
     for key in value:
         if key not in keys and key not in optional:

@@ -5,15 +5,14 @@ Nothing here has a repr, because a folded hand and all that follows from it stay
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from upcard.game.paytables import Result
 
 Outcome = Literal["win", "lose", "push", "fold", "dealer_unqualified", "side_bet_only", "dead"]
 
 
-@dataclass(frozen=True, repr=False, slots=True)
-class SeatHand:
+class SeatHand(NamedTuple):
     """`stakes` has each bet placed, with None for an unknown stake; an Ante with no Play folds.
 
     A `dead` hand loses every wager, and neither earns nor receives envy. A `barred` bet loses
@@ -25,6 +24,9 @@ class SeatHand:
     stakes: Mapping[str, int | None]
     dead: bool = False
     barred: frozenset[str] = frozenset()
+
+    def __repr__(self) -> str:
+        return "SeatHand(hidden)"
 
 
 @dataclass(frozen=True, repr=False, slots=True)
@@ -53,6 +55,10 @@ class Payment:
     from_seat: int | None = None
     returned: int = 0
     capped: bool = False
+
+    def __hash__(self) -> int:
+        # Statements look each payment up, and hashing all twelve fields would dominate that.
+        return hash(self.net)
 
 
 @dataclass(frozen=True, repr=False, slots=True)

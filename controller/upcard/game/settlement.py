@@ -75,7 +75,7 @@ class _Settler:
         return SeatResult(hand.seat, best_hand, outcome, payments, shown), verdict.envy
 
     def _payments(self, hand: SeatHand, verdict: Verdict) -> tuple[Payment, ...]:
-        stakes, payments = hand.stakes, []
+        stakes, chip, payments = hand.stakes, self._chip, []
         for bet, line in verdict.lines:
             if bet not in stakes:
                 continue
@@ -83,9 +83,9 @@ class _Settler:
                 payments.append(self._pay_play(hand, line, verdict.multiples))
             else:
                 stake = stakes[bet] or self._implied_stake(hand, bet)
-                payments.append(_payment(bet, line, stake, self._chip))
+                payments.append(_payment(bet, line, stake, chip))
         if verdict.ante_bonus and "ante" in stakes:
-            payments.append(_payment("ante_bonus", verdict.ante_bonus, stakes["ante"], self._chip))
+            payments.append(_payment("ante_bonus", verdict.ante_bonus, stakes["ante"], chip))
         return tuple(payments)
 
     def _pay_play(self, hand: SeatHand, line: Line, multiples: Sequence[int]) -> Payment:

@@ -1,6 +1,5 @@
 """A settled round, written out for a program or for a person."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -45,18 +44,25 @@ def _seat_document(seat: SeatResult, capped: bool) -> dict[str, Any]:
     return document
 
 
-def as_lines(settlement: Settlement) -> Iterator[str]:
-    dealer = settlement.dealer
+def as_lines(settlement: Settlement) -> list[str]:
+    dealer, cap = settlement.dealer, settlement.cap
     short = "" if settlement.qualifies else ", does not qualify"
-    yield f"Dealer  {' '.join(dealer.best)}  {dealer.title}{short}"
-    if settlement.cap is not None:
-        yield f"The payout cap of {format_money(settlement.cap)} is shared among the winners."
+    lines = [f"Dealer  {' '.join(dealer.best)}  {dealer.title}{short}"]
+    if cap is not None:
+        lines.append(f"The payout cap of {format_money(cap)} is shared among the winners.")
     for seat in settlement.seats:
-        hand = seat.hand
-        yield f"Seat {seat.seat}  {' '.join(hand.best)}  {hand.title}, {_OUTCOMES[seat.outcome]}"
-        yield from map(_payment_row, seat.payments)
-        total = sum(payment.net or 0 for payment in seat.payments)
-        yield _row("Total", "", total, "; ".join(_remarks(seat, settlement.cap is not None)))
+        hand, total, remarks = seat.hand, 0, []
+        outcome = _OUTCOMES[seat.outcome]
+        lines.append(f"Seat {seat.seat}  {' '.join(hand.best)}  {hand.title}, {outcome}")
+        for payment in seat.payments:
+            lines.append(_payment_row(payment))
+            total += payment.net or 0
+            if payment.jackpot_percent:
+                remarks.append(f"plus {payment.pays}")
+        if cap is not None and (share := sum(map(winnings, seat.payments))):
+            remarks.append(f"{format_money(share)} of the cap")
+        lines.append(_row("Total", "", total, "; ".join(remarks)))
+    return lines
 
 
 @lru_cache(maxsize=4096)
@@ -79,11 +85,3 @@ def _reason(payment: Payment) -> str:
     if payment.returned:
         reason += f"; {format_money(payment.returned)} too large, returned"
     return reason + ("; capped" if payment.capped else "")
-
-
-def _remarks(seat: SeatResult, capped: bool) -> Iterator[str]:
-    for payment in seat.payments:
-        if payment.jackpot_percent:
-            yield f"plus {payment.pays}"
-    if capped and (share := sum(map(winnings, seat.payments))):
-        yield f"{format_money(share)} of the cap"
