@@ -4,6 +4,8 @@ import asyncio
 import contextlib
 import csv
 import io
+import json
+import re
 import sqlite3
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -33,7 +35,8 @@ METER = {"meter": {"seed": 10_000, "rate": "33.3333%", "reserve_rate": "2.5%"}}
 DEALER_2 = Member(Person(id="102", name="Dealer 2", role="dealer"), "135792", "BADGE-D2-5170")
 REASON = '=HYPERLINK("x") <script>alert(1)</script> [bold]late[/bold]'
 
-JACKPOT, VOID, CRASH, QUADS, NEXT_DAY = 3, 5, 8, 10, 14
+CARD = re.compile(r"\b[2-9TJQKA][cdhs]\b")
+JACKPOT, VOID, CRASH = 3, 5, 8
 
 
 @dataclass
@@ -147,6 +150,11 @@ def sheet(*arguments):
     }
     warnings = [value for _, name, value in about if name == "Warning"]
     return sections | {"about": {name: value for _, name, value in about}, "warnings": warnings}
+
+
+def bodies(path):
+    data = json.loads(re.search(r'id="upcard-dispute">(.*)</script>', path.read_text(), re.S)[1])
+    return [("opening", data["heading"]["opening"])] + [each[2:4] for each in data["records"]]
 
 
 def first(path, kind, round):

@@ -1,6 +1,5 @@
 """Do the tables and the pool tell the same story? Each holds the other to its record."""
 
-import sqlite3
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -9,14 +8,20 @@ from upcard.audit.days import HOUR_MS
 from upcard.audit.document import counted
 from upcard.audit.findings import Findings
 from upcard.audit.history import History
+from upcard.audit.requests import Requests
 from upcard.audit.shelf import is_live
 from upcard.contract.pool import Anchor, Answer, Award, Contribute, Join, Reject, Request
 from upcard.game.money import format_money
-from upcard.journal.records import Record
+from upcard.journal.records import RESTORED, Record
+from upcard.pool.entries import Alarm, Entry
 from upcard.pool.reader import Exchange, LedgerReader
 
-# How far a new PC's clock may be behind the pool's.
-_SKEW_MS = 24 * HOUR_MS
+# How far the clock of the PC that made a restore may be behind the other side's.
+_SKEW_MS = HOUR_MS
+
+
+def is_restore(entry: Entry) -> bool:
+    return isinstance(entry.event, Alarm) and entry.event.code == RESTORED and not entry.table
 
 
 @dataclass
@@ -50,57 +55,18 @@ class Walked:
     missing_rounds: list[range] = field(default_factory=list)
 
 
-class Requests:
-    """Every request in the journals, in a scratch database that SQLite keeps out of memory."""
-
-    def __init__(self) -> None:
-        self._rows = sqlite3.connect("")
-        self._rows.execute(
-            "CREATE TABLE asked (table_id, id, pool, journal, seq, request, answered, answer, met,"
-            " PRIMARY KEY (table_id, id))"
-        )
-
-    def asked(self, history: History, pool: str | None, seq: int, request: Request) -> None:
-        row = history.table, request.id, pool, history.id, seq, request.model_dump_json()
-        self._rows.execute("REPLACE INTO asked VALUES (?, ?, ?, ?, ?, ?, NULL, NULL, 0)", row)
-
-    def answered(self, table: str, seq: int, answer: Answer) -> None:
-        query = "UPDATE asked SET answered = ?, answer = ? WHERE table_id = ? AND id = ?"
-        self._rows.execute(query, (seq, answer.model_dump_json(), table, answer.id))
-
-    def meet(self, exchange: Exchange) -> tuple[str, int, str, int | None, str | None] | None:
-        """The journal, record and text of this request, and the record and text of its answer."""
-        key, where = (exchange.table, exchange.request.id), "WHERE table_id = ? AND id = ?"
-        self._rows.execute(f"UPDATE asked SET met = 1 {where}", key)
-        query = f"SELECT journal, seq, request, answered, answer FROM asked {where}"
-        found: tuple[str, int, str, int | None, str | None] | None
-        found = self._rows.execute(query, key).fetchone()
-        return found
-
-    def unmet(self, pool: str) -> sqlite3.Cursor:
-        """The table, journal, id and answer's record of each that the pool has not got."""
-        query = "SELECT table_id, journal, id, answered FROM asked WHERE pool = ? AND NOT met"
-        return self._rows.execute(f"{query} ORDER BY table_id, seq", (pool,))
-
-    def close(self) -> None:
-        self._rows.close()
-
-
 class Agreement:
-    """`settled` has each journal's last record from before the ledger was read.
-
-    The journals are read on past that, so neither side is blamed for what happened in between.
-    """
+    """An answer after a journal's record in `first_heads` may be too new for the ledger to have."""
 
     def __init__(
         self,
         ledger: LedgerReader,
         journals: Sequence[Walked],
-        settled: dict[str, int],
+        first_heads: dict[str, int],
         requests: Requests,
         findings: Findings,
     ) -> None:
-        self._ledger, self._settled, self._requests = ledger, settled, requests
+        self._ledger, self._first_heads, self._requests = ledger, first_heads, requests
         self._findings = findings
         self._journals = {walked.history.id: walked for walked in journals}
         self._tables: dict[str, list[Walked]] = {}
@@ -200,16 +166,24 @@ class Agreement:
         return True
 
     def _check_unmet(self) -> None:
-        for table, journal, request, answered in self._requests.unmet(self._ledger.opened.pool):
-            if answered is None or answered > self._settled.get(journal, 0):
+        pool = self._ledger.opened.pool
+        restores = [each for each in self._ledger.entries(lasting=True) if is_restore(each)]
+        for entry in restores:
+            self._findings.notes.append(
+                f"pool {pool}: restored from a backup at entry {entry.seq:,}. What followed that "
+                "backup was lost in the restore."
+            )
+        for table, journal, request, answered, answered_ms in self._requests.unmet(pool):
+            if answered is None or answered > self._first_heads.get(journal, 0):
                 self._tally[table, "waiting"] += 1
+            elif any(answered_ms <= entry.at_ms + _SKEW_MS for entry in restores):
+                self._tally[table, "lost by pool"] += 1
             elif not is_live(self._ledger):
                 self._tally[table, "after backup"] += 1
             else:
                 self._findings.fault(
                     f"{self._ledger.path}: it lacks request {request}, whose answer is record "
-                    f"{answered} of {table}'s journal. It was cut short, rewritten, or restored "
-                    "from an older backup.",
+                    f"{answered} of {table}'s journal. It was cut short or rewritten.",
                     table,
                     "unmet",
                 )
@@ -223,7 +197,7 @@ class Agreement:
     def _sum_up(self, table: str) -> None:
         pool, notes = self._ledger.opened.pool, self._findings.notes
         tally = Counter({kind: count for (of, kind), count in self._tally.items() if of == table})
-        both = f"{table} and the pool {pool}"
+        both = f"{table} and pool {pool}"
         if (tally["requests"] or tally["anchors"]) and not self._findings.faults:
             vouched = max(self._vouched.get(each.history.id, 0) for each in self._tables[table])
             self._findings.sound.append(
@@ -237,6 +211,7 @@ class Agreement:
                 f"{counted(tally['lost anchors'], 'chain head')}. Only the pool {pool} has them."
             )
         for kind, words in (
+            ("lost by pool", "lost in a restore of the ledger. Only the table has them"),
             ("waiting", "not yet in the ledger"),
             ("beyond", "later than this copy of the journal, and not compared"),
             ("after backup", "later than this copy of the ledger, and not compared"),

@@ -34,7 +34,7 @@ MAX_DISPUTE_BYTES = 32 * 2**20
 _OPENS, _CLOSES = '<script type="application/json" id="upcard-dispute">\n', "\n</script>"
 _FORMAT = re.compile(r'\{"format":(\d{1,9}),')
 _REMEDY = "Export the round again from its journal."
-_NOTICE = "This page shows folded hands. Check it with `upcard verify FILE`."
+_NOTICE = "This page shows folded hands. The command “upcard verify” checks this file."
 
 
 class _Record(NamedTuple):
@@ -114,6 +114,8 @@ def read_dispute(path: Path) -> Dispute:
         expected = _page(dispute)
     except Unsound as error:
         raise UserError(f"{path}: {error}. {_REMEDY}") from None
+    except (ValueError, LookupError):
+        raise UserError(f"{path}: its records describe no possible round. {_REMEDY}") from None
     if page.rstrip() == expected.rstrip():
         return dispute
     if _sha(page) != contents.page or contents.heading.writer == _writer():

@@ -120,10 +120,12 @@ def _without_cards(state: State) -> State:
 
 
 def _censored(event: Event, state: State) -> Event:
-    """The next deck's faults go, with the last hands on the antennas and older prizes' cards."""
+    """Out go the next deck's faults, and an earlier round's stub, hands and prize cards."""
     match event:
         case sensing.ShuffleReady():
             return sensing.ShuffleReady(shuffle=_shuffle(event.shuffle))
+        case sensing.OrderCompleted():
+            return event.model_copy(update={"cards": ()})
         case Deviated():
             return Deviated(deviation=_deviation(event.deviation))
         case sensing.TagsSensed() if event.cards and state.round is None:

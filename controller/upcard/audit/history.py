@@ -27,7 +27,8 @@ class History:
 
     def __init__(self, files: Sequence[JournalReader]) -> None:
         self.table, self.id = files[0].table, files[0].id
-        self.superseded = [one for one in files if any(_supersedes(other, one) for other in files)]
+        latest = [*filter(_is_live, files)] or [max(files, key=_last_written_ms)]
+        self.superseded = [one for one in files if any(_supersedes(new, one) for new in latest)]
         self.files = [file for file in files if file not in self.superseded]
         self.stretches = list(_stretches(self.files))
         self.first = self.stretches[0].first if self.stretches else 1
@@ -35,7 +36,7 @@ class History:
 
     @property
     def live(self) -> list[JournalReader]:
-        return [file for file in self.files if file.path.name.endswith(".journal.sqlite")]
+        return [*filter(_is_live, self.files)]
 
     def records(self, first: int, *, kinds: Iterable[str] = ()) -> Iterator[Record]:
         """Unchecked, and quick where few are of these kinds."""
@@ -61,8 +62,8 @@ class History:
             raise self.broken(record.seq, cause) from None
 
     def broken(self, seq: int, cause: str) -> ChainBroken:
-        file = next((each.file for each in self.stretches if seq <= each.last), self.files[-1])
-        return ChainBroken(file.path, seq, cause)
+        holding = (each.file for each in self.stretches if seq <= each.last)
+        return ChainBroken(next(holding, (self.live or self.files)[-1]).path, seq, cause)
 
     def replay_from(self, seq: int) -> int:
         """Where a replay must begin to reach this record: a checkpoint, or the very start."""
@@ -111,8 +112,18 @@ def parting(one: JournalReader, other: JournalReader) -> int | None:
     """The first record in which two files of one journal differ, where both reach it."""
     shared = range(max(one.base[0], other.base[0]), min(one.head[0], other.head[0]) + 1)
     # Each hash covers all before it, so files that differ once differ from there on.
+    if not shared or one.head_at(shared[-1]) == other.head_at(shared[-1]):
+        return None
     place = bisect.bisect_left(shared, True, key=lambda seq: one.head_at(seq) != other.head_at(seq))
-    return shared[place] if place < len(shared) else None
+    return shared[place]
+
+
+def _is_live(file: JournalReader) -> bool:
+    return file.path.name.endswith(".journal.sqlite")
+
+
+def _last_written_ms(file: JournalReader) -> int:
+    return next((record.at_ms for record in file.records(file.head[0])), 0)
 
 
 def _supersedes(restored: JournalReader, other: JournalReader) -> bool:
@@ -126,10 +137,9 @@ def _supersedes(restored: JournalReader, other: JournalReader) -> bool:
 
 
 def _stretches(files: Sequence[JournalReader]) -> Iterator[Stretch]:
+    whole = (Stretch(file, file.base[0] + 1, file.head[0]) for file in files)
     reached = 0
-    for file, last in sorted(
-        ((file, file.head[0]) for file in files), key=lambda pair: (pair[0].base[0], -pair[1])
-    ):
-        if last > reached:
-            yield Stretch(file, max(reached, file.base[0]) + 1, last)
-            reached = last
+    for each in sorted(whole, key=lambda each: (each.first, -each.last, not _is_live(each.file))):
+        if each.last > reached:
+            yield each._replace(first=max(each.first, reached + 1))
+            reached = each.last

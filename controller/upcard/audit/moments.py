@@ -100,13 +100,13 @@ def _of_devices(event: Event) -> str | None:
             state = "is online." if event.online else f"is offline: {event.why}"
             return f'The device "{event.name}" {state}'
         case sensing.ShuffleReady(shuffle=shuffle):
-            return f"Shuffle {shuffle.id} is ready: deck {shuffle.deck}, {shuffle.count} cards."
+            return f"Shuffle {shuffle.id} is ready, with {shuffle.count} cards of “{shuffle.deck}”."
         case sensing.ShuffleDiscarded():
             return f"Shuffle {event.shuffle} is to be unloaded, not dealt."
         case sensing.ShuffleGone():
             return f"Shuffle {event.shuffle} leaves the shuffler."
         case sensing.DeckRetired():
-            return f"Deck {event.deck} {'is retired' if event.retired else 'is let back in'}."
+            return f"The deck “{event.deck}” {'is retired' if event.retired else 'is let back in'}."
         case sensing.DecksChanged():
             return f"{person(event.by)} changes the decks."
     return None
@@ -136,6 +136,8 @@ def _of_deal(event: Event, live: Round | None, with_cards: bool) -> str | None:
             return f"The up card is shown{naming([event.card])}"
         case play.EntryChanged(entry=entry) if entry and entry.cards:
             return f"{_entered(entry.keyed)} so far{naming(entry.cards)}"
+        case play.HandProved(grade="inconclusive"):
+            return f"The comparison of {places.in_words(event.place)}'s hand is withdrawn."
         case play.HandProved():
             return f"{places.in_words(event.place)}'s hand is compared whole: {event.grade}."
         case play.Graded():

@@ -39,7 +39,11 @@ class Owner:
 
 @dataclass
 class Shelf:
-    """`refused` has the reason for each file that would not open."""
+    """`refused` has the reason for each file that would not open.
+
+    To compare tables with a pool while all are running, ask for `ledgers` before `histories`. Then
+    every entry of a ledger is in a history, and every answer up to `first_heads` is in a ledger.
+    """
 
     sources: Sequence[Path]
     owners: list[Owner] = field(default_factory=list)
@@ -47,6 +51,7 @@ class Shelf:
     ledger_paths: list[Path] = field(default_factory=list)
     disputes: list[Path] = field(default_factory=list)
     refused: list[UserError] = field(default_factory=list)
+    first_heads: dict[str, int] = field(default_factory=dict)
     closing: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
 
     @property
@@ -55,10 +60,7 @@ class Shelf:
 
     @cached_property
     def histories(self) -> list[History]:
-        return self.read_histories()
-
-    def read_histories(self) -> list[History]:
-        """Each as far as it has got by now."""
+        """Each as it stands at the first asking."""
         files: dict[tuple[str, str], list[JournalReader]] = {}
         for file in self.journals:
             files.setdefault((file.table, file.id), []).append(file)
@@ -150,7 +152,7 @@ def _under(folder: Path, shelf: Shelf) -> list[Path]:
             why = f"{error.filename}: {error.strerror}. Run this as the folder's owner."
             shelf.refused.append(UserError(why))
 
-    paths = []
+    paths: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=unreadable):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         shown = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
@@ -187,6 +189,8 @@ def _shelve(shelf: Shelf, path: Path, table: str | None) -> None:
     else:
         journal = shelf.closing.enter_context(JournalReader(path))
         if table in (None, journal.table):
+            heads = shelf.first_heads
+            heads[journal.id] = max(journal.head[0], heads.get(journal.id, 0))
             shelf.journals.append(journal)
 
 

@@ -55,6 +55,7 @@ def story(found: Extract, calendar: Calendar) -> Document:
 def _facts(
     found: Extract, replayed: Sequence[tuple[Line, State]], closed: Round | None, calendar: Calendar
 ) -> Iterator[tuple[str, Cell]]:
+    rules = None
     for line, state in replayed:
         if isinstance(line.event, Locked):
             if state.rules is None:
@@ -63,7 +64,7 @@ def _facts(
             yield "Locked", Moment(calendar.local(line.at_ms), "%Y-%m-%d %H:%M:%S.%f %Z")
             yield "Gaming day", str(calendar.day_of(line.at_ms))
             yield "Dealer", person(line.event.dealer)
-            yield "Rules digest", state.rules.game.digest()
+            rules = state.rules
     if closed is None:
         yield "Outcome", "Still open"
     elif closed.refunds is not None:
@@ -77,6 +78,8 @@ def _facts(
     if found.lines:
         records = f"{found.lines[0].seq} to {found.lines[-1].seq}"
         yield "Records", f"{records} of journal {found.journal}"
+    if rules:
+        yield "Rules digest", rules.game.digest()
 
 
 def _cards(closed: Round) -> Section:
@@ -130,7 +133,9 @@ def _payment(closed: Round, result: SeatResult, payment: Payment) -> Row:
     whose = f"Seat {payment.from_seat}'s " if payment.from_seat else ""
     line = f"{whose}{payment.title.lower() if whose else payment.title}"
     remarks = [
-        f"{line} pays {payment.pays}".strip() if payment.result == "win" else line,
+        f"{line or bet_title(payment.bet)} pays {payment.pays}"
+        if payment.result == "win"
+        else line,
         payment.returned and f"{format_money(payment.returned)} too large, and returned",
         payment.capped and "capped",
         (result.seat, payment.bet) in closed.reportable and "tax flag",
@@ -219,7 +224,7 @@ def _deviations(lines: Sequence[Line], calendar: Calendar) -> Section:
                     raised.code,
                     Marked(level, "bad" if level == "hold" else "fair"),
                     raised.message,
-                    ruled and f"{ruled.ruling}, by {person(ruled.by)}: “{ruled.reason}”",
+                    f"{ruled.ruling}, by {person(ruled.by)}: “{ruled.reason}”" if ruled else None,
                 )
             )
     return Section("Deviations and rulings", ("Time", "Code", "Level", "What", "Ruling"), rows)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from upcard.audit.days import HOUR_MS, Period
+from upcard.audit.days import HOUR_MS, LATEST_MS, Period
 from upcard.audit.evidence import overall
 from upcard.audit.history import History
 from upcard.contract.base import Grade
@@ -95,13 +95,13 @@ class Summary:
 
 def reach(history: History, period: Period) -> range:
     """The records to read for a period: from a checkpoint before it, to a little after."""
-    span = None
-    if period != Period():
-        span = history.span(period.start_ms - _MARGIN_MS, period.end_ms + _MARGIN_MS)
-        if span is None:
-            return range(0)
-    first, last = span or (history.first, history.last)
-    return range(history.replay_from(first), last + 1)
+    if period == Period():
+        return range(history.first, history.last + 1)
+    # The record after the period is read too: if it is a start, it tells of an outage within.
+    if span := history.span(period.start_ms - _MARGIN_MS, period.end_ms + _MARGIN_MS):
+        return range(history.replay_from(span[0]), span[1] + 2)
+    later = history.span(period.end_ms, LATEST_MS)
+    return range(history.replay_from(later[0]), later[0] + 1) if later else range(0)
 
 
 def walk(

@@ -2,17 +2,18 @@
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import product
 from pathlib import Path
 
-from upcard.audit.agreement import Agreement, Requests, Restore, Walked
+from upcard.audit.agreement import Agreement, Restore, Walked, is_restore
 from upcard.audit.dispute import read_dispute
 from upcard.audit.document import counted
 from upcard.audit.extract import extract
 from upcard.audit.findings import Findings
 from upcard.audit.history import History, parting
 from upcard.audit.replay import Unsound, advance_checked
-from upcard.audit.shelf import Shelf, is_live
+from upcard.audit.requests import Requests
+from upcard.audit.shelf import Shelf
 from upcard.audit.terminal import Advance, Progress
 from upcard.journal.records import ChainBroken, Record
 from upcard.pool.reader import LedgerReader
@@ -22,14 +23,17 @@ from upcard.round.events.table import Checkpoint, Restored, Started
 from upcard.round.state import State
 from upcard_config.errors import UserError
 
+_SUPERSEDED = (
+    "its last records were lost in a restore from an earlier backup. Name this file alone to read "
+    "them."
+)
+
 
 def verify(shelf: Shelf, progress: Progress, *, partial: bool = False) -> Findings:
     """With `partial`, an archive or a journal that is not here is a note and not a fault."""
     findings = Findings()
     with _as_fault(findings), contextlib.closing(Requests()) as requests:
-        # The order lets tables and pool run meanwhile: see Agreement.
-        settled = {history.id: history.last for history in shelf.read_histories()}
-        ledgers, histories = shelf.ledgers, shelf.read_histories()
+        ledgers, histories = shelf.ledgers, shelf.histories
         for error in shelf.refused:
             findings.fault(error)
         total = sum(history.last - history.first + 1 for history in histories)
@@ -41,7 +45,9 @@ def verify(shelf: Shelf, progress: Progress, *, partial: bool = False) -> Findin
             for copies in ledgers.values():
                 with _as_fault(findings):
                     _check_ledger(copies, findings, advance)
-                    agreement = Agreement(copies[0], journals, settled, requests, findings)
+                    agreement = Agreement(
+                        copies[0], journals, shelf.first_heads, requests, findings
+                    )
                     agreement.check(advance)
                     _note_absent_journals(agreement, copies[0], shelf, findings, partial)
         for path in shelf.disputes:
@@ -68,9 +74,10 @@ def _check_journal(
         _check_copies(history, findings)
         walked.whole = True
         records = sum(each.last - each.first + 1 for each in history.stretches)
+        files = counted(len(history.files), "file")
         findings.sound.append(
-            f"{history.table}: {counted(records, 'record')} in {counted(len(history.files), 'file')}"
-            f" chain and replay; {counted(rounds, 'closed round')} worked out again."
+            f"{history.table}: the chain holds over {counted(records, 'record')} in {files}, and "
+            f"the replay gives the same for {counted(rounds, 'closed round')}."
         )
     return walked
 
@@ -91,7 +98,7 @@ def _replay(walked: Walked, requests: Requests, advance: Advance) -> int:
                 walked.pools.update(filter(None, [pool]))
                 requests.asked(history, pool, record.seq, event.request)
             case Answered():
-                requests.answered(history.table, record.seq, event.answer)
+                requests.answered(history.table, record, event.answer)
             case Restored():
                 walked.restores.append(Restore(record))
             case Started():
@@ -112,8 +119,9 @@ def _after_gap(
     state = event.state
     waiting = (prize.round for prize in before.prizes)
     walked.missing_rounds.append(range(min(waiting, default=before.number), state.number))
+    pool = state.rules.pool if state.rules else None
     for request in state.requests:
-        requests.asked(walked.history, state.rules and state.rules.pool, record.seq, request)
+        requests.asked(walked.history, pool, record.seq, request)
     return state
 
 
@@ -125,7 +133,7 @@ def _check_copies(history: History, findings: Findings) -> None:
             file.verify()
         elif stray := next(file.records(last=file.base[0]), None):
             raise ChainBroken(file.path, stray.seq, "does not belong in the chain")
-    for one, other in combinations(history.files, 2):
+    for one, other in product((each.file for each in history.stretches), history.files):
         if (seq := parting(one, other)) is not None:
             raise ChainBroken(other.path, seq, f"differs in {one.path}: one of them was rewritten")
     reach = max((file.head[0] for file in history.live), default=history.last)
@@ -134,11 +142,7 @@ def _check_copies(history: History, findings: Findings) -> None:
             f"is missing: the journal was cut short, as {history.stretches[-1].file.path} has it"
         )
         raise ChainBroken(history.live[0].path, reach + 1, cause)
-    for file in history.superseded:
-        findings.notes.append(
-            f"{file.path}: its last records were lost in a restore from an earlier backup. Name "
-            "this file alone to read them."
-        )
+    findings.notes += [f"{file.path}: {_SUPERSEDED}" for file in history.superseded]
 
 
 def _note_absences(walked: Walked, shelf: Shelf, findings: Findings, partial: bool) -> None:
@@ -167,16 +171,20 @@ def _check_ledger(copies: Sequence[LedgerReader], findings: Findings, advance: A
     entries = ledger.verify()
     advance(entries)
     for backup in backups:
-        for ours, theirs in zip(ledger.entries(), backup.entries(), strict=False):
-            if ours != theirs:
-                cause = f"differs in {backup.path}: one was rewritten, or restored and used again"
-                raise ChainBroken(ledger.path, ours.seq, cause)
-        if backup.head[0] > ledger.head[0] and is_live(ledger):
+        pairs = zip(ledger.entries(), backup.entries(), strict=False)
+        ours = next((ours for ours, theirs in pairs if ours != theirs), None)
+        if ours and is_restore(ours):
+            backup.verify()
+            findings.notes.append(f"{backup.path}: {_SUPERSEDED}")
+        elif ours:
+            cause = f"differs in {backup.path}: one of them was rewritten"
+            raise ChainBroken(ledger.path, ours.seq, cause)
+        elif backup.head[0] > ledger.head[0]:
             cause = f"is missing: the ledger was cut short, as {backup.path} has it"
             raise ChainBroken(ledger.path, ledger.head[0] + 1, cause)
     findings.sound.append(
-        f"The pool {ledger.opened.pool}: {counted(entries, 'entry', 'entries')} in "
-        f"{counted(len(copies), 'file')} chain and balance, and follow from its terms."
+        f"pool {ledger.opened.pool}: the chain holds over {counted(entries, 'entry', 'entries')} "
+        f"in {counted(len(copies), 'file')}, and all its money follows from its terms."
     )
 
 

@@ -37,7 +37,8 @@ def command(sources: tuple[Path, ...]) -> None:
         if not paths and not histories:
             raise shelf.nothing("journal and no table's settings")
         now = {(table := load_table(path)).id: installed | digests(table) for path in paths}
-        blocks, last = [], {}
+        blocks = []
+        last: dict[str, dict[str, str]] = {}
         for history in histories:
             for title, recorded in _starts(history):
                 blocks.append(_block(title, recorded, last.get(history.table)))

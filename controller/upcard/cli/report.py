@@ -61,7 +61,8 @@ def command(
             raise shelf.nothing("journal or ledger")
         calendar = calendar_for(shelf.owners, day_starts, time_zone)
         day = day or latest_day(histories, ledgers, calendar)
-        document = report(histories, ledgers, calendar, (day, to or day), progress_bar)
+        days = day, to or day
+        document = report(histories, ledgers, shelf.first_heads, calendar, days, progress_bar)
     form = form or (_SUFFIXES.get(output.suffix.lower()) if output else None)
     if form in ("csv", "html"):
         text = as_csv(document) if form == "csv" else as_html(document)

@@ -1,6 +1,6 @@
 """Reads a period's records once, and puts the parts' sections in order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from upcard.audit.days import Calendar
@@ -33,13 +33,15 @@ def latest_day(
 def report(
     histories: Sequence[History],
     ledgers: Sequence[LedgerReader],
+    first_heads: Mapping[str, int],
     calendar: Calendar,
     days: tuple[date, date],
     progress: Progress,
 ) -> Document:
     scope = Scope(calendar.days(*days), calendar)
     pools = {ledger.opened.pool: ledger for ledger in ledgers}
-    money = Reconciliation(scope, pools, {history.table for history in histories})
+    by_length = sorted(histories, key=lambda history: first_heads[history.id])
+    money = Reconciliation(scope, pools, {each.table: first_heads[each.id] for each in by_length})
     rounds, prizes = Rounds(scope), Prizes(scope)
     others = (part(scope) for part in (Rulings, Dealers, Equipment, SideBets))
     parts: list[Part] = [money, prizes, *others, rounds, Hands(scope)]
@@ -95,7 +97,12 @@ def _money_warnings(money: Reconciliation, ledgers: Sequence[LedgerReader]) -> I
     if any(ledger.opened.simulated for ledger in ledgers):
         yield "The pool is simulated. No real money is in these figures."
     if money.unexplained:
-        yield "The tables and the pool do not reconcile. `upcard verify` names the records."
+        yield (
+            "The tables and the pool do not reconcile. `upcard verify` names the records, and any "
+            "that were lost in a restore."
+        )
+    for table in sorted(money.restored):
+        yield f"{table} was restored from a backup. Rounds lost in the restore are not counted."
     if money.without_ledger:
         pools = listed(sorted(money.without_ledger))
         yield f"The ledger of {pools} is not here, so its meter is not reported or reconciled."

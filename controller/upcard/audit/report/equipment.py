@@ -14,6 +14,8 @@ _DECK_FAULTS = (
     *("unreadable-card", "jam", "shuffle-jam", "lid-open"),
 )
 _POOL = "the pool"
+# Every start of either side is followed by a moment of joining, which is no outage.
+_JOIN_MS = 2000
 
 
 class Equipment(Part):
@@ -73,7 +75,9 @@ class Equipment(Part):
     def _change(self, name: str, at_ms: int, why: str | None) -> None:
         if why is not None:
             self._away.setdefault(name, (at_ms, why))
-        elif away := self._away.pop(name, None):
+        elif (away := self._away.pop(name, None)) and (
+            name != _POOL or at_ms - away[0] >= _JOIN_MS
+        ):
             self._outage(name, away[0], at_ms, away[1])
 
     def _outage(self, name: str, since_ms: int, until_ms: int | None, why: str) -> None:

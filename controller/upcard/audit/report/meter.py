@@ -99,4 +99,4 @@ def _changes(ledger: LedgerReader, scope: Scope) -> Iterator[Row]:
                 people = person(changed.asked_by), person(changed.approved_by)
                 yield when, what, changed.reason, *people
             case Alarm(code=code, message=message) | Refused(code=code, message=message):
-                yield when, f"Alarm at {entry.table}: {code}", message, None, None
+                yield when, f"Alarm at {entry.table or 'the pool'}: {code}", message, None, None

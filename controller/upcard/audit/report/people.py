@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from upcard.audit.document import Bars, Figure, Row, Section
+from upcard.audit.document import Bars, Figure, Row, Section, in_words
 from upcard.audit.moments import person
 from upcard.audit.report.part import Part, Scope
 from upcard.audit.summaries import Summary
@@ -106,10 +106,19 @@ class Dealers(Part):
 
     def sections(self) -> list[Section]:
         shifts = sorted(self._shifts.items())
-        paces = [(name, s.pace.value, f"{s.pace.value:.1f}", None) for name, s in shifts if s.pace]
+        paces = [(name, s.pace.value, in_words(s.pace), None) for name, s in shifts if s.pace]
         dealers = Section(
             "Dealers",
-            ("Dealer", "Rounds", "Void", "Holds", "Warnings", "Notes", "Per hour", "Median s"),
+            (
+                "Dealer",
+                "Rounds",
+                "Void",
+                "Holds",
+                "Warnings",
+                "Notes",
+                "Per hour",
+                "Median seconds",
+            ),
             [
                 (name, s.rounds, s.voids, *map(s.at, ("hold", "warn", "note")), s.pace, s.median_s)
                 for name, s in shifts

@@ -14,7 +14,7 @@ from upcard.pool.entries import Served
 from upcard.pool.reader import LedgerReader
 from upcard.round.events.base import Event
 from upcard.round.events.progressive import Answered, PrizePaid, Requested
-from upcard.round.events.table import Checkpoint
+from upcard.round.events.table import Checkpoint, Restored
 
 _BETS, _METER, _FIXED = "Progressive bets", "Meter prizes", "Fixed prizes and envy"
 
@@ -40,8 +40,14 @@ class _Asked(NamedTuple):
 
 
 class Reconciliation(Part):
-    def __init__(self, scope: Scope, ledgers: Mapping[str, LedgerReader], tables: set[str]) -> None:
+    """`first_heads` has each table's last record from before the ledgers were opened."""
+
+    def __init__(
+        self, scope: Scope, ledgers: Mapping[str, LedgerReader], first_heads: Mapping[str, int]
+    ) -> None:
         super().__init__(scope)
+        self._first_heads = first_heads
+        self.restored: set[str] = set()
         self._ledgers = ledgers
         self._accounts: dict[tuple[str, str], Account] = defaultdict(Account)
         self._unanswered: dict[str, _Asked] = {}
@@ -52,7 +58,7 @@ class Reconciliation(Part):
             for entry in ledger.entries(scope.period.start_ms, scope.period.end_ms):
                 if isinstance(entry.event, Served) and (item := _item(entry.event.request)):
                     cents = _entered(ledger, entry.table, entry.event.request)
-                    if entry.table in tables:
+                    if entry.table in first_heads:
                         self._accounts[entry.table, item].at_pool += cents
                     else:
                         self.without_journal.add(entry.table)
@@ -72,7 +78,9 @@ class Reconciliation(Part):
                 within = record.at_ms in self.scope.period
                 self._ask(summary, request, self._recorded(summary, request) if within else None)
             case Answered() if asked := self._unanswered.pop(event.answer.id, None):
-                self._match(asked, answered=True)
+                self._match(asked, answered=record.seq <= self._first_heads[summary.table])
+            case Restored():
+                self.restored.add(summary.table)
 
     def finish(self) -> None:
         while self._unanswered:

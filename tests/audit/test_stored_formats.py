@@ -1,0 +1,157 @@
+"""Files that this release wrote, which every later one must open, replay and verify.
+
+`tests/fixtures/floor-v1/` is what the last test here leaves in its `stored` folder:
+
+    pytest tests/audit/test_stored_formats.py -k fresh --basetemp /tmp/fresh
+    cp /tmp/fresh/test_*0/stored/* tests/fixtures/floor-v1/
+
+Once released, those files never change. A new format gets a new folder beside them.
+"""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.audit.day import CARD, PACE, bodies, drained, plan, sheet, simulate, upcard
+from upcard.contract import commands as do
+from upcard.journal.reader import JournalReader
+from upcard.journal.writer import Journal
+from upcard.round.events.base import KINDS
+from upcard.round.evolve import evolve, load_event
+from upcard.round.state import State
+from upcard.table.recovery import recover
+from upcard_sim.plans import RoundPlan, seat
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "floor-v1"
+JOURNAL, LEDGER = "table-1.journal.sqlite", "floor.ledger.sqlite"
+ROUNDS = 8
+
+# Names may be added to KINDS. None of these may ever leave it.
+FORMAT_1 = {
+    *("checkpoint", "started", "restored", "rules-adopted", "table-opened", "table-closed"),
+    *("dealer-changed", "spot-set", "by-hand-set", "pressed", "felt-surveyed", "press-refused"),
+    *("command-refused", "deviated", "ruled"),
+    *("sensed", "chips-sensed", "tags-sensed", "device-changed", "shuffle-ready"),
+    *("shuffle-discarded", "shuffle-gone", "deck-retired", "decks-changed", "packet-taken"),
+    *("card-drawn", "stub-unloaded", "stub-counted", "order-kept", "order-completed"),
+    *("locked", "hands-dealt", "cards-in-doubt", "sixth-card-entered", "up-card-shown", "graded"),
+    *("decisions-opened", "decided", "stake-entered", "hand-killed", "revealed", "entry-changed"),
+    *("hand-proved", "settled", "payout-seen", "voided", "round-closed"),
+    *("pool-changed", "requested", "answered", "prize-opened", "prize-verified"),
+    *("prize-withdrawn", "prize-paid", "prize-rejected"),
+}
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return shutil.copytree(FIXTURE, tmp_path / "stored")
+
+
+def kinds_in(path):
+    with JournalReader(path) as journal:
+        return {record.kind for record in journal.checked()}
+
+
+def assert_only_its_own_cards(dispute_file):
+    """A new kind of event that holds cards fails here until an export is taught what they are."""
+    assert {kind for kind, body in bodies(dispute_file) if CARD.search(body)} <= {
+        *("packet-taken", "card-drawn", "stub-unloaded", "hands-dealt", "sixth-card-entered"),
+        *("up-card-shown", "entry-changed", "tags-sensed", "settled", "prize-opened"),
+    }
+
+
+def test_no_kind_of_event_is_renamed_and_the_stored_journal_has_every_one(stored):
+    assert kinds_in(stored / JOURNAL) == FORMAT_1 <= set(KINDS)
+
+
+def test_the_stored_files_verify(stored):
+    result = upcard("verify", stored)
+    assert result.exit_code == 0, result.output
+    assert f"{ROUNDS} closed rounds" in result.stdout
+    assert "table-1 and pool floor agree" in result.stdout
+    assert "is as in its journal" in result.stdout
+
+
+def test_a_table_starts_from_the_stored_journal_in_the_state_that_a_full_replay_gives(stored):
+    replayed = State()
+    with JournalReader(stored / JOURNAL) as journal:
+        for record in journal.checked():
+            replayed = evolve(replayed, load_event(record.kind, record.body))
+    with Journal.open(stored / JOURNAL, "table-1") as journal:
+        assert recover(journal).state == replayed
+    assert (replayed.number, replayed.phase, replayed.requests) == (ROUNDS + 1, "closed", ())
+
+
+def test_every_stored_round_is_told_exported_and_reported(stored):
+    for number in range(1, ROUNDS + 1):
+        assert "The round closes." in upcard("show", number, stored).stdout
+        assert upcard("export", number, stored, "-o", stored).exit_code == 0
+    assert upcard("verify", stored).stdout.count("is as in its journal") == ROUNDS
+    report = sheet(stored)
+    assert report["about"]["Rounds"] == str(ROUNDS)
+    assert report["Jackpots and tax flags"][0]["Paid"] == "10000.20"
+    assert {row["Unexplained"] for row in report["Tables against the pool"]} == {"0.00"}
+
+
+async def with_antennas(floor):
+    await floor.add_pool()
+    table = await floor.add_table(rig="rfid", seats=2)
+    await table.dealer.load()
+    await table.terminal.command(do.Lock())
+    await table.terminal.until(lambda state: state.notice, "a lock with no bets to be refused")
+    await table.terminal.command(do.Reveal())
+    await table.play(plan("royal-flush", dealer_hand="high-card"))
+    await table.play(plan("straight-flush", reject_prizes=True))
+    folds = RoundPlan({1: seat(ante=10, play=0), 2: seat(ante=10, play=1, hand="two-pair")})
+    folds.dealer_hand = "high-card"
+    await table.play(folds)
+    await table.play(plan("pair", "pair", mistake="pulled-bet", ruling="kill-hand"))
+    await table.play(plan("pair", mistake="short-packet"))
+    await table.play(plan("pair", mistake="missing-card"))
+    await drained(floor)
+
+
+async def with_a_shoe(floor):
+    floor.clock_offset_ms += 3_600_000
+    await floor.add_pool()
+    procedure = {"stub_count_every": 1, "showdown": "dealer"}
+    table = await floor.add_table(rig="shoe", seats=2, pace=PACE, settings={"procedure": procedure})
+    table.round.plan = plan("two-pair", dealer_hand="high-card")
+    await table.players.place_bets()
+    await table.dealer.lock()
+    await table.dealer.deal()
+    await table.players.decide()
+    await table.dealer.reveal()
+    await table.dealer.follow_deal_step(table.terminal.state)
+    for cents in (1_000_000, 1000):
+        await table.terminal.command(do.EnterStake(seat=1, bet="ante", cents=cents))
+    await table.finish()
+    await table.supervisor.command(do.SetSpot(spot="seat2", closed=True))
+    await table.supervisor.command(do.DealByHand(on=True))
+    await table.play(RoundPlan({1: seat(ante=10, play=1)}))
+    await asyncio.sleep(3)
+    await table.supervisor.command(do.CloseTable())
+    await drained(floor)
+
+
+def test_a_fresh_journal_with_every_kind_of_event_verifies(tmp_path, monkeypatch):
+    floor, stored = tmp_path / "floor", tmp_path / "stored"
+    simulate(floor, with_antennas)
+    upcard("backup", floor / JOURNAL, tmp_path / "backup")
+    [backup] = (tmp_path / "backup").iterdir()
+    monkeypatch.setattr("upcard.cli.restore.now_ms", lambda: 1_767_270_000_000)
+    upcard("restore", backup, floor / "table-1.toml", "--replace")
+    simulate(floor, with_a_shoe, seed=2)
+    for name in (JOURNAL, LEDGER):
+        upcard("backup", floor / name, stored)
+        next(stored.glob("*-backup.sqlite")).rename(stored / name)
+    upcard("export", 1, stored, "-o", stored)
+
+    assert kinds_in(stored / JOURNAL) == set(KINDS)
+    for number in range(1, ROUNDS + 1):
+        upcard("export", number, stored, "-o", tmp_path / "round.html")
+        assert_only_its_own_cards(tmp_path / "round.html")
+    result = upcard("verify", stored)
+    assert result.exit_code == 0, result.output
