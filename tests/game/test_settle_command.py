@@ -142,3 +142,15 @@ def test_a_round_is_answered_before_the_next_is_read():
         process.stdin.flush()
 
         assert json.loads(process.stdout.readline())["id"] == "a"
+
+
+def test_a_full_disk_is_named_without_a_traceback():
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "upcard", "settle", "--game", CRAZY]
+        result = subprocess.run(
+            command, input=ROUND, stdout=full, stderr=subprocess.PIPE, text=True, check=False
+        )
+
+    assert result.returncode != 0
+    assert "its disk is full" in result.stderr
+    assert "Traceback" not in result.stderr

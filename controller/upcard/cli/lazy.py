@@ -1,5 +1,6 @@
 """A command group that imports only the command being run, which keeps the controller light."""
 
+import errno
 import io
 import sys
 from collections.abc import Mapping
@@ -40,4 +41,10 @@ class LazyGroup(click.Group):
             return super().invoke(ctx)
         except UserError as error:
             click.echo(str(error), err=True)
+            ctx.exit(1)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            place = error.filename or "The output"
+            click.echo(f"{place} is cut short: its disk is full. Free some space.", err=True)
             ctx.exit(1)
