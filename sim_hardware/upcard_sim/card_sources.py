@@ -72,6 +72,10 @@ class CardSource:
     def cards_left(self) -> int:
         return len(self._stub)
 
+    @property
+    def next_deck_is_new(self) -> bool:
+        return not (self._loaded or self._spare)[0].last_order
+
     def by_hand(self) -> "CardSource":
         return CardSource(self.rng, self._pace)
 

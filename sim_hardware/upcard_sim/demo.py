@@ -13,7 +13,7 @@ ROUNDS_BETWEEN_MISTAKES = 4
 ROUNDS_BETWEEN_JACKPOTS = 25
 
 # The first of these that the game allows and the rig can see is the demo's first mistake.
-_FIRST_MISTAKES = ("top-card-as-sixth", "middle-card-as-sixth", "swapped-packets", "late-bet")
+_FIRST_MISTAKES = ("top-card-as-sixth", "middle-card-as-sixth", "skipped-seat", "late-bet")
 
 Staged = tuple[RoundPlan, str]
 

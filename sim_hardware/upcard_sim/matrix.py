@@ -93,14 +93,19 @@ async def play_shift(shift: Shift, folder: Path) -> list[Trial]:
         rounds: list[Round] = []
         trials = []
         for row in shift.rows:
-            # Both decks need a last order that the controller has seen whole.
-            while row == "repeated-run" and sum(not each.void for each in rounds[-2:]) < 2:
+            while row == "repeated-run" and not _can_repeat_a_run(table, rounds):
                 rounds.append(await table.play(table.random_plan(noise=False)))
             plan = table.random_plan(mistake=None if row == CLEAN else row)
             plan.ruling = "void"
             rounds.append(await table.play(plan))
             trials.append(_judge(shift, row, table, rounds[-1]))
         return trials
+
+
+def _can_repeat_a_run(table: Table, rounds: Sequence[Round]) -> bool:
+    """The next deck needs a last order, from a round in which the controller saw it dealt."""
+    sound = sum(not each.void for each in rounds[-2:]) == 2
+    return sound and not table.dealer.source.next_deck_is_new
 
 
 def _judge(shift: Shift, row: str, table: Table, round_: Round) -> Trial:

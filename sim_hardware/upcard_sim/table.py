@@ -10,7 +10,7 @@ from upcard.game.library import load_game
 from upcard.table.settings import TableSettings
 from upcard_sim import oracle, plans
 from upcard_sim.card_sources import DECK_FAULTS
-from upcard_sim.dealer import ANSWER_S, DEAL_STEPS, Dealer
+from upcard_sim.dealer import DEAL_STEPS, Dealer
 from upcard_sim.equipment import Equipment
 from upcard_sim.fidgets import fidget
 from upcard_sim.plans import RoundPlan, random_plan
@@ -161,7 +161,7 @@ class Table:
 
     async def _record_the_close(self, round_: Round) -> None:
         terminal, number = self.terminal, round_.number or 0
-        await terminal.shows_within(ANSWER_S, lambda _: terminal.recalled(number))
+        await terminal.shows_within(terminal.patience_s, lambda _: terminal.recalled(number))
         seen, self._seen = terminal.seen[self._seen :], len(terminal.seen)
         round_.held_before_reveal = any(
             deviation.level == "hold" and phase != "settling" for deviation, phase in seen

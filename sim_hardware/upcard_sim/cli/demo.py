@@ -102,11 +102,13 @@ async def _deal(console: Console, choices: _Choices) -> None:
             plan.quick = not watched and pace > BRISK_PACE
             round_ = await table.play(plan)
             await narrator.catch_up(round_.number or 0)
-            if wrong := table.differences(round_):
+            if plan.mistake and not round_.alarms:
+                narrator.say("Missed", "No sensor was sure enough of it to stop play.", "yellow")
+            elif wrong := table.differences(round_):
                 raise UserError(f"Round {round_.number} is not as on the felt: {'; '.join(wrong)}.")
             await asyncio.sleep(READING_S if watched else 0)
         console.print()
-        console.print("Every result matches the cards and chips on the simulated felt.")
+        console.print("Each result was checked against the cards and chips on the simulated felt.")
 
 
 def _introduce(console: Console, show: Showroom, choices: _Choices) -> None:
