@@ -52,13 +52,13 @@ class Refund(NamedTuple):
     cents: int | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Tags:
     cards: Cards | None = field(repr=False)
     at_ms: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Packet:
     """Bottom to top. None is a card that was not read."""
 
@@ -66,7 +66,7 @@ class Packet:
     at_ms: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Shuffle:
     id: int
     deck: str
@@ -76,7 +76,7 @@ class Shuffle:
     sort_mode: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Device:
     role: Literal["deals", "scans", "other"]
     online: bool = False
@@ -85,7 +85,7 @@ class Device:
     since_ms: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Deviation:
     """`about` is the spot or device concerned. `observed` would have held, but for the trial."""
 
@@ -101,7 +101,7 @@ class Deviation:
     shuffle: Shuffle | None = None  # The one at fault, before it is dealt.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class GivenRuling:
     code: str
     ruling: Ruling
@@ -109,7 +109,7 @@ class GivenRuling:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Press:
     """LOCK or REVEAL, waiting for a fresh poll of a still felt."""
 
@@ -120,7 +120,7 @@ class Press:
     surveyed: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Seat:
     bets: dict[str, Stake]
     decision: Decision
@@ -132,7 +132,7 @@ class Seat:
     paid: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Entry:
     """Cards being scanned or keyed in, for a place or for a prize."""
 
@@ -142,7 +142,7 @@ class Entry:
     by: Person | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Prize:
     """An award that a supervisor must verify. It outlives its round if the pool is unreachable."""
 
@@ -166,7 +166,7 @@ class Prize:
         return self.fixed_cents + (self.meter_cents or 0)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Round:
     number: int
     id: str
@@ -209,14 +209,14 @@ class Round:
         return sum("progressive" in seat.bets for seat in self.seats.values())
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ClosedRound:
     round: Round
     deviations: tuple[Deviation, ...]
     rulings: tuple[GivenRuling, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class State:
     rules: Rules | None = None
     boot: str = ""

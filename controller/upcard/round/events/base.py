@@ -1,7 +1,7 @@
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from upcard.contract.base import Model
+from upcard.round.copying import replace
 from upcard.round.state import Round, Seat, State
 
 KINDS: dict[str, type["Event"]] = {}

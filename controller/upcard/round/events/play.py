@@ -1,9 +1,8 @@
 """Events of one round, from the lock to the close."""
 
-from dataclasses import replace
-
 from upcard.contract.base import Grade, Person
 from upcard.game.settlement import Settlement
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, round_of, with_seat
 from upcard.round.events.sensing import with_used
 from upcard.round.places import Unit

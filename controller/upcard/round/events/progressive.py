@@ -1,9 +1,8 @@
 """Events of the pool's requests, and of the prizes that a supervisor verifies."""
 
-from dataclasses import replace
-
 from upcard.contract.base import Grade, Person
 from upcard.contract.pool import Answer, Claim, Request
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, OutOfPlace, with_seat
 from upcard.round.state import Prize, State
 

@@ -1,8 +1,7 @@
 """What the devices reported."""
 
-from dataclasses import replace
-
 from upcard.contract.base import Person
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, round_of
 from upcard.round.inputs import Change
 from upcard.round.state import Cards, Chips, Packet, Round, Shuffle, Sight, State, Tags, Touch

@@ -1,8 +1,7 @@
 """Events of the table itself: starts, staff, deviations and rulings."""
 
-from dataclasses import replace
-
 from upcard.contract.base import Person, Ruling
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, OutOfPlace
 from upcard.round.rules import Rules
 from upcard.round.state import Deviation, Device, GivenRuling, Press, State

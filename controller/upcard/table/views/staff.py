@@ -1,10 +1,11 @@
 """What the dealer and the pit see and players do not: holds, grades and devices. Never a card."""
 
 from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import TypedDict
 
 from upcard.contract import views
-from upcard.contract.base import Phase
+from upcard.contract.base import Grade, Phase
 from upcard.game.money import format_money
 from upcard.round.lock import progressive_trouble
 from upcard.round.places import spot_of
@@ -40,13 +41,17 @@ def staff_fields(table: str, rules: Rules, state: State, fault: str | None) -> S
         warnings=tuple(map(_deviation, _warnings(state))),
         prizes=tuple(prize_view(rules, state, prize) for prize in state.prizes),
         devices=tuple(
-            views.DeviceView(name=name, online=device.online, why=device.why)
-            for name, device in state.devices.items()
+            _device(name, device.online, device.why) for name, device in state.devices.items()
         ),
         closed_spots=state.closed_spots,
         by_hand=state.by_hand,
         fault=fault,
     )
+
+
+@lru_cache(maxsize=256)
+def _device(name: str, online: bool, why: str) -> views.DeviceView:
+    return views.DeviceView(name=name, online=online, why=why)
 
 
 def _warnings(state: State) -> list[Deviation]:
@@ -106,7 +111,12 @@ def _differences(rules: Rules, state: State, live: Round) -> tuple[str, ...]:
 
 def checks(live: Round | None) -> tuple[views.CheckView, ...]:
     grades = live.grades if live else {}
-    return tuple(views.CheckView(check=check, grade=grade) for check, grade in grades.items())
+    return tuple(_check(check, grade) for check, grade in grades.items())
+
+
+@cache
+def _check(check: str, grade: Grade) -> views.CheckView:
+    return views.CheckView(check=check, grade=grade)
 
 
 def blind_seats(state: State) -> tuple[int, ...]:
