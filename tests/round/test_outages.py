@@ -1,6 +1,7 @@
 """News that comes during a hold, and sensors that fail after they have spoken."""
 
-from tests.support.core import Core
+from tests.support.core import SUPERVISOR, Core
+from upcard.contract import commands as do
 from upcard.round import inputs
 
 
@@ -22,6 +23,13 @@ def test_the_other_deck_being_ready_closes_no_round():
     core.wait(2500)
 
     assert core.state.phase == "settling"
+
+
+def test_decks_cannot_be_changed_while_the_shuffler_is_unheard():
+    core = Core()
+    core.give(inputs.DeviceHealth("source", False, "Unplugged."))
+
+    assert core.refusal(do.ChangeDecks(), SUPERVISOR).code == "no-shuffler"
 
 
 def read(core, place, cards):
