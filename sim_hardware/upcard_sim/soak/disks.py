@@ -26,7 +26,7 @@ _COUNTED_AS: dict[Process, tuple[Fault, Fault, Fault]] = {
     "pool": ("pool-crash-before-commit", "pool-crash-after-commit", "pool-failed-commit"),
 }
 # The chance of trouble for a kind of record that comes once a round, and the most for any kind.
-_CHANCE = {"controller": 0.008, "pool": 0.015}
+_CHANCE = {"controller": 0.008, "pool": 0.025}
 _MOST_CHANCE = 0.2
 _LONGEST_FAILURE_S = 6.0
 

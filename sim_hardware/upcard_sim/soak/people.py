@@ -1,8 +1,8 @@
 """The simulator's staff, with the habits that a floor in constant trouble calls for."""
 
-from upcard.contract.commands import Action, ApprovePrize, Reply
+from upcard.contract.commands import Action, ApprovePrize, NextRound, Reply
 from upcard.contract.views import DealerState, PrizeView
-from upcard_sim.dealer import Dealer
+from upcard_sim.dealer import ANSWER_S, Dealer
 from upcard_sim.staff import MANAGER_1
 from upcard_sim.supervisor import Supervisor
 from upcard_sim.table import Table
@@ -16,6 +16,17 @@ class WatchedDealer(Dealer):
     async def reveal(self) -> bool:
         self.revealed = self._at.round.number
         return await super().reveal()
+
+    async def pay(self) -> None:
+        """Without card spots, nothing closes a round whose deck was replaced and not reloaded."""
+        at, number = self._at, self._at.round.number
+        await super().pay()
+        if at.rules.card_spots or at.felt.spots_with_cards():
+            return
+        if not await at.terminal.shows_within(ANSWER_S, lambda state: state.step.code != "pay"):
+            await at.terminal.until(lambda _: True, "the controller")
+            if at.terminal.state.round.number == number:
+                await at.terminal.command(NextRound())
 
 
 class PatientSupervisor(Supervisor):

@@ -36,7 +36,7 @@ class Saboteur:
         self._repeat(
             None, _FLOOR_GAP_S / strength, self._restart_broker, self._partition, self._jump
         )
-        self._repeat(None, 4 * _FLOOR_GAP_S / strength, lambda: self._kill(floor.pool, "pool-kill"))
+        self._repeat(None, 3 * _FLOOR_GAP_S / strength, lambda: self._kill(floor.pool, "pool-kill"))
         for table in floor.tables.values():
             self._plague(table, _TABLE_GAP_S * table.equipment.pace.scale / strength)
 

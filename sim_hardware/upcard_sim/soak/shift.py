@@ -96,7 +96,7 @@ class Work:
     async def make_trouble(self) -> None:
         """Shifts differ in which faults are common, so that one kind does not mask another."""
         rng = self._random("strengths")
-        disks, messages, equipment = (rng.choice((0.5, 1, 2)) for _ in range(3))
+        disks, messages, equipment = (rng.choice((1, 2, 4)) for _ in range(3))
         self.gremlin.strength, self._network.strength = disks, messages
         self._saboteur.start(equipment)
         await asyncio.wait([self.floor.spawn(self._deal(table)) for table in self.tables.values()])
