@@ -77,6 +77,9 @@ def test_where_no_device_counts_the_deck_the_dealer_counts_the_stub(count, holds
     core.serve()
     assert core.step.code == "count-stub"
 
+    core.command(do.CountStub(count=24))
+    assert (core.raised, core.step.code) == (["stub-recount"], "count-stub")
+
     core.command(do.CountStub(count=count))
     assert (core.holds, core.grades["deck"]) == (holds, grade)
 

@@ -179,3 +179,13 @@ def test_after_a_short_packet_that_only_warns_the_next_place_is_shown():
     core.take(4)
 
     assert next_place(core.state.round) == "seat2"
+
+
+def test_a_table_that_keeps_restarting_needs_one_ruling():
+    core = Core()
+    core.lock(1)
+    for _ in range(3):
+        core.start(blind_ms=1000)
+
+    assert (core.holds, core.raised) == (["restart"], ["restart"] * 3)
+    assert "restarted before" in core.step.text

@@ -2,7 +2,7 @@
 
 from upcard.contract import commands as do
 from upcard.contract.base import Person
-from upcard.round.checks.deck import check_deck, stub_count_due
+from upcard.round.checks.deck import check_deck, stub_count_due, stub_size
 from upcard.round.checks.order import check_order
 from upcard.round.checks.sixth_card import check_sixth_card
 from upcard.round.events.play import CardsInDoubt, DecisionsOpened
@@ -63,4 +63,9 @@ def count_stub(turn: Turn, action: do.CountStub, by: Person) -> None:
     live = turn.round
     if not stub_count_due(turn.state) or not (live.by_hand or live.all_taken):
         raise Refused("not-asked", "No stub count is due.")
+    # One slip of the finger must not void a round.
+    trial = turn.rules.procedure.observe_only
+    if action.count != stub_size(live) and not trial and not turn.raised("stub-recount"):
+        turn.deviate("stub-recount", f"The stub was counted as {action.count}, which is wrong.")
+        return
     turn.record(StubCounted(count=action.count, at_ms=turn.now_ms))

@@ -55,6 +55,7 @@ CATALOGUE: dict[str, Kind] = {
     "source-lost": Kind("hold", _RESUME),
     "lid-open": Kind("hold", _RESUME),
     "device-warning": Kind("hold", _RESUME),
+    "stub-recount": Kind("warn", ("resume",), "Count it again."),
     "shuffle-jam": Kind("warn", ("resume",), "Clear it and shuffle again."),
     "device-fault": Kind("warn", ("resume",), "Tell the floor."),
     "identity-changed": Kind("warn", ("resume",), "Tell the floor."),

@@ -26,6 +26,8 @@ def start(turn: Turn, started: Start) -> None:
         return
     seconds = -(-started.blind_ms // 1000)
     what = f"The controller restarted during this round, and was blind for up to {seconds} s."
+    if any(earlier.code == "restart" for earlier in turn.state.deviations):
+        what += " It had restarted before in this round."
     if turn.state.phase == "dealing" and shoe_is_live(turn):
         turn.spoil("restart", f"{what} Cards drawn meanwhile were not read.", about=started.boot)
     else:

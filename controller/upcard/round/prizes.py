@@ -49,7 +49,7 @@ def open_prizes(turn: Turn, settlement: Settlement) -> None:
 def _prize(turn: Turn, result: SeatResult, large: list[Payment], known: Prize | None) -> Prize:
     live, game = turn.round, turn.rules.game
     unknown = next((payment.bet for payment in large if payment.net is None), None)
-    titles = (f"{payment.title} ({game.bet_title(payment.bet)})" for payment in large)
+    titles = (_title(game.bet_title(payment.bet), payment.title) for payment in large)
     return Prize(
         id=f"{live.id}-seat{result.seat}",
         round=live.number,
@@ -63,6 +63,10 @@ def _prize(turn: Turn, result: SeatResult, large: list[Payment], known: Prize | 
         claim=f"{live.id}-claim" if any(each.jackpot_percent for each in large) else None,
         meter_cents=known.meter_cents if known else None,
     )
+
+
+def _title(bet: str, line: str) -> str:
+    return f"{line} ({bet})" if line else bet
 
 
 def needs_second_person(awards: Awards, prize: Prize) -> bool:

@@ -73,8 +73,12 @@ def _check_cards(turn: Turn, live: Round) -> None:
         turn.record(OrderKept(deck=live.shuffle.deck if live.shuffle else f"#{live.number % 2}"))
 
 
+def stub_size(live: Round) -> int:
+    return len(DECK) - sum(unit.size for unit in live.plan)
+
+
 def _check_count(turn: Turn, counted: int) -> None:
-    expected = len(DECK) - sum(unit.size for unit in turn.round.plan)
+    expected = stub_size(turn.round)
     if counted < expected:
         turn.deviate("missing-card", "The stub count is short.")
     elif counted > expected:

@@ -37,6 +37,8 @@ class Started(Event, kind="started"):
             state,
             boot=self.boot,
             round=live,
+            # This start raises its own, so a table that keeps restarting needs one ruling.
+            holds=tuple(hold for hold in state.holds if hold.code != "restart"),
             press=None,
             entry=None,
             notice=None,

@@ -69,7 +69,7 @@ def _dealing(rules: Rules, state: State, live: Round) -> Step:
             text = f"Rack {chips} progressive chip{'s' if chips > 1 else ''}. {text}"
         return Step(code="deal", text=text, place=place)
     if live.shuffle and live.stub is None:
-        return Step(code="unload-stub", text="Unload the stub.")
+        return Step(code="unload-stub", text="Form your hand, and unload the stub.")
     if stub_count_due(state):
         lead = "Deal by hand, then count" if live.by_hand else "Count"
         return Step(code="count-stub", text=f"{lead} the stub and key in the number.")
