@@ -137,7 +137,7 @@ def test_people_faults_and_side_bets(day, saturday):
     aces_up = next(row for row in saturday["Side-bet take-up"] if row["Bet"] == "Aces Up")
     hands = sum(len(each.stakes) for each in day.rounds["table-1"][:13] if not each.void)
     assert (aces_up["Hands offered it"], aces_up["Placed"]) == (str(hands), "1")
-    assert saturday["Rounds verified"][-1]["Share verified"] == "80.0%"
+    assert saturday["Rounds verified"][-1]["% verified"] == "80.0%"
 
 
 def test_hands_are_counted_as_the_felt_had_them(day, saturday):
@@ -325,3 +325,13 @@ def test_bad_arguments_are_explained(day, arguments, said):
     result = upcard("report", day.folder, *arguments)
     assert result.exit_code != 0
     assert said in result.stderr
+
+
+@pytest.mark.parametrize("width", [60, 80, 120])
+def test_no_word_or_amount_is_broken_on_a_narrow_screen(day, monkeypatch, width):
+    monkeypatch.setattr("upcard.audit.terminal.WIDTH", width)
+    said = upcard("report", day.folder, "--day", "2026-03-07").stdout
+    assert max(map(len, said.splitlines())) <= width
+    words = said.split()
+    assert (words.count("10,001.99"), words.count("wrong-sixth-card")) == (6, 2)
+    assert "(Progressive)" in words

@@ -13,11 +13,15 @@ def find_round(shelf: Shelf, number: int, table: str | None) -> tuple[Extract, C
     """From a journal, or with none here from a dispute file, which brings its own calendar."""
     histories = shelf.tables(table if shelf.journals else None)
     if not histories:
+        others = []
         for path in shelf.disputes:
             dispute = read_dispute(path)
+            others.append(f"round {dispute.extract.number} at {dispute.extract.table}")
             if dispute.extract.number == number and table in (None, dispute.extract.table):
                 return dispute.extract, dispute.calendar
-        raise shelf.nothing(f"journal or dispute file with round {number}")
+        if others:
+            raise UserError(f"{shelf.where}: that round is not here. There is {listed(others)}.")
+        raise shelf.nothing("journal or dispute file")
     holding = [history for history in histories if history.start_of(number) is not None]
     tables = sorted({history.table for history in holding})
     if len(tables) > 1:

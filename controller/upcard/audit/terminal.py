@@ -5,7 +5,9 @@ import io
 from collections.abc import Callable, Iterator
 
 from rich import box, progress
+from rich.cells import cell_len
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -14,7 +16,8 @@ from upcard.audit.document import Cell, Document, Marked, Section, in_words, pri
 # In a file or a pipe the width is fixed, so that the same report gives the same bytes.
 WIDTH = 120
 
-_NARROWEST = 80
+_NARROWEST = 60
+_SENTENCE = 21
 _STYLES = {"good": "green", "fair": "yellow", "bad": "bold red"}
 _UNDERLINED = box.Box("    \n    \n -  \n    \n    \n    \n    \n    \n", ascii=True)
 _STEP = 2000
@@ -47,26 +50,46 @@ def as_text(document: Document, *, for_screen: bool = False) -> str:
     for section in document.sections:
         console.print()
         console.print(Text(printable(section.title), "bold cyan"))
-        console.print(_table(section) if section.rows else Text(section.empty))
+        console.print(_table(section, console.width) if section.rows else Text(section.empty))
         if section.note and section.rows:
             console.print(Text(printable(section.note), "dim"))
     return "".join(f"{line.rstrip()}\n" for line in page.getvalue().splitlines())
 
 
-def _table(section: Section) -> Table:
+def _table(section: Section, width: int) -> Table:
+    """Only sentences give way on a narrow screen."""
+    widest = [
+        max(cell_len(in_words(row[column])) for row in (section.heads, *section.rows))
+        for column in range(len(section.heads))
+    ]
+    if sum(min(each, _SENTENCE) + 2 for each in widest) - 2 > width:
+        return _stacked(section)
     table = Table(box=_UNDERLINED, show_edge=False, pad_edge=False, collapse_padding=True)
     for column, head in enumerate(section.heads):
-        figures = section.is_figures(column)
         table.add_column(
             Text(head),
-            justify="right" if figures else "left",
+            justify="right" if section.is_figures(column) else "left",
             overflow="fold",
-            # Only sentences give way on a narrow screen.
-            no_wrap=all(len(in_words(row[column])) <= 14 for row in section.rows),
+            no_wrap=widest[column] <= _SENTENCE,
         )
     for number, row in enumerate(section.rows):
         table.add_row(*map(_text, row), style="bold" if number in section.strong else None)
     return table
+
+
+def _stacked(section: Section) -> Table:
+    """For a table too wide to read: each row is a paragraph, with its cells named."""
+    grid = Table.grid()
+    grid.add_column(overflow="fold")
+    for first, *cells in section.rows:
+        named = [
+            Text.assemble((f"{head}: ", "dim"), _text(cell))
+            for head, cell in zip(section.heads[1:], cells, strict=True)
+            if in_words(cell)
+        ]
+        grid.add_row(Text(in_words(first), "bold"))
+        grid.add_row(Padding.indent(Text("   ").join(named), 2))
+    return grid
 
 
 def _text(cell: Cell) -> Text:

@@ -26,7 +26,8 @@ def meter_sections(ledger: LedgerReader, scope: Scope) -> list[Section]:
         (ledger.opened.currency, "Meter", "Reserve"),
         _roll_forward(statement),
         f"Of the closing meter, {shown} is on the sign, {held} is set aside for prizes not yet "
-        f"approved, and {overflow} is above the cap. Fractions of a cent carry into the next day.",
+        f"approved, and {overflow} is above the cap. Awards include any fixed prizes and envy "
+        "that come off the meter. Fractions of a cent carry into the next day.",
         strong=frozenset({0, 5}),
         chart=_trace(ledger, scope, statement),
     )

@@ -35,7 +35,7 @@ class Rounds(Part):
         tables = sorted(self._tables.items())
         rounds = Section(
             "Rounds verified",
-            ("Table", "Rounds", "Share verified", *_STANDINGS),
+            ("Table", "Rounds", "% verified", *_STANDINGS),
             [
                 (name, of.total(), share(of["verified"], of.total()), *(of[s] for s in _STANDINGS))
                 for name, of in (*tables, *[("All", self.all)] * (len(tables) > 1))
@@ -54,7 +54,7 @@ class Rounds(Part):
             for check in evidence.CHECKS
             if (of := self._checks.get(check))
         ]
-        heads = ("Check", "Rounds", "Share verified", *evidence.GRADES)
+        heads = ("Check", "Rounds", "% verified", *evidence.GRADES)
         return [rounds, Section("Checks", heads, rows)]
 
 
