@@ -66,7 +66,7 @@ class Link(ABC):
 
     @abstractmethod
     def write(self, data: bytes, after_s: float = 0.0) -> None:
-        """Send, after a pause if the protocol needs one. A failure is raised by the next `read`."""
+        """Send, at least `after_s` after the last byte heard. The next `read` raises a failure."""
 
     def wake(self) -> None:
         """End the `read` that is waiting, if one is."""

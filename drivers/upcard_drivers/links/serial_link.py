@@ -71,11 +71,13 @@ class SerialLink(Link):
         super().__init__(place)
         self._port = port
         self._descriptor = port.fileno()
+        self._last_byte_s = self._loop.time()
         self._loop.add_reader(self._descriptor, self._readable)
 
     def write(self, data: bytes, after_s: float = 0.0) -> None:
-        if after_s > 0:
-            self._loop.call_later(after_s, self.write, data)
+        # The line has been silent since its last byte, so that much of the pause is over.
+        if after_s > 0 and (due_s := self._last_byte_s + after_s) > self._loop.time():
+            self._loop.call_at(due_s, self.write, data)
         elif self._error is None:
             self._send(data)
 
@@ -105,6 +107,7 @@ class SerialLink(Link):
         except _PORT_ERRORS:
             data = b""
         if data:
+            self._last_byte_s = self._loop.time()
             self.arrived(data)
         else:
             self.failed(LinkError.absent(self.place))

@@ -18,7 +18,6 @@ from upcard_sim.plans import RoundPlan
 from upcard_sim.services import Service
 from upcard_sim.table import Table
 from upcard_sim.terminal import Stuck
-from upcard_sim.truth import Round
 
 TABLES = (
     ("four-card-poker", "standard"),
@@ -122,7 +121,6 @@ class CrashRun:
         try:
             while self.kills.total() < self._wanted:
                 round_ = await table.play(_plan(table, luck))
-                await _read_the_recall(table, round_)
                 for difference in table.differences(round_):
                     self.violations.append(f"{table.id}: round {round_.number}: {difference}")
         except Stuck as stuck:
@@ -139,14 +137,6 @@ def _plan(table: Table, luck: random.Random) -> RoundPlan:
         seats[0].hand, seats[0].play = "royal-flush", 1
     plan.ruling = "void" if luck.random() < VOID_CHANCE else None
     return plan
-
-
-async def _read_the_recall(table: Table, round_: Round) -> None:
-    """A kill just after the close leaves the round's recall for the next start to publish."""
-    terminal, number = table.terminal, round_.number or 0
-    await terminal.until(lambda _: terminal.recalled(number), f"round {number} to be recalled")
-    if recalled := terminal.recalled(number):
-        round_.shown = recalled.round
 
 
 async def _settle_up(table: Table) -> None:
