@@ -180,3 +180,29 @@ def test_a_card_too_many_from_the_shoe_holds_the_round():
     core.give(inputs.CardOut(core.left[0], core.now_ms))
 
     assert (core.holds, core.offered) == (["packet-count"], ("void",))
+
+
+def something_lands_on_an_empty_seat_as_the_dealers_packet_is_taken():
+    core = Core(game="crazy-4-poker")
+    core.lock(1)
+    for place in ("seat1", "seat2"):
+        core.take()
+        core.land(place)
+    core.unload()
+    core.land("dealer")
+    core.wait(1000)
+    return core
+
+
+def test_the_dealers_packet_left_on_an_empty_seat_holds_the_round():
+    core = something_lands_on_an_empty_seat_as_the_dealers_packet_is_taken()
+    core.wait(5000)
+
+    assert core.holds == ["packet-to-empty-seat"]
+
+
+def test_a_hand_that_only_leant_there_does_not():
+    core = something_lands_on_an_empty_seat_as_the_dealers_packet_is_taken()
+    core.clear("seat2.cards")
+
+    assert (core.holds, core.state.phase) == ([], "deciding")

@@ -36,6 +36,10 @@ def check_order(turn: Turn) -> bool:
         return False
     if _watched(turn, live) and _misplaced(live, landings):
         _diagnose(turn, live, landings)
+    elif _watched(turn, live) and (stray := _on_an_empty_seat(live, landings)):
+        # Only time tells the dealer's packet from a hand that leans there: the hand goes away.
+        if turn.passed(stray.began.at_ms + timing.landing_ms):
+            _diagnose(turn, live, landings)
     elif live.all_taken:
         _accept(turn, _grade(turn, live, landings))
     elif live.stub is not None or (live.packets and turn.passed(live.moved_ms + timing.stall_ms)):
@@ -107,6 +111,21 @@ def _misplaced(live: Round, landings: Sequence[Touch]) -> bool:
         set(served[:count]) != set(planned[:count]) and _firm(live, landings, count)
         for count in range(1, len(served) + 1)
     )
+
+
+def _on_an_empty_seat(live: Round, landings: Sequence[Touch]) -> Touch | None:
+    """What landed there while the last packet was in hand, and lies there still.
+
+    If that is the packet, the dealer's hand was made up from the stub.
+    """
+    planned = planned_places(live)
+    for touch in landings if live.all_taken else ():
+        if touch.place == DEALER:
+            break
+        in_hand = touch.began.at_ms >= live.packets[-1].at_ms
+        if in_hand and touch.place not in planned and not touch.ended:
+            return touch
+    return None
 
 
 def _could_be_right(live: Round, planned: Sequence[str], landings: Sequence[Touch]) -> bool:
