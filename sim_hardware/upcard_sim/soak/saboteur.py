@@ -1,6 +1,7 @@
 """The faults that come at any moment, last for a while, and are then put right."""
 
 import asyncio
+import math
 import random
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
@@ -26,6 +27,7 @@ Strike = Callable[[], Awaitable[None]]
 class Saboteur:
     def __init__(self, floor: SoakFloor, rng: random.Random, report: Report) -> None:
         self._floor, self._rng, self._report = floor, rng, report
+        self.noisy_until_s: defaultdict[str, float] = defaultdict(float)
         # By table, and under None for the floor's own faults.
         self._stop: defaultdict[str | None, asyncio.Event] = defaultdict(asyncio.Event)
         self._tasks: defaultdict[str | None, list[asyncio.Task[None]]] = defaultdict(list)
@@ -105,8 +107,10 @@ class Saboteur:
         """On serial lines only. USB checks and resends its own packets."""
         cable = self._rng.choice([each for each in table.equipment.cables.values() if not each.usb])
         cable.conditions = _SHOE_NOISE if isinstance(cable.device, Shoe) else LOSSY
+        self.noisy_until_s[table.id] = math.inf
         await self._last("line-noise")
         cable.conditions = CLEAN
+        self.noisy_until_s[table.id] = asyncio.get_running_loop().time()
 
     async def _power_cycle(self, table: Table) -> None:
         if shuffler := table.equipment.shuffler:

@@ -105,8 +105,10 @@ class Work:
 
     async def play(self, table: SoakTable, plan: RoundPlan) -> Outcome:
         await table.supervisor.approve_old_prizes()
+        began_s = asyncio.get_running_loop().time()
         round_ = await table.play(plan)
-        blinded = not set(_BLINDING).isdisjoint(round_.codes)
+        noisy = self._saboteur.noisy_until_s[table.id] > began_s
+        blinded = noisy or not set(_BLINDING).isdisjoint(round_.codes)
         outcome = self._checkers[table.id].judge(round_, blinded=blinded)
         self._secrecy.closed(table, round_, as_recorded=outcome in ("settled", "void"))
         self._takings[table.id].add(round_, outcome)
