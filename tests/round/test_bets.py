@@ -222,3 +222,17 @@ def test_pay_order_is_noted_and_stops_nothing(order, raised, grade):
     core.collect(*order)
 
     assert (core.state.phase, core.raised, core.grades["pay-order"]) == ("betting", raised, grade)
+
+
+def test_a_killed_hand_loses_the_play_that_was_already_down():
+    core = Core(rig="rfid")
+    core.lock(1)
+    core.deal()
+    core.play(1)
+    core.cover("seat1.aces_up", cents=500)
+    core.wait(1000)
+    core.rule("kill-hand")
+    core.fold(1)
+    core.reveal()
+
+    assert {each.bet: each.net for each in core.seat(1).payments} == {"ante": -1000, "play": -1000}

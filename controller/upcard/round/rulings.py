@@ -13,7 +13,7 @@ from upcard.round.inputs import Refused
 from upcard.round.lock import read_stake
 from upcard.round.places import spot_of
 from upcard.round.reveal import decision_on_felt
-from upcard.round.state import Deviation, Refund, State
+from upcard.round.state import Deviation, Refund, Stake, State
 from upcard.round.turn import Turn
 
 _CALLS = {"exposed-card": "an exposed card", "misdeal": "a misdeal", "dispute": "a dispute"}
@@ -76,9 +76,18 @@ def rule(turn: Turn, action: do.Rule, by: Person) -> None:
         _void(turn, by, action.reason, retire_deck=faulty_deck)
     elif action.ruling == "kill-hand" and hold.seat:
         _reject_prizes(turn, by, action.reason, seat=hold.seat)
-        turn.record(HandKilled(seat=hold.seat))
+        turn.record(HandKilled(seat=hold.seat, play=_play_on_felt(turn, hold.seat)))
     elif action.ruling == "retire-deck" or hold.code == "retired-deck":
         _rule_on_deck(turn, hold, retire=action.ruling == "retire-deck")
+
+
+def _play_on_felt(turn: Turn, number: int) -> Stake | None:
+    """The dealer sweeps a killed hand's chips, so the reveal will not find its Play."""
+    seat, spot = turn.round.seats[number], spot_of(number, "play")
+    if seat.decision != "undecided" or not turn.covered(spot):
+        return None
+    read = read_stake(turn.state, spot)
+    return read if read.cents else seat.play
 
 
 def _rule_on_deck(turn: Turn, hold: Deviation, *, retire: bool) -> None:

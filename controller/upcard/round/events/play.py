@@ -132,10 +132,16 @@ class StakeEntered(Event, kind="stake-entered"):
 
 
 class HandKilled(Event, kind="hand-killed"):
+    """`play` was down before the reveal, and is lost with the rest."""
+
     seat: int
+    play: Stake | None = None
 
     def apply(self, state: State) -> State:
-        return with_seat(state, self.seat, replace(round_of(state).seats[self.seat], dead=True))
+        seat = replace(round_of(state).seats[self.seat], dead=True)
+        if self.play is not None:
+            seat = replace(seat, decision="play", play=self.play)
+        return with_seat(state, self.seat, seat)
 
 
 class Revealed(Event, kind="revealed"):
