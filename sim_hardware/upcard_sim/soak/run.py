@@ -1,6 +1,7 @@
 """Works many shifts, in this process or in several. The result is the same either way."""
 
 import multiprocessing
+import shutil
 import signal
 import tempfile
 from collections.abc import Callable, Sequence
@@ -25,40 +26,36 @@ def soak(
 ) -> Report:
     """With `keep`, each shift's settings, journals and ledger are left in a folder there."""
     jobs = min(jobs, len(shifts))
-    if jobs == 1:
-        return combined(work_shift(shift, keep, on_round) for shift in shifts)
-    context = multiprocessing.get_context("spawn")
-    dealt: multiprocessing.Queue[int] = context.Queue()
-    with context.Pool(jobs, _begin_worker, (dealt,)) as workers:
-        pending = workers.starmap_async(_work_and_tell, [(each, keep) for each in shifts], 1)
-        while not pending.ready():
-            try:
-                dealt.get(timeout=_LOOK_S)
-            except Empty:
-                continue
-            on_round()
-        return combined(pending.get())
+    with tempfile.TemporaryDirectory(prefix="upcard-soak-") as scratch:
+        todo = [(shift, keep or Path(scratch), keep is not None) for shift in shifts]
+        if jobs == 1:
+            return combined(_work(*each, on_round) for each in todo)
+        context = multiprocessing.get_context("spawn")
+        dealt: multiprocessing.Queue[int] = context.Queue()
+        with context.Pool(jobs, _begin_worker, (dealt,)) as workers:
+            pending = workers.starmap_async(_work_and_tell, todo, 1)
+            while not pending.ready():
+                try:
+                    dealt.get(timeout=_LOOK_S)
+                except Empty:
+                    continue
+                on_round()
+            return combined(pending.get())
 
 
-def work_shift(
-    shift: Shift, keep: Path | None = None, on_round: Callable[[], None] = lambda: None
-) -> Report:
-    if keep:
-        return run_virtual(work(shift, keep / f"shift-{shift.number}", on_round))
-    with tempfile.TemporaryDirectory(prefix="upcard-soak-") as folder:
-        return run_virtual(work(shift, Path(folder), on_round))
+def _work(shift: Shift, root: Path, kept: bool, on_round: Callable[[], None]) -> Report:
+    folder = root / f"shift-{shift.number}"
+    report = run_virtual(work(shift, folder, on_round))
+    if not kept:
+        shutil.rmtree(folder)
+    return report
 
 
 def _begin_worker(dealt: "multiprocessing.Queue[int]") -> None:
-    # Ctrl-C is the parent's to handle. It ends its workers, which then clear up their folders.
+    # Ctrl-C is the parent's to handle: it ends its workers, and clears up after them.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, _leave)
     _dealt.append(dealt)
 
 
-def _leave(*_: object) -> None:
-    raise SystemExit
-
-
-def _work_and_tell(shift: Shift, keep: Path | None) -> Report:
-    return work_shift(shift, keep, lambda: _dealt[0].put(1))
+def _work_and_tell(shift: Shift, root: Path, kept: bool) -> Report:
+    return _work(shift, root, kept, lambda: _dealt[0].put(1))

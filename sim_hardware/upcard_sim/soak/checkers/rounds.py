@@ -28,7 +28,7 @@ class RoundChecker:
         table.felt.watch(self._moved)
 
     def judge(self, round_: Round, *, blinded: bool) -> Outcome:
-        """`blinded` says that the controller or a device was down, or a line noisy, in the round."""
+        """`blinded` says that the controller or a device was down, or a line was noisy."""
         mistake = round_.plan.mistake if round_.mistake_made else None
         where = f"{self._table.id}, round {round_.number}" + (f" ({mistake})" if mistake else "")
         for check in self._untrue_checks(round_, mistake):
