@@ -124,11 +124,11 @@ class _Client(aiomqtt.Client):
         if posted and paho.want_write() and (link := paho.socket()):
             self._on_socket_register_write(paho, None, link)
 
-    def _on_socket_register_write(self, *arguments: Any) -> None:  # type: ignore[override]
+    def _on_socket_register_write(self, *arguments: Any) -> None:
         if not self._posting:
             super()._on_socket_register_write(*arguments)
 
-    def _on_publish(self, client: Any, userdata: Any, mid: int, *rest: Any) -> None:  # type: ignore[override]
+    def _on_publish(self, client: Any, userdata: Any, mid: int, *rest: Any) -> None:
         if on_acknowledged := self._posted.pop(mid, None):
             on_acknowledged()
         super()._on_publish(client, userdata, mid, *rest)

@@ -11,9 +11,10 @@ import heapq
 import itertools
 from collections import deque
 from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 
 # Nearly all that a simulation allocates is freed at once, so frequent collections find nothing.
 _ALLOCATIONS_PER_COLLECTION = 50_000
@@ -63,7 +64,7 @@ class VirtualTimeLoop(asyncio.BaseEventLoop):
     def time(self) -> float:
         return self._now_s
 
-    def call_soon(self, callback: Callable[..., object], *args: Any, context: Any = None) -> Any:
+    def call_soon(self, callback: Callable[[*Ts], object], *args: *Ts, context: Any = None) -> Any:
         call = _Call(self._now_s, callback, args, context)
         self._soon.append(call)
         return call
@@ -71,14 +72,14 @@ class VirtualTimeLoop(asyncio.BaseEventLoop):
     call_soon_threadsafe = call_soon  # Only Ctrl-C comes this way, and on this thread.
 
     def call_at(
-        self, when: float, callback: Callable[..., object], *args: Any, context: Any = None
+        self, when: float, callback: Callable[[*Ts], object], *args: *Ts, context: Any = None
     ) -> Any:
         call = _Call(when, callback, args, context)
         heapq.heappush(self._timers, (when, next(self._order), call))
         return call
 
     def call_later(
-        self, delay: float, callback: Callable[..., object], *args: Any, context: Any = None
+        self, delay: float, callback: Callable[[*Ts], object], *args: *Ts, context: Any = None
     ) -> Any:
         return self.call_at(self._now_s + delay, callback, *args, context=context)
 
