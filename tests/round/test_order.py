@@ -206,3 +206,20 @@ def test_a_hand_that_only_leant_there_does_not():
     core.clear("seat2.cards")
 
     assert (core.holds, core.state.phase) == ([], "deciding")
+
+
+@pytest.mark.parametrize(("landed_ms", "holds"), [(10, ["swapped-packets"]), (150, [])])
+def test_a_slow_poll_hides_a_swap_only_if_a_hand_had_time_to_take_the_next_packet(landed_ms, holds):
+    """The other story: a sleeve lay on seat 2's spot from before seat 1's packet landed."""
+    core = Core(game="crazy-4-poker")
+    core.lock(1, 2)
+    core.take()
+    core.land("seat2")
+    core.take()
+    core.wait(160)
+    core.sense({"seat1.cards": True}, window_ms=160 + landed_ms)
+    core.take()
+    core.land("dealer")
+    core.unload()
+
+    assert core.holds == holds

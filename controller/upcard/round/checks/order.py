@@ -34,7 +34,7 @@ def check_order(turn: Turn) -> bool:
     missing = set(planned) - {touch.place for touch in landings}
     if settling or (live.all_taken and missing and not _waited_for(turn, live, missing)):
         return False
-    if _watched(turn, live) and _misplaced(live, landings):
+    if _watched(turn, live) and _misplaced(turn, live, landings):
         _diagnose(turn, live, landings)
     elif _watched(turn, live) and (stray := _on_an_empty_seat(live, landings)):
         # Only time tells the dealer's packet from a hand that leans there: the hand goes away.
@@ -81,23 +81,28 @@ def _landings(turn: Turn, live: Round) -> tuple[list[Touch], bool]:
     return sorted(landed.values(), key=lambda touch: touch.began.at_ms), settling
 
 
-def _firm(live: Round, landings: Sequence[Touch], count: int) -> bool:
+def _firm(turn: Turn, landings: Sequence[Touch], count: int) -> bool:
     """Whether the first `count` packets are certainly the first `count` landings."""
-    taken = [packet.at_ms for packet in live.packets]
+    taken = [packet.at_ms for packet in turn.round.packets]
     last = landings[count - 1].began
     if count > len(taken) or last.at_ms < taken[count - 1]:
         return False
     if count < len(taken) and taken[count] < last.since_ms:
         return False
     rest = [touch.began.since_ms for touch in landings[count:]]
-    return not rest or (count < len(taken) and min(rest) >= max(last.at_ms, taken[count]))
+    if not rest or count == len(taken):
+        return not rest
+    # A hand takes time to go from the felt back to the shuffler, so what had not landed just
+    # before a packet was taken is not the packet before it. This is 0.1 s as shipped.
+    reach_ms = turn.rules.timing.brush_ms // 9
+    return min(rest) >= max(last.at_ms, taken[count] - reach_ms)
 
 
-def _all_firm(live: Round, landings: Sequence[Touch]) -> bool:
-    return all(_firm(live, landings, count) for count in range(1, len(landings)))
+def _all_firm(turn: Turn, landings: Sequence[Touch]) -> bool:
+    return all(_firm(turn, landings, count) for count in range(1, len(landings)))
 
 
-def _misplaced(live: Round, landings: Sequence[Touch]) -> bool:
+def _misplaced(turn: Turn, live: Round, landings: Sequence[Touch]) -> bool:
     planned = planned_places(live)
     served = [touch.place for touch in landings]
     if _could_be_right(live, planned, landings):
@@ -108,7 +113,7 @@ def _misplaced(live: Round, landings: Sequence[Touch]) -> bool:
     if live.all_taken and not set(planned[:-1]) <= touched:
         return True
     return any(
-        set(served[:count]) != set(planned[:count]) and _firm(live, landings, count)
+        set(served[:count]) != set(planned[:count]) and _firm(turn, landings, count)
         for count in range(1, len(served) + 1)
     )
 
@@ -152,7 +157,7 @@ def _could_be_right(live: Round, planned: Sequence[str], landings: Sequence[Touc
 
 
 def _grade(turn: Turn, live: Round, landings: Sequence[Touch]) -> Grade:
-    if [touch.place for touch in landings] != planned_places(live) or not _all_firm(live, landings):
+    if [touch.place for touch in landings] != planned_places(live) or not _all_firm(turn, landings):
         return "inconclusive"
     # A presence sensor sees a place's first card, and none after it.
     return "assumed" if turn.rules.game.deal.method == "card-by-card" else "verified"
@@ -175,7 +180,7 @@ def _diagnose(turn: Turn, live: Round, landings: Sequence[Touch]) -> None:
     else:
         code, what = _wrong_order(seats, planned[:-1])
         whole = live.all_taken and not skipped and served[-1] == DEALER
-        if whole and turn.rules.game.deal.method == "packets" and _all_firm(live, landings):
+        if whole and turn.rules.game.deal.method == "packets" and _all_firm(turn, landings):
             turn.record(HandsDealt(hands=_hands(turn, served)))
             turn.deviate(code, what)
         else:
