@@ -36,6 +36,8 @@ GAMES = ("four-card-poker", "crazy-4-poker")
 _ROUNDS_TO_RECOVER = 3
 # Longer than any message is delayed, with time for the resends after it.
 _REST_S = 16.0
+# At 4 most rounds meet a restart. Calm shifts let whole rounds, and their mistakes, run unbroken.
+_STRENGTHS = (0.25, 0.25, 0.25, 0.5, 0.5, 1, 1, 4)
 _BLINDING = ("restart", "device-fault", "source-lost", "device-warning")
 
 
@@ -96,7 +98,7 @@ class Work:
     async def make_trouble(self) -> None:
         """Shifts differ in which faults are common, so that one kind does not mask another."""
         rng = self._random("strengths")
-        disks, messages, equipment = (rng.choice((1, 2, 4)) for _ in range(3))
+        disks, messages, equipment = (rng.choice(_STRENGTHS) for _ in range(3))
         self.gremlin.strength, self._network.strength = disks, messages
         self._saboteur.start(equipment)
         await asyncio.wait([self.floor.spawn(self._deal(table)) for table in self.tables.values()])
@@ -141,7 +143,7 @@ class Work:
 
     async def _deal(self, table: SoakTable) -> None:
         rng = self._random(f"plans/{table.id}")
-        most = max(2, self._shift.rounds // 25) if self._rests(table) else self._left
+        most = max(2, self._shift.rounds // 60) if self._rests(table) else self._left
         for _ in range(most):
             if not self._left:
                 return
