@@ -12,11 +12,10 @@ from datetime import datetime
 from pathlib import Path
 from unittest import mock
 
-from click.testing import CliRunner
 from structlog.testing import capture_logs
 
+from tests.support.command_line import upcard
 from tests.support.journals import tamper
-from upcard.cli.main import main
 from upcard.contract.base import Person
 from upcard.contract.commands import SignIn
 from upcard.journal.chain import link
@@ -45,10 +44,6 @@ class Day:
 
     folder: Path
     rounds: dict = field(default_factory=dict)
-
-
-def upcard(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def simulate(folder, script, *, seed=1):

@@ -19,8 +19,8 @@ from tests.audit.day import (
     plan,
     rewrite,
     simulate,
-    upcard,
 )
+from tests.support.command_line import upcard
 from upcard.audit import dispute
 from upcard.audit.history import History
 from upcard.journal.reader import JournalReader

@@ -21,9 +21,9 @@ from tests.audit.day import (
     set_clock,
     sheet,
     simulate,
-    upcard,
 )
 from tests.display.browsers import chromium
+from tests.support.command_line import upcard
 from tests.support.journals import tamper
 from upcard.audit.days import HOUR_MS, Calendar
 from upcard.audit.report.play import tail_chance

@@ -14,7 +14,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.audit.day import CARD, PACE, bodies, drained, plan, sheet, simulate, upcard
+from tests.audit.day import CARD, PACE, bodies, drained, plan, sheet, simulate
+from tests.support.command_line import upcard
 from upcard.contract import commands as do
 from upcard.journal.reader import JournalReader
 from upcard.journal.writer import Journal

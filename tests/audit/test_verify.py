@@ -15,8 +15,8 @@ from tests.audit.day import (
     rewrite,
     sheet,
     simulate,
-    upcard,
 )
+from tests.support.command_line import upcard
 from tests.support.journals import tamper
 from upcard.audit import shelf
 from upcard.journal.reader import JournalReader

@@ -4,10 +4,9 @@ import stat
 import threading
 
 import pytest
-from click.testing import CliRunner
 
+from tests.support.command_line import upcard
 from tests.support.journals import play, played, tamper
-from upcard.cli.main import main
 from upcard.journal.reader import JournalReader
 from upcard.journal.writer import Journal
 from upcard.pool.ledger import Ledger
@@ -17,10 +16,6 @@ from upcard.pool.template import pool_toml
 from upcard.table.recovery import recover
 from upcard.table.settings import load_table
 from upcard.table.template import table_toml
-
-
-def upcard(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 class Pc:

@@ -4,15 +4,14 @@ import subprocess
 
 import pytest
 import trustme
-from click.testing import CliRunner
 
-from upcard.cli.main import main
+from tests.support.command_line import upcard
 from upcard_config.reader import SettingsFile
 from upcard_drivers.mqtt import MqttSettings
 
 
 def broker(*arguments):
-    return CliRunner().invoke(main, ["broker", *map(str, arguments)], catch_exceptions=False)
+    return upcard("broker", *arguments)
 
 
 @pytest.fixture

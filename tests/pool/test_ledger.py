@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.pool.floor import SEED, START_MS, royal, straight_flush, write_pool
+from tests.support.journals import tamper
 from upcard.contract.pool import Anchor, Award, Contribute, Request
 from upcard.journal.records import ChainBroken, JournalRefused
 from upcard.pool.accounts import Transfer
@@ -38,14 +39,6 @@ async def a_day(floor):
     await table.ask(Anchor(journal="j1", round=3, seq=70, head="abc"))
     await floor.stop()
     return floor.settings.ledger_path
-
-
-def tamper(path, *statements):
-    with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        for verb in ("update", "delete", "replace"):
-            connection.execute(f"DROP TRIGGER IF EXISTS entries_no_{verb}")
-        for statement in statements:
-            connection.execute(statement)
 
 
 async def test_each_period_rolls_forward_to_the_cent(floor):
@@ -119,7 +112,7 @@ async def test_a_reader_sees_one_moment_while_the_pool_plays_on(floor):
 )  # fmt: skip
 async def test_a_tampered_ledger_is_named_refused_and_left_alone(floor, statements, seq):
     path = await a_day(floor)
-    tamper(path, *statements)
+    tamper(path, ";".join(statements))
     content = path.read_bytes()
 
     with pytest.raises(ChainBroken):

@@ -12,11 +12,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from tests.pool.floor import MANAGER, SEED, SUPERVISOR, TERMS, royal, write_pool
 from tests.support.brokers import PATIENCE_S, connected, running_mosquitto, until
-from upcard.cli.main import main
+from tests.support.command_line import upcard
 from upcard.contract import topics
 from upcard.contract.base import Status
 from upcard.contract.pool import Answer, Contribute, Join, Request
@@ -26,10 +25,6 @@ from upcard.staff.roster import add_person
 from upcard_sim.processes import free_port, start_upcard
 
 BOTH = "50\n246813\n\nBADGE-90\n"
-
-
-def upcard(*arguments, typed=""):
-    return CliRunner().invoke(main, list(map(str, arguments)), input=typed, catch_exceptions=False)
 
 
 def meter_cents(path):

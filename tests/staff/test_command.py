@@ -1,7 +1,6 @@
 import pytest
-from click.testing import CliRunner
 
-from upcard.cli.main import main
+from tests.support.command_line import upcard
 from upcard.contract.base import Person
 from upcard.contract.commands import Credential
 from upcard.staff.roster import Roster, add_person
@@ -15,9 +14,7 @@ def path(tmp_path):
 
 
 def staff(verb, path, *arguments, typed=""):
-    return CliRunner().invoke(
-        main, ["staff", verb, str(path), *arguments], input=typed, catch_exceptions=False
-    )
+    return upcard("staff", verb, path, *arguments, typed=typed)
 
 
 def test_a_badge_enrolled_with_an_aim_identifier_is_known_to_a_table_that_removes_it(path):
