@@ -13,13 +13,13 @@ reproduces a run. In real time they are processes, on pseudo-terminals and a rea
 import asyncio
 import contextlib
 import random
-import time
 import tomllib
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from upcard import clock
 from upcard.journal.writer import Journal
 from upcard.pool.ledger import Ledger
 from upcard.pool.service import PoolService
@@ -231,7 +231,7 @@ class RealFloor(Floor):
         self.broker = broker
 
     def wall_ms(self) -> int:
-        return time.time_ns() // 1_000_000
+        return clock.wall_ms()
 
     def client(self, name: str) -> Bus:
         return MqttBus(MqttSettings(port=self.broker.port), f"upcard-sim-{name}")

@@ -142,7 +142,7 @@ def test_a_fresh_journal_with_every_kind_of_event_verifies(tmp_path, monkeypatch
     simulate(floor, with_antennas)
     upcard("backup", floor / JOURNAL, tmp_path / "backup")
     [backup] = (tmp_path / "backup").iterdir()
-    monkeypatch.setattr("upcard.cli.restore.now_ms", lambda: 1_767_270_000_000)
+    monkeypatch.setattr("upcard.cli.restore.wall_ms", lambda: 1_767_270_000_000)
     upcard("restore", backup, floor / "table-1.toml", "--replace")
     simulate(floor, with_a_shoe, seed=2)
     for name in (JOURNAL, LEDGER):

@@ -187,7 +187,7 @@ def test_what_was_lost_in_a_restore_is_named_as_such(tmp_path):
         await table.controller.kill()
         [early] = (backups / "early").iterdir()
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("upcard.cli.restore.now_ms", floor.wall_ms)
+            patch.setattr("upcard.cli.restore.wall_ms", floor.wall_ms)
             assert upcard("restore", early, table.settings.path, "--replace").exit_code == 0
         await table.controller.start()
         await asyncio.sleep(5)
@@ -219,14 +219,14 @@ def test_what_a_restored_ledger_lost_is_named_as_such(copy, ledger, tmp_path, mo
     upcard("backup", ledger, tmp_path / "early")
     [early] = (tmp_path / "early").iterdir()
 
-    monkeypatch.setattr("upcard.cli.restore.now_ms", lambda: ended_ms)
+    monkeypatch.setattr("upcard.cli.restore.wall_ms", lambda: ended_ms)
     upcard("restore", early, copy / "pool.toml", "--replace")
     said = verified(copy)
     assert "1 request lost in a restore of the ledger" in said
     assert "its last records were lost in a restore" in said
 
     # A restore excuses nothing that was answered long after it.
-    monkeypatch.setattr("upcard.cli.restore.now_ms", lambda: ended_ms - 7_200_000)
+    monkeypatch.setattr("upcard.cli.restore.wall_ms", lambda: ended_ms - 7_200_000)
     upcard("restore", early, copy / "pool.toml", "--replace")
     assert "it lacks request" in fault(copy)
 

@@ -10,9 +10,10 @@ import pytest
 from tests.display import scenes
 from tests.display.stage import Stage
 from tests.support.brokers import until
+from upcard.clock import wall_ms
 from upcard.contract import topics
 from upcard.display import door, hub
-from upcard.display.pairing import CODE_LIFE_MS, now_ms
+from upcard.display.pairing import CODE_LIFE_MS
 from upcard.display.passes import Passes
 from upcard.display.site import NOT_ADMITTED
 from upcard_sim.staff import DEALER_1, SUPERVISOR_1
@@ -150,11 +151,11 @@ async def test_codes_and_sign_ins_run_out_but_a_pairing_lasts(visitor, monkeypat
     await visitor.pair()
     await visitor.sign_in("pit", SUPERVISOR_1)
 
-    monkeypatch.setattr(door, "now_ms", lambda: now_ms() + CODE_LIFE_MS)
+    monkeypatch.setattr(door, "wall_ms", lambda: wall_ms() + CODE_LIFE_MS)
     assert await visitor.pair(code=code) == 401
     assert await visitor.is_fed("pit")
 
-    monkeypatch.setattr(door, "now_ms", lambda: now_ms() + door.SHIFT_MS)
+    monkeypatch.setattr(door, "wall_ms", lambda: wall_ms() + door.SHIFT_MS)
     assert not await visitor.is_fed("pit")
     assert await visitor.is_fed(TERMINAL)
 

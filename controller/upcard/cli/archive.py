@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from upcard.cli.stored import now_ms, stored_at
+from upcard.cli.stored import stored_at
+from upcard.clock import wall_ms
 from upcard.journal.archive import archive, first_round_since
 from upcard.journal.copies import JOURNALS
 from upcard_config.errors import UserError
@@ -44,7 +45,7 @@ def command(
             f"{source}: a ledger is never archived, since it must know every request that it has "
             "answered. Name a table's settings or journal."
         )
-    keep_from = before_round or first_round_since(path, now_ms() - (keep_days or 0) * DAY_MS)
+    keep_from = before_round or first_round_since(path, wall_ms() - (keep_days or 0) * DAY_MS)
     moved = archive(path, folder or path.parent, before_round=keep_from)
     if moved is None:
         click.echo(f"{path}: nothing to move, with round {keep_from} and later ones kept.")

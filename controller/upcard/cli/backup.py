@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from upcard.cli.stored import now_ms, reach, stored_at
+from upcard.cli.stored import reach, stored_at
+from upcard.clock import wall_ms
 from upcard.journal.copies import back_up
 
 
@@ -20,5 +21,5 @@ def command(source: Path, folder: Path) -> None:
       upcard backup /etc/upcard/table.toml /mnt/backups
     """
     path, kind = stored_at(source)
-    copy, contents = back_up(path, folder, kind, now_ms())
+    copy, contents = back_up(path, folder, kind, wall_ms())
     click.echo(f"{copy}: the {kind.form.name} of {contents.owner}, checked, {reach(contents)}.")

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 import structlog
 
-from upcard.display.pairing import now_ms, pairing_link
+from upcard.clock import wall_ms
+from upcard.display.pairing import pairing_link
 from upcard.display.passes import PIT, Passes, terminal
 from upcard.display.server import connect, serving
 from upcard.display.settings import DisplaySettings, load_display
@@ -60,7 +61,7 @@ def command(settings_file: Path, pair: str | None, unpair: str | None, screens: 
 
 
 def _list_screens(passes: Passes) -> None:
-    current = passes.current(now_ms())
+    current = passes.current(wall_ms())
     for each in current:
         how = {"code": "unused code", "paired": "paired"}.get(each.kind, f"staff {each.staff}")
         since = datetime.fromtimestamp(each.issued_ms / 1000).astimezone()

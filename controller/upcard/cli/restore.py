@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from upcard.cli.stored import now_ms, reach, stored_for
+from upcard.cli.stored import reach, stored_for
+from upcard.clock import wall_ms
 from upcard.journal.copies import JOURNALS, restore
 from upcard_config.errors import UserError
 
@@ -33,7 +34,7 @@ def command(backup: Path, settings: Path, replace: bool) -> None:
         raise UserError(f"{backup}: this is an archive, of old rounds only. Name a backup.")
     stored = stored_for(settings)
     contents, aside = restore(
-        backup, stored.path, stored.kind, now_ms(), owner=stored.owner, replace=replace
+        backup, stored.path, stored.kind, wall_ms(), owner=stored.owner, replace=replace
     )
     if aside:
         click.echo(f"{aside}: the {stored.kind.form.name} that was there, set aside.")

@@ -3,7 +3,6 @@ import contextlib
 import gc
 import secrets
 import signal
-import time
 from pathlib import Path
 from random import SystemRandom
 
@@ -14,6 +13,7 @@ from upcard.logs import configure_logging
 
 # isort: split
 from upcard.cli.edges import require_house_edge
+from upcard.clock import wall_ms
 from upcard.journal.writer import Journal
 from upcard.table.controller import Controller
 from upcard.table.settings import TableSettings, load_table
@@ -52,7 +52,7 @@ async def _run(settings: TableSettings, journal: Journal) -> None:
         bus=_bus(settings),
         journal=journal,
         boot=secrets.token_hex(6),
-        wall_ms=lambda: time.time_ns() // 1_000_000,
+        wall_ms=wall_ms,
         random=SystemRandom(),
     )
     with contextlib.ExitStack() as stack:

@@ -1,6 +1,5 @@
 """What `backup`, `restore` and `archive` share: which journal or ledger an argument means."""
 
-import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -56,10 +55,6 @@ def stored_at(path: Path) -> tuple[Path, Kind]:
         return path, LEDGERS if ".ledger" in path.name else JOURNALS
     stored = stored_for(path)
     return stored.path, stored.kind
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
 
 
 def reach(contents: Contents) -> str:

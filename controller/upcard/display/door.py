@@ -8,10 +8,11 @@ import structlog
 from aiohttp import web
 from pydantic import Field
 
+from upcard.clock import wall_ms
 from upcard.contract.base import Model, Role
 from upcard.contract.commands import Credential
 from upcard.display.guard import Refusal, read_body
-from upcard.display.pairing import now_ms, redeem
+from upcard.display.pairing import redeem
 from upcard.display.passes import PIT, Pass, Passes
 from upcard.display.settings import DisplaySettings
 from upcard.staff.file import read_staff
@@ -37,7 +38,7 @@ class Door:
 
     def admits(self, request: web.Request, page: str) -> bool:
         """Asked afresh each time, so that unpairing or removing a person takes effect at once."""
-        found = self._passes.find(self._secret(request, page), now_ms())
+        found = self._passes.find(self._secret(request, page), wall_ms())
         if found is None or found.page != page:
             return False
         if found.kind == "signed-in":
@@ -66,7 +67,7 @@ class Door:
         return response
 
     def _pair(self, code: str, page: str, address: str | None) -> str:
-        secret = redeem(self._passes, code, page, now_ms())
+        secret = redeem(self._passes, code, page, wall_ms())
         if secret is None:
             message = "That pairing code is wrong, used, expired, or for another page."
             raise Refusal(401, "not-recognised", message)
@@ -74,7 +75,7 @@ class Door:
         return secret
 
     def _sign_in(self, credential: Credential, page: str, address: str | None) -> str:
-        at_ms = now_ms()
+        at_ms = wall_ms()
         try:
             person = self._roster.identify(credential, at_ms, source=address or "")
         except NotRecognised as error:

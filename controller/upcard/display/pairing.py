@@ -1,8 +1,8 @@
 """A pairing code turns one browser, once, into one table's terminal or into the pit's screen."""
 
 import secrets
-import time
 
+from upcard.clock import wall_ms
 from upcard.display.passes import PIT, Pass, Passes, terminal
 from upcard.display.settings import DisplaySettings
 
@@ -11,10 +11,6 @@ CODE_LIFE_MS = 3_600_000
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _LENGTH = 12
 _AS_MEANT = str.maketrans("OIL", "011", "- ")
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
 
 
 def new_code(passes: Passes, page: str, at_ms: int) -> str:
@@ -37,5 +33,5 @@ def redeem(passes: Passes, typed: str, page: str, at_ms: int) -> str | None:
 def pairing_link(settings: DisplaySettings, table: str | None) -> str:
     """For that table's terminal; or, with no table, for the pit."""
     page = terminal(table) if table else PIT
-    code = new_code(Passes(settings.display.data_dir), page, now_ms())
+    code = new_code(Passes(settings.display.data_dir), page, wall_ms())
     return f"{settings.url}/{page}#pair={code}"

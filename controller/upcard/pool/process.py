@@ -4,10 +4,10 @@ import asyncio
 import contextlib
 import secrets
 import signal
-import time
 
 import structlog
 
+from upcard.clock import wall_ms
 from upcard.pool.desk import Desk
 from upcard.pool.ledger import Ledger
 from upcard.pool.service import PoolService
@@ -25,7 +25,7 @@ def create_ledger(settings: PoolSettings) -> None:
         raise UserError(
             f"{settings.ledger_path}: this pool already has a ledger. Run it without --create."
         )
-    Ledger.open(settings, _wall_ms()).close()
+    Ledger.open(settings, wall_ms()).close()
 
 
 def run_pool(settings: PoolSettings) -> None:
@@ -38,7 +38,7 @@ def run_pool(settings: PoolSettings) -> None:
             f"`upcard pool {settings.path} --create` once."
         )
     # The loop waits for its threads as it ends, so the ledger closes after any commit under way.
-    with Ledger.open(settings, _wall_ms()) as ledger:
+    with Ledger.open(settings, wall_ms()) as ledger:
         asyncio.run(_serve(settings, ledger))
     log.info("pool stopped", pool=settings.id)
 
@@ -53,11 +53,11 @@ async def _serve(settings: PoolSettings, ledger: Ledger) -> None:
         ledger,
         bus,
         boot=secrets.token_hex(6),
-        wall_ms=_wall_ms,
+        wall_ms=wall_ms,
         offload=asyncio.to_thread,
         on_beat=lambda: notify("WATCHDOG=1"),
     )
-    async with Desk(Roster(settings.staff_file), service.change, _wall_ms).open(
+    async with Desk(Roster(settings.staff_file), service.change, wall_ms).open(
         settings.socket_path
     ):
         serving = asyncio.create_task(service.run())
@@ -71,7 +71,3 @@ async def _serve(settings: PoolSettings, ledger: Ledger) -> None:
         except* UserError as errors:
             raise errors.exceptions[0] from None
         notify("STOPPING=1")
-
-
-def _wall_ms() -> int:
-    return time.time_ns() // 1_000_000

@@ -4,12 +4,12 @@ import logging
 import random
 import signal
 import threading
-import time
 from concurrent.futures import CancelledError
 from pathlib import Path
 
 import click
 
+from upcard.clock import wall_ms
 from upcard.game.library import shipped_games
 from upcard.logs import configure_logging
 from upcard.table.template import RIGS
@@ -59,7 +59,7 @@ def command(game: str, rig: str, tcp: bool, data_dir: Path | None) -> None:
 
 async def _serve(folder: Path, game: str, rig: str, tcp: bool) -> None:
     async with RealBench(folder / "ports") as bench:
-        now_ms = time.time_ns() // 1_000_000
+        now_ms = wall_ms()
         equipment = Equipment(
             bench, Pace(1, random.Random()), seed=str(now_ms), first_shuffle=now_ms
         )
