@@ -1,5 +1,7 @@
 """What staff can ask of a table. The table checks the role itself."""
 
+import json
+import re
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
@@ -7,11 +9,12 @@ from pydantic import ConfigDict, Field
 from upcard.contract.base import Message, Model, Ruling
 
 MAX_STAKE_CENTS = 100_000_000
+_NAME_PATTERN = r"^[A-Za-z0-9_.:-]{1,64}$"
 
 Card = Annotated[str, Field(pattern=r"^[2-9TJQKA][cdhs]$")]
 Seat = Annotated[int, Field(ge=1, le=7)]
 Place = Annotated[str, Field(pattern=r"^(dealer|seat[1-7])$")]
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.:-]{1,64}$")]
+Name = Annotated[str, Field(pattern=_NAME_PATTERN)]
 Text = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f-\x9f]+$", max_length=300)]
 
 
@@ -198,3 +201,12 @@ class Reply(Message):
     ok: bool
     code: str = ""
     message: str = ""
+
+
+def id_in(payload: bytes) -> str:
+    """The id in a malformed command or request, so that its sender can match the refusal to it."""
+    try:
+        found = json.loads(payload)["id"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return ""
+    return found if isinstance(found, str) and re.fullmatch(_NAME_PATTERN, found) else ""

@@ -1,11 +1,11 @@
 """What gets in: a request of a sane size, at a sane rate, that this release can read."""
 
-import json
 import re
 from dataclasses import dataclass
 
 from pydantic import ValidationError
 
+from upcard.contract.commands import id_in
 from upcard.contract.pool import MAX_REQUEST_BYTES, Answer, Request
 from upcard.contract.topics import ID_PATTERN
 from upcard.pool.book import MAX_TABLES
@@ -16,7 +16,6 @@ BURST_REQUESTS = 1000
 REQUESTS_PER_S = 10
 
 _TABLE_ID = re.compile(ID_PATTERN)
-_REQUEST_ID = re.compile(r"[A-Za-z0-9_.:-]{1,64}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,14 +86,6 @@ def _unreadable(table: str, payload: bytes, error: ValidationError) -> Stopped:
         )
     place = ".".join(map(str, problems[0]["loc"][:3])) or "its JSON"
     message = f"A request could not be read, at {place}."
-    request_id = _request_id(payload)
+    request_id = id_in(payload)
     answer = Answer(id=request_id, ok=False, code="malformed", message=message)
     return Stopped(table, "malformed", message, answer if request_id else None)
-
-
-def _request_id(payload: bytes) -> str:
-    try:
-        request_id = json.loads(payload)["id"]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return ""
-    return request_id if isinstance(request_id, str) and _REQUEST_ID.fullmatch(request_id) else ""

@@ -1,8 +1,6 @@
 """Commands that arrive over MQTT. Nothing in one is trusted, and none can stop the controller."""
 
 import asyncio
-import json
-import re
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +9,7 @@ from pydantic import ValidationError
 
 from upcard.contract import topics
 from upcard.contract.base import MAX_COMMAND_BYTES, Person
-from upcard.contract.commands import Command, Credential, Reply
+from upcard.contract.commands import Command, Credential, Reply, id_in
 from upcard.round.inputs import Refused
 from upcard.table.desk import BUSY, Desk
 from upcard.table.inbox import Sender
@@ -22,7 +20,6 @@ from upcard_drivers.bus import Bus, Delivery
 MAX_AGE_MS = 30_000
 # More than the throttles let through in twice that age, so no id is forgotten while it is fresh.
 _IDS_KEPT = 4096
-_ID = re.compile(r"[A-Za-z0-9_.:-]{1,64}")
 
 
 class Remote:
@@ -45,7 +42,8 @@ class Remote:
         except Refused as refused:
             self._desk.refuse("mqtt", refused)
             if self._refusing.allows(self._now_ms()):
-                self._send(_reply(command.id if command else _id_in(delivery.payload), refused))
+                head = delivery.payload[:MAX_COMMAND_BYTES]
+                self._send(_reply(command.id if command else id_in(head), refused))
 
     async def run(self) -> None:
         """Checking a PIN is slow on purpose, so it happens here and not on the round's path."""
@@ -113,15 +111,6 @@ def _parse(delivery: Delivery) -> Command:
         path = first["loc"][:-1] if first["type"] == "extra_forbidden" else first["loc"]
         place = ".".join(map(str, path)) or "the message"
         raise Refused("malformed", f"That is not a command: {place}: {first['type']}.") from None
-
-
-def _id_in(payload: bytes) -> str:
-    """So that whoever sent a malformed command can match the reply to it."""
-    try:
-        found = json.loads(payload[:MAX_COMMAND_BYTES])["id"]
-    except (ValueError, TypeError, KeyError, RecursionError):
-        return ""
-    return found if isinstance(found, str) and _ID.fullmatch(found) else ""
 
 
 def _without_secret(command: Command) -> Command:
