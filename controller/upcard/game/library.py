@@ -7,7 +7,8 @@ from pathlib import Path
 import upcard_config
 from upcard.game.rules import Game
 from upcard_config.errors import UserError
-from upcard_config.reader import read_settings
+from upcard_config.problems import match
+from upcard_config.reader import SettingsError, SettingsFile, read_settings
 
 SHIPPED = Path(upcard_config.__file__).parent / "games"
 
@@ -31,3 +32,22 @@ def load_game(name_or_path: str | Path, folder: Path | None = None) -> Game:
             + f"Give the path of a game file, or one of {', '.join(shipped_games())}."
         )
     return read_settings(path, Game)
+
+
+def read_game(file: SettingsFile, section: str, *, respell: bool = False) -> Game | None:
+    """The game that a section names, or None with its problems noted in `file`.
+
+    With `respell`, a shipped name may be in any case and have any word separator.
+    """
+    name = file.get(section, "game")
+    if not isinstance(name, str | int):
+        return None
+    shipped = match(str(name), shipped_games()) if respell else None
+    try:
+        return load_game(shipped or str(name).strip(), file.folder)
+    except SettingsError as error:
+        file.complain((section, "game"), "the game's file cannot be used. See its problems below.")
+        file.include(error)
+    except UserError as error:
+        file.complain((section, "game"), str(error))
+    return None

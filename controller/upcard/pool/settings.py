@@ -11,12 +11,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from upcard.contract.base import Model
 from upcard.fields import Currency, DisplayName, GamingDay, Id, Locale, Text
-from upcard.game.library import load_game
+from upcard.game.library import read_game
 from upcard.game.money import Money
 from upcard.game.rules import Game
 from upcard.pool.terms import PPM_PER_PERCENT, Purse, Terms
-from upcard_config.errors import UserError
-from upcard_config.reader import Key, SettingsError, SettingsFile
+from upcard_config.reader import Key, SettingsFile
 from upcard_drivers.mqtt import MqttSettings
 
 _PERCENT = re.compile(r"([0-9]{1,3}(?:\.[0-9]{1,4})?|\.[0-9]{1,4}) ?(%?)")
@@ -106,7 +105,7 @@ def read_pool(file: SettingsFile) -> PoolSettings:
         raise file.error()
     file.expect_sections(SECTIONS)
     pool = file.validate(PoolSection, "pool")
-    game = _read_game(file)
+    game = read_game(file, "pool")
     meter = file.validate(MeterSection, "meter")
     mqtt = file.validate(MqttSettings, "mqtt")
     gaming_day = file.validate(GamingDay, "gaming_day")
@@ -129,20 +128,6 @@ def read_pool(file: SettingsFile) -> PoolSettings:
         mqtt=mqtt,
         gaming_day=gaming_day,
     )
-
-
-def _read_game(file: SettingsFile) -> Game | None:
-    name = file.get("pool", "game")
-    if not isinstance(name, str | int):
-        return None
-    try:
-        return load_game(str(name).strip(), file.folder)
-    except SettingsError as error:
-        file.complain(("pool", "game"), "the game's file cannot be used. See its problems below.")
-        file.include(error)
-    except UserError as error:
-        file.complain(("pool", "game"), str(error))
-    return None
 
 
 def _conflicts(meter: MeterSection) -> Iterator[tuple[Key, str]]:

@@ -7,16 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from upcard.fields import GamingDay
-from upcard.game.library import load_game, shipped_games
+from upcard.game.library import read_game
 from upcard.game.rules import Game
 from upcard.round.rules import Awards, Procedure, Rules, Timing
 from upcard.table import settings_policy as policy
 from upcard.table import settings_wiring as wiring
 from upcard.table.settings_devices import read_devices, rig_of
 from upcard.table.settings_sections import ProgressiveSection, TableSection
-from upcard_config.errors import UserError
-from upcard_config.problems import match
-from upcard_config.reader import SettingsError, SettingsFile
+from upcard_config.reader import SettingsFile
 from upcard_drivers.device import DeviceSettings
 from upcard_drivers.mqtt import MqttSettings
 
@@ -77,7 +75,7 @@ def load_table(path: Path, *, without_maps: bool = False) -> TableSettings:
 def read_table(file: SettingsFile) -> TableSettings:
     file.expect_sections(SECTIONS)
     table = file.validate(TableSection, "table")
-    game = _read_game(file)
+    game = read_game(file, "table", respell=True)
     mqtt = file.optional(MqttSettings, "mqtt")
     progressive = file.optional(ProgressiveSection, "progressive")
     gaming_day = file.validate(GamingDay, "gaming_day")
@@ -102,20 +100,6 @@ def read_table(file: SettingsFile) -> TableSettings:
         devices=devices,
         rules=rules,
     )
-
-
-def _read_game(file: SettingsFile) -> Game | None:
-    name = file.get("table", "game")
-    if not isinstance(name, str | int):
-        return None
-    try:
-        return load_game(match(str(name), shipped_games()) or str(name).strip(), file.folder)
-    except SettingsError as error:
-        file.complain(("table", "game"), "the game's file cannot be used. See its problems below.")
-        file.include(error)
-    except UserError as error:
-        file.complain(("table", "game"), str(error))
-    return None
 
 
 def _read_rules(
