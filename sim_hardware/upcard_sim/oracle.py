@@ -74,10 +74,6 @@ def strength(cards: Sequence[str]) -> Strength:
     return max(_four_cards(four) for four in combinations(cards, 4))
 
 
-def aces_or_better(cards: Sequence[str]) -> bool:
-    return strength(cards) >= (PAIR, ACE)
-
-
 def five_card_line(cards: Sequence[str]) -> str:
     """The hand's name in ordinary poker."""
     ranks, shape = _ranks_by_count(cards)

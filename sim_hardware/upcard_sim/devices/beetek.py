@@ -2,8 +2,6 @@
 
 from upcard_sim.devices.base import Device
 
-BAUD = 9600
-
 
 class Shoe(Device):
     def draw(self, card: str, *, read: bool = True) -> None:
@@ -13,9 +11,6 @@ class Shoe(Device):
         else:
             self._say("[Manual Burn Cards]<Game>")
             self._say("[Manual Burn Cards]<Alarm:E3 Card Not Read>")
-
-    def warn(self, code: int) -> None:
-        self._say(f"<W0x{code:02X}>")
 
     def _say(self, line: str) -> None:
         self.send(f" {line} \r\n".encode())

@@ -53,7 +53,6 @@ class Reader(Device):
         self._rng = rng
         self._address = address
         self._tags: defaultdict[int, tuple[str, ...]] = defaultdict(tuple)
-        self._overheard: defaultdict[int, list[tuple[Reader, int]]] = defaultdict(list)
         self._antenna = 1
         self._quiet: set[str] = set()
         self._unsent: list[str] = []
@@ -62,14 +61,6 @@ class Reader(Device):
     def lay(self, antenna: int, tags: Iterable[str]) -> None:
         """These tags, and no others, now lie on the antenna."""
         self._tags[antenna] = tuple(sorted(tags))
-
-    def tags(self, antenna: int) -> tuple[str, ...]:
-        return self._tags[antenna]
-
-    def adjoin(self, antenna: int, other: "Reader", other_antenna: int) -> None:
-        """One of this reader's antennas lies beside one of another's."""
-        self._overheard[antenna].append((other, other_antenna))
-        other._overheard[other_antenna].append((self, antenna))
 
     def receive(self, data: bytes) -> None:
         self._heard += data
@@ -114,8 +105,6 @@ class Reader(Device):
     def _listen(self) -> list[str]:
         chance, here = self._rng.random, self._antenna
         beside = self._tags[here - 1] + self._tags[here + 1]
-        for reader, antenna in self._overheard[here]:
-            beside += reader.tags(antenna)
         if chance() < self.reception.blank:
             return []
         own = [tag for tag in self._tags[here] if chance() >= self.reception.miss]

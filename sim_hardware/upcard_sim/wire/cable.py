@@ -53,7 +53,6 @@ class Cable:
         self.on_arrival: Callable[[bytes], None] | None = None
         self.on_request: Callable[[bytes], None] | None = None
         self.plugged = True
-        self.bytes_carried = 0
         self.byte_s = byte_s
         self._loop = asyncio.get_running_loop()
         self._host: Callable[[bytes], None] | None = None
@@ -113,7 +112,6 @@ class Cable:
         """`early` saves a timer: the device hears at once, and its answer still comes on time."""
         start_s = max(self._loop.time() + after_s, self._host_line_free_s)
         self._host_line_free_s = start_s + len(data) * self.byte_s
-        self.bytes_carried += len(data)
         heard_s = self._host_line_free_s
         if self.conditions is not CLEAN or self._wrong_baud:
             if self.conditions.echo:
@@ -149,7 +147,6 @@ class Cable:
         if not self._answering:
             self._device_line_free_s = max(self._device_line_free_s, self._loop.time())
         self._device_line_free_s += USB_TRANSFER_S if self.usb else len(data) * self.byte_s
-        self.bytes_carried += len(data)
         self._to_host.append(data)
         self._loop.call_at(self._device_line_free_s + delay_s, self._reach_host, self._to_host)
 
