@@ -31,7 +31,6 @@ class BarcodeSettings(LinkSettings):
         return Abilities(
             deals="cards" if self.use == "shoe" else None,
             scans_cards=self.use == "scanner",
-            reads_badges=self.use != "shoe",
             simulated=simulated,
         )
 

@@ -22,7 +22,6 @@ class Abilities:
 
     deals: Literal["packets", "cards"] | None = None
     scans_cards: bool = False
-    reads_badges: bool = False
     has_keys: bool = False
     spots: frozenset[str] = frozenset()
     chip_antennas: frozenset[str] = frozenset()
