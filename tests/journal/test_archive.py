@@ -6,11 +6,11 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from tests.support.journals import MINUTE_MS, play, played, tamper
+from tests.support.journals import MINUTE_MS, checked_across, play, played, tamper
 from upcard.cli.main import main
 from upcard.journal import archive as archiving
 from upcard.journal.archive import archive
-from upcard.journal.reader import JournalReader, checked_across
+from upcard.journal.reader import JournalReader
 from upcard.journal.records import ChainBroken, JournalRefused
 from upcard.journal.writer import Journal
 

@@ -4,7 +4,8 @@ import contextlib
 import json
 import sqlite3
 
-from upcard.journal.records import CHECKPOINT, Entry
+from upcard.journal import chain
+from upcard.journal.records import CHECKPOINT, ChainBroken, Entry
 from upcard.journal.writer import Journal
 
 MINUTE_MS = 60_000
@@ -22,6 +23,28 @@ def played(path, rounds=12, table="table-1", **options):
     with Journal.open(path, table, durable=False) as journal:
         play(journal, range(1, rounds + 1), **options)
     return path
+
+
+def checked_across(files):
+    """One journal's records from the first, through its archives, backups and live file.
+
+    Files may come in any order, and may overlap if they agree. Raises ChainBroken.
+    """
+    reached = None
+    earlier = []
+    for file in sorted(files, key=lambda file: (file.base[0], file.head[0])):
+        reached = reached or chain.genesis(file.table, file.id)
+        if file.base[0] > reached[0]:
+            cause = f"is missing: records up to {file.base[0]} belong in an archive, not found"
+            raise ChainBroken(file.path, reached[0] + 1, cause)
+        meeting = min(reached[0], file.head[0])
+        if earlier and file.head_at(meeting) != earlier[-1].head_at(meeting):
+            raise ChainBroken(file.path, meeting, f"differs in {earlier[-1].path.name}")
+        for record in file.checked():
+            if record.seq > reached[0]:
+                reached = record.seq, record.hash
+                earlier[:] = [file]
+                yield record
 
 
 def tamper(path, script):

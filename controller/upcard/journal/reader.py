@@ -9,7 +9,7 @@ from typing import Self
 from upcard.journal import chain
 from upcard.journal.chain import Head
 from upcard.journal.database import open_read_only
-from upcard.journal.records import ChainBroken, Record
+from upcard.journal.records import Record
 from upcard.journal.store import FIRST, JOURNAL, LAST, Store
 
 
@@ -78,25 +78,3 @@ class JournalReader:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def checked_across(files: Iterable[JournalReader]) -> Iterator[Record]:
-    """One journal's records from the first, through its archives, backups and live file.
-
-    Files may come in any order, and may overlap if they agree. Raises ChainBroken.
-    """
-    reached: Head | None = None
-    earlier: list[JournalReader] = []
-    for file in sorted(files, key=lambda file: (file.base[0], file.head[0])):
-        reached = reached or chain.genesis(file.table, file.id)
-        if file.base[0] > reached[0]:
-            cause = f"is missing: records up to {file.base[0]} belong in an archive, not found"
-            raise ChainBroken(file.path, reached[0] + 1, cause)
-        meeting = min(reached[0], file.head[0])
-        if earlier and file.head_at(meeting) != earlier[-1].head_at(meeting):
-            raise ChainBroken(file.path, meeting, f"differs in {earlier[-1].path.name}")
-        for record in file.checked():
-            if record.seq > reached[0]:
-                reached = record.seq, record.hash
-                earlier[:] = [file]
-                yield record
