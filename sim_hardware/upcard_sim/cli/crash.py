@@ -8,11 +8,11 @@ from pathlib import Path
 import click
 from rich import box
 from rich.console import Console
-from rich.progress import Progress
 from rich.table import Table
 
 from upcard.logs import configure_logging
 from upcard_sim.bytecode import children_start_compiled
+from upcard_sim.cli.progress import progress_bar
 from upcard_sim.crash.run import crash
 
 MOST_KILLS = 10_000
@@ -41,10 +41,9 @@ def command(kills: int, seed: int, as_json: bool) -> None:
     A violation makes the exit status 1, and the files are then kept.
     """
     configure_logging(logging.ERROR)
-    folder, errors = Path(tempfile.mkdtemp(prefix="upcard-crash-")), Console(stderr=True)
+    folder = Path(tempfile.mkdtemp(prefix="upcard-crash-"))
     try:
-        bar = Progress(console=errors, transient=True, disable=not errors.is_terminal)
-        with children_start_compiled(), bar:
+        with children_start_compiled(), progress_bar() as bar:
             killing = bar.add_task("Killing", total=kills)
             run = asyncio.run(crash(folder, kills, seed, on_kill=lambda: bar.advance(killing)))
         verdict = run.verdict()

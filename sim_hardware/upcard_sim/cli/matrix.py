@@ -5,11 +5,11 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 import click
 from rich import box
 from rich.console import Console
-from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
 from upcard.table.template import RIGS
+from upcard_sim.cli.progress import progress_bar
 from upcard_sim.matrix import CLEAN, ROWS, Shift, Tally, Trial, shifts, tally, work_shift
 from upcard_sim.mistakes import MISTAKES
 
@@ -66,11 +66,10 @@ def command(
 
 def _measure(work: list[Shift]) -> list[Trial]:
     trials: list[Trial] = []
-    errors = Console(stderr=True)
     with ProcessPoolExecutor(min(len(work), os.cpu_count() or 1)) as workers:
         started = [workers.submit(work_shift, shift) for shift in work]
         try:
-            with Progress(console=errors, transient=True, disable=not errors.is_terminal) as bar:
+            with progress_bar() as bar:
                 dealing = bar.add_task("Dealing", total=sum(len(shift.rows) for shift in work))
                 for done in as_completed(started):
                     trials += done.result()

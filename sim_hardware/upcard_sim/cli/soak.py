@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 from rich import box
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from rich.progress import MofNCompleteColumn
 from rich.table import Table
 from rich.text import Text
 
 from upcard_config.errors import UserError
+from upcard_sim.cli.progress import progress_bar
 from upcard_sim.soak.report import CHECKERS, FAULTS, OUTCOMES, Report
 from upcard_sim.soak.run import soak
 from upcard_sim.soak.shift import ROUNDS_IN_A_SHIFT, shifts
@@ -71,9 +72,7 @@ def command(
         work = [work[shift - 1]]
     if keep:
         _make_folder(keep)
-    errors = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+    with progress_bar(MofNCompleteColumn()) as bar:
         dealing = bar.add_task("Dealing", total=sum(each.rounds for each in work))
         report = soak(work, jobs=jobs, keep=keep, on_round=lambda: bar.advance(dealing))
     if as_json:
