@@ -170,7 +170,11 @@ class ShufflerSource(CardSource):
         if not await self._offered(within_s, ("stub",)):
             return False
         self._stub = list(self.shuffler.take_stub())
-        self._out += [deck for deck in self._loaded if deck.name not in self.shuffler.decks]
+        unloaded = [deck for deck in self._loaded if deck.name not in self.shuffler.decks]
+        for deck in unloaded:
+            if deck is not self._live:  # Shuffled, and unloaded whole.
+                deck.last_order = tuple(self._stub)
+        self._out += unloaded
         self._loaded = [deck for deck in self._loaded if deck.name in self.shuffler.decks]
         return True
 
