@@ -26,7 +26,7 @@ def test_a_file_as_people_save_it_gives_the_same_terms(tmp_path):
     clean = load_pool(write_pool(tmp_path))
     path = write_pool(tmp_path, seed='"10,000"', rate="20", reserve_rate='" 3.0 %"', envy='"TRAY"')
     text = path.read_text().replace("[meter]", "[Meter]").replace("\n", "\r\n")
-    path.write_bytes(text.encode("utf-8-sig"))
+    path.write_bytes(text.replace('"four-card-poker"', '"Four Card Poker"').encode("utf-8-sig"))
 
     assert load_pool(path) == clean
 

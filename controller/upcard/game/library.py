@@ -34,15 +34,15 @@ def load_game(name_or_path: str | Path, folder: Path | None = None) -> Game:
     return read_settings(path, Game)
 
 
-def read_game(file: SettingsFile, section: str, *, respell: bool = False) -> Game | None:
+def read_game(file: SettingsFile, section: str) -> Game | None:
     """The game that a section names, or None with its problems noted in `file`.
 
-    With `respell`, a shipped name may be in any case and have any word separator.
+    A shipped name may be in any case and have any word separator.
     """
     name = file.get(section, "game")
     if not isinstance(name, str | int):
         return None
-    shipped = match(str(name), shipped_games()) if respell else None
+    shipped = match(str(name), shipped_games())
     try:
         return load_game(shipped or str(name).strip(), file.folder)
     except SettingsError as error:

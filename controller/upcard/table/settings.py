@@ -75,7 +75,7 @@ def load_table(path: Path, *, without_maps: bool = False) -> TableSettings:
 def read_table(file: SettingsFile) -> TableSettings:
     file.expect_sections(SECTIONS)
     table = file.validate(TableSection, "table")
-    game = read_game(file, "table", respell=True)
+    game = read_game(file, "table")
     mqtt = file.optional(MqttSettings, "mqtt")
     progressive = file.optional(ProgressiveSection, "progressive")
     gaming_day = file.validate(GamingDay, "gaming_day")
