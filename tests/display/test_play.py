@@ -5,9 +5,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from tests.support.brokers import need_mosquitto
 from upcard_config.errors import UserError
+from upcard_sim.cli.main import main
 from upcard_sim.play.hands import Hands
 from upcard_sim.play.moves import Asked
 from upcard_sim.processes import Child, free_port, is_listening
@@ -85,11 +87,21 @@ async def test_what_no_hand_could_do_is_refused_in_words(floor, table, do, detai
         await make(Hands(floor, table), do, **details)
 
 
+def test_a_folder_of_real_settings_is_refused_and_left_alone(tmp_path):
+    (tmp_path / "pool.toml").write_text("a day's work")
+
+    refused = CliRunner().invoke(main, ["play", "--data-dir", str(tmp_path)])
+
+    assert refused.exit_code == 1
+    assert "already holds pool.toml" in refused.stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["a day's work"]
+
+
 def test_the_command_serves_a_table_that_the_manuals_subscriber_can_follow(tmp_path):
     need_mosquitto()
     (script,) = re.findall(r"```python\n(.*?)```", (DOCS / "mqtt.md").read_text(), re.DOTALL)
     port = free_port()
-    argv = [sys.executable, "-m", "upcard_sim", "play", "--port", str(port), "--keep", tmp_path]
+    argv = [sys.executable, "-m", "upcard_sim", "play", f"--port={port}", "--data-dir", tmp_path]
 
     with Child(argv, tmp_path / "play.log") as play:
         play.wait_until(lambda: f"http://127.0.0.1:{port}/felt" in play.output())

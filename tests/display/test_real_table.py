@@ -150,6 +150,7 @@ def test_the_top_card_as_the_sixth_is_held_until_a_supervisor_voids_it(bench):
     expect(bench.terminal.locator(".hold")).to_contain_text("top card")
     expect(bench.pit.locator(".concerns")).to_contain_text("top card")
     expect(bench.sign.locator("#call")).to_have_text("One moment, please")
+    expect(bench.felt.locator("#hint")).to_contain_text("Play is held")
 
     tap(bench.terminal, "Void the round")
     bench.terminal.get_by_label("Or type the reason").fill("<i>Top</i> card turned")

@@ -1,15 +1,15 @@
 import asyncio
-import contextlib
 import logging
 import secrets
-import signal
-import tempfile
 from pathlib import Path
 
 import click
 
+from upcard.game.library import shipped_games
 from upcard.logs import configure_logging
 from upcard_config.errors import UserError
+from upcard_sim.cli.folders import working_folder
+from upcard_sim.cli.running import game_reference, until_stopped
 from upcard_sim.play.site import playroom
 from upcard_sim.processes import is_listening
 from upcard_sim.rigs import FASTEST_PACE
@@ -17,7 +17,12 @@ from upcard_sim.staff import STAFF
 
 
 @click.command()
-@click.option("--game", default="four-card-poker", show_default=True, help="A name or a file.")
+@click.option(
+    "--game",
+    default="four-card-poker",
+    show_default=True,
+    help=f"{', '.join(shipped_games())}, or a game file.",
+)
 @click.option(
     "--rig",
     type=click.Choice(list(FASTEST_PACE), case_sensitive=False),
@@ -27,11 +32,11 @@ from upcard_sim.staff import STAFF
 )
 @click.option("--port", type=click.IntRange(1, 65535), help="On loopback. Default: a free one.")
 @click.option(
-    "--keep",
+    "--data-dir",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Keep the settings, journal, ledger and logs in this folder.",
+    help="Keep the journal, the ledger, the settings and the logs here.",
 )
-def command(game: str, rig: str, port: int | None, keep: Path | None) -> None:
+def command(game: str, rig: str, port: int | None, data_dir: Path | None) -> None:
     """Deal and play on a simulated felt in the browser, beside the real pages.
 
     Your clicks move only simulated chips, cards and cables. A real controller learns of them
@@ -39,19 +44,13 @@ def command(game: str, rig: str, port: int | None, keep: Path | None) -> None:
     """
     if port and is_listening(port):
         raise UserError(f"Port {port} is in use. Choose another, or leave out --port.")
-    if Path(game).is_file():
-        game = str(Path(game).absolute())
-    with tempfile.TemporaryDirectory(prefix="upcard-") as scratch:
-        folder = keep or Path(scratch)
-        with contextlib.suppress(asyncio.CancelledError):
-            asyncio.run(_play(folder, game, rig, port))
+    game = game_reference(game)
+    with working_folder(data_dir, resumes=True) as folder:
+        asyncio.run(until_stopped(_play(folder, game, rig, port)))
 
 
 async def _play(folder: Path, game: str, rig: str, port: int | None) -> None:
     configure_logging(level=logging.ERROR)
-    playing = asyncio.current_task()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, lambda: playing and playing.cancel())
     click.echo("Starting a broker, a pool and a table...")
     async with playroom(folder, game=game, rig=rig, port=port, seed=secrets.randbits(32)) as room:
         click.echo(f"\nThis is a simulation. Open the felt:\n\n  {room.url}\n")

@@ -14,7 +14,9 @@ const HINTS = {
   settling: "Pay as the terminal says, then clear the table.",
 };
 
-function hint({ phase, held, chips, cards }) {
+function hint({ phase, held, chips, cards, lit }) {
+  if (lit.includes("hold"))
+    return "Play is held. Do as the terminal says, with a supervisor's id and PIN from below.";
   if (held.length)
     return "Click a card spot to put the packet down, or one card to make it the sixth.";
   if (phase === "betting" && Object.keys(cards).length)
