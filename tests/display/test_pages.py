@@ -154,7 +154,7 @@ def test_the_pit_asks_for_a_supervisor_and_lists_the_worst_table_first(stage, sc
         "well": {},
         "unplugged": {"devices": [views.DeviceView(name="scanner", online=False, why="no cable")]},
         "jackpot": {"prizes": [scenes.prize("verify")]},
-        "held": {"holds": [scenes.hold(MARKUP)], "dealer": MARKUP},
+        "held": {"holds": [scenes.hold(f"{MARKUP} Call the floor.")], "dealer": MARKUP},
         "silent": {},
     }
     for table, changes in tables.items():
@@ -167,7 +167,7 @@ def test_the_pit_asks_for_a_supervisor_and_lists_the_worst_table_first(stage, sc
     enter_pin(pit, SUPERVISOR_1, "Sign in")
 
     expect(pit.locator("#tables h2")).to_have_text(list(reversed(tables)))
-    expect(pit.locator("[data-table=held] .concerns")).to_contain_text(MARKUP)
+    expect(pit.locator("[data-table=held] .concerns span")).to_have_text(MARKUP)
     expect(pit.locator("[data-table=unplugged]")).to_contain_text("scanner: no cable")
     expect(pit.locator("[data-table=well]")).to_contain_text("31 an hour")
     assert pit.locator("img").count() == 0

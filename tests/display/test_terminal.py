@@ -168,6 +168,7 @@ def test_results_come_in_pay_order_as_money_or_else_as_odds(stage, terminal):
     expect(aces_up).to_have_text("Pay $50")
     expect(terminal.locator("[data-seat='7'] [data-bet=progressive] b")).to_have_text("Pay $40")
     expect(terminal.locator("[data-seat='2'] [data-bet=play] b")).to_have_text("Take $75")
+    expect(terminal.locator(".result.fold [data-bet=ante] b")).to_have_text("Lost $10")
     for width, height in ((800, 480), (1024, 600), (1280, 800)):
         terminal.set_viewport_size({"width": width, "height": height})
         assert spills(terminal, "main, #work, #step") == []

@@ -4,14 +4,16 @@ import { seatHand } from "../common/cards.js";
 import { h } from "../common/dom.js";
 import { betTitle, money, outcome } from "../common/format.js";
 
-function instruction(info, { result, net, hand_over, pays, waiting }) {
+function instruction(info, { result, net, hand_over, pays, waiting }, folded) {
   if (waiting) return "Wait";
   if (result === "push") return "Push";
-  if (result === "lose") return net ? `Take ${money(info, -net)}` : "Take";
+  // A fold's chips were swept before the reveal.
+  const loss = folded ? "Lost" : "Take";
+  if (result === "lose") return net ? `${loss} ${money(info, -net)}` : loss;
   return `Pay ${hand_over == null ? pays : money(info, hand_over)}`;
 }
 
-function payment(info, each) {
+function payment(info, each, folded) {
   const remarks = [
     each.returned > 0 && `return ${money(info, each.returned)}`,
     each.capped && "capped",
@@ -26,7 +28,7 @@ function payment(info, each) {
       title: each.line || null,
     },
     h("small", betTitle(info, each.bet)),
-    h("b", racked ? "No win" : instruction(info, each)),
+    h("b", racked ? "No win" : instruction(info, each, folded)),
     remarks.length > 0 && h("em", remarks.join(", ")),
   );
 }
@@ -43,7 +45,7 @@ function seatRow(info, round, seat, onSeat) {
   const [mark, result] = round.void ? ["↩", "Void"] : outcome(seat.outcome ?? seat.decision);
   const moves = round.void
     ? seat.bets.map((bet) => refund(info, bet))
-    : seat.payments.map((each) => payment(info, each));
+    : seat.payments.map((each) => payment(info, each, seat.outcome === "fold"));
   const net =
     seat.total != null && !round.void && `${seat.total > 0 ? "+" : ""}${money(info, seat.total)}`;
   return h(

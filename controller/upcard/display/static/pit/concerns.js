@@ -3,13 +3,16 @@
 import { words } from "../common/format.js";
 
 const WORST_FIRST = ["offline", "fault", "hold", "prize", "device", "warning"];
+// The dealer's part of a message. Whoever reads this page is the floor.
+const TO_THE_DEALER = / (Call|Tell) the floor\.$/;
 
 export function concerns(state, trouble, clockMs) {
   if (trouble) return [{ kind: "offline", label: "Offline", text: `${trouble}.` }];
   const deviation =
     (kind, label) =>
     ({ message, at_ms }) => {
-      return { kind, label, text: message, minutes: Math.floor((clockMs - at_ms) / 60_000) };
+      const text = message.replace(TO_THE_DEALER, "");
+      return { kind, label, text, minutes: Math.floor((clockMs - at_ms) / 60_000) };
     };
   const warning = (text) => ({ kind: "warning", label: "Warning", text });
   const down = state.devices.filter((device) => !device.online);
