@@ -269,7 +269,11 @@ async def real_floor(
         async with RealBench(folder / "ports") as bench:
             floor = RealFloor(folder, seed, bench, started)
             async with floor.running():
-                yield floor
+                try:
+                    yield floor
+                finally:
+                    # Before the pool, or each journal would end with an outage of it.
+                    await asyncio.gather(*(t.controller.stop() for t in floor.tables.values()))
 
 
 def _first(failure: BaseException) -> BaseException:

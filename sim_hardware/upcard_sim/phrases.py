@@ -64,8 +64,11 @@ class Phrases:
     def result(self, seat: SeatView) -> list[Text]:
         lines = [self.hand(seat.hand)] if seat.hand and seat.hand.cards else []
         lines += [self._win(payment) for payment in seat.payments if payment.result == "win"]
-        for result, verb in (("push", "Leave"), ("lose", "Take")):
-            if bets := [self._title(each.bet) for each in seat.payments if each.result == result]:
+        # Progressive chips were racked at the lock, and a fold's were swept before the reveal.
+        wagers = [each for each in seat.payments if each.bet != "progressive"]
+        loss = "Lost" if seat.outcome == "fold" else "Take"
+        for result, verb in (("push", "Leave"), ("lose", loss)):
+            if bets := [self._title(each.bet) for each in wagers if each.result == result]:
                 lines.append(Text(f"{verb} {', '.join(bets)}", "dim"))
         word, style = _OUTCOMES.get(seat.outcome or "", ("", ""))
         head = Text.assemble(f"Seat {seat.seat}  ", (word.ljust(_OUTCOME_WIDTH), style))
@@ -85,9 +88,8 @@ class Phrases:
         money = "" if payment.hand_over is None else format_money(payment.hand_over)
         pays = [money] if payment.bet == "envy" else [payment.pays, money]
         # Only the progressive is judged on five cards, so only its line differs from the hand's.
-        line = f" ({payment.line.lower()})" if payment.bet == "progressive" else ""
-        said = f"{self._title(payment.bet)}{line} pays {': '.join(filter(None, pays))}"
-        return Text(said, "green")
+        what = payment.line if payment.bet == "progressive" else self._title(payment.bet)
+        return Text(f"{what} pays {': '.join(filter(None, pays))}", "green")
 
     def _cards(self, cards: Iterable[str], style: str = "") -> Text:
         faces = (

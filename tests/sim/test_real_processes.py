@@ -8,6 +8,7 @@ import pytest
 import serial
 
 from tests.support.brokers import connected, need_mosquitto
+from tests.support.command_line import upcard
 from upcard.contract import topics
 from upcard.contract.views import PublicState
 from upcard_sim.plans import RoundPlan, seat
@@ -56,11 +57,13 @@ def test_the_demo_catches_a_mistake_pays_a_jackpot_and_leaves_nothing_running(tm
     told = " ".join(demo.stdout.split())
     assert "/sign/table-1" in told
     assert "HOLD The top card of the second packet was taken." in told
-    assert "Royal flush" in told
+    assert "Seat 6 folded Lost Ante Seat 3" in told
+    assert "Royal flush pays 100% of the meter: 10,000.80" in told
     assert "Envy pays 1,000.00" in told
     assert "Round 3" in told
     assert "Round 4" not in told
-    assert (tmp_path / "table-1.journal.sqlite").exists()
+    report = upcard("report", tmp_path)
+    assert "Outages\nNone." in report.stdout
     assert processes_naming(tmp_path) == []
 
 
