@@ -32,6 +32,12 @@ def as_id(text: str) -> str:
     return text.lower()
 
 
+def as_table_id(text: str) -> str:
+    if as_id(text) == "pit":
+        raise ValueError('"pit" is the name of the pit\'s own page. Use an id such as "pit-1".')
+    return as_id(text)
+
+
 def _one_line(text: str) -> str:
     text = unicodedata.normalize("NFC", " ".join(text.split()))
     if not text.translate(_JOINERS).isprintable():
@@ -78,6 +84,7 @@ def _time_zone(text: str) -> str:
 
 Text = Annotated[str, BeforeValidator(_as_text)]
 Id = Annotated[Text, AfterValidator(as_id)]
+TableId = Annotated[Text, AfterValidator(as_table_id)]
 DisplayName = Annotated[Text, Field(max_length=60), AfterValidator(_one_line)]
 Currency = Annotated[Text, AfterValidator(_currency)]
 Locale = Annotated[Text, AfterValidator(_locale)]

@@ -61,3 +61,12 @@ def test_a_bad_choice_is_explained_and_nothing_is_written(upcard, tmp_path, argu
     assert result.exit_code != 0
     assert cause in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_a_table_may_not_take_the_name_of_the_pits_page(upcard):
+    upcard("init", "--id", "Pit")
+
+    refused = upcard("check", "table.toml")
+
+    assert refused.exit_code == 1
+    assert 'table.id: "pit" is the name of' in refused.stderr

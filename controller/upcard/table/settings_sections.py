@@ -4,13 +4,13 @@ from pathlib import Path
 
 from pydantic import Field
 
-from upcard.fields import Currency, DisplayName, Id, Locale, Text
+from upcard.fields import Currency, DisplayName, Id, Locale, TableId, Text
 from upcard.game.money import Money
 from upcard.round.rules import Section
 
 
 class TableSection(Section):
-    id: Id
+    id: TableId
     name: DisplayName = ""
     game: Text
     seats: int = Field(7, ge=1, le=7)
