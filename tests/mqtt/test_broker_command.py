@@ -54,13 +54,13 @@ def test_a_second_run_keeps_passwords_and_revokes_what_was_removed(floor, out):
     broker(floor)
     before = passwords(out)
     floor.write_text(floor.read_text().replace('["lobby"]', '["bar"]'))
-    (out / "passwords/pool.main.password").unlink()
+    (out / "passwords/pool.floor.password").unlink()
 
     output = broker(floor).output
 
     changed = {user for user, _ in before.items() ^ passwords(out).items()}
-    assert changed == {"public.lobby", "public.bar", "pool.main"}
-    assert "New passwords: pool.main, public.bar." in output
+    assert changed == {"public.lobby", "public.bar", "pool.floor"}
+    assert "New passwords: pool.floor, public.bar." in output
     assert "new files: public.lobby." in output
     assert "lobby" not in (out / "floor/mosquitto/passwords").read_text()
 

@@ -31,10 +31,10 @@ public_displays = ["lobby"]    # see only what players may, and can publish noth
 
 # One section for each table, named by its id.
 [tables.table-1]
-pool = "main"                  # the id of its progressive pool, if it has one
+pool = "floor"                 # the id of its progressive pool, if it has one
 
 [tables.table-2]
-pool = "main"
+pool = "floor"
 """
 
 _Port = Annotated[int, Field(ge=1, le=65535)]
