@@ -60,7 +60,8 @@ def _check_file(console: Console, file: SettingsFile) -> None:
         file.complain(
             (),
             "this has no [table], [pool], [display] or [deal] section, so it is neither settings "
-            "nor a game. `upcard init` writes settings to start from.",
+            "nor a game. `upcard init` writes settings to start from. A floor's file is checked by "
+            "`upcard broker`, and a scenario by `upcard-sim run`.",
         )
         raise file.error()
 

@@ -3,7 +3,7 @@ import click
 from upcard.cli.lazy import LazyGroup
 
 SUMMARIES = {
-    "init": "Write commented settings for a table or a pool.",
+    "init": "Write commented settings for a table, a pool or a display.",
     "check": "Check settings, and show the house edges and what the rig can catch.",
     "run": "Run a table's controller.",
     "pool": "Run a progressive pool.",

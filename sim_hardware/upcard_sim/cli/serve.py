@@ -24,7 +24,7 @@ from upcard_sim.wire.real import RealBench
 MAX_LINE = 1000
 
 
-@click.command(epilog="\b\n" + HELP)
+@click.command(epilog="\b\nLines on standard input move the chips and cards:\n" + HELP)
 @click.option(
     "--game",
     default="four-card-poker",
@@ -48,8 +48,7 @@ def command(game: str, rig: str, tcp: bool, data_dir: Path | None) -> None:
     """Run only a rig's simulated devices, for testing other software against them.
 
     It prints each device's port, and writes settings with which `upcard run`, `upcard probe` and
-    `upcard commission` reach them. It runs until Ctrl-C or "quit". Lines on standard input move
-    the chips and cards:
+    `upcard commission` reach them. It runs until Ctrl-C or "quit".
     """
     game = game_reference(game)
     configure_logging(logging.CRITICAL)
