@@ -9,6 +9,8 @@ from upcard_sim.station import Station
 async def fidget(at: Station, players: Players) -> None:
     """Until cancelled, do one harmless thing after another in any round whose plan has `noise`."""
     while True:
+        # A chip that is snatched up as it lands was never a bet, so it must have rested first.
+        resting = at.felt.spots_with_chips()
         await at.pace.linger(pace.BETWEEN_FIDGETS)
         round_ = at.round
         if round_.hands_off or not round_.plan.noise:
@@ -17,7 +19,8 @@ async def fidget(at: Station, players: Players) -> None:
             case "sleeve":
                 await _brush(at)
             case "restack":
-                await _lift(at, at.felt.spots_with_chips(), pace.RESTACK)
+                stacks = [spot for spot in at.felt.spots_with_chips() if spot in resting]
+                await _lift(at, stacks, pace.RESTACK)
             case "look" if at.terminal.state.phase == "deciding":
                 hands = [spot for spot in at.felt.spots_with_cards() if spot != card_spot(DEALER)]
                 await _lift(at, hands, pace.LOOK_AT_CARDS)
