@@ -135,7 +135,9 @@ class Hardware:
         covered: bool | None,
     ) -> inputs.Change:
         offset_ms = self._inbox.offset_ms
-        return inputs.Change(seen.spot, covered, seen.since_ms + offset_ms, seen.at_ms + offset_ms)
+        # Zero is a spot's first sighting, which could have been so for any length of time.
+        since_ms = seen.since_ms and seen.since_ms + offset_ms
+        return inputs.Change(seen.spot, covered, since_ms, seen.at_ms + offset_ms)
 
 
 def _role(able: Abilities) -> Literal["deals", "scans", "other"]:
