@@ -1,4 +1,5 @@
 import codecs
+import gc
 import io
 import json
 import sys
@@ -38,6 +39,8 @@ def command(game_name: str, as_json: bool, as_ruled: bool, file: Any) -> None:
     is 1.
     """
     game = load_game(game_name)
+    # A round leaves no cycles behind, and each collection would walk the caches of hands.
+    gc.set_threshold(100_000)
     reader = CaseReader(game, as_ruled=as_ruled)
     batch = _Batch(game, as_json=as_json)
     refused, number = False, 0
