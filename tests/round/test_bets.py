@@ -236,3 +236,16 @@ def test_a_killed_hand_loses_the_play_that_was_already_down():
     core.reveal()
 
     assert {each.bet: each.net for each in core.seat(1).payments} == {"ante": -1000, "play": -1000}
+
+
+def test_a_bet_pulled_while_the_shuffler_was_unheard_is_held_once_the_deal_is_known():
+    core = Core(rig="basic")
+    core.lock(1, 2)
+    core.give(inputs.DeviceHealth("source", False, "Unplugged."))
+    core.clear("seat2.ante")
+    core.wait(2500)
+    core.give(inputs.DeviceHealth("source", True))
+    for _ in core.state.round.plan:
+        core.take()
+
+    assert core.holds == ["pulled-bet"]

@@ -87,7 +87,7 @@ def _before_its_cards(live: Round, number: int, at_ms: int) -> bool:
 
 def _source_is_heard(turn: Turn) -> bool:
     """Until a shuffler has repeated what went unheard, a seat may have cards unknown to us."""
-    return all(
+    return turn.round.all_taken or all(
         device.online and turn.passed(device.since_ms + turn.rules.timing.restack_ms)
         for device in turn.state.devices.values()
         if device.role == "deals"
