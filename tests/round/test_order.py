@@ -223,3 +223,17 @@ def test_a_slow_poll_hides_a_swap_only_if_a_hand_had_time_to_take_the_next_packe
     core.unload()
 
     assert core.holds == holds
+
+
+def test_a_slow_poll_does_not_pass_off_a_packet_on_an_empty_seat_as_a_leaning_hand():
+    core = Core(game="crazy-4-poker")
+    core.lock(4)
+    core.take()
+    core.land("seat1")
+    core.take()
+    core.wait(160)
+    core.sense({"seat4.cards": True}, window_ms=170)
+    core.land("dealer")
+    core.unload()
+
+    assert core.holds == ["packet-to-empty-seat"]

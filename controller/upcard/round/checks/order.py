@@ -92,10 +92,15 @@ def _firm(turn: Turn, landings: Sequence[Touch], count: int) -> bool:
     rest = [touch.began.since_ms for touch in landings[count:]]
     if not rest or count == len(taken):
         return not rest
-    # A hand takes time to go from the felt back to the shuffler, so what had not landed just
-    # before a packet was taken is not the packet before it. This is 0.1 s as shipped.
-    reach_ms = turn.rules.timing.brush_ms // 9
-    return min(rest) >= max(last.at_ms, taken[count] - reach_ms)
+    return min(rest) >= max(last.at_ms, taken[count] - _reach_ms(turn))
+
+
+def _reach_ms(turn: Turn) -> int:
+    """The least time that a hand takes from the felt back to the shuffler: 0.1 s as shipped.
+
+    What had not landed this long before a packet was taken is not the packet before it.
+    """
+    return turn.rules.timing.brush_ms // 9
 
 
 def _all_firm(turn: Turn, landings: Sequence[Touch]) -> bool:
@@ -105,7 +110,7 @@ def _all_firm(turn: Turn, landings: Sequence[Touch]) -> bool:
 def _misplaced(turn: Turn, live: Round, landings: Sequence[Touch]) -> bool:
     planned = planned_places(live)
     served = [touch.place for touch in landings]
-    if _could_be_right(live, planned, landings):
+    if _could_be_right(turn, planned, landings):
         return False
     if not set(served) <= set(planned):
         return True
@@ -133,11 +138,12 @@ def _on_an_empty_seat(live: Round, landings: Sequence[Touch]) -> Touch | None:
     return None
 
 
-def _could_be_right(live: Round, planned: Sequence[str], landings: Sequence[Touch]) -> bool:
+def _could_be_right(turn: Turn, planned: Sequence[str], landings: Sequence[Touch]) -> bool:
     """Something touched each planned place while its packet was in hand.
 
     A player who lifts the cards at once, or leans on an empty seat's spot, looks like this.
     """
+    live, reach_ms = turn.round, _reach_ms(turn)
     taken = [packet.at_ms for packet in live.packets]
     seats = len(planned) - 1
     # The dealer may keep a packet in hand, so it can be astray only if something landed elsewhere.
@@ -149,7 +155,7 @@ def _could_be_right(live: Round, planned: Sequence[str], landings: Sequence[Touc
         any(
             touch.place == place
             and touch.began.at_ms >= taken[index]
-            and (index + 1 == len(taken) or touch.began.since_ms <= taken[index + 1])
+            and (index + 1 == len(taken) or touch.began.since_ms <= taken[index + 1] - reach_ms)
             for touch in live.touches
         )
         for index, place in enumerate(planned[: len(taken)])
