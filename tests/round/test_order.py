@@ -237,3 +237,15 @@ def test_a_slow_poll_does_not_pass_off_a_packet_on_an_empty_seat_as_a_leaning_ha
     core.unload()
 
     assert core.holds == ["packet-to-empty-seat"]
+
+
+def test_an_extra_card_from_the_shoe_is_put_down_to_the_packet_on_an_empty_seat():
+    core = Core(rig="shoe", game="crazy-4-poker")
+    core.lock(4)
+    for place in ("seat1", "seat4"):
+        core.take()
+        core.wait(300)
+        core.land(place)
+    core.give(inputs.CardOut(core.left[0], core.now_ms))
+
+    assert core.holds == ["packet-to-empty-seat", "packet-count"]

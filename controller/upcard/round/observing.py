@@ -1,6 +1,7 @@
 """Observations become events. None is refused; only one that is already known is dropped."""
 
 from upcard.round import inputs
+from upcard.round.checks.order import explain_extra_card
 from upcard.round.closing import close_round, settled
 from upcard.round.events import sensing
 from upcard.round.events.table import FeltSurveyed
@@ -143,6 +144,7 @@ def card_out(turn: Turn, seen: inputs.CardOut) -> None:
     if len(live.packets) <= len(live.plan):
         turn.record(sensing.CardDrawn(card=seen.card, at_ms=seen.at_ms))
     if live.all_taken:
+        explain_extra_card(turn)
         turn.spoil("packet-count", "More cards left the shoe than the deal needs.")
     elif seen.card is None:
         turn.spoil("unreadable-card", "The shoe could not read a card that was dealt.")

@@ -47,6 +47,17 @@ def check_order(turn: Turn) -> bool:
     return "order" in turn.round.grades
 
 
+def explain_extra_card(turn: Turn) -> None:
+    """A shoe gives an extra card before the order has been judged, and a stray packet says why."""
+    live = turn.round
+    if "order" in live.grades or not _watched(turn, live):
+        return
+    landings, _ = _landings(turn, live)
+    planned = planned_places(live)
+    if any(touch.place not in planned for touch in landings) and _misplaced(turn, live, landings):
+        _diagnose(turn, live, landings)
+
+
 def planned_places(live: Round) -> list[str]:
     return list(dict.fromkeys(unit.place for unit in live.plan))
 
