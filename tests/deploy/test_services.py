@@ -89,7 +89,8 @@ def test_a_service_is_ready_and_feeds_its_watchdog_with_no_broker_or_devices(
     (tmp_path / "table.toml").write_text(re.sub(r"\[devices\.keypad\]\n(.+\n)+", "", table))
     (tmp_path / "pool.toml").write_text(pool_toml(simulated=True, mqtt_port=absent_broker))
     (tmp_path / "display.toml").write_text(display_toml(port=free_port(), mqtt_port=absent_broker))
-    awaited = ["READY=1", *["WATCHDOG=1"] * (2 if setting(unit, "WatchdogSec") else 0)]
+    assert setting(unit, "WatchdogSec") == "10"
+    awaited = ["READY=1", "WATCHDOG=1", "WATCHDOG=1"]
 
     with subprocess.Popen(setting(unit, "ExecStart").split()) as service:
         try:

@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import signal
 from datetime import datetime
 from pathlib import Path
@@ -7,6 +8,7 @@ import click
 import structlog
 
 from upcard.clock import wall_ms
+from upcard.contract.base import HEARTBEAT_MS
 from upcard.display.pairing import pairing_link
 from upcard.display.passes import PIT, Passes, terminal
 from upcard.display.server import connect, serving
@@ -77,4 +79,7 @@ async def _serve(settings: DisplaySettings) -> None:
     async with serving(build_site(settings, connect(settings)), settings.display):
         structlog.get_logger().info("serving pages", url=settings.url)
         notify("READY=1")
-        await stop.wait()
+        while not stop.is_set():
+            notify("WATCHDOG=1")
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(stop.wait(), HEARTBEAT_MS / 1000)
