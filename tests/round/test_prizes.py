@@ -3,6 +3,7 @@ from upcard.contract import commands as do
 from upcard.contract.pool import Answer
 from upcard.game.cards import parse_cards
 from upcard.round import inputs
+from upcard.table.views.staff import progressive
 
 ROYAL = "As Ks Qs Js Ts"
 NOTHING = "Qd 8c 6s 4c 2h"
@@ -211,3 +212,14 @@ def test_a_stray_report_after_a_prize_is_paid_does_not_wipe_the_results():
     core.collect(2, 1)
 
     assert core.answer_pool()[-1].envy == 100_000
+
+
+def test_a_refused_chip_stays_on_the_terminal_until_it_is_seen_to_go():
+    core = Core(pool="main")
+    core.give(inputs.PoolHealth("Unreachable."))
+    core.lock(3, also=["seat3.progressive"])
+    core.sense({"seat3.progressive": None})
+    assert progressive(core.rules, core.state).refused == (3,)
+
+    core.clear("seat3.progressive")
+    assert progressive(core.rules, core.state).refused == ()

@@ -97,7 +97,7 @@ class Keypad:
         if suit and rank:
             self._submit(do.KeyCards(cards=(rank + suit,)))
         else:
-            how = "Key the suit (1 spades, 2 hearts, 3 clubs, 4 diamonds), then the rank, 1 to 13."
+            how = "That is not a card. Key the digit of its suit, then its rank from 1 to 13."
             self._desk.refuse("keypad", Refused("not-a-card", how))
 
     def _sign(self, credential: do.Credential) -> None:

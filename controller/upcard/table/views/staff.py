@@ -133,11 +133,14 @@ def progressive(rules: Rules, state: State) -> views.ProgressiveView | None:
     if rules.pool is None:
         return None
     trouble, live = progressive_trouble(rules, state), state.round
-    down = [n for n in rules.bet_spots if state.sight(spot_of(n, "progressive")).covered]
+    spots = {number: spot_of(number, "progressive") for number in rules.bet_spots}
     if live:
         chips = live.progressive_bets
-        refused = [number for number in down if spot_of(number, "progressive") in live.no_bets]
+        # A refused chip is still to go back until it is seen to have gone.
+        lying = (n for n, spot in spots.items() if state.sight(spot).covered is not False)
+        refused = [number for number in lying if spots[number] in live.no_bets]
     else:
+        down = [number for number, spot in spots.items() if state.sight(spot).covered]
         chips, refused = (0, down) if trouble else (len(down), [])
     return views.ProgressiveView(
         open=trouble is None, why=trouble or "", chips=chips, refused=tuple(refused)
