@@ -249,3 +249,27 @@ def test_an_extra_card_from_the_shoe_is_put_down_to_the_packet_on_an_empty_seat(
     core.give(inputs.CardOut(core.left[0], core.now_ms))
 
     assert core.holds == ["packet-to-empty-seat", "packet-count"]
+
+
+def test_a_sleeve_on_the_seat_does_not_hide_that_the_dealer_was_served_first():
+    core = Core(game="crazy-4-poker")
+    core.lock(3)
+    core.take()
+    core.land("dealer")
+    core.land("seat3")
+    core.wait(200)
+    core.clear("seat3.cards")
+    core.take()
+    core.land("seat3")
+    core.unload()
+
+    assert core.holds == ["dealer-first"]
+
+
+def test_a_dealer_who_rests_a_hand_on_their_own_spot_stops_nothing():
+    core = Core()
+    core.lock(1, 4)
+    core.cover("dealer.cards")
+    core.deal()
+
+    assert (core.raised, core.grades["order"]) == ([], "inconclusive")

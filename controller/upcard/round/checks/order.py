@@ -157,6 +157,10 @@ def _could_be_right(turn: Turn, planned: Sequence[str], landings: Sequence[Touch
     live, reach_ms = turn.round, _reach_ms(turn)
     taken = [packet.at_ms for packet in live.packets]
     seats = len(planned) - 1
+    # Cards at the dealer's place before the dealer's turn are not explained by a sleeve elsewhere.
+    early = (touch for touch in landings if touch.place == DEALER and not touch.ended)
+    if len(taken) > seats and any(touch.began.at_ms < taken[seats] for touch in early):
+        return False
     # The dealer may keep a packet in hand, so it can be astray only if something landed elsewhere.
     if len(taken) > seats and not any(
         touch.place not in planned and touch.began.at_ms >= taken[seats] for touch in landings
