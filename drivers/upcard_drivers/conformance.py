@@ -14,7 +14,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from upcard_drivers import readings as r
 from upcard_drivers.device import DeviceSettings
 from upcard_drivers.links import Ports
-from upcard_drivers.maps import DECK
+from upcard_drivers.maps.files import DECK
 from upcard_drivers.registry import settings_model
 
 R = TypeVar("R")

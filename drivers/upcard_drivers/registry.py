@@ -8,12 +8,12 @@ from upcard_drivers.device import DeviceSettings
 ENTRY_POINT_GROUP = "upcard.drivers"
 
 SHIPPED = {
-    "barcode-hid-pos": "upcard_drivers.barcode_hid_pos:BarcodeHidPosSettings",
-    "barcode-keyboard": "upcard_drivers.barcode_keyboard:BarcodeKeyboardSettings",
-    "barcode-serial": "upcard_drivers.barcode_serial:BarcodeSerialSettings",
-    "beetek": "upcard_drivers.beetek:BeetekSettings",
-    "feig-rfid": "upcard_drivers.feig:FeigSettings",
-    "hid-keypad": "upcard_drivers.hid_keypad:HidKeypadSettings",
+    "barcode-hid-pos": "upcard_drivers.barcode.hid_pos:BarcodeHidPosSettings",
+    "barcode-keyboard": "upcard_drivers.barcode.keyboard:BarcodeKeyboardSettings",
+    "barcode-serial": "upcard_drivers.barcode.serial:BarcodeSerialSettings",
+    "beetek": "upcard_drivers.shoe.beetek:BeetekSettings",
+    "feig-rfid": "upcard_drivers.rfid.feig.settings:FeigSettings",
+    "hid-keypad": "upcard_drivers.keypad.driver:HidKeypadSettings",
     "modbus-io": "upcard_drivers.modbus:ModbusSettings",
     "shuffler-link": "upcard_drivers.shuffler:ShufflerSettings",
 }

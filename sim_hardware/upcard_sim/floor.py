@@ -21,28 +21,28 @@ from typing import Any
 
 from upcard import clock
 from upcard.journal.writer import Journal
-from upcard.pool.ledger import Ledger
-from upcard.pool.service import PoolService
-from upcard.pool.settings import PoolSettings, load_pool
-from upcard.pool.template import pool_toml
+from upcard.pool.ledger.writer import Ledger
+from upcard.pool.service.loop import PoolService
+from upcard.pool.settings.file import PoolSettings, load_pool
+from upcard.pool.settings.template import pool_toml
 from upcard.table.controller import Controller
-from upcard.table.settings import TableSettings
+from upcard.table.settings.file import TableSettings
 from upcard.table.surroundings import Surroundings, inline
-from upcard_drivers.bus import Bus
-from upcard_drivers.mqtt import MqttBus, MqttSettings
-from upcard_sim.broker import Broker, Kind, running_broker
-from upcard_sim.equipment import Equipment
-from upcard_sim.memory_broker import MemoryBroker
-from upcard_sim.pace import Pace
-from upcard_sim.rigs import install, rig_sections
-from upcard_sim.services import Job, ProcessService, Service, TaskService
-from upcard_sim.settings_files import merged, write_toml
-from upcard_sim.staff import write_staff_file
+from upcard_drivers.mqtt.bus import Bus
+from upcard_drivers.mqtt.client import MqttBus, MqttSettings
+from upcard_sim.people.terminal import Terminal
+from upcard_sim.rig.equipment import Equipment
+from upcard_sim.rig.settings_files import merged, write_toml
+from upcard_sim.rig.shipped import install, rig_sections
+from upcard_sim.runtime.broker import Broker, Kind, running_broker
+from upcard_sim.runtime.memory_broker import MemoryBroker
+from upcard_sim.runtime.services import Job, ProcessService, Service, TaskService
 from upcard_sim.table import Table
-from upcard_sim.terminal import Terminal
 from upcard_sim.wire.cable import Bench
 from upcard_sim.wire.real import RealBench
 from upcard_sim.wire.virtual import VirtualPorts
+from upcard_sim.world.pace import Pace
+from upcard_sim.world.staff import write_staff_file
 
 POOL_ID = "floor"
 # Noon on 1 January 2026, UTC: when virtual time begins.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from upcard.contract.base import Ruling
 from upcard.round.rules import Rules
-from upcard_sim.mistakes import AT_AN_EMPTY_SEAT, MISTAKES
+from upcard_sim.world.mistakes import AT_AN_EMPTY_SEAT, MISTAKES
 
 SMALLEST_BET_CENTS = 500
 SIDE_BET_CHANCE = 0.4

@@ -7,19 +7,20 @@ import random
 from upcard.contract.commands import Rule
 from upcard.contract.views import DealerState
 from upcard.game.library import load_game
-from upcard.table.settings import TableSettings
-from upcard_sim import oracle, plans
-from upcard_sim.card_sources import DECK_FAULTS
-from upcard_sim.dealer import DEAL_STEPS, Dealer
-from upcard_sim.equipment import Equipment
-from upcard_sim.fidgets import fidget
+from upcard.table.settings.file import TableSettings
+from upcard_sim import plans
+from upcard_sim.people.dealer import DEAL_STEPS, Dealer
+from upcard_sim.people.fidgets import fidget
+from upcard_sim.people.players import Players
+from upcard_sim.people.station import Station
+from upcard_sim.people.supervisor import Supervisor
+from upcard_sim.people.terminal import Terminal
 from upcard_sim.plans import RoundPlan, random_plan
-from upcard_sim.players import Players
-from upcard_sim.services import Service
-from upcard_sim.station import Station
-from upcard_sim.supervisor import Supervisor
-from upcard_sim.terminal import Terminal
-from upcard_sim.truth import Round, differences
+from upcard_sim.rig.card_sources import DECK_FAULTS
+from upcard_sim.rig.equipment import Equipment
+from upcard_sim.runtime.services import Service
+from upcard_sim.truth import oracle
+from upcard_sim.truth.rounds import Round, differences
 
 MOST_REFUSALS = 5
 

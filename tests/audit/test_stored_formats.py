@@ -10,12 +10,12 @@ Once released, those files never change. A new format gets a new folder beside t
 
 import asyncio
 import shutil
-from pathlib import Path
 
 import pytest
 
 from tests.audit.day import CARD, PACE, bodies, drained, plan, sheet, simulate
 from tests.support.command_line import upcard
+from tests.support.project import FIXTURES
 from upcard.contract import commands as do
 from upcard.journal.reader import JournalReader
 from upcard.journal.writer import Journal
@@ -25,7 +25,7 @@ from upcard.round.state import State
 from upcard.table.recovery import recover
 from upcard_sim.plans import RoundPlan, seat
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "floor-v1"
+FIXTURE = FIXTURES / "floor-v1"
 JOURNAL, LEDGER = "table-1.journal.sqlite", "floor.ledger.sqlite"
 ROUNDS = 8
 

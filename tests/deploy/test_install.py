@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from tests.support.project import ROOT
+
 UV = (sys.executable, "-m", "uv", "--quiet")
 SOURCES = ("controller", "drivers", "config", "sim_hardware")
 # Where each folder that holds more than Python must arrive.

@@ -10,13 +10,14 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.project import ROOT
 from upcard.display.template import display_toml
-from upcard.pool.template import pool_toml
+from upcard.pool.settings.template import pool_toml
 from upcard.systemd import notify
-from upcard.table.template import table_toml
-from upcard_sim.processes import free_port
+from upcard.table.settings.template import table_toml
+from upcard_sim.runtime.processes import free_port
 
-DEPLOY = Path(__file__).parents[2] / "config" / "deploy"
+DEPLOY = ROOT / "config" / "deploy"
 KINDS = ("table", "pool", "display")
 
 

@@ -3,16 +3,15 @@
 import inspect
 import json
 import re
-from pathlib import Path
 
 import pytest
 from jsonschema import Draft7Validator
 
+from tests.support.project import DOCS
 from upcard.contract import asyncapi, topics
 from upcard.contract.commands import CallFloor
 from upcard_sim.plans import RoundPlan, seat
 
-DOCS = Path(__file__).parents[2] / "docs"
 PUBLISHED = json.loads((DOCS / "asyncapi.json").read_text())
 
 

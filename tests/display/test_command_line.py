@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from upcard.cli.main import main
 from upcard.display.settings import load_display
 from upcard.display.template import display_toml
-from upcard_sim.processes import free_port, is_listening, start_upcard
+from upcard_sim.runtime.processes import free_port, is_listening, start_upcard
 
 
 @pytest.fixture

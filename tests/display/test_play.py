@@ -2,19 +2,17 @@
 
 import re
 import sys
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from tests.support.brokers import need_mosquitto
+from tests.support.project import DOCS
 from upcard_config.errors import UserError
 from upcard_sim.cli.main import main
 from upcard_sim.play.hands import Hands
 from upcard_sim.play.moves import Asked
-from upcard_sim.processes import Child, free_port, is_listening
-
-DOCS = Path(__file__).parents[2] / "docs"
+from upcard_sim.runtime.processes import Child, free_port, is_listening
 
 
 async def make(hands, do, **details):

@@ -8,7 +8,7 @@ import pytest
 from pydantic import ValidationError
 
 from tests.support.driving import over_every_link, running, settings_for
-from upcard_drivers.hid_keyboard import BootKeyboard
+from upcard_drivers.keypad.boot_keyboard import BootKeyboard
 from upcard_drivers.readings import CardDrawn, CardScanned, CodeScanned, KeyPressed, Online
 from upcard_sim.devices.keyboard import Keyboard
 from upcard_sim.devices.keypad import Keypad

@@ -2,15 +2,15 @@
 
 import contextlib
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.driving import settings_for
-from upcard_drivers.barcode_hid_pos import MAX_CODE_BYTES, PosReports
-from upcard_drivers.hid_keyboard import BootKeyboard
+from tests.support.project import DOCS
+from upcard_drivers.barcode.hid_pos import MAX_CODE_BYTES, PosReports
+from upcard_drivers.keypad.boot_keyboard import BootKeyboard
 from upcard_drivers.modbus.frames import READ_INPUTS, Refused, crc16, read_bits, write_coils
 from upcard_drivers.readings import (
     Alarm,
@@ -129,7 +129,7 @@ def test_any_report_is_a_reading_or_malformed_and_holds_only_real_cards(kind, pa
 
 
 def documented():
-    page = (Path(__file__).parents[2] / "docs" / "shuffler-link.md").read_text()
+    page = (DOCS / "shuffler-link.md").read_text()
     return {name: hexed(wire) for name, wire in re.findall(r"\| `(\w+)` .*`(7E .* 7E)` \|", page)}
 
 

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from upcard_drivers import maps
-from upcard_drivers.barcode_serial import BarcodeSerialSettings
-from upcard_drivers.barcodes import CodeReader
-from upcard_drivers.beetek import read_line
+from upcard_drivers.barcode.codes import CodeReader
+from upcard_drivers.barcode.serial import BarcodeSerialSettings
 from upcard_drivers.conformance import recording
+from upcard_drivers.maps import files as maps
 from upcard_drivers.readings import Alarm, CardDrawn, CardScanned, CodeScanned, Online
 from upcard_drivers.registry import settings_model
+from upcard_drivers.shoe.beetek import read_line
 from upcard_drivers.text_lines import GARBLED, LONGEST_LINE, LineSplitter
 from upcard_sim.devices.beetek import Shoe
 from upcard_sim.devices.text_scanners import KeyboardScanner, SerialScanner

@@ -9,13 +9,13 @@ from tests.support.command_line import upcard
 from tests.support.journals import play, played, tamper
 from upcard.journal.reader import JournalReader
 from upcard.journal.writer import Journal
-from upcard.pool.ledger import Ledger
-from upcard.pool.reader import LedgerReader
-from upcard.pool.settings import load_pool
-from upcard.pool.template import pool_toml
+from upcard.pool.ledger.reader import LedgerReader
+from upcard.pool.ledger.writer import Ledger
+from upcard.pool.settings.file import load_pool
+from upcard.pool.settings.template import pool_toml
 from upcard.table.recovery import recover
-from upcard.table.settings import load_table
-from upcard.table.template import table_toml
+from upcard.table.settings.file import load_table
+from upcard.table.settings.template import table_toml
 
 
 class Pc:

@@ -20,13 +20,13 @@ from upcard.contract.pool import (
     Reverse,
 )
 from upcard.game.library import load_game
-from upcard.pool.entries import Changed
-from upcard.pool.ledger import Ledger
-from upcard.pool.reader import LedgerReader
-from upcard.pool.service import PoolService
-from upcard.pool.settings import load_pool
-from upcard.pool.template import pool_toml
-from upcard_sim.memory_broker import MemoryBroker
+from upcard.pool.book.entries import Changed
+from upcard.pool.ledger.reader import LedgerReader
+from upcard.pool.ledger.writer import Ledger
+from upcard.pool.service.loop import PoolService
+from upcard.pool.settings.file import load_pool
+from upcard.pool.settings.template import pool_toml
+from upcard_sim.runtime.memory_broker import MemoryBroker
 
 START_MS = 1_767_225_600_000
 SEED = 1_000_000

@@ -1,9 +1,9 @@
 import re
-from pathlib import Path
 
+from tests.support.project import DOCS
 from upcard.round.deviations import CATALOGUE
 
-PAGE = Path(__file__).parents[2] / "docs" / "procedure.md"
+PAGE = DOCS / "procedure.md"
 
 
 def test_the_manual_gives_every_deviation_its_shipped_level_and_rulings():

@@ -14,10 +14,10 @@ from upcard.contract.pool import Answer
 from upcard.game.cards import DECK
 from upcard.round import inputs
 from upcard.round.deviations import CATALOGUE
-from upcard.round.phases import ALLOWED
 from upcard.round.rules import Handling, Procedure
-from upcard.round.rulings import permitted
 from upcard.round.state import Device, Packet, Shuffle
+from upcard.round.steps.rulings import permitted
+from upcard.round.transitions import ALLOWED
 from upcard.round.turn import Turn
 from upcard.table.views import staff
 from upcard.table.views.steps import lamps

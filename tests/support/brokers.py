@@ -5,8 +5,8 @@ import contextlib
 
 import pytest
 
-from upcard_drivers.mqtt import MqttBus, MqttSettings
-from upcard_sim.broker import find_mosquitto, running_broker
+from upcard_drivers.mqtt.client import MqttBus, MqttSettings
+from upcard_sim.runtime.broker import find_mosquitto, running_broker
 
 # Only a failing test ever waits this long.
 PATIENCE_S = 60

@@ -13,8 +13,8 @@ from upcard.round import inputs
 from upcard.round.decide import decide
 from upcard.round.evolve import evolve, load_event
 from upcard.round.rules import Rig, Rules
-from upcard.round.rulings import permitted
 from upcard.round.state import Device, Packet, Shuffle, State
+from upcard.round.steps.rulings import permitted
 from upcard.table.views.rounds import current_round
 from upcard.table.views.steps import next_step
 

@@ -5,7 +5,7 @@ import urllib.request
 
 import pytest
 
-from upcard_sim.processes import free_port
+from upcard_sim.runtime.processes import free_port
 
 
 def test_the_controller_loads_nothing_heavy():

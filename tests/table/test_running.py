@@ -17,7 +17,7 @@ from upcard.table.batch import CHECKPOINT_ROUNDS
 from upcard.table.controller import Controller
 from upcard.table.surroundings import Surroundings, inline
 from upcard_config.errors import UserError
-from upcard_sim.staff import SUPERVISOR_1
+from upcard_sim.world.staff import SUPERVISOR_1
 
 
 def committed(table):

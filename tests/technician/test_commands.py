@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from upcard_drivers import maps
+from upcard_drivers.maps import files as maps
 from upcard_sim.devices.feig import Reader
 from upcard_sim.devices.keypad import Keypad
 from upcard_sim.devices.modbus import ModbusBus

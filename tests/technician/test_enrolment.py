@@ -7,8 +7,8 @@ import pytest
 from upcard.technician.bench import running
 from upcard.technician.enrolment import Draft, enrol_chips, enrol_deck, presented
 from upcard_config.errors import UserError
-from upcard_drivers import maps
-from upcard_drivers.feig import FeigSettings
+from upcard_drivers.maps import files as maps
+from upcard_drivers.rfid.feig.settings import FeigSettings
 from upcard_sim.devices.feig import Reader
 from upcard_sim.wire.virtual import VirtualPorts
 

@@ -4,7 +4,7 @@ import pytest
 
 from upcard.technician.bench import running
 from upcard.technician.known_deck import draw_packet, fault_in
-from upcard_drivers.beetek import BeetekSettings
+from upcard_drivers.shoe.beetek import BeetekSettings
 from upcard_sim.devices.beetek import Shoe
 from upcard_sim.wire.virtual import VirtualPorts
 

@@ -6,9 +6,9 @@ from functools import partial
 from upcard.technician.bench import running
 from upcard.technician.walk import Walk
 from upcard.technician.wiring import plan_walk, walking_order
-from upcard_drivers.feig import FeigSettings
-from upcard_drivers.hid_keypad import HidKeypadSettings
+from upcard_drivers.keypad.driver import HidKeypadSettings
 from upcard_drivers.modbus import ModbusSettings
+from upcard_drivers.rfid.feig.settings import FeigSettings
 from upcard_sim.devices.feig import Reader
 from upcard_sim.devices.keypad import Keypad
 from upcard_sim.devices.modbus import ModbusBus

@@ -9,7 +9,7 @@ from pathlib import Path
 from upcard.broker import mosquitto, roles
 from upcard.broker.floor import Floor, FloorBroker
 from upcard.broker.roles import User
-from upcard_drivers.mqtt_settings import is_loopback
+from upcard_drivers.mqtt.settings import is_loopback
 
 LOOPBACK = "127.0.0.1"
 _INSTALLED = {"mosquitto": Path("/etc/mosquitto/upcard"), "mqtt": Path("/etc/upcard/mqtt")}

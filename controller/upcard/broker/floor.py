@@ -12,7 +12,7 @@ from upcard.contract.base import Model
 from upcard.contract.topics import ID_PATTERN
 from upcard.fields import Id
 from upcard_config.reader import Key, read_settings
-from upcard_drivers.mqtt_settings import bare_host, is_loopback
+from upcard_drivers.mqtt.settings import bare_host, is_loopback
 
 MAX_NAMES = 500
 

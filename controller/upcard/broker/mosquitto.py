@@ -8,7 +8,7 @@ from pathlib import Path
 
 from upcard.broker.floor import FloorBroker
 from upcard.broker.roles import User
-from upcard_drivers.mqtt_connection import MAX_PAYLOAD_BYTES
+from upcard_drivers.mqtt.connection import MAX_PAYLOAD_BYTES
 
 HEADER = "# Written by `upcard broker`. Change the floor's file, and run it again."
 # Mosquitto's own default. The passwords are random, so more would add nothing.

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from upcard.broker.bundles import Bundle, Bundler
 from upcard.broker.floor import Floor
-from upcard.journal.files import new_file
 from upcard_config.errors import UserError
-from upcard_drivers.mqtt_settings import CredentialError, read_password
+from upcard_config.files import new_file
+from upcard_drivers.mqtt.settings import CredentialError, read_password
 
 MARKER = ".upcard-broker-1"
 

@@ -10,8 +10,8 @@ import click
 from pydantic import ValidationError
 
 from upcard.fields import GamingDay
-from upcard.journal.files import new_file
 from upcard_config.errors import UserError
+from upcard_config.files import new_file
 from upcard_config.problems import clip
 
 F = TypeVar("F", bound=Callable[..., Any])

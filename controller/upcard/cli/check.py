@@ -12,13 +12,13 @@ from upcard.display.settings import load_display
 from upcard.game.advice import paytable_warnings
 from upcard.game.library import load_game, shipped_games
 from upcard.game.rules import Game
-from upcard.pool.settings import read_pool
+from upcard.pool.settings.file import read_pool
 from upcard.staff.file import read_staff
-from upcard.table.settings import read_table
-from upcard.table.settings_advice import table_warnings
+from upcard.table.settings.advice import table_warnings
+from upcard.table.settings.file import read_table
 from upcard_config.problems import match, printable
 from upcard_config.reader import SettingsError, SettingsFile
-from upcard_drivers.mqtt_settings import CredentialError, MqttSettings
+from upcard_drivers.mqtt.settings import CredentialError, MqttSettings
 
 _WORKING = "Working out the house edges"
 

@@ -9,11 +9,11 @@ from rich.text import Text
 
 from upcard.cli.edges import Edge
 from upcard.game.money import format_money
-from upcard.pool.settings import PoolSettings
+from upcard.pool.settings.file import PoolSettings
 from upcard.round.rules import Rules
-from upcard.table.coverage import findings
-from upcard.table.settings import TableSettings
-from upcard.table.settings_wiring import offered_bets
+from upcard.table.settings.coverage import findings
+from upcard.table.settings.file import TableSettings
+from upcard.table.settings.wiring import offered_bets
 from upcard_config.problems import printable
 
 _STYLES = {"catches": "green", "cannot see": "red", "not possible": "dim"}

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from upcard.game.cards import parse_card
-from upcard.table.settings import TableSettings, load_table
+from upcard.table.settings.file import TableSettings, load_table
 from upcard.technician import known_deck
 from upcard.technician.bench import running
 from upcard.technician.walk import Outcome, Walk

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from upcard.audit.document import counted, printable
-from upcard.audit.history import History
-from upcard.audit.shelf import open_shelf
+from upcard.audit.output.document import counted, printable
+from upcard.audit.sources.history import History
+from upcard.audit.sources.shelf import open_shelf
 from upcard.cli import auditing
 from upcard.game.library import load_game, shipped_games
 from upcard.round.events.table import Started
 from upcard.table.digests import code_digest, digests, software_version
-from upcard.table.settings import load_table
+from upcard.table.settings.file import load_table
 
 
 @click.command()

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from upcard.game.money import format_money
 from upcard.game.rules import Game
 from upcard.odds.edges import house_edges
-from upcard.table.settings import TableSettings
-from upcard.table.settings_wiring import offered_bets
+from upcard.table.settings.file import TableSettings
+from upcard.table.settings.wiring import offered_bets
 from upcard_config.reader import Key, SettingsError, SettingsFile
 
 

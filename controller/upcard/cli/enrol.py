@@ -7,18 +7,18 @@ from pathlib import Path
 import click
 
 from upcard.game.money import parse_money
-from upcard.table.settings import load_table
+from upcard.table.settings.file import load_table
 from upcard.technician.bench import running
 from upcard.technician.enrolment import Draft, enrol_chips, enrol_deck, presented
 from upcard_config.errors import UserError
 from upcard_config.problems import printable
-from upcard_drivers import maps
-from upcard_drivers.antennas import reads_cards
-from upcard_drivers.barcodes import BarcodeSettings
+from upcard_drivers.barcode.codes import BarcodeSettings
 from upcard_drivers.device import DeviceSettings, Driver
-from upcard_drivers.feig import FeigSettings
 from upcard_drivers.links import SystemPorts
-from upcard_drivers.sheets import SheetError
+from upcard_drivers.maps import files as maps
+from upcard_drivers.maps.sheets import SheetError
+from upcard_drivers.rfid.antennas import reads_cards
+from upcard_drivers.rfid.feig.settings import FeigSettings
 
 Source = AsyncIterator[frozenset[str]]
 

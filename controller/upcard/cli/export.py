@@ -3,11 +3,11 @@ from pathlib import Path
 
 import click
 
-from upcard.audit.days import calendar_for
-from upcard.audit.dispute import write_dispute
-from upcard.audit.lookup import find_round
-from upcard.audit.replay import Unsound
-from upcard.audit.shelf import DISPUTE_SUFFIX, open_shelf
+from upcard.audit.recall.dispute import write_dispute
+from upcard.audit.recall.lookup import find_round
+from upcard.audit.sources.days import calendar_for
+from upcard.audit.sources.replay import Unsound
+from upcard.audit.sources.shelf import DISPUTE_SUFFIX, open_shelf
 from upcard.cli import auditing
 from upcard_config.errors import UserError
 

@@ -11,8 +11,8 @@ from click.core import ParameterSource
 from upcard.display.template import display_toml
 from upcard.fields import as_id
 from upcard.game.library import load_game, shipped_games
-from upcard.pool.template import pool_toml
-from upcard.table.template import RIGS, map_files, table_toml
+from upcard.pool.settings.template import pool_toml
+from upcard.table.settings.template import RIGS, map_files, table_toml
 from upcard_config.errors import UserError
 from upcard_config.problems import match
 

@@ -8,13 +8,13 @@ from rich.console import Console
 from upcard.cli.pool import warn_of_player_edge
 from upcard.contract.commands import Credential, Text
 from upcard.game.money import format_money, parse_money
-from upcard.pool.desk import Proposal, propose
-from upcard.pool.entries import MAX_ADJUSTMENT_CENTS, Adjust, Change, ClearAlarms, SetTerms
-from upcard.pool.reader import LedgerReader
-from upcard.pool.settings import PoolSettings, load_pool
-from upcard.pool.sheet import meter_sheet
-from upcard.pool.state import PoolState
-from upcard.pool.terms import differences
+from upcard.pool.book.entries import MAX_ADJUSTMENT_CENTS, Adjust, Change, ClearAlarms, SetTerms
+from upcard.pool.book.state import PoolState
+from upcard.pool.book.terms import differences
+from upcard.pool.ledger.reader import LedgerReader
+from upcard.pool.ledger.sheet import meter_sheet
+from upcard.pool.service.desk import Proposal, propose
+from upcard.pool.settings.file import PoolSettings, load_pool
 from upcard_config.errors import UserError
 
 

@@ -6,8 +6,8 @@ from upcard.game.money import format_money
 from upcard.game.rules import MAX_SEATS
 from upcard.logs import configure_logging
 from upcard.odds.progressive import ProgressiveOdds
-from upcard.pool.process import create_ledger, run_pool
-from upcard.pool.settings import PoolSettings, load_pool
+from upcard.pool.service.process import create_ledger, run_pool
+from upcard.pool.settings.file import PoolSettings, load_pool
 
 
 @click.command("pool")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from upcard.table.settings import load_table
+from upcard.table.settings.file import load_table
 from upcard.technician.attached import serial_ports, usb_devices
 from upcard.technician.probing import Finding, probe
 from upcard_config.problems import printable

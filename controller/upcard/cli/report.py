@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from upcard.audit.days import calendar_for
-from upcard.audit.page import as_html
+from upcard.audit.output.page import as_html
+from upcard.audit.output.sheet import as_csv
+from upcard.audit.output.terminal import as_text, progress_bar
 from upcard.audit.report.assemble import latest_day, report
-from upcard.audit.sheet import as_csv
-from upcard.audit.shelf import open_shelf
-from upcard.audit.terminal import as_text, progress_bar
+from upcard.audit.sources.days import calendar_for
+from upcard.audit.sources.shelf import open_shelf
 from upcard.cli import auditing
 
 _SUFFIXES = {".csv": "csv", ".html": "html", ".htm": "html"}

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import click
 
-from upcard.audit import listing
-from upcard.audit.days import Calendar, Period, calendar_for
-from upcard.audit.document import Row
-from upcard.audit.sheet import BYTE_ORDER_MARK, csv_line
-from upcard.audit.shelf import open_shelf
-from upcard.audit.summaries import reach
-from upcard.audit.terminal import progress_bar
+from upcard.audit.output.document import Row
+from upcard.audit.output.sheet import BYTE_ORDER_MARK, csv_line
+from upcard.audit.output.terminal import progress_bar
+from upcard.audit.recall import listing
+from upcard.audit.sources.days import Calendar, Period, calendar_for
+from upcard.audit.sources.shelf import open_shelf
+from upcard.audit.sources.summaries import reach
 from upcard.cli import auditing
 from upcard.game.money import parse_money
 from upcard.round.deviations import CATALOGUE

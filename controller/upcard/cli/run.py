@@ -16,12 +16,12 @@ from upcard.cli.edges import require_house_edge
 from upcard.clock import wall_ms
 from upcard.journal.writer import Journal
 from upcard.table.controller import Controller
-from upcard.table.settings import TableSettings, load_table
+from upcard.table.settings.file import TableSettings, load_table
 from upcard.table.surroundings import Surroundings
 from upcard_config.errors import UserError
 from upcard_drivers.links.system import SystemPorts
 from upcard_drivers.links.timers import run_precisely
-from upcard_drivers.mqtt import CredentialError, MqttBus
+from upcard_drivers.mqtt.client import CredentialError, MqttBus
 
 
 @click.command()

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import click
 
-from upcard.audit.days import calendar_for
-from upcard.audit.lookup import find_round
-from upcard.audit.replay import Unsound
-from upcard.audit.shelf import open_shelf
-from upcard.audit.story import story
-from upcard.audit.terminal import as_text
+from upcard.audit.output.terminal import as_text
+from upcard.audit.recall.lookup import find_round
+from upcard.audit.recall.story import story
+from upcard.audit.sources.days import calendar_for
+from upcard.audit.sources.replay import Unsound
+from upcard.audit.sources.shelf import open_shelf
 from upcard.cli import auditing
 from upcard_config.errors import UserError
 

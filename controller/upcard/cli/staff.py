@@ -9,7 +9,7 @@ from upcard.contract.base import Person, Role
 from upcard.staff.changes import add_person, change_person, find, plain_badge, remove_person
 from upcard.staff.file import Member, read_staff
 from upcard_config.errors import UserError
-from upcard_drivers.maps import suit_rank_codes
+from upcard_drivers.maps.files import suit_rank_codes
 
 F = TypeVar("F", bound=Callable[..., object])
 

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from upcard.journal.copies import JOURNALS, Contents, Kind
-from upcard.pool.entries import Alarm
-from upcard.pool.ledger import record_alarm
-from upcard.pool.reader import LedgerReader
-from upcard.pool.settings import read_pool
-from upcard.pool.store import LEDGER
-from upcard.table.settings import read_table
+from upcard.pool.book.entries import Alarm
+from upcard.pool.ledger.reader import LedgerReader
+from upcard.pool.ledger.store import LEDGER
+from upcard.pool.ledger.writer import record_alarm
+from upcard.pool.settings.file import read_pool
+from upcard.table.settings.file import read_table
 from upcard_config.reader import SettingsFile
 
 

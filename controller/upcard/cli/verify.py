@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from upcard.audit.document import counted, printable
-from upcard.audit.shelf import open_shelf
-from upcard.audit.terminal import progress_bar
-from upcard.audit.verify import verify
+from upcard.audit.output.document import counted, printable
+from upcard.audit.output.terminal import progress_bar
+from upcard.audit.sources.shelf import open_shelf
+from upcard.audit.verify.run import verify
 from upcard.cli import auditing
 
 

@@ -17,7 +17,7 @@ from upcard.contract.base import Message, Status
 from upcard.contract.commands import Command, Reply
 from upcard.contract.topics import command as command_topic
 from upcard.display.sources import SUBSCRIPTIONS, Name, identify
-from upcard_drivers.bus import Bus, Delivery
+from upcard_drivers.mqtt.bus import Bus, Delivery
 
 MAX_TOPICS = 4000
 REPLY_WITHIN_S = 8.0  # Long enough for a table to hash a PIN and commit on a slow PC.

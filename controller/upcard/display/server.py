@@ -10,7 +10,7 @@ from aiohttp import web
 
 from upcard.display.settings import DisplaySection, DisplaySettings
 from upcard_config.errors import UserError
-from upcard_drivers.mqtt import CredentialError, MqttBus
+from upcard_drivers.mqtt.client import CredentialError, MqttBus
 
 
 def connect(settings: DisplaySettings) -> MqttBus:

@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field, field_validator
 from upcard.contract.base import Model
 from upcard.fields import Text
 from upcard_config.reader import Key, read_settings
-from upcard_drivers.mqtt_settings import MqttSettings
+from upcard_drivers.mqtt.settings import MqttSettings
 
 _ORIGIN = re.compile(r"(https?)://([a-z0-9._-]+|\[[0-9a-f:]+\])(?::([0-9]{1,5}))?/?")
 _USUAL_PORTS = {"http": "80", "https": "443"}

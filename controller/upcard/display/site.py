@@ -13,7 +13,7 @@ from upcard.display.hub import Hub
 from upcard.display.passes import PIT, terminal
 from upcard.display.settings import DisplaySettings
 from upcard.display.sources import ID, sent_to
-from upcard_drivers.bus import Bus
+from upcard_drivers.mqtt.bus import Bus
 
 MAX_BROWSERS = 500
 BEAT_S = 1.0  # A browser that hears nothing for four of these shows that it is not live.

@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from upcard.journal.database import Format, damaged, explained, open_read_only, sole_writer
-from upcard.journal.files import beside, new_file
 from upcard.journal.reader import JournalReader
 from upcard.journal.records import RESTORED, Entry, JournalRefused
 from upcard.journal.store import JOURNAL
 from upcard.journal.writer import Journal
+from upcard_config.files import beside, new_file
 
 _PARTS = ("", "-wal", "-shm")
 

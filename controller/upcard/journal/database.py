@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from upcard.journal.files import beside, new_file, take_lock
 from upcard.journal.records import JournalRefused, JournalUnavailable
+from upcard_config.files import beside, new_file, take_lock
 
 Visit = Callable[[sqlite3.Connection], object]
 

@@ -10,18 +10,21 @@ from typing import Any, NamedTuple
 
 from upcard.contract import commands as do
 from upcard.contract.base import Person
-from upcard.round import closing, dealing, entry, floor, inputs, observing, presses, prizes, reveal
+from upcard.round import inputs
 from upcard.round.checks.bets import check_bets, check_plays
 from upcard.round.checks.deck import check_next_shuffle
 from upcard.round.checks.hands import check_antennas
 from upcard.round.checks.paying import check_payouts
 from upcard.round.events.base import Event
-from upcard.round.lock import try_lock
-from upcard.round.phases import admit
+from upcard.round.prizes import verifying as prizes
 from upcard.round.rules import Rules
-from upcard.round.rulings import call_floor, rule
-from upcard.round.settling import enter_stake, review_results
 from upcard.round.state import State
+from upcard.round.steps import card_entry as entry
+from upcard.round.steps import closing, dealing, floor, observing, presses, reveal
+from upcard.round.steps.lock import try_lock
+from upcard.round.steps.rulings import call_floor, rule
+from upcard.round.steps.settling import enter_stake, review_results
+from upcard.round.transitions import admit
 from upcard.round.turn import Turn
 
 

@@ -7,7 +7,7 @@ from upcard.contract.base import Person, Role
 from upcard.staff import hashing
 from upcard.staff.file import ID_PATTERN, MAX_PEOPLE, NAME_PATTERN, Member, editing
 from upcard_config.errors import UserError
-from upcard_drivers.barcodes import bare_code
+from upcard_drivers.barcode.codes import bare_code
 
 
 def add_person(

@@ -14,20 +14,20 @@ from upcard.round.inputs import Refused, Start
 from upcard.staff.roster import Roster
 from upcard.systemd import notify
 from upcard.table.batch import Batch
-from upcard.table.desk import Desk
+from upcard.table.commands.desk import Desk
+from upcard.table.commands.keypad import Keypad
+from upcard.table.commands.remote import Remote
+from upcard.table.devices.hardware import Hardware
 from upcard.table.digests import digests, software_version
-from upcard.table.hardware import Hardware
 from upcard.table.inbox import Inbox, Letter, Sender
-from upcard.table.keypad import Keypad
 from upcard.table.pool_link import PoolLink, refuse_another_pool
-from upcard.table.publisher import ROUNDS_RECALLED, Publisher
 from upcard.table.recovery import recover
-from upcard.table.remote import Remote
-from upcard.table.settings import TableSettings
+from upcard.table.settings.file import TableSettings
 from upcard.table.surroundings import Surroundings
 from upcard.table.views.log_lines import log_event
+from upcard.table.views.publisher import ROUNDS_RECALLED, Publisher
 from upcard.table.views.steps import lamps
-from upcard_drivers.bus import Bus, Delivery
+from upcard_drivers.mqtt.bus import Bus, Delivery
 
 if TYPE_CHECKING:
     from upcard.table.metrics import Metrics

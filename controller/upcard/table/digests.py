@@ -8,7 +8,7 @@ from pathlib import Path
 import upcard
 import upcard_config
 import upcard_drivers
-from upcard.table.settings import TableSettings
+from upcard.table.settings.file import TableSettings
 
 
 @cache

@@ -12,9 +12,9 @@ from upcard.contract.pool import Anchor, Answer, Join, Request
 from upcard.round.inputs import PoolAnswer, PoolHealth
 from upcard.round.state import State
 from upcard.table.inbox import Inbox
-from upcard.table.settings import TableSettings
+from upcard.table.settings.file import TableSettings
 from upcard_config.errors import UserError
-from upcard_drivers.bus import Bus, Delivery
+from upcard_drivers.mqtt.bus import Bus, Delivery
 
 # Three heartbeats, so that one lost message refuses no bet.
 SILENCE_MS = 4600

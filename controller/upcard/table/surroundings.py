@@ -7,8 +7,8 @@ from random import Random
 from typing import Protocol, TypeVar
 
 from upcard.journal.writer import Journal
-from upcard_drivers.bus import Bus
 from upcard_drivers.links import Ports
+from upcard_drivers.mqtt.bus import Bus
 
 T = TypeVar("T")
 

@@ -9,9 +9,9 @@ from typing import Generic
 from upcard.game.money import format_money
 from upcard.technician.bench import Bench, Say
 from upcard_config.errors import UserError
-from upcard_drivers.maps import DECK, V, is_storable, save_map
+from upcard_drivers.maps.files import DECK, V, is_storable, save_map
+from upcard_drivers.maps.sheets import SheetError
 from upcard_drivers.readings import Alarm, CardsRead, CodeScanned
-from upcard_drivers.sheets import SheetError
 
 _RANKS = {"A": "ace", "T": "10", "J": "jack", "Q": "queen", "K": "king"}
 _SUITS = {"s": "spades", "h": "hearts", "c": "clubs", "d": "diamonds"}

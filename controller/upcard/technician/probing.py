@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from upcard.technician.bench import CONNECT_S, at_most, running
 from upcard_drivers import readings as r
 from upcard_drivers.device import DeviceSettings, Driver
-from upcard_drivers.feig import FeigSettings
 from upcard_drivers.links import LinkError, LinkSettings, Ports, SerialSettings
+from upcard_drivers.rfid.feig.settings import FeigSettings
 from upcard_drivers.text_lines import LineDriver
 
 USUAL_BAUDS = (9600, 19200, 38400, 57600, 115200)

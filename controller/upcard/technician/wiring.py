@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from upcard_drivers.device import DeviceSettings, Driver
-from upcard_drivers.feig import FeigSettings
 from upcard_drivers.links import Ports
 from upcard_drivers.modbus.settings import ModbusSettings, Terminal
+from upcard_drivers.rfid.feig.settings import FeigSettings
 
 Kind = Literal["input", "antenna"]
 DEALER_KEYS = ("key.lock", "key.reveal", "key.void")

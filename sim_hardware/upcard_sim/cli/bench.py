@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from upcard.logs import configure_logging
-from upcard_sim.bytecode import children_start_compiled
+from upcard_sim.runtime.bytecode import children_start_compiled
 
 LONGEST_S = 3600
 
@@ -77,7 +77,7 @@ def command(name: str, seconds: int, as_json: bool) -> None:
     if errors.is_terminal:
         errors.print(f"Setting up, then measuring for {seconds} s.", highlight=False)
     with children_start_compiled():
-        measured = import_module(f"upcard_sim.bench.{name}").measure(seconds)
+        measured = import_module(f"upcard_sim.campaigns.bench.{name}").measure(seconds)
     figures = {key: round(value, 3) for key, value in measured.items()}
     if as_json:
         click.echo(json.dumps(figures))

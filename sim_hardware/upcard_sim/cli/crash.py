@@ -11,9 +11,9 @@ from rich.console import Console
 from rich.table import Table
 
 from upcard.logs import configure_logging
-from upcard_sim.bytecode import children_start_compiled
+from upcard_sim.campaigns.crash.run import crash
 from upcard_sim.cli.progress import progress_bar
-from upcard_sim.crash.run import crash
+from upcard_sim.runtime.bytecode import children_start_compiled
 
 MOST_KILLS = 10_000
 

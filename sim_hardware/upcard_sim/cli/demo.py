@@ -13,17 +13,17 @@ from rich.text import Text
 from upcard.contract import topics
 from upcard.game.library import shipped_games
 from upcard.logs import configure_logging
-from upcard.table.template import RIGS
+from upcard.table.settings.template import RIGS
 from upcard_config.errors import UserError
 from upcard_config.problems import printable
 from upcard_sim.cli.folders import working_folder
 from upcard_sim.cli.running import game_reference, until_stopped
-from upcard_sim.demo import programme
+from upcard_sim.demo.narration import Narrator
+from upcard_sim.demo.rounds import programme
+from upcard_sim.demo.showroom import Showroom, showroom
 from upcard_sim.floor import POOL_ID
-from upcard_sim.narration import Narrator
-from upcard_sim.rigs import FASTEST_PACE
-from upcard_sim.showroom import Showroom, showroom
-from upcard_sim.staff import STAFF
+from upcard_sim.rig.shipped import FASTEST_PACE
+from upcard_sim.world.staff import STAFF
 
 ROUNDS_WITH_NO_TERMINAL = 3
 # Somebody who is watching gets a real table's pace, and time to read each round.

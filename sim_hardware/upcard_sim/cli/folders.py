@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from upcard_config.errors import UserError
-from upcard_sim.settings_files import is_simulators
+from upcard_sim.rig.settings_files import is_simulators
 
 
 @contextlib.contextmanager

@@ -8,10 +8,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from upcard.table.template import RIGS
+from upcard.table.settings.template import RIGS
+from upcard_sim.campaigns.matrix import CLEAN, ROWS, Shift, Tally, Trial, shifts, tally, work_shift
 from upcard_sim.cli.progress import progress_bar
-from upcard_sim.matrix import CLEAN, ROWS, Shift, Tally, Trial, shifts, tally, work_shift
-from upcard_sim.mistakes import MISTAKES
+from upcard_sim.world.mistakes import MISTAKES
 
 MOST_RUNS = 1_000_000
 

@@ -7,14 +7,14 @@ from rich.text import Text
 
 from upcard.logs import configure_logging
 from upcard_config.problems import printable
+from upcard_sim.campaigns.scenario.file import ScriptedRound, shipped_scenarios
+from upcard_sim.campaigns.scenario.run import Played, Script, play_script, read_script
 from upcard_sim.cli.folders import working_folder
+from upcard_sim.demo.narration import Narrator
 from upcard_sim.floor import POOL_ID, Floor
-from upcard_sim.mistakes import MISTAKES
-from upcard_sim.narration import Narrator
-from upcard_sim.scenario import ScriptedRound, shipped_scenarios
-from upcard_sim.scenario_run import Played, Script, play_script, read_script
 from upcard_sim.table import Table
 from upcard_sim.virtual_time import run_virtual
+from upcard_sim.world.mistakes import MISTAKES
 
 
 @click.command()

@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 from upcard.game.library import load_game, shipped_games
-from upcard_sim.services import Job
+from upcard_sim.runtime.services import Job
 
 
 def game_reference(typed: str) -> str:

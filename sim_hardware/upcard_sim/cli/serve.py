@@ -12,14 +12,14 @@ import click
 from upcard.clock import wall_ms
 from upcard.game.library import shipped_games
 from upcard.logs import configure_logging
-from upcard.table.template import RIGS
+from upcard.table.settings.template import RIGS
 from upcard_sim.cli.folders import working_folder
 from upcard_sim.cli.running import game_reference, until_stopped
-from upcard_sim.equipment import Equipment
-from upcard_sim.handling import HELP, Handler
-from upcard_sim.pace import Pace
-from upcard_sim.rigs import install, rig_sections
+from upcard_sim.play.typed_moves import HELP, Handler
+from upcard_sim.rig.equipment import Equipment
+from upcard_sim.rig.shipped import install, rig_sections
 from upcard_sim.wire.real import RealBench
+from upcard_sim.world.pace import Pace
 
 MAX_LINE = 1000
 

@@ -10,10 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from upcard_config.errors import UserError
+from upcard_sim.campaigns.soak.report import CHECKERS, FAULTS, OUTCOMES, Report
+from upcard_sim.campaigns.soak.run import soak
+from upcard_sim.campaigns.soak.shift import ROUNDS_IN_A_SHIFT, shifts
 from upcard_sim.cli.progress import progress_bar
-from upcard_sim.soak.report import CHECKERS, FAULTS, OUTCOMES, Report
-from upcard_sim.soak.run import soak
-from upcard_sim.soak.shift import ROUNDS_IN_A_SHIFT, shifts
 
 MOST_ROUNDS = 100_000_000
 MOST_JOBS = 256

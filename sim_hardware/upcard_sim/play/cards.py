@@ -5,11 +5,12 @@ from collections import deque
 
 from upcard.game.cards import parse_cards
 from upcard_config.errors import UserError
-from upcard_sim import pace, stacking
-from upcard_sim.card_sources import OFFER_S, CardSource
-from upcard_sim.felt import DEALER, card_spot
-from upcard_sim.procedure import HAND, Move, positions, route
+from upcard_sim.people import stacking
+from upcard_sim.rig.card_sources import OFFER_S, CardSource
 from upcard_sim.table import Table
+from upcard_sim.world import pace
+from upcard_sim.world.felt import DEALER, card_spot
+from upcard_sim.world.procedure import HAND, Move, positions, route
 
 
 class Cards:

@@ -4,12 +4,12 @@ import asyncio
 from typing import assert_never
 
 from upcard_config.errors import UserError
-from upcard_sim.felt import bet_spot, card_spot, seat_place
 from upcard_sim.floor import Floor
 from upcard_sim.play import moves
 from upcard_sim.play.cards import Cards
-from upcard_sim.staff import STAFF
 from upcard_sim.table import Table
+from upcard_sim.world.felt import bet_spot, card_spot, seat_place
+from upcard_sim.world.staff import STAFF
 
 _USUAL_SEATS = (2, 4, 6)
 _USUAL_ANTE_CENTS = 1000

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from upcard_sim.people.stacking import HAND_NAMES
 from upcard_sim.play.hands import Hands
-from upcard_sim.stacking import HAND_NAMES
-from upcard_sim.staff import STAFF
+from upcard_sim.world.staff import STAFF
 
 
 def furniture(hands: Hands) -> dict[str, Any]:

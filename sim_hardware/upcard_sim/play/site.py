@@ -20,7 +20,7 @@ from upcard_sim.floor import Changes, RealFloor, real_floor
 from upcard_sim.play.hands import Hands
 from upcard_sim.play.moves import Asked
 from upcard_sim.play.picture import furniture, picture
-from upcard_sim.processes import free_port
+from upcard_sim.runtime.processes import free_port
 from upcard_sim.table import Table
 
 STATIC = Path(__file__).parent / "static"

@@ -1,4 +1,4 @@
-"""The devices' end of the simulated USB bus. `upcard_sim.usb_backend` is the host's end.
+"""The devices' end of the simulated USB bus. `upcard_sim.wire.usb_backend` is the host's end.
 
 Each connection to the Unix socket carries one request and its answer, as lines of JSON. After a
 `claim` it stays open, and each further line is one transfer, in hex.

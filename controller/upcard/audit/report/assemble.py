@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
-from upcard.audit.days import Calendar
-from upcard.audit.document import Cell, Document, Moment, share
-from upcard.audit.history import History
+from upcard.audit.output.document import Cell, Document, Moment, share
+from upcard.audit.output.terminal import Advance, Progress
 from upcard.audit.report.equipment import Equipment
 from upcard.audit.report.meter import meter_sections
 from upcard.audit.report.part import Part, Scope
@@ -13,10 +12,11 @@ from upcard.audit.report.people import Dealers, Rulings
 from upcard.audit.report.play import Hands, Rounds, SideBets
 from upcard.audit.report.prizes import Prizes
 from upcard.audit.report.reconciliation import Reconciliation
-from upcard.audit.summaries import reach, walk
-from upcard.audit.terminal import Advance, Progress
+from upcard.audit.sources.days import Calendar
+from upcard.audit.sources.history import History
+from upcard.audit.sources.summaries import reach, walk
 from upcard.game.wording import listed
-from upcard.pool.reader import LedgerReader
+from upcard.pool.ledger.reader import LedgerReader
 from upcard.round.events.play import Locked, RoundClosed
 
 

@@ -1,8 +1,8 @@
 """Deck faults, and the times when a device, the pool or the controller itself was away."""
 
-from upcard.audit.document import Figure, Row, Section
+from upcard.audit.output.document import Figure, Row, Section
 from upcard.audit.report.part import Part, Scope
-from upcard.audit.summaries import Summary
+from upcard.audit.sources.summaries import Summary
 from upcard.journal.records import Record
 from upcard.round.events.base import Event
 from upcard.round.events.progressive import PoolChanged

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from upcard.audit.days import HOUR_MS
-from upcard.audit.document import Cents, Row, Section, Trace
-from upcard.audit.moments import person
+from upcard.audit.output.document import Cents, Row, Section, Trace
+from upcard.audit.recall.moments import person
 from upcard.audit.report.part import Scope
+from upcard.audit.sources.days import HOUR_MS
 from upcard.game.money import format_money
-from upcard.pool.entries import Adjust, Alarm, Changed, Refused, SetTerms
-from upcard.pool.reader import LedgerReader
-from upcard.pool.roll_forward import RollForward, Statement
+from upcard.pool.book.entries import Adjust, Alarm, Changed, Refused, SetTerms
+from upcard.pool.ledger.reader import LedgerReader
+from upcard.pool.ledger.roll_forward import RollForward, Statement
 
 _POINTS = 600
 _TICKS = 8

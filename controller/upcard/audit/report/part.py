@@ -1,9 +1,9 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from upcard.audit.days import Calendar, Period
-from upcard.audit.document import Moment, Section
-from upcard.audit.summaries import Summary
+from upcard.audit.output.document import Moment, Section
+from upcard.audit.sources.days import Calendar, Period
+from upcard.audit.sources.summaries import Summary
 from upcard.journal.records import Record
 from upcard.round.events.base import Event
 

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from upcard.audit.document import Bars, Figure, Row, Section, in_words
-from upcard.audit.moments import person
+from upcard.audit.output.document import Bars, Figure, Row, Section, in_words
+from upcard.audit.recall.moments import person
 from upcard.audit.report.part import Part, Scope
-from upcard.audit.summaries import Summary
+from upcard.audit.sources.summaries import Summary
 from upcard.journal.records import Record
 from upcard.round.events.base import Event
 from upcard.round.events.table import Checkpoint, DealerChanged, Deviated, Ruled, TableClosed

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from math import exp, lgamma, log
 
-from upcard.audit import evidence
-from upcard.audit.document import Bars, Figure, Marked, Row, Section, share
+from upcard.audit.output.document import Bars, Figure, Marked, Row, Section, share
 from upcard.audit.report.part import Part, Scope
-from upcard.audit.summaries import Summary
+from upcard.audit.sources import evidence
+from upcard.audit.sources.summaries import Summary
 from upcard.game.hands import title_of
 from upcard.game.rules import SIDE_BETS
 from upcard.game.wording import bet_title

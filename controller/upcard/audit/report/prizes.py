@@ -1,14 +1,14 @@
 """Jackpots, other awards that needed a supervisor, and every award with a tax flag."""
 
-from upcard.audit.document import Cell, Cents, Marked, Row, Section
+from upcard.audit.output.document import Cell, Cents, Marked, Row, Section
 from upcard.audit.report.part import Part, Scope
-from upcard.audit.summaries import Summary
+from upcard.audit.sources.summaries import Summary
 from upcard.game.results import Payment, SeatResult
 from upcard.game.wording import bet_title
 from upcard.journal.records import Record
-from upcard.round.awards import won
 from upcard.round.events.base import Event
 from upcard.round.events.progressive import PrizePaid, PrizeRejected
+from upcard.round.prizes.awards import won
 from upcard.round.state import Prize
 
 _FLAG, _UNKNOWN = Marked("yes", "bad"), Marked("check", "fair")

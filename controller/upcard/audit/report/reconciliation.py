@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from upcard.audit.document import Cents, Row, Section
+from upcard.audit.output.document import Cents, Row, Section
 from upcard.audit.report.part import Part, Scope
-from upcard.audit.summaries import Summary
+from upcard.audit.sources.summaries import Summary
 from upcard.contract.pool import Award, Claim, Contribute, FixedPrizes, Request, Reverse
 from upcard.journal.records import Record
-from upcard.pool.entries import Served
-from upcard.pool.reader import LedgerReader
+from upcard.pool.book.entries import Served
+from upcard.pool.ledger.reader import LedgerReader
 from upcard.round.events.base import Event
 from upcard.round.events.progressive import Answered, PrizePaid, Requested
 from upcard.round.events.table import Checkpoint, Restored

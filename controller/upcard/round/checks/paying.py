@@ -5,10 +5,10 @@ from itertools import pairwise
 from upcard.contract.base import Grade
 from upcard.game.money import format_money
 from upcard.game.settlement import SeatResult
-from upcard.round.awards import won
 from upcard.round.checks.hands import places_in_play
 from upcard.round.events.play import PayoutSeen
 from upcard.round.places import in_words, spot_of
+from upcard.round.prizes.awards import won
 from upcard.round.state import Round, Sight
 from upcard.round.turn import Turn
 

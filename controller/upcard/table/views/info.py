@@ -2,7 +2,7 @@
 
 from upcard.contract.views import BetInfo, PayLine, TableInfo
 from upcard.round.rules import Rules
-from upcard.table.settings import TableSettings
+from upcard.table.settings.file import TableSettings
 
 
 def table_info(settings: TableSettings, rules: Rules) -> TableInfo:

@@ -3,9 +3,9 @@
 from typing import Literal
 
 from upcard.contract.views import PrizeView
-from upcard.round.awards import is_reportable
 from upcard.round.places import HAND_SIZE
-from upcard.round.prizes import needs_second_person
+from upcard.round.prizes.awards import is_reportable
+from upcard.round.prizes.verifying import needs_second_person
 from upcard.round.rules import Rules
 from upcard.round.state import Prize, State
 

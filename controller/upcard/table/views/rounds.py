@@ -9,12 +9,12 @@ from functools import lru_cache
 
 from upcard.contract.views import BetView, HandView, PaymentView, RoundView, SeatView
 from upcard.game.settlement import Payment, SeatResult
-from upcard.round.awards import won
-from upcard.round.lock import bets_on_felt
 from upcard.round.places import DEALER, place_of
-from upcard.round.reveal import decision_on_felt
+from upcard.round.prizes.awards import won
 from upcard.round.rules import Rules
 from upcard.round.state import Decision, Prize, Refund, Round, Stake, State
+from upcard.round.steps.lock import bets_on_felt
+from upcard.round.steps.reveal import decision_on_felt
 
 _Bets = tuple[tuple[str, Stake], ...]
 

@@ -7,12 +7,12 @@ from typing import TypedDict
 from upcard.contract import views
 from upcard.contract.base import Grade, Phase
 from upcard.game.money import format_money
-from upcard.round.lock import progressive_trouble
 from upcard.round.places import spot_of
-from upcard.round.reveal import is_blind
 from upcard.round.rules import Rules
-from upcard.round.rulings import permitted
 from upcard.round.state import ClosedRound, Deviation, Round, State
+from upcard.round.steps.lock import progressive_trouble
+from upcard.round.steps.reveal import is_blind
+from upcard.round.steps.rulings import permitted
 from upcard.table.views.prizes import prize_view
 from upcard.table.views.rounds import finished_round
 

@@ -2,12 +2,12 @@
 
 from upcard.contract.views import Step
 from upcard.round.checks.deck import stub_count_due
-from upcard.round.entry import SIXTH, Wanted, wanted
-from upcard.round.lock import bets_on_felt
 from upcard.round.places import DEALER, in_words, spot_of
-from upcard.round.reveal import decision_on_felt
 from upcard.round.rules import Rules
 from upcard.round.state import Round, State
+from upcard.round.steps.card_entry import SIXTH, Wanted, wanted
+from upcard.round.steps.lock import bets_on_felt
+from upcard.round.steps.reveal import decision_on_felt
 from upcard.table.views.prizes import prize_view
 
 _SIXTH_CARD = {

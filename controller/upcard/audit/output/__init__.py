@@ -1,0 +1,1 @@
+"""A document, and its three forms: text, a printable page and CSV."""

@@ -1,0 +1,59 @@
+"""A document as one printable page, which runs no script and fetches nothing."""
+
+from dataclasses import dataclass
+from functools import cache
+from math import floor, log10
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+
+from upcard.audit.output import document as cells
+from upcard.audit.output.document import Document, Trace
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+_GRID_LINES = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Axis:
+    """Round amounts that take in every point of a trace."""
+
+    levels: range
+
+    def height(self, cents: int) -> float:
+        return (cents - self.levels[0]) / (self.levels[-1] - self.levels[0])
+
+
+def as_html(document: Document, attachment: str = "") -> str:
+    """`attachment` is markup that the caller has made safe."""
+    return _template().render(document=document, attachment=attachment)
+
+
+def _axis(trace: Trace) -> Axis:
+    amounts = [cents for _, cents in trace.points]
+    least = max(1, (max(amounts) - min(amounts)) // _GRID_LINES)
+    power: int = 10 ** floor(log10(least))
+    step = next(power * multiple for multiple in (1, 2, 5, 10) if power * multiple >= least)
+    low, high = min(amounts) // step * step, (max(amounts) // step + 1) * step
+    return Axis(range(low, high + 1, step))
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(
+        words=cells.in_words,
+        face=cells.card_face,
+        kind=lambda thing: type(thing).__name__,
+        axis=_axis,
+        money=lambda cents: cells.in_words(cells.Cents(cents)),
+    )
+    return environment.get_template("page.html")

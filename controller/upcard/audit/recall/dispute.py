@@ -1,0 +1,189 @@
+"""A dispute file: one closed round as a printable page, with its records inside the same file.
+
+The records have a hash chain of their own. The journal's hashes stay behind, because they also
+cover cards that are left out, and would let a reader test guesses at them.
+"""
+
+import hashlib
+import re
+from dataclasses import dataclass, replace
+from datetime import time
+from pathlib import Path
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from pydantic import ValidationError
+
+from upcard.audit.output.page import TEMPLATES, as_html
+from upcard.audit.recall.extract import Extract, Line
+from upcard.audit.recall.story import story
+from upcard.audit.sources.days import Calendar
+from upcard.audit.sources.replay import Unsound
+from upcard.contract.base import Model
+from upcard.journal.chain import link
+from upcard.journal.records import Entry
+from upcard.round.events.table import Checkpoint
+from upcard.round.evolve import load_event
+from upcard.table.digests import code_digest, software_version
+from upcard_config.errors import UserError
+from upcard_config.text import read_text
+
+FORMAT = 1
+MAX_DISPUTE_BYTES = 32 * 2**20
+
+_OPENS, _CLOSES = '<script type="application/json" id="upcard-dispute">\n', "\n</script>"
+_FORMAT = re.compile(r'\{"format":(\d{1,9}),')
+_REMEDY = "Export the round again from its journal."
+_NOTICE = "This page shows folded hands. The command “upcard verify” checks this file."
+
+
+class _Record(NamedTuple):
+    seq: int
+    at_ms: int
+    kind: str
+    body: str
+    hash: str
+
+
+class _Heading(Model):
+    """`writer` is a digest of the code and templates that wrote the page."""
+
+    table: str
+    journal: str
+    round: int
+    version: str
+    writer: str
+    day_starts: time
+    time_zone: str
+    opening: str
+
+
+class _Contents(Model):
+    """`page` is the digest of all that is outside these contents."""
+
+    format: int
+    heading: _Heading
+    records: tuple[_Record, ...]
+    page: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Dispute:
+    """`seal` covers every record. `page_proved` is false if another release wrote the page."""
+
+    extract: Extract
+    calendar: Calendar
+    seal: str
+    page_proved: bool = True
+
+
+def write_dispute(found: Extract, calendar: Calendar) -> tuple[str, str]:
+    """The file's text, and its seal."""
+    heading = _Heading(
+        table=found.table,
+        journal=found.journal,
+        round=found.number,
+        version=software_version(),
+        writer=_writer(),
+        day_starts=calendar.starts,
+        time_zone=calendar.zone.key,
+        opening=Checkpoint(state=found.opening).dump(),
+    )
+    digest, records = _genesis(heading), []
+    for seq, at_ms, event in (*found.lines, *found.sequels):
+        entry = Entry(at_ms, found.number, event.kind, event.dump())
+        digest = link(digest, seq, entry)
+        records.append(_Record(seq, at_ms, entry.kind, entry.body, digest.hex()))
+    page = _page(Dispute(found, calendar, digest.hex()))
+    contents = _Contents(format=FORMAT, heading=heading, records=tuple(records), page=_sha(page))
+    # No typed text can end the element, and each record gets a line of its own.
+    data = contents.model_dump_json().replace("<", "\\u003c")
+    data = re.sub(r'(?<=[0-9a-f]{64}"\],)(?=\[)', "\n", data)
+    return page.replace(_OPENS, _OPENS + data), digest.hex()
+
+
+def read_dispute(path: Path) -> Dispute:
+    """Checks the chain, settles the round again, and compares the page. Raises UserError."""
+    text = read_text(path, MAX_DISPUTE_BYTES)
+    before, opens, rest = text.partition(_OPENS)
+    data, closes, after = rest.partition(_CLOSES)
+    contents = _contents(path, data if opens and closes else "")
+    page = before + opens + closes + after
+    try:
+        dispute = _replayed(contents)
+        expected = _page(dispute)
+    except Unsound as error:
+        raise UserError(f"{path}: {error}. {_REMEDY}") from None
+    except (ValueError, LookupError):
+        raise UserError(f"{path}: its records describe no possible round. {_REMEDY}") from None
+    if page.rstrip() == expected.rstrip():
+        return dispute
+    if _sha(page) != contents.page or contents.heading.writer == _writer():
+        raise UserError(f"{path}: its page does not say what its records say. {_REMEDY}")
+    return replace(dispute, page_proved=False)
+
+
+def _contents(path: Path, data: str) -> _Contents:
+    version = _FORMAT.match(data)
+    if version is None:
+        raise UserError(f"{path}: this is not a whole dispute file, as `upcard export` writes it.")
+    if int(version[1]) > FORMAT:
+        raise UserError(
+            f"{path}: this dispute file has format {version[1]}, from a newer Upcard; this one "
+            f"reads up to {FORMAT}. Upgrade Upcard."
+        )
+    try:
+        return _Contents.model_validate_json(data)
+    except ValidationError:
+        raise UserError(f"{path}: its records are damaged. {_REMEDY}") from None
+
+
+def _replayed(contents: _Contents) -> Dispute:
+    heading, lines = contents.heading, []
+    digest = _genesis(heading)
+    for seq, at_ms, kind, body, stated in contents.records:
+        if max(abs(seq), abs(at_ms), abs(heading.round)) < 2**63:
+            digest = link(digest, seq, Entry(at_ms, heading.round, kind, body))
+        if digest.hex() != stated:
+            raise Unsound(
+                f"record {seq} does not match its hash: it, or what is before it, changed"
+            )
+        try:
+            lines.append(Line(seq, at_ms, load_event(kind, body)))
+        except ValueError:
+            raise Unsound(f"record {seq} is not one that this release knows") from None
+    kinds = [line.event.kind for line in lines]
+    if "round-closed" not in kinds:
+        raise Unsound("its records end before the round closes")
+    try:
+        opening = Checkpoint.model_validate_json(heading.opening).state
+        calendar = Calendar(heading.day_starts.replace(tzinfo=None), ZoneInfo(heading.time_zone))
+    except (ValueError, LookupError, OSError):
+        raise Unsound("its heading cannot be read") from None
+    end = kinds.index("round-closed") + 1
+    found = Extract(
+        heading.table, heading.journal, heading.round, opening, (*lines[:end],), (*lines[end:],)
+    )
+    return Dispute(found, calendar, digest.hex())
+
+
+def _page(dispute: Dispute) -> str:
+    told = story(dispute.extract, dispute.calendar)
+    told = replace(told, facts=(*told.facts, ("Seal", dispute.seal)), warnings=(_NOTICE,))
+    return as_html(told, _OPENS + _CLOSES)
+
+
+def _genesis(heading: _Heading) -> bytes:
+    """Fields are named, so that a later one cannot change the seals of older files."""
+    named = heading.table, heading.journal, heading.round, heading.version, heading.writer
+    parts = (*named, heading.day_starts, heading.time_zone, heading.opening)
+    return hashlib.sha256("\n".join(map(str, ("upcard dispute 1", *parts))).encode()).digest()
+
+
+def _writer() -> str:
+    templates = (path.read_text("utf-8") for path in sorted(TEMPLATES.iterdir()))
+    return _sha(code_digest() + "".join(templates))
+
+
+def _sha(text: str) -> str:
+    return hashlib.sha256(text.rstrip().encode()).hexdigest()

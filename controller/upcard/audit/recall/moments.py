@@ -1,0 +1,229 @@
+"""Each event of a round, in a sentence."""
+
+from collections.abc import Iterable
+
+from upcard.audit.output.document import Cards, counted, duration, in_words
+from upcard.contract import pool
+from upcard.contract.base import Person
+from upcard.game.money import format_money
+from upcard.game.wording import bet_title, listed
+from upcard.round import places
+from upcard.round.events import play, progressive, sensing, table
+from upcard.round.events.base import Event
+from upcard.round.state import Round, State
+
+# What may be told of a round that is still open. Of a packet or the stub, only that it was taken.
+TOLD_WHILE_OPEN = frozenset(
+    (
+        *("started", "restored", "rules-adopted", "table-opened", "table-closed", "dealer-changed"),
+        *("spot-set", "by-hand-set", "pressed", "press-refused", "command-refused", "deviated"),
+        *("ruled", "sensed", "chips-sensed", "device-changed", "shuffle-ready", "decks-changed"),
+        *("packet-taken", "card-drawn", "stub-unloaded", "locked", "decisions-opened", "decided"),
+        *("stake-entered", "hand-killed", "revealed", "pool-changed"),
+    )
+)
+
+_MOST_SPOTS_NAMED = 8
+
+
+def person(who: Person) -> str:
+    return f"{who.name} ({who.id})"
+
+
+def spot_name(spot: str) -> str:
+    place, _, name = spot.partition(".")
+    owner = places.in_words(place)
+    return f"{owner}'s {'card spot' if name == 'cards' else bet_title(name)}" if name else owner
+
+
+def spots_changed(spots: list[str], covered: bool | None) -> str:
+    change = {True: "Covered", False: "Clear", None: "Cannot be read"}[covered]
+    named = listed(map(spot_name, spots))
+    return f"{change}: {named if len(spots) <= _MOST_SPOTS_NAMED else f'{len(spots)} spots'}."
+
+
+def sentence(event: Event, state: State, *, with_cards: bool) -> str | None:
+    """`state` is the one after the event. None for an event that only keeps the books."""
+    text = (
+        _of_table(event)
+        or _of_devices(event)
+        or _of_deal(event, state.round, with_cards)
+        or _of_play(event)
+        or _of_prizes(event)
+    )
+    return text and text[0].upper() + text[1:]
+
+
+def _of_table(event: Event) -> str | None:
+    match event:
+        case table.Started():
+            after = f", {duration(event.blind_ms)} after its last record" if event.blind_ms else ""
+            return f"The controller starts (Upcard {event.version}){after}."
+        case table.Restored():
+            return "The journal is restored from a backup. What followed the backup is lost."
+        case table.RulesAdopted():
+            return f"New rules come into force for {event.rules.game.title}."
+        case table.TableOpened():
+            return f"{person(event.by)} opens the table."
+        case table.TableClosed():
+            return f"{person(event.by)} closes the table."
+        case table.DealerChanged(dealer=dealer):
+            return f"{person(dealer)} signs in." if dealer else "The dealer signs out."
+        case table.SpotSet():
+            verb = "closes" if event.closed else "reopens"
+            return f"{person(event.by)} {verb} {spot_name(event.spot)}."
+        case table.ByHandSet():
+            return f"{person(event.by)} {'allows' if event.on else 'ends'} dealing by hand."
+        case table.Pressed():
+            return f"{event.press.key.upper()} is pressed."
+        case table.PressRefused():
+            return f"The press is refused: {event.message}"
+        case table.CommandRefused():
+            return f"A command by {event.source} is refused: {event.message}"
+        case table.Deviated(deviation=raised):
+            level = "would hold" if raised.observed else raised.level
+            return f"{level} ({raised.code}): {raised.message}"
+        case table.Ruled():
+            return f"{person(event.by)} rules {event.ruling} on {event.code}: “{event.reason}”"
+    return None
+
+
+def _of_devices(event: Event) -> str | None:
+    match event:
+        case sensing.ChipsSensed(cents=None) | sensing.TagsSensed(cards=None):
+            return f"The antenna of {spot_name(event.spot)} cannot be read."
+        case sensing.ChipsSensed(cents=int(cents)):
+            return f"{spot_name(event.spot)} reads {format_money(cents)}."
+        case sensing.TagsSensed(cards=cards) if cards:
+            return f"{spot_name(event.spot)} reads {_cards(cards)}."
+        case sensing.DeviceChanged():
+            state = "is online." if event.online else f"is offline: {event.why}"
+            return f'The device "{event.name}" {state}'
+        case sensing.ShuffleReady(shuffle=shuffle):
+            return f"Shuffle {shuffle.id} is ready, with {shuffle.count} cards of “{shuffle.deck}”."
+        case sensing.ShuffleDiscarded():
+            return f"Shuffle {event.shuffle} is to be unloaded, not dealt."
+        case sensing.ShuffleGone():
+            return f"Shuffle {event.shuffle} leaves the shuffler."
+        case sensing.DeckRetired():
+            return f"The deck “{event.deck}” {'is retired' if event.retired else 'is let back in'}."
+        case sensing.DecksChanged():
+            return f"{person(event.by)} changes the decks."
+    return None
+
+
+def _of_deal(event: Event, live: Round | None, with_cards: bool) -> str | None:
+    def naming(cards: Iterable[str | None]) -> str:
+        return f": {_cards(cards)}." if with_cards else "."
+
+    match event:
+        case play.Locked():
+            seats = listed(event.bets) if event.bets else "none"
+            return f"The bets are locked, at seat{'s' * (len(event.bets) > 1)} {seats}."
+        case sensing.PacketTaken() if live:
+            return f"Packet {len(live.packets)} is taken{_due(live)}{naming(event.packet.cards)}"
+        case sensing.CardDrawn() if live:
+            return f"A card is drawn{_due(live)}{naming([event.card])}"
+        case sensing.StubUnloaded():
+            return f"The stub is unloaded, with {counted(len(event.cards), 'card')}."
+        case sensing.StubCounted():
+            return f"The dealer counts {counted(event.count, 'card')} in the stub."
+        case play.CardsInDoubt():
+            return "Nobody can now say who holds what."
+        case play.SixthCardEntered(entry=entry) if entry:
+            return f"The sixth card is {_entered(entry.keyed)}{naming(entry.cards)}"
+        case play.UpCardShown():
+            return f"The up card is shown{naming([event.card])}"
+        case play.EntryChanged(entry=entry) if entry and entry.cards:
+            return f"{_entered(entry.keyed)} so far{naming(entry.cards)}"
+        case play.HandProved(grade="inconclusive"):
+            return f"The comparison of {places.in_words(event.place)}'s hand is withdrawn."
+        case play.HandProved():
+            return f"{places.in_words(event.place)}'s hand is compared whole: {event.grade}."
+        case play.Graded():
+            return f"The {event.check} check is graded {event.grade}."
+    return None
+
+
+def _of_play(event: Event) -> str | None:
+    match event:
+        case play.DecisionsOpened():
+            return "Decisions open."
+        case play.Decided():
+            how = ", as the dealer declares" if event.declared else ""
+            return f"Seat {event.seat} {'plays' if event.decision == 'play' else 'folds'}{how}."
+        case play.StakeEntered():
+            bets = f"seat {event.seat}'s {listed(map(bet_title, event.bets))}"
+            return f"{person(event.by)} enters {format_money(event.cents)} for {bets}."
+        case play.HandKilled():
+            return f"Seat {event.seat}'s hand is dead."
+        case play.Revealed(plays=plays):
+            who = f"seat{'s' * (len(plays) > 1)} {listed(sorted(plays))}" if plays else "no seat"
+            return f"The reveal: decisions are final, with a Play at {who}."
+        case play.Settled():
+            return "The round is settled." if event.settlement else "No result can be given."
+        case play.PayoutSeen():
+            return f"Seat {event.seat} is seen to be paid {format_money(event.cents)}."
+        case play.Voided():
+            return f"The round is void, with {counted(len(event.refunds), 'wager')} to refund."
+        case play.RoundClosed():
+            return "The round closes."
+    return None
+
+
+def _of_prizes(event: Event) -> str | None:
+    match event:
+        case progressive.PoolChanged():
+            return event.trouble or "The progressive is reached, and takes bets."
+        case progressive.Requested():
+            return _request(event.request)
+        case progressive.Answered(answer=answer) if not answer.ok:
+            return f"The pool refuses request {answer.id}: {answer.message}"
+        case progressive.Answered(answer=answer):
+            amounts = listed(map(format_money, answer.amounts)) if answer.amounts else ""
+            return f"The pool accepts {answer.id}{amounts and f', and sets aside {amounts}'}."
+        case progressive.PrizeOpened(prize=prize):
+            return f"Seat {prize.seat}'s prize needs a supervisor: {prize.title}."
+        case progressive.PrizeVerified():
+            return f"{person(event.by)} enters the prize's cards blind, and they match."
+        case progressive.PrizeWithdrawn():
+            return "With its stake corrected, the prize needs no supervisor."
+        case progressive.PrizePaid() if event.slip:
+            what = f"{format_money(event.cents)} for seat {event.seat} of round {event.round}"
+            return f"{person(event.approved_by)} approves {what}, on slip “{event.slip}”."
+        case progressive.PrizeRejected():
+            return f"{person(event.by)} rejects seat {event.seat}'s prize: “{event.reason}”"
+    return None
+
+
+def _request(request: pool.Request) -> str | None:
+    match body := request.body:
+        case pool.Contribute():
+            what = f"take {counted(body.bets, 'bet')} of {format_money(body.stake)}"
+        case pool.Reverse():
+            what = "give the bets back"
+        case pool.Claim():
+            what = "set aside " + listed(f"{hit.percent}% for seat {hit.seat}" for hit in body.hits)
+        case pool.Award():
+            what = f"pay seat {body.seat}'s prize"
+        case pool.Reject():
+            what = f"take back seat {body.seat}'s prize"
+        case pool.FixedPrizes():
+            what = f"note {format_money(body.prizes)} in prizes, {format_money(body.envy)} in envy"
+        case _:
+            return None
+    return f"The pool is asked to {what} ({request.id})."
+
+
+def _due(live: Round) -> str:
+    """The shuffler does not see where a packet goes, so this is only where it should."""
+    due = live.plan[len(live.packets) - 1 :]
+    return f", due to {places.in_words(due[0].place)}" if due else ""
+
+
+def _entered(keyed: bool) -> str:
+    return "keyed in" if keyed else "scanned"
+
+
+def _cards(cards: Iterable[str | None]) -> str:
+    return in_words(Cards(tuple(cards)))

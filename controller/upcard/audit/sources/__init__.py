@@ -1,0 +1,1 @@
+"""Finding journals and ledgers, and reading rounds and days out of them."""

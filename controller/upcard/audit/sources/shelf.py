@@ -1,0 +1,223 @@
+"""Finds the journals, ledgers, dispute files and settings that a command's arguments mean."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from upcard.audit.sources.history import History
+from upcard.fields import GamingDay
+from upcard.journal.reader import JournalReader
+from upcard.pool.ledger.reader import LedgerReader
+from upcard.pool.ledger.store import LEDGER
+from upcard.pool.settings.file import PoolSection
+from upcard.table.settings.sections import TableSection
+from upcard_config.errors import UserError
+from upcard_config.problems import clip
+from upcard_config.reader import SettingsFile
+
+DISPUTE_SUFFIX = ".dispute.html"
+
+_STORED = (".journal", ".archive", ".journal-backup", ".ledger", ".ledger-backup")
+_SQLITE = b"SQLite format 3\0"
+_APPLICATION_ID = slice(68, 72)
+
+
+@dataclass(frozen=True, slots=True)
+class Owner:
+    """What audit needs of a table's settings or a pool's. `named` ones were an argument."""
+
+    path: Path
+    id: str
+    is_table: bool
+    data_dir: Path
+    gaming_day: GamingDay
+    named: bool
+
+
+@dataclass
+class Shelf:
+    """`refused` has the reason for each file that would not open.
+
+    To compare tables with a pool while all are running, ask for `ledgers` before `histories`. Then
+    every entry of a ledger is in a history, and every answer up to `first_heads` is in a ledger.
+    """
+
+    sources: Sequence[Path]
+    owners: list[Owner] = field(default_factory=list)
+    journals: list[JournalReader] = field(default_factory=list)
+    ledger_paths: list[Path] = field(default_factory=list)
+    disputes: list[Path] = field(default_factory=list)
+    refused: list[UserError] = field(default_factory=list)
+    first_heads: dict[str, int] = field(default_factory=dict)
+    closing: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
+
+    @property
+    def where(self) -> str:
+        return ", ".join(map(str, self.sources))
+
+    @cached_property
+    def histories(self) -> list[History]:
+        """Each as it stands at the first asking."""
+        files: dict[tuple[str, str], list[JournalReader]] = {}
+        for file in self.journals:
+            files.setdefault((file.table, file.id), []).append(file)
+        return [History(files[key]) for key in sorted(files)]
+
+    @cached_property
+    def ledgers(self) -> dict[str, list[LedgerReader]]:
+        """Each pool's copies, as they stand at the first asking: the live one, then the longest."""
+        found: dict[str, list[LedgerReader]] = {}
+        for path in self.ledger_paths:
+            try:
+                ledger = self.closing.enter_context(LedgerReader(path))
+            except UserError as error:
+                self.refused.append(error)
+            else:
+                found.setdefault(ledger.opened.pool, []).append(ledger)
+        return {
+            pool: sorted(found[pool], key=lambda each: (not is_live(each), -each.head[0]))
+            for pool in sorted(found)
+        }
+
+    def tables(self, table: str | None = None) -> list[History]:
+        """The histories asked for. Figures that left out a damaged file would mislead."""
+        if self.refused:
+            raise self.refused[0]
+        if table is None:
+            return self.histories
+        chosen = [each for each in self.histories if each.table == table.strip().lower()]
+        if not chosen:
+            known = ", ".join(sorted({each.table for each in self.histories})) or "none"
+            raise UserError(
+                f'{self.where}: there is no journal of the table "{clip(table)}". Tables here: '
+                f"{known}."
+            )
+        return chosen
+
+    def nothing(self, wanted: str) -> UserError:
+        return UserError(
+            f"{self.where}: there is no {wanted} here. Name the folder that is `data_dir` in the "
+            "settings, or the settings file."
+        )
+
+
+def is_live(ledger: LedgerReader) -> bool:
+    return ledger.path.name.endswith(".ledger.sqlite")
+
+
+@contextlib.contextmanager
+def open_shelf(sources: Sequence[Path]) -> Iterator[Shelf]:
+    shelf = Shelf(sources or (Path(),))
+    with shelf.closing:
+        for path, table in _files(shelf):
+            try:
+                _shelve(shelf, path, table)
+            except UserError as error:
+                shelf.refused.append(error)
+        yield shelf
+
+
+def _files(shelf: Shelf) -> list[tuple[Path, str | None]]:
+    """Each file once, with the only table whose journals are wanted from it, if there is one."""
+    found: dict[tuple[Path, str | None], Path] = {}
+    for source in shelf.sources:
+        table = None
+        if not os.path.exists(source):  # noqa: PTH110 (a name that is too long must not raise)
+            raise UserError(f"{source}: there is no such file or folder. Check the path.")
+        if source.is_dir():
+            shelf.owners += _owners_near(source)
+            paths = _under(source, shelf)
+        elif source.suffix.lower() == ".toml":
+            shelf.owners.append(owner := _owner(source, named=True))
+            table = owner.id if owner.is_table else None
+            paths = _under(owner.data_dir, shelf) if owner.data_dir.is_dir() else []
+        else:
+            shelf.owners += _owners_near(source.parent)
+            paths = [source]
+        for path in paths:
+            found.setdefault((path.resolve(), table), path)
+    return [
+        (path, table)
+        for (real, table), path in found.items()
+        if table is None or (real, None) not in found
+    ]
+
+
+def _under(folder: Path, shelf: Shelf) -> list[Path]:
+    def unreadable(error: OSError) -> None:
+        if Path(error.filename).name != "lost+found":
+            why = f"{error.filename}: {error.strerror}. Run this as the folder's owner."
+            shelf.refused.append(UserError(why))
+
+    paths: list[Path] = []
+    for parent, folders, names in os.walk(folder, onerror=unreadable):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        shown = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        paths += filter(_is_ours, shown)
+    return paths
+
+
+def _is_ours(path: Path) -> bool:
+    """By its name, so that a damaged one is not passed over, or else by its header."""
+    if path.suffix != ".sqlite":
+        return path.name.endswith(DISPUTE_SUFFIX)
+    return path.stem.endswith(_STORED) or _header(path)[_APPLICATION_ID].startswith(b"Upc")
+
+
+def _header(path: Path) -> bytes:
+    if not path.is_file():
+        return b""
+    try:
+        with path.open("rb") as file:
+            return file.read(100)
+    except OSError:
+        return b""
+
+
+def _shelve(shelf: Shelf, path: Path, table: str | None) -> None:
+    header = _header(path)
+    if not header.startswith(_SQLITE) and path.suffix.lower() in (".html", ".htm"):
+        shelf.disputes.append(path)
+    elif header[_APPLICATION_ID] == LEDGER.application_id.to_bytes(4) or (
+        not header.startswith(_SQLITE) and ".ledger" in path.name
+    ):
+        if path not in shelf.ledger_paths:
+            shelf.ledger_paths.append(path)
+    else:
+        journal = shelf.closing.enter_context(JournalReader(path))
+        if table in (None, journal.table):
+            heads = shelf.first_heads
+            heads[journal.id] = max(journal.head[0], heads.get(journal.id, 0))
+            shelf.journals.append(journal)
+
+
+def _owners_near(folder: Path) -> list[Owner]:
+    """Settings in this folder or the one above it, whose data is kept here."""
+    real, owners = folder.resolve(), []
+    for path in (*sorted(folder.glob("*.toml")), *sorted(real.parent.glob("*.toml"))):
+        # Most are some other kind of file.
+        with contextlib.suppress(UserError, OSError):
+            owner = _owner(path, named=False)
+            if owner.data_dir.resolve().is_relative_to(real):
+                owners.append(owner)
+    return owners
+
+
+def _owner(path: Path, *, named: bool) -> Owner:
+    """Reads two sections only, so that an auditor needs no device maps and no broker's secrets."""
+    file = SettingsFile(path)
+    is_table = file.has("table")
+    if not is_table and not file.has("pool"):
+        raise UserError(
+            f"{path}: it has no [table] or [pool]. Name a table's or a pool's settings."
+        )
+    section = (
+        file.validate(TableSection, "table") if is_table else file.validate(PoolSection, "pool")
+    )
+    gaming_day = file.validate(GamingDay, "gaming_day")
+    if section is None or gaming_day is None:
+        raise file.error()
+    return Owner(path, section.id, is_table, file.folder / section.data_dir, gaming_day, named)

@@ -1,0 +1,1 @@
+"""`upcard verify`: does every record follow from those before it?"""

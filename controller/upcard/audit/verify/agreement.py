@@ -1,0 +1,220 @@
+"""Do the tables and the pool tell the same story? Each holds the other to its record."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from upcard.audit.output.document import counted
+from upcard.audit.sources.days import HOUR_MS
+from upcard.audit.sources.history import History
+from upcard.audit.sources.shelf import is_live
+from upcard.audit.verify.findings import Findings
+from upcard.audit.verify.requests import Requests
+from upcard.contract.pool import Anchor, Answer, Award, Contribute, Join, Reject, Request
+from upcard.game.money import format_money
+from upcard.journal.records import RESTORED, Record
+from upcard.pool.book.entries import Alarm, Entry
+from upcard.pool.ledger.reader import Exchange, LedgerReader
+
+# How far the clock of the PC that made a restore may be behind the other side's.
+_SKEW_MS = HOUR_MS
+
+
+def is_restore(entry: Entry) -> bool:
+    return isinstance(entry.event, Alarm) and entry.event.code == RESTORED and not entry.table
+
+
+@dataclass
+class Restore:
+    """`boots` are the starts that followed it, which cannot have made what it lost."""
+
+    record: Record
+    boots: set[str] = field(default_factory=set)
+
+    def lost(self, exchange: Exchange) -> bool:
+        match body := exchange.request.body:
+            case Anchor():
+                later = body.seq >= self.record.seq
+            case Award() | Reject() | Join():
+                later = True
+            case _:
+                later = body.round >= self.record.round
+        in_time = exchange.at_ms <= self.record.at_ms + _SKEW_MS
+        return later and in_time and exchange.request.id.partition("-")[0] not in self.boots
+
+
+@dataclass
+class Walked:
+    """A journal as far as it was found sound. `history` may by now run further than `reached`."""
+
+    history: History
+    reached: int = 0
+    whole: bool = False
+    restores: list[Restore] = field(default_factory=list)
+    pools: set[str] = field(default_factory=set)
+    missing_rounds: list[range] = field(default_factory=list)
+
+
+class Agreement:
+    """An answer after a journal's record in `first_heads` may be too new for the ledger to have."""
+
+    def __init__(
+        self,
+        ledger: LedgerReader,
+        journals: Sequence[Walked],
+        first_heads: dict[str, int],
+        requests: Requests,
+        findings: Findings,
+    ) -> None:
+        self._ledger, self._first_heads, self._requests = ledger, first_heads, requests
+        self._findings = findings
+        self._journals = {walked.history.id: walked for walked in journals}
+        self._tables: dict[str, list[Walked]] = {}
+        for walked in journals:
+            self._tables.setdefault(walked.history.table, []).append(walked)
+        self._tally: Counter[tuple[str, str]] = Counter()
+        self._vouched: dict[str, int] = {}
+        self.absent: dict[str, set[str]] = {}
+
+    def check(self, advance: Callable[[int], None]) -> None:
+        for exchange in self._ledger.requests():
+            advance(1)
+            if isinstance(anchor := exchange.request.body, Anchor):
+                self._check_anchor(exchange, anchor)
+            elif exchange.table in self._tables:
+                self._check_request(exchange)
+            else:
+                self.absent.setdefault(exchange.table, set())
+        self._check_unmet()
+        for table in self._tables:
+            self._sum_up(table)
+
+    def _check_anchor(self, exchange: Exchange, anchor: Anchor) -> None:
+        walked = self._journals.get(anchor.journal)
+        if walked is None or walked.history.table != exchange.table:
+            self.absent.setdefault(exchange.table, set()).add(anchor.journal)
+            return
+        history, said = walked.history, f"entry {exchange.seq} of {self._ledger.path.name}"
+        found = history.anchor_at(anchor.seq)
+        if found == anchor.head:
+            self._tally[exchange.table, "anchors"] += 1
+            self._vouched[history.id] = max(anchor.seq, self._vouched.get(history.id, 0))
+        elif self._excused(exchange, [walked]) or (found is None and anchor.seq <= history.last):
+            return
+        elif found is None:
+            cause = (
+                f"is missing: the journal was cut short. The table told its pool of record "
+                f"{anchor.seq}, closing round {anchor.round} ({said})"
+            )
+            self._fault(walked, history.last + 1, cause, "cut", once=True)
+        else:
+            cause = (
+                f"or a later one up to {anchor.seq} was rewritten: the chain is not the one that "
+                f"the table told its pool of as round {anchor.round} closed ({said})"
+            )
+            self._fault(walked, self._vouched.get(history.id, 0) + 1, cause, "rewritten", once=True)
+
+    def _check_request(self, exchange: Exchange) -> None:
+        request, table = exchange.request, exchange.table
+        journals, found = self._tables[table], self._requests.meet(exchange)
+        said = f"entry {exchange.seq} of {self._ledger.path.name}"
+        if found is None:
+            if not self._excused(exchange, journals):
+                self._findings.fault(
+                    f"{self._ledger.path}: entry {exchange.seq} is {table}'s request {request.id}, "
+                    "which is not in that table's journal.",
+                    table,
+                    "unasked",
+                )
+            return
+        journal, seq, asked, answered, answer = found
+        if Request.model_validate_json(asked) != request:
+            if not self._lost(exchange, journals):
+                self._fault(self._journals[journal], seq, f"differs from {said}", "request")
+        elif answer and Answer.model_validate_json(answer) != exchange.answer:
+            cause = f"is not the answer in {said}"
+            self._fault(self._journals[journal], answered or seq, cause, "answer")
+        else:
+            self._tally[table, "requests"] += 1
+
+    def _excused(self, exchange: Exchange, journals: Sequence[Walked]) -> bool:
+        """Whether there is an honest reason why the journals do not have this."""
+        body = exchange.request.body
+        number = 0 if isinstance(body, Join) else body.round
+        if self._lost(exchange, journals):
+            return True
+        for walked in journals:
+            history = walked.history
+            if not walked.whole:
+                return True  # Its first bad record has been named already.
+            if not isinstance(body, Anchor) and any(number in r for r in walked.missing_rounds):
+                return True
+            if not history.live and (last := history.last_record()):
+                beyond = body.seq > last.seq if isinstance(body, Anchor) else number >= last.round
+                if beyond:
+                    self._tally[exchange.table, "beyond"] += 1
+                    return True
+        return False
+
+    def _lost(self, exchange: Exchange, journals: Sequence[Walked]) -> bool:
+        if not any(restore.lost(exchange) for each in journals for restore in each.restores):
+            return False
+        table, body = exchange.table, exchange.request.body
+        self._tally[table, "lost anchors" if isinstance(body, Anchor) else "lost requests"] += 1
+        if isinstance(body, Contribute):
+            self._tally[table, "lost cents"] += body.bets * body.stake
+        return True
+
+    def _check_unmet(self) -> None:
+        pool = self._ledger.opened.pool
+        restores = [each for each in self._ledger.entries(lasting=True) if is_restore(each)]
+        for entry in restores:
+            self._findings.notes.append(
+                f"pool {pool}: restored from a backup at entry {entry.seq:,}. What followed that "
+                "backup was lost in the restore."
+            )
+        for table, journal, request, answered, answered_ms in self._requests.unmet(pool):
+            if answered is None or answered > self._first_heads.get(journal, 0):
+                self._tally[table, "waiting"] += 1
+            elif any(answered_ms <= entry.at_ms + _SKEW_MS for entry in restores):
+                self._tally[table, "lost by pool"] += 1
+            elif not is_live(self._ledger):
+                self._tally[table, "after backup"] += 1
+            else:
+                self._findings.fault(
+                    f"{self._ledger.path}: it lacks request {request}, whose answer is record "
+                    f"{answered} of {table}'s journal. It was cut short or rewritten.",
+                    table,
+                    "unmet",
+                )
+
+    def _fault(self, walked: Walked, seq: int, cause: str, kind: str, once: bool = False) -> None:
+        table = walked.history.table
+        self._tally[table, kind] += 1
+        if not once or self._tally[table, kind] == 1:
+            self._findings.fault(walked.history.broken(seq, cause), table, kind)
+
+    def _sum_up(self, table: str) -> None:
+        pool, notes = self._ledger.opened.pool, self._findings.notes
+        tally = Counter({kind: count for (of, kind), count in self._tally.items() if of == table})
+        both = f"{table} and pool {pool}"
+        if (tally["requests"] or tally["anchors"]) and not self._findings.faults:
+            vouched = max(self._vouched.get(each.history.id, 0) for each in self._tables[table])
+            self._findings.sound.append(
+                f"{both} agree on {counted(tally['requests'], 'request')} and "
+                f"{counted(tally['anchors'], 'chain head')}, the last at record {vouched:,}."
+            )
+        if tally["lost requests"] or tally["lost anchors"]:
+            notes.append(
+                f"{table}: lost in a restore: {counted(tally['lost requests'], 'request')} with "
+                f"{format_money(tally['lost cents'])} in progressive bets, and "
+                f"{counted(tally['lost anchors'], 'chain head')}. Only the pool {pool} has them."
+            )
+        for kind, words in (
+            ("lost by pool", "lost in a restore of the ledger. Only the table has them"),
+            ("waiting", "not yet in the ledger"),
+            ("beyond", "later than this copy of the journal, and not compared"),
+            ("after backup", "later than this copy of the ledger, and not compared"),
+        ):
+            if tally[kind]:
+                notes.append(f"{both}: {counted(tally[kind], 'request')} {words}.")

@@ -1,0 +1,58 @@
+"""The requests that the journals hold, kept where a ledger's entries can be looked up in them."""
+
+import sqlite3
+from typing import NamedTuple
+
+from upcard.audit.sources.history import History
+from upcard.contract.pool import Answer, Request
+from upcard.journal.records import Record
+from upcard.pool.ledger.reader import Exchange
+
+
+class Asked(NamedTuple):
+    """A request and any answer, as JSON, each with the number of its record."""
+
+    journal: str
+    seq: int
+    request: str
+    answered: int | None
+    answer: str | None
+
+
+class Requests:
+    """A scratch database, which SQLite moves to a temporary file as it grows. It has no cards."""
+
+    def __init__(self) -> None:
+        self._rows = sqlite3.connect("")
+        self._rows.execute(
+            "CREATE TABLE asked (table_id, id, pool, journal, seq, request, answered, answer, met,"
+            " answered_ms, PRIMARY KEY (table_id, id))"
+        )
+
+    def asked(self, history: History, pool: str | None, seq: int, request: Request) -> None:
+        row = history.table, request.id, pool, history.id, seq, request.model_dump_json()
+        self._rows.execute("REPLACE INTO asked VALUES (?, ?, ?, ?, ?, ?, NULL, NULL, 0, 0)", row)
+
+    def answered(self, table: str, record: Record, answer: Answer) -> None:
+        self._rows.execute(
+            "UPDATE asked SET answered = ?, answered_ms = ?, answer = ? "
+            "WHERE table_id = ? AND id = ?",
+            (record.seq, record.at_ms, answer.model_dump_json(), table, answer.id),
+        )
+
+    def meet(self, exchange: Exchange) -> Asked | None:
+        key, where = (exchange.table, exchange.request.id), "WHERE table_id = ? AND id = ?"
+        self._rows.execute(f"UPDATE asked SET met = 1 {where}", key)
+        query = f"SELECT journal, seq, request, answered, answer FROM asked {where}"
+        row = self._rows.execute(query, key).fetchone()
+        return Asked(*row) if row else None
+
+    def unmet(self, pool: str) -> sqlite3.Cursor:
+        """The table, journal, id, and answer's record and time, of each that the pool lacks."""
+        query = "SELECT table_id, journal, id, answered, answered_ms FROM asked"
+        return self._rows.execute(
+            f"{query} WHERE pool = ? AND NOT met ORDER BY table_id, seq", (pool,)
+        )
+
+    def close(self) -> None:
+        self._rows.close()

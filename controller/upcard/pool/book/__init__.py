@@ -1,0 +1,1 @@
+"""The pool's pure core: requests become entries. No clock, and no I/O."""

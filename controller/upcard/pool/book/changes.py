@@ -1,0 +1,53 @@
+"""What two authorised people can change."""
+
+from upcard.contract.base import Person
+from upcard.game.money import format_money
+from upcard.pool.book.entries import Adjust, Changed, ClearAlarms, SetTerms
+from upcard.pool.book.moves import Moves
+from upcard.pool.book.refusal import Refusal
+from upcard.pool.book.state import PoolState
+
+
+def carry_out(state: PoolState, changed: Changed) -> Moves:
+    _authorise(changed.asked_by, changed.approved_by)
+    moves = Moves(state.balances, state.terms)
+    match changed.change:
+        case Adjust() as adjustment:
+            _adjust(moves, adjustment)
+        case SetTerms(terms=terms):
+            if terms == state.terms:
+                raise Refusal("no-change", "Those terms are already in force.")
+            moves = Moves(state.balances, terms)
+        case ClearAlarms(through=through):
+            if not any(alarm.seq <= through for alarm in state.alarms):
+                raise Refusal("no-change", "There is no alarm to clear.")
+    moves.level()
+    return moves
+
+
+def _authorise(asked_by: Person, approved_by: Person) -> None:
+    if asked_by.id == approved_by.id:
+        raise Refusal(
+            "same-person", f"{asked_by.name} cannot both ask and approve. Call a second person."
+        )
+    for person in (asked_by, approved_by):
+        if person.role == "dealer":
+            raise Refusal(
+                "not-authorised", f"{person.name} is a dealer. Call a supervisor or a manager."
+            )
+    if "manager" not in (asked_by.role, approved_by.role):
+        raise Refusal("not-authorised", "One of the two people must be a manager.")
+
+
+def _adjust(moves: Moves, adjustment: Adjust) -> None:
+    account, cents = adjustment.account, adjustment.cents
+    if cents == 0:
+        raise Refusal("no-change", "An adjustment of nothing changes nothing.")
+    balances = moves.balances
+    there = balances.cents("meter", "overflow") if account == "meter" else balances.cents("reserve")
+    if cents < 0 and -cents > there:
+        raise Refusal(
+            "overdrawn",
+            f"The {account} holds only {format_money(there)}. Take off no more than that.",
+        )
+    moves.cents("adjustment", "house", account, cents)

@@ -1,0 +1,86 @@
+"""Meter prizes: set aside at once, so that other tables play on, then awarded or rejected."""
+
+from upcard.contract.pool import Award, Claim, Hit, Reject
+from upcard.pool.book.entries import Alarm, Hold
+from upcard.pool.book.moves import Moves
+from upcard.pool.book.refusal import Refusal
+from upcard.pool.book.state import OpenHold, PoolState
+
+
+def set_aside(state: PoolState, moves: Moves, claim: Claim) -> tuple[Hold, ...]:
+    if len({hit.seat for hit in claim.hits}) < len(claim.hits):
+        raise Refusal("seat-twice", f"The claim for round {claim.round} names one seat twice.")
+    for hit in claim.hits:
+        if (hit.line, hit.percent) not in state.shares:
+            raise Refusal(
+                "wrong-prize",
+                f"Round {claim.round} claims {hit.percent}% of the meter for {hit.line}, "
+                "which this pool has never paid.",
+            )
+    return tuple(_hold(state, moves, winners) for winners in _prizes(claim))
+
+
+def award(state: PoolState, moves: Moves, table: str, ruling: Award) -> Alarm | None:
+    hold = _find(state, table, ruling)
+    moves.cents("award", "held", "paid", hold.seats[ruling.seat])
+    if not hold.undercut:
+        return None
+    return _review(f"Seat {ruling.seat}'s prize in round {hold.round} was figured while another")
+
+
+def reject(state: PoolState, moves: Moves, table: str, ruling: Reject) -> Alarm | None:
+    """The prize returns, and the seed that stood in for it leaves. Contributions since remain."""
+    hold = _find(state, table, ruling)
+    moves.cents("release", "held", "meter", hold.seats[ruling.seat])
+    if len(hold.seats) == 1 and not hold.part_paid:
+        moves.unseed(hold.reserve_cents, hold.house_cents)
+    moves.level()
+    if state.last_paid_turn < hold.turn:
+        return None
+    return _review(
+        f"A prize already paid was figured while seat {ruling.seat}'s in round {hold.round}"
+    )
+
+
+def _prizes(claim: Claim) -> list[list[Hit]]:
+    """The winners of each prize, in the order that the prizes come off the meter."""
+    if not claim.shared:
+        return [[hit] for hit in claim.hits]
+    # Smallest first, so that where a player sits makes no difference.
+    lines = sorted({(hit.percent, hit.line) for hit in claim.hits})
+    return [[hit for hit in claim.hits if (hit.percent, hit.line) == line] for line in lines]
+
+
+def _hold(state: PoolState, moves: Moves, winners: list[Hit]) -> Hold:
+    line, percent = winners[0].line, winners[0].percent
+    each_cents = moves.balances.cents("meter") * percent // 100 // len(winners)
+    moves.cents("hold", "meter", "held", each_cents * len(winners))
+    whole = percent == 100
+    reserve_cents, house_cents = moves.seed(state.terms.seed if whole else 0)
+    moves.level()
+    return Hold(
+        line=line,
+        whole=whole,
+        seats={hit.seat: each_cents for hit in winners},
+        reserve_cents=reserve_cents,
+        house_cents=house_cents,
+    )
+
+
+def _find(state: PoolState, table: str, ruling: Award | Reject) -> OpenHold:
+    hold = state.hold(table, ruling.claim, ruling.seat)
+    if hold is None:
+        raise Refusal(
+            "nothing-held",
+            f"Nothing is set aside for seat {ruling.seat} in round {ruling.round}: "
+            "it was never claimed, or is already settled.",
+        )
+    return hold
+
+
+def _review(subject: str) -> Alarm:
+    # An amount once given to a table is final, so only people can make it good.
+    return Alarm(
+        code="prize-undercut",
+        message=f"{subject}, since rejected, was off the meter. Its winner may be owed more.",
+    )

@@ -1,0 +1,173 @@
+"""What the pool remembers. It follows from the ledger's entries alone, through `evolve`."""
+
+from collections import deque
+from dataclasses import dataclass
+
+from upcard.contract.pool import Award, Claim, MeterHit, Reject
+from upcard.pool.book.accounts import UNITS_PER_CENT, Balances
+from upcard.pool.book.entries import (
+    Alarm,
+    Changed,
+    ClearAlarms,
+    Entry,
+    Hold,
+    Opened,
+    Refused,
+    Served,
+    SetTerms,
+    Standing,
+)
+from upcard.pool.book.terms import Terms
+
+RECENT_HITS = 10
+
+
+@dataclass(slots=True)
+class OpenHold:
+    """A prize set aside, with the seats that are still to be awarded or rejected.
+
+    `turn` is its place among all prizes: the claim's entry, then its place in the claim.
+    `undercut` says that a prize set aside before it has since been rejected.
+    """
+
+    turn: tuple[int, int]
+    at_ms: int
+    table: str
+    claim: str
+    round: int
+    line: str
+    whole: bool
+    seats: dict[int, int]
+    reserve_cents: int
+    house_cents: int
+    part_paid: bool = False
+    undercut: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class OpenAlarm:
+    seq: int
+    at_ms: int
+    table: str
+    code: str
+    message: str
+
+
+class PoolState:
+    def __init__(self, opened: Opened) -> None:
+        self.opened = opened
+        self.terms = opened.terms
+        self.seq = 0
+        self.balances = Balances()
+        # A round may have been locked under any terms that were ever in force.
+        self.stakes: set[int] = set()
+        self.shares: set[tuple[str, int]] = set()
+        self.standings: dict[str, Standing] = {}
+        self.admitted: set[str] = set()
+        self.holds: list[OpenHold] = []
+        self.hits: deque[MeterHit] = deque(maxlen=RECENT_HITS)
+        self.alarms: list[OpenAlarm] = []
+        self.last_paid_turn = (0, 0)
+        self._last_emptied_seq = 0
+
+    def hold(self, table: str, claim: str, seat: int) -> OpenHold | None:
+        for hold in self.holds:
+            if (hold.table, hold.claim) == (table, claim) and seat in hold.seats:
+                return hold
+        return None
+
+    def emptied_since(self, seq: int) -> bool:
+        """Whether a claim on the whole meter has come after entry `seq`, and still stands."""
+        return self._last_emptied_seq > seq or any(h.whole and h.turn[0] > seq for h in self.holds)
+
+    def pending(self) -> list[MeterHit]:
+        return [self._hit(hold, seat) for hold in self.holds for seat in hold.seats]
+
+    def evolve(self, entry: Entry) -> None:
+        self.seq, self.balances = entry.seq, entry.balances
+        match entry.event:
+            case Opened(terms=terms) | Changed(change=SetTerms(terms=terms)):
+                self._adopt(terms)
+            case Changed(change=ClearAlarms(through=through)):
+                self.alarms = [alarm for alarm in self.alarms if alarm.seq > through]
+            case Standing() as standing:
+                self._note_standing(entry.table, standing)
+            case Alarm(code=code, message=message) | Refused(code=code, message=message):
+                self.alarms.append(OpenAlarm(entry.seq, entry.at_ms, entry.table, code, message))
+            case Served() as served:
+                self._note_served(entry, served)
+
+    def _adopt(self, terms: Terms) -> None:
+        self.terms = terms
+        self.stakes.add(terms.stake)
+        self.shares.update(terms.shares.items())
+
+    def _note_standing(self, table: str, standing: Standing) -> None:
+        self.standings[table] = standing
+        if standing.code is None:
+            self.admitted.add(table)
+        elif standing.code in ("simulated-table", "live-table"):
+            self.admitted.discard(table)
+
+    def _note_served(self, entry: Entry, served: Served) -> None:
+        match served.request.body:
+            case Claim(round=number):
+                for place, hold in enumerate(served.holds or ()):
+                    self.holds.append(_open(entry, served.request.id, number, place, hold))
+            case Award() | Reject() as ruling:
+                self._settle(entry.table, ruling)
+            case _:
+                self._note_top_up(entry)
+
+    def _settle(self, table: str, ruling: Award | Reject) -> None:
+        hold = self.hold(table, ruling.claim, ruling.seat)
+        if hold is None:
+            raise LookupError(f"entry {self.seq} settles a prize that was never set aside")
+        if isinstance(ruling, Award):
+            self.hits.appendleft(self._hit(hold, ruling.seat))
+            self.last_paid_turn = max(self.last_paid_turn, hold.turn)
+            hold.part_paid = True
+            if hold.whole:
+                self._last_emptied_seq = max(self._last_emptied_seq, hold.turn[0])
+        else:
+            for later in self.holds:
+                later.undercut |= later.turn >= hold.turn
+        del hold.seats[ruling.seat]
+        if not hold.seats:
+            self.holds.remove(hold)
+
+    def _note_top_up(self, entry: Entry) -> None:
+        """What keeps a provisional meter at its seed is provisional too."""
+        hold = next((hold for hold in reversed(self.holds) if hold.whole), None)
+        if hold is None or hold.turn[0] < self._last_emptied_seq:
+            return
+        for reason, source, _, units in entry.transfers:
+            if (reason, source) == ("seed", "reserve"):
+                hold.reserve_cents += units // UNITS_PER_CENT
+            elif (reason, source) == ("seed", "house"):
+                hold.house_cents += units // UNITS_PER_CENT
+
+    def _hit(self, hold: OpenHold, seat: int) -> MeterHit:
+        return MeterHit(
+            id=f"{hold.table}/{hold.claim}/{seat}",
+            table=hold.table,
+            table_name=self.standings[hold.table].name,
+            line=hold.line,
+            cents=hold.seats[seat],
+            at_ms=hold.at_ms,
+        )
+
+
+def _open(entry: Entry, claim: str, number: int, place: int, hold: Hold) -> OpenHold:
+    return OpenHold(
+        turn=(entry.seq, place),
+        at_ms=entry.at_ms,
+        table=entry.table,
+        claim=claim,
+        round=number,
+        line=hold.line,
+        whole=hold.whole,
+        seats=dict(hold.seats),
+        reserve_cents=hold.reserve_cents,
+        house_cents=hold.house_cents,
+    )

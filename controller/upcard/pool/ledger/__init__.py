@@ -1,0 +1,1 @@
+"""The pool's stored entries: writing them, reading them, and proving them."""

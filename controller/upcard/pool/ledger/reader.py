@@ -1,0 +1,153 @@
+"""Reading a ledger or its backup, for audit. Safe while the pool runs."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from upcard.contract.pool import Anchor, Answer, Award, Reject, Request
+from upcard.journal.database import open_read_only
+from upcard.journal.records import ChainBroken
+from upcard.pool.book.accounts import Balances, Transfer
+from upcard.pool.book.entries import Entry, Refused, Served
+from upcard.pool.book.state import PoolState
+from upcard.pool.ledger.replay import replay
+from upcard.pool.ledger.roll_forward import Statement, statement
+from upcard.pool.ledger.store import FIRST, LEDGER, Store
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """A table's request, and the answer that it was given. Joins are not among them."""
+
+    seq: int
+    at_ms: int
+    table: str
+    request: Request
+    answer: Answer
+
+
+@dataclass(frozen=True, slots=True)
+class MeterPrize:
+    """A meter prize, as its table's `ruling` awarded or rejected it."""
+
+    seq: int
+    at_ms: int
+    table: str
+    line: str
+    cents: int
+    ruling: Award | Reject
+
+
+class LedgerReader:
+    """Sees the ledger as it stood when opened. A period runs from `start_ms` up to `end_ms`.
+
+    Any method raises ChainBroken on meeting an entry that was edited.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._connection = open_read_only(path, LEDGER)
+        self._store = Store(self._connection, path)
+        try:
+            self.opened = self._store.opened()
+            self.head = self._store.head()
+        except BaseException:
+            self.close()
+            raise
+
+    def state(self) -> PoolState:
+        """Balances, terms in force, tables, open holds, recent hits and open alarms."""
+        return self._store.state(self.head[0])
+
+    def times(self) -> tuple[int, int]:
+        """When the first entry and the last were made."""
+        return self._store.entry(1).at_ms, self._store.entry(self.head[0]).at_ms
+
+    def entries(
+        self, start_ms: int | None = None, end_ms: int | None = None, *, lasting: bool = False
+    ) -> Iterator[Entry]:
+        """With `lasting`, routine rounds are left out, and what remains is quick to read."""
+        before, last = self._span(start_ms, end_ms)
+        return self._store.between(before + 1, last, "AND lasting" if lasting else "")
+
+    def statement(self, start_ms: int | None = None, end_ms: int | None = None) -> Statement:
+        """One period's closing is always the next one's opening."""
+        before, last = self._span(start_ms, end_ms)
+        entries = self._store.between(min(before, last) + 1, max(before, last))
+        transfers = itertools.chain.from_iterable(entry.transfers for entry in entries)
+        # Only a clock that was set back across both ends can make a period run backwards.
+        signed = transfers if before <= last else map(_undone, transfers)
+        return statement(self._balances(before), signed, self._balances(last))
+
+    def prizes(
+        self, start_ms: int | None = None, end_ms: int | None = None
+    ) -> Iterator[MeterPrize]:
+        for entry in self.entries(start_ms, end_ms, lasting=True):
+            if isinstance(entry.event, Served):
+                ruling = entry.event.request.body
+                if isinstance(ruling, Award | Reject):
+                    yield self._prize(entry, ruling)
+
+    def requests(self, table: str | None = None) -> Iterator[Exchange]:
+        """In the order served. For many tables, one pass over all is quicker than one for each."""
+        also = ("AND +table_id = ?", table) if table else ("",)
+        for entry in self._store.between(1, self.head[0], *also):
+            if isinstance(event := entry.event, Served | Refused):
+                yield Exchange(entry.seq, entry.at_ms, entry.table, event.request, event.answer())
+
+    def exchange(self, table: str, request_id: str) -> Exchange | None:
+        entry = self._store.request(table, request_id)
+        if entry and entry.seq <= self.head[0] and isinstance(entry.event, Served | Refused):
+            return Exchange(
+                entry.seq, entry.at_ms, table, entry.event.request, entry.event.answer()
+            )
+        return None
+
+    def anchors(self, table: str) -> Iterator[Anchor]:
+        for exchange in self.requests(table):
+            if isinstance(exchange.request.body, Anchor):
+                yield exchange.request.body
+
+    def verify(self) -> int:
+        """Check the chain, the balances, and that each entry's money follows from the terms.
+
+        Returns the number of entries. Raises ChainBroken, naming the first bad one.
+        """
+        return replay(self.opened, self._store.between(FIRST, self.head[0]), self._store, self.path)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _span(self, start_ms: int | None, end_ms: int | None) -> tuple[int, int]:
+        """The last entry before the period, and the last within it."""
+        before = 0 if start_ms is None else self._last_before(start_ms)
+        return before, self.head[0] if end_ms is None else self._last_before(end_ms)
+
+    def _last_before(self, at_ms: int) -> int:
+        clause = "WHERE at_ms < ? AND +seq <= ? ORDER BY at_ms DESC, seq DESC"
+        entry = self._store.one(clause, at_ms, self.head[0])
+        return entry.seq if entry else 0
+
+    def _balances(self, seq: int) -> Balances:
+        return self._store.entry(seq).balances if seq else Balances()
+
+    def _prize(self, entry: Entry, ruling: Award | Reject) -> MeterPrize:
+        claim = self._store.request(entry.table, ruling.claim)
+        holds = claim.event.holds if claim and isinstance(claim.event, Served) else None
+        for hold in holds or ():
+            if ruling.seat in hold.seats:
+                cents = hold.seats[ruling.seat]
+                return MeterPrize(entry.seq, entry.at_ms, entry.table, hold.line, cents, ruling)
+        raise ChainBroken(self.path, entry.seq, "settles a prize that was never set aside")
+
+
+def _undone(transfer: Transfer) -> Transfer:
+    return transfer._replace(units=-transfer.units)

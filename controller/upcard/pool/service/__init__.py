@@ -1,0 +1,1 @@
+"""The running pool. Start at `loop.py`."""

@@ -1,0 +1,78 @@
+"""The pool's public face: the retained meter, and the heartbeat that says it can be trusted."""
+
+import asyncio
+from collections.abc import Callable
+
+from upcard.contract import topics
+from upcard.contract.base import Status
+from upcard.contract.pool import Meter
+from upcard.pool.book.state import PoolState
+from upcard.pool.settings.file import PoolSettings
+from upcard_drivers.mqtt.bus import Bus, Delivery
+
+# The broker copies each snapshot to every sign, so a busy floor's changes are sent together.
+METER_GAP_MS = 25
+PENDING_SHOWN = 50
+
+
+class Announcer:
+    def __init__(
+        self, settings: PoolSettings, bus: Bus, boot: str, wall_ms: Callable[[], int]
+    ) -> None:
+        self._settings = settings
+        self._bus = bus
+        self._first_boot = self._boot = boot
+        self._wall_ms = wall_ms
+        self._paytable: dict[str, str] | None = None
+        self._meter: Meter | None = None
+        self._changed = asyncio.Event()
+
+    @property
+    def will(self) -> Delivery:
+        payload = Status(online=False, boot=self._first_boot).model_dump_json().encode()
+        return Delivery(topics.pool_status(self._settings.id), payload, retained=True)
+
+    def beat(self, *, online: bool) -> None:
+        status = Status(online=online, boot=self._boot, at_ms=self._wall_ms())
+        self._bus.retain(topics.pool_status(self._settings.id), status.model_dump_json().encode())
+
+    def show(self, state: PoolState) -> None:
+        """Call only with every entry committed."""
+        if self._paytable not in (None, state.terms.paytable):
+            # A new boot makes every table join again, and so be held to the new paytable.
+            self._boot = f"{self._first_boot}.{state.seq}"
+            self.beat(online=True)
+        self._paytable = state.terms.paytable
+        meter = self._snapshot(state)
+        if self._meter is None or _news(meter) != _news(self._meter):
+            self._meter = meter
+            self._changed.set()
+
+    async def run(self) -> None:
+        while True:
+            await self._changed.wait()
+            self._changed.clear()
+            if self._meter is not None:
+                payload = self._meter.model_dump_json().encode()
+                self._bus.retain(topics.meter(self._settings.id), payload)
+            await asyncio.sleep(METER_GAP_MS / 1000)
+
+    def _snapshot(self, state: PoolState) -> Meter:
+        return Meter(
+            boot=self._boot,
+            seq=state.seq,
+            at_ms=self._wall_ms(),
+            pool=self._settings.id,
+            name=self._settings.name,
+            currency=state.opened.currency,
+            locale=self._settings.locale,
+            simulated=state.opened.simulated,
+            cents=state.balances.cents("meter"),
+            hits=tuple(state.hits),
+            pending=tuple(state.pending()[:PENDING_SHOWN]),
+            alarms=len(state.alarms),
+        )
+
+
+def _news(meter: Meter) -> tuple[object, ...]:
+    return meter.boot, meter.cents, meter.hits, meter.pending, meter.alarms

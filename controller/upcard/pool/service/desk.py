@@ -1,0 +1,159 @@
+"""How people reach the running pool: a private socket beside the ledger, one line each way.
+
+The pool checks both people itself, so it stays the ledger's only writer, and no PIN that can move
+the meter crosses the broker.
+"""
+
+import asyncio
+import contextlib
+import os
+import socket
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from pathlib import Path
+
+import structlog
+from pydantic import Field, ValidationError
+
+from upcard.contract.base import Message, Person
+from upcard.contract.commands import Credential, Text
+from upcard.pool.book.entries import Change, Changed, Entry
+from upcard.pool.book.refusal import Refusal
+from upcard.staff.roster import NotRecognised, Roster
+from upcard_config.errors import UserError
+
+MAX_LINE_BYTES = 16_384
+# Bounds the wait for a proposal, and for its verdict.
+PATIENCE_S = 30
+# A socket's address holds only about a hundred bytes.
+_LONGEST_ADDRESS = 100
+
+log = structlog.get_logger()
+
+
+class Proposal(Message):
+    change: Change = Field(discriminator="do")
+    reason: Text
+    asked_by: Credential
+    approved_by: Credential
+
+
+class Verdict(Message):
+    """`entry` is the change's number in the ledger, and None if it was refused."""
+
+    entry: int | None = None
+    code: str = ""
+    message: str = ""
+
+
+class Desk:
+    def __init__(
+        self,
+        roster: Roster,
+        change: Callable[[Changed], Awaitable[Entry]],
+        wall_ms: Callable[[], int],
+    ) -> None:
+        self._roster = roster
+        self._change = change
+        self._wall_ms = wall_ms
+
+    @contextlib.asynccontextmanager
+    async def open(self, path: Path) -> AsyncIterator[None]:
+        """Only for the holder of the ledger's lock, since it replaces any socket left there."""
+        server = await asyncio.start_unix_server(
+            self._serve, sock=_bind(path), limit=MAX_LINE_BYTES
+        )
+        try:
+            yield
+        finally:
+            server.close()
+            with contextlib.suppress(OSError):
+                path.unlink()
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with contextlib.closing(writer), contextlib.suppress(OSError, asyncio.CancelledError):
+            try:
+                verdict = Verdict(entry=(await self._consider(await _read(reader))).seq)
+            except Refusal as refusal:
+                log.warning("change refused", code=refusal.code, why=refusal.message)
+                verdict = Verdict(code=refusal.code, message=refusal.message)
+            writer.write(verdict.model_dump_json().encode() + b"\n")
+            await writer.drain()
+
+    async def _consider(self, proposal: Proposal) -> Entry:
+        return await self._change(
+            Changed(
+                change=proposal.change,
+                reason=proposal.reason,
+                asked_by=await self._identify(proposal.asked_by, "asking"),
+                approved_by=await self._identify(proposal.approved_by, "approving"),
+            )
+        )
+
+    async def _identify(self, credential: Credential, part: str) -> Person:
+        try:
+            return await asyncio.to_thread(self._roster.identify, credential, self._wall_ms())
+        except NotRecognised as error:
+            raise Refusal(error.code, f"The person {part}: {error.message}") from None
+
+
+def propose(path: Path, proposal: Proposal) -> Verdict:
+    """Blocks until the pool has committed the change, or refused it."""
+    with socket.socket(socket.AF_UNIX) as link:
+        link.settimeout(PATIENCE_S)
+        try:
+            with _address(path) as address:
+                link.connect(address)
+        except PermissionError:
+            raise UserError(f"{path}: permission denied. Run this as the pool's user.") from None
+        except OSError:
+            raise UserError(
+                f"{path}: the pool is not running, and only it can change its ledger. "
+                "Start `upcard pool`, then try again."
+            ) from None
+        try:
+            link.sendall(proposal.model_dump_json().encode() + b"\n")
+            with link.makefile("rb") as replies:
+                return Verdict.model_validate_json(replies.readline(MAX_LINE_BYTES))
+        except (OSError, ValidationError):
+            raise UserError(
+                f"{path}: the pool did not answer, so the change may or may not have been made. "
+                "Look for it with `upcard meter` before you ask again."
+            ) from None
+
+
+async def _read(reader: asyncio.StreamReader) -> Proposal:
+    try:
+        async with asyncio.timeout(PATIENCE_S):
+            return Proposal.model_validate_json(await reader.readline())
+    except (ValueError, TimeoutError):
+        raise Refusal(
+            "malformed", "The pool cannot read that. Use the same release as the pool."
+        ) from None
+
+
+def _bind(path: Path) -> socket.socket:
+    listener = socket.socket(socket.AF_UNIX)
+    try:
+        path.unlink(missing_ok=True)
+        with _address(path) as address:
+            listener.bind(address)
+        # Nobody can connect before it listens, so this is in time.
+        path.chmod(0o600)
+    except OSError as error:
+        listener.close()
+        raise UserError(
+            f"{path}: the pool cannot make its socket ({error.strerror}). Use a local data_dir."
+        ) from None
+    return listener
+
+
+@contextlib.contextmanager
+def _address(path: Path) -> Iterator[str]:
+    if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
+        yield str(path)
+        return
+    folder = os.open(path.parent, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        yield f"/proc/self/fd/{folder}/{path.name}"
+    finally:
+        os.close(folder)

@@ -1,0 +1,196 @@
+"""The running pool. One task takes what has arrived, decides, commits it all at once, and answers.
+
+While a commit is on its way to the disk, the next batch gathers. So a slow disk or a busy floor
+makes commits larger, and not more numerous.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+import structlog
+
+from upcard.contract import topics
+from upcard.contract.base import HEARTBEAT_MS
+from upcard.contract.pool import Answer
+from upcard.journal.records import JournalUnavailable
+from upcard.pool.book.book import Book
+from upcard.pool.book.entries import Alarm, Changed, Entry, Refused, Standing
+from upcard.pool.book.refusal import Refusal
+from upcard.pool.book.terms import differences
+from upcard.pool.ledger.writer import Ledger
+from upcard.pool.service.announcer import Announcer
+from upcard.pool.service.gate import Asked, Gate, Stopped
+from upcard.pool.settings.file import PoolSettings
+from upcard_drivers.mqtt.bus import Bus, Delivery
+
+INBOX_LIMIT = 20_000
+BATCH_LIMIT = 200
+COMMIT_RETRY_MS = 1000
+
+Offload = Callable[[Callable[[], Any]], Awaitable[Any]]
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, slots=True)
+class _Proposed:
+    changed: Changed
+    outcome: "asyncio.Future[Entry]"
+
+
+class PoolService:
+    def __init__(
+        self,
+        settings: PoolSettings,
+        ledger: Ledger,
+        bus: Bus,
+        *,
+        boot: str,
+        wall_ms: Callable[[], int],
+        offload: Offload,
+        on_beat: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`offload` runs a blocking call. `on_beat` is called for as long as the loop is alive."""
+        self._settings = settings
+        self._ledger = ledger
+        self._bus = bus
+        self._wall_ms = wall_ms
+        self._offload = offload
+        self._on_beat = on_beat
+        self._book = Book(ledger.state(), ledger.history)
+        self._announcer = Announcer(settings, bus, boot, wall_ms)
+        self._gate = Gate()
+        self._inbox: deque[Asked | Stopped | _Proposed] = deque()
+        self._wake = asyncio.Event()
+        self._beat_due = True
+        self._writable = True
+
+    async def run(self) -> None:
+        """Serve until cancelled."""
+        self._warn_of_unapproved_terms()
+        self._announcer.show(self._book.state)
+        link = self._bus.run(
+            subscriptions=[topics.pool_request(self._settings.id, "+")],
+            will=self._announcer.will,
+            on_delivery=self._receive,
+            on_link=lambda up: None,
+        )
+        async with asyncio.TaskGroup() as tasks:
+            for job in (self._work(), self._keep_time(), self._announcer.run(), link):
+                tasks.create_task(job)
+
+    async def change(self, changed: Changed) -> Entry:
+        """Make a change that two identified people ask for. Returns once it is committed."""
+        if not self._writable:
+            raise Refusal("unwritable", "The ledger cannot be written. Cure that, then try again.")
+        proposed = _Proposed(changed, asyncio.get_running_loop().create_future())
+        self._inbox.append(proposed)
+        self._wake.set()
+        return await asyncio.shield(proposed.outcome)
+
+    def _receive(self, delivery: Delivery) -> None:
+        if len(self._inbox) >= INBOX_LIMIT:
+            return
+        admitted = self._gate.admit(delivery, asyncio.get_running_loop().time())
+        if admitted is not None:
+            self._inbox.append(admitted)
+            self._wake.set()
+
+    async def _keep_time(self) -> None:
+        """Only asks for a heartbeat. The worker sends it, so that a stuck pool falls silent."""
+        while True:
+            await asyncio.sleep(HEARTBEAT_MS / 1000)
+            self._beat_due = True
+            self._wake.set()
+
+    async def _work(self) -> None:
+        while True:
+            if self._beat_due:
+                self._beat()
+            if self._inbox:
+                await self._serve_batch()
+                await asyncio.sleep(0)
+            else:
+                self._wake.clear()
+                await self._wake.wait()
+
+    async def _serve_batch(self) -> None:
+        answers: list[tuple[str, Answer]] = []
+        made: list[tuple[_Proposed, Entry]] = []
+        at_ms = self._wall_ms()
+        for _ in range(min(len(self._inbox), BATCH_LIMIT)):
+            match self._inbox.popleft():
+                case Asked(table, request):
+                    answers.append((table, self._book.serve(table, request, at_ms)))
+                case Stopped(table, code, message, answer):
+                    self._book.complain(table, code, message, at_ms)
+                    answers += [(table, answer)] if answer else []
+                case _Proposed(changed, outcome) as proposed:
+                    try:
+                        made.append((proposed, self._book.change(changed, at_ms)))
+                    except Refusal as refusal:
+                        outcome.set_exception(refusal)
+        await self._commit()
+        for table, reply in answers:
+            topic = topics.pool_answer(self._settings.id, table)
+            self._bus.send(topic, reply.model_dump_json().encode())
+        for proposed, entry in made:
+            proposed.outcome.set_result(entry)
+
+    async def _commit(self) -> None:
+        """Retry until it lands, so that claims keep the order in which they came."""
+        entries = self._book.unwritten
+        if not entries:
+            return
+        while not await self._try_commit(entries):
+            self._beat()
+            await asyncio.sleep(COMMIT_RETRY_MS / 1000)
+        self._book.committed()
+        self._announcer.show(self._book.state)
+        for entry in entries:
+            if entry.lasting:
+                _log_entry(entry)
+
+    async def _try_commit(self, entries: list[Entry]) -> bool:
+        try:
+            await self._offload(lambda: self._ledger.append(entries))
+        except JournalUnavailable as error:
+            if self._writable:
+                log.error("the ledger cannot be written; the progressive is closed", why=str(error))
+            self._writable = False
+            return False
+        if not self._writable:
+            log.info("the ledger can be written again; the progressive is open")
+            self._writable = self._beat_due = True
+        return True
+
+    def _beat(self) -> None:
+        self._beat_due = False
+        self._announcer.beat(online=self._writable)
+        self._on_beat()
+
+    def _warn_of_unapproved_terms(self) -> None:
+        in_force = self._book.state.terms.in_words()
+        for name, kept, ignored in differences(in_force, self._settings.terms.in_words()):
+            log.warning(
+                "an edited term is ignored until two people run `upcard meter --apply`",
+                term=name,
+                in_force=kept,
+                edited=ignored,
+            )
+
+
+def _log_entry(entry: Entry) -> None:
+    where = {"entry": entry.seq, "table": entry.table}
+    match entry.event:
+        case Alarm(code=code, message=message) | Refused(code=code, message=message):
+            log.error("alarm", **where, code=code, why=message)
+        case Standing(code=None):
+            log.info("table joined", **where)
+        case Standing(code=code, message=message):
+            log.warning("table refused", **where, code=code, why=message)
+        case _:
+            log.info(entry.kind, **where, meter_cents=entry.balances.cents("meter"))

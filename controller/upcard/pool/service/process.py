@@ -1,0 +1,73 @@
+"""The pool as a process: the real clock, broker, signals and service manager."""
+
+import asyncio
+import contextlib
+import secrets
+import signal
+
+import structlog
+
+from upcard.clock import wall_ms
+from upcard.pool.ledger.writer import Ledger
+from upcard.pool.service.desk import Desk
+from upcard.pool.service.loop import PoolService
+from upcard.pool.settings.file import PoolSettings
+from upcard.staff.roster import Roster
+from upcard.systemd import notify
+from upcard_config.errors import UserError
+from upcard_drivers.mqtt.client import CredentialError, MqttBus
+
+log = structlog.get_logger()
+
+
+def create_ledger(settings: PoolSettings) -> None:
+    if settings.ledger_path.exists():
+        raise UserError(
+            f"{settings.ledger_path}: this pool already has a ledger. Run it without --create."
+        )
+    Ledger.open(settings, wall_ms()).close()
+
+
+def run_pool(settings: PoolSettings) -> None:
+    """Until SIGTERM or SIGINT."""
+    # A disk that failed to mount looks just like a new pool, and must not restart a live meter.
+    if not settings.simulated and not settings.ledger_path.exists():
+        raise UserError(
+            f"{settings.ledger_path}: there is no ledger. If this pool has run before, check "
+            "data_dir or restore a backup. If it is new, run "
+            f"`upcard pool {settings.path} --create` once."
+        )
+    # The loop waits for its threads as it ends, so the ledger closes after any commit under way.
+    with Ledger.open(settings, wall_ms()) as ledger:
+        asyncio.run(_serve(settings, ledger))
+    log.info("pool stopped", pool=settings.id)
+
+
+async def _serve(settings: PoolSettings, ledger: Ledger) -> None:
+    try:
+        bus = MqttBus(settings.mqtt, f"pool-{settings.id}")
+    except CredentialError as error:
+        raise UserError(str(error)) from None
+    service = PoolService(
+        settings,
+        ledger,
+        bus,
+        boot=secrets.token_hex(6),
+        wall_ms=wall_ms,
+        offload=asyncio.to_thread,
+        on_beat=lambda: notify("WATCHDOG=1"),
+    )
+    async with Desk(Roster(settings.staff_file), service.change, wall_ms).open(
+        settings.socket_path
+    ):
+        serving = asyncio.create_task(service.run())
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
+        notify("READY=1")
+        log.info("pool ready", pool=settings.id, ledger=str(ledger.path))
+        try:
+            with contextlib.suppress(asyncio.CancelledError):
+                await serving
+        except* UserError as errors:
+            raise errors.exceptions[0] from None
+        notify("STOPPING=1")

@@ -1,0 +1,1 @@
+"""A pool's settings file: reading it, and writing a new one."""

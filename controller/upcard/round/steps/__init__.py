@@ -1,0 +1,1 @@
+"""What each input does to the round, from the lock to the close."""

@@ -1,0 +1,148 @@
+"""The first press: take the bets from the felt, or say why they cannot be taken."""
+
+from collections.abc import Iterator
+
+from upcard.contract.pool import Contribute
+from upcard.game.money import format_money
+from upcard.round.events.play import Locked
+from upcard.round.places import plan_deal, spot_of
+from upcard.round.rules import Rules
+from upcard.round.state import Press, Stake, State
+from upcard.round.steps import presses
+from upcard.round.turn import Turn
+
+Bets = dict[int, dict[str, Stake]]
+
+
+def progressive_trouble(rules: Rules, state: State) -> str | None:
+    """Why no progressive bet can be taken now, or None if one can."""
+    if rules.pool is None or rules.game.progressive is None:
+        return "This table has no progressive."
+    if state.by_hand:
+        return "There is no progressive while dealing by hand."
+    return state.pool_trouble
+
+
+def bets_on_felt(rules: Rules, state: State) -> Bets:
+    """The bets that a lock would find now, by seat."""
+    progressive = None if progressive_trouble(rules, state) else rules.game.progressive
+    found: Bets = {}
+    for seat, spots in rules.bet_spots.items():
+        bets = {}
+        for bet, spot in spots.items():
+            if bet == "play" or not state.sight(spot).covered:
+                continue
+            if bet != "progressive":
+                bets[bet] = read_stake(state, spot)
+            elif progressive:
+                bets[bet] = Stake(progressive.stake, "fixed")
+        if bets:
+            found[seat] = bets
+    return found
+
+
+def read_stake(state: State, spot: str) -> Stake:
+    cents = state.cents_on(spot)
+    return Stake(cents, "read") if cents else Stake()
+
+
+def try_lock(turn: Turn, pressed: Press) -> None:
+    if not presses.ready(turn, pressed, _moving(turn)):
+        return
+    state, rules = turn.state, turn.rules
+    bets = bets_on_felt(rules, state)
+    for code, message in _objections(turn, bets):
+        if presses.refuse(turn, code, message):
+            return
+    if not bets or state.dealer is None:
+        presses.cancel(turn, "no-bets", "There are no bets to lock.")
+        return
+    by_hand = state.by_hand or _source_trouble(turn) is not None
+    sights = {spot: state.sight(spot).covered for spot in sorted(rules.rig.sensed)}
+    round_id = f"{state.boot}-{state.number}"
+    turn.record(
+        Locked(
+            id=round_id,
+            at_ms=turn.now_ms,
+            dealer=state.dealer,
+            bets=bets,
+            no_bets=tuple(
+                spot
+                for seat, spots in rules.bet_spots.items()
+                for bet, spot in spots.items()
+                if sights[spot] and bet not in bets.get(seat, ())
+            ),
+            gaps=tuple(
+                spot
+                for spot, covered in sights.items()
+                if covered is None or (covered and spot.endswith(".cards"))
+            ),
+            plan=plan_deal(rules.game, bets),
+            shuffle=state.ready[0] if state.ready and not by_hand else None,
+            by_hand=by_hand,
+            sampled=pressed.sampled,
+        )
+    )
+    if (count := turn.round.progressive_bets) and rules.game.progressive:
+        body = Contribute(round=state.number, bets=count, stake=rules.game.progressive.stake)
+        turn.request(f"{round_id}-bets", body)
+
+
+def _moving(turn: Turn) -> Iterator[str]:
+    restack_ms = turn.rules.timing.restack_ms
+    for spots in turn.rules.bet_spots.values():
+        for bet, spot in spots.items():
+            if not presses.is_still(turn, spot, away_ms=0 if bet == "play" else restack_ms):
+                yield spot
+    for spot in turn.rules.card_spots.values():
+        if not presses.is_still(turn, spot, away_ms=0):
+            yield spot
+
+
+def _objections(turn: Turn, bets: Bets) -> Iterator[tuple[str, str]]:
+    state = turn.state
+    if trouble := _source_trouble(turn):
+        yield "no-shuffle", trouble
+    for spots in turn.rules.bet_spots.values():
+        for bet, spot in spots.items():
+            if bet != "play" and state.sight(spot).covered is None and not state.is_closed(spot):
+                name = presses.name_spot(turn, spot)
+                yield "spot-unknown", f"{name} cannot be read. A supervisor can close it."
+    for spot in turn.rules.card_spots.values():
+        if state.sight(spot).covered:
+            yield "cards-on-felt", f"{presses.name_spot(turn, spot)} is covered. Clear it."
+    for seat, placed in bets.items():
+        yield from _objections_to_seat(turn, seat, placed)
+
+
+def _source_trouble(turn: Turn) -> str | None:
+    state, deals = turn.state, turn.rules.rig.deals
+    if state.by_hand:
+        return None
+    if not any(device.role == "deals" and device.online for device in state.devices.values()):
+        source = "shoe" if deals == "cards" else "shuffler"
+        return f"The {source} is not answering. A supervisor can allow dealing by hand."
+    if deals == "packets" and not state.ready:
+        return "No shuffled deck is ready. Load one, and wait for the shuffler."
+    return None
+
+
+def _objections_to_seat(turn: Turn, seat: int, bets: dict[str, Stake]) -> Iterator[tuple[str, str]]:
+    game = turn.rules.game
+    ante = bets.get("ante")
+    for bet, stake in bets.items():
+        name = f"Seat {seat}'s {game.bet_title(bet)}"
+        if ante is None and (game.needs_ante(bet) or bet in game.equal_to_ante):
+            yield "bet-without-ante", f"{name} needs an Ante."
+        limit = turn.rules.limits.get(bet)
+        read = turn.state.cents_on(spot_of(seat, bet))
+        if read and stake.cents and read != stake.cents:
+            yield "outside-limits", f"{name} must be {format_money(stake.cents)}."
+        if limit and read and not limit.minimum <= read <= limit.maximum:
+            limits = f"{format_money(limit.minimum)} to {format_money(limit.maximum)}"
+            yield "outside-limits", f"{name} is outside the limits of {limits}."
+    for bet in game.equal_to_ante if ante else ():
+        stake_needed = f"Seat {seat} needs a {game.bet_title(bet)} equal to its Ante."
+        amounts = {bets[each].cents for each in ("ante", bet) if each in bets} - {None}
+        if bet not in bets or len(amounts) > 1:
+            yield "missing-super-bonus", stake_needed

@@ -1,0 +1,125 @@
+"""The ways out of a hold. The controller never voids by itself."""
+
+from upcard.contract import commands as do
+from upcard.contract.base import Person, Ruling
+from upcard.contract.pool import Reverse
+from upcard.round.deviations import CATALOGUE
+from upcard.round.events.play import HandKilled, Voided
+from upcard.round.events.sensing import DeckRetired, ShuffleDiscarded
+from upcard.round.events.table import Ruled
+from upcard.round.inputs import Refused
+from upcard.round.places import spot_of
+from upcard.round.prizes import verifying as prizes
+from upcard.round.state import Deviation, Refund, Stake, State
+from upcard.round.steps.closing import end_round
+from upcard.round.steps.lock import read_stake
+from upcard.round.steps.reveal import decision_on_felt
+from upcard.round.turn import Turn
+
+_CALLS = {"exposed-card": "an exposed card", "misdeal": "a misdeal", "dispute": "a dispute"}
+
+
+def call_floor(turn: Turn, action: do.CallFloor, by: Person) -> None:
+    # A void is a ruling on a hold, so no policy may keep a supervisor from making one.
+    supervisor = by.role != "dealer" and by != turn.state.dealer
+    who = "A supervisor" if supervisor else "The dealer"
+    what = f"{who} reports {_CALLS[action.about]}."
+    turn.deviate(action.about, what, again=True, insist=supervisor)
+
+
+def can_void(state: State) -> bool:
+    """A prize that has been paid cannot be taken back by a void."""
+    live = state.round
+    return live is not None and all(seat.prize != "paid" for seat in live.seats.values())
+
+
+def permitted(state: State, hold: Deviation) -> tuple[Ruling, ...]:
+    """The rulings that can be carried out now, the default first. Never empty."""
+    live = state.round
+    seat = live.seats.get(hold.seat) if live and hold.seat else None
+    possible: dict[Ruling, bool] = {
+        "void": can_void(state),
+        "kill-hand": seat is not None and not seat.dead and seat.prize != "paid",
+        "retire-deck": live is None,
+        "play-as-dealt": live is not None and not live.in_doubt,
+    }
+    rulings = tuple(ruling for ruling in hold.rulings if possible.get(ruling, True))
+    if rulings:
+        return rulings
+    if can_void(state):
+        return ("void",)
+    return ("retire-deck",) if live is None and _about_deck(hold) else ("resume",)
+
+
+def _about_deck(hold: Deviation) -> bool:
+    return CATALOGUE[hold.code].check == "deck"
+
+
+def rule(turn: Turn, action: do.Rule, by: Person) -> None:
+    hold = next((hold for hold in turn.state.holds if hold.id == action.hold), None)
+    if hold is None:
+        raise Refused("no-such-hold", "That hold is no longer open.")
+    if action.ruling not in (rulings := permitted(turn.state, hold)):
+        raise Refused("not-offered", f"The rulings for this hold are: {', '.join(rulings)}.")
+    faulty_deck = any(map(_about_deck, turn.state.holds))
+    turn.record(
+        Ruled(
+            hold=hold.id,
+            code=hold.code,
+            ruling=action.ruling,
+            by=by,
+            reason=action.reason,
+            at_ms=turn.now_ms,
+        )
+    )
+    if action.ruling == "void":
+        _void(turn, by, action.reason, retire_deck=faulty_deck)
+    elif action.ruling == "kill-hand" and hold.seat:
+        _reject_prizes(turn, by, action.reason, seat=hold.seat)
+        turn.record(HandKilled(seat=hold.seat, play=_play_on_felt(turn, hold.seat)))
+    elif action.ruling == "retire-deck" or hold.code == "retired-deck":
+        _rule_on_deck(turn, hold, retire=action.ruling == "retire-deck")
+
+
+def _play_on_felt(turn: Turn, number: int) -> Stake | None:
+    """The dealer sweeps a killed hand's chips, so the reveal will not find its Play."""
+    seat, spot = turn.round.seats[number], spot_of(number, "play")
+    if seat.decision != "undecided" or not turn.covered(spot):
+        return None
+    read = read_stake(turn.state, spot)
+    return read if read.cents else seat.play
+
+
+def _rule_on_deck(turn: Turn, hold: Deviation, *, retire: bool) -> None:
+    if hold.shuffle:
+        turn.record(DeckRetired(deck=hold.shuffle.deck, retired=retire))
+        if retire:
+            turn.record(ShuffleDiscarded(shuffle=hold.shuffle.id))
+
+
+def _reject_prizes(turn: Turn, by: Person, reason: str, *, seat: int | None = None) -> None:
+    for prize in turn.state.prizes:
+        if prize.round == turn.state.number and seat in (None, prize.seat):
+            prizes.reject(turn, prize, by, reason)
+
+
+def _void(turn: Turn, by: Person, reason: str, *, retire_deck: bool) -> None:
+    _reject_prizes(turn, by, reason)
+    live = turn.round
+    turn.record(Voided(refunds=tuple(_refunds(turn))))
+    if live.progressive_bets:
+        turn.request(f"{live.id}-void", Reverse(round=live.number, contribution=f"{live.id}-bets"))
+    if live.shuffle and retire_deck:
+        turn.record(DeckRetired(deck=live.shuffle.deck))
+    end_round(turn)
+
+
+def _refunds(turn: Turn) -> list[Refund]:
+    """In pay order. Folded seats and racked progressive chips are refunded too."""
+    live, refunds = turn.round, []
+    for number, seat in sorted(live.seats.items(), reverse=True):
+        refunds += [Refund(number, bet, stake.cents) for bet, stake in seat.bets.items()]
+        if decision_on_felt(turn.state, live, number) == "play":
+            cents = seat.play.cents or read_stake(turn.state, spot_of(number, "play")).cents
+            refunds.append(Refund(number, "play", cents))
+    return refunds

@@ -1,0 +1,83 @@
+"""From the reveal to the results."""
+
+from upcard.contract import commands as do
+from upcard.contract.base import Person
+from upcard.game.settlement import SeatHand, Settlement, settle
+from upcard.round.checks.bets import check_raises
+from upcard.round.checks.sixth_card import check_sixth_card
+from upcard.round.events.play import Settled, StakeEntered
+from upcard.round.inputs import Refused
+from upcard.round.places import DEALER, place_of
+from upcard.round.prizes.awards import reportable_bets
+from upcard.round.prizes.verifying import open_prizes
+from upcard.round.rules import Rules
+from upcard.round.state import Round, Seat
+from upcard.round.steps.card_entry import hands_due
+from upcard.round.turn import Turn
+
+
+def settle_round(rules: Rules, live: Round) -> Settlement | None:
+    """None where the cards are in doubt. An audit calls this too, to compare with the record."""
+    if live.in_doubt:
+        return None
+    hands = [
+        SeatHand(
+            seat=number,
+            cards=live.hands[place_of(number)],
+            stakes=_stakes(seat),
+            dead=seat.dead,
+            barred=frozenset(seat.barred),
+        )
+        for number, seat in live.seats.items()
+    ]
+    return settle(rules.game, live.hands[DEALER], hands)
+
+
+def _stakes(seat: Seat) -> dict[str, int | None]:
+    stakes = {bet: stake.cents for bet, stake in seat.bets.items()}
+    return {**stakes, "play": seat.play.cents} if seat.decision == "play" else stakes
+
+
+def review_results(turn: Turn) -> None:
+    """Settles once nothing stands in the way, and again after whatever changes a result."""
+    if not turn.round.to_settle or turn.state.holds:
+        return
+    if not turn.round.in_doubt:
+        if not check_sixth_card(turn) or turn.state.holds or hands_due(turn.state):
+            return
+        check_raises(turn)
+        if turn.state.holds:
+            return
+    settlement = settle_round(turn.rules, turn.round)
+    reportable = tuple(
+        (result.seat, bet)
+        for result in (settlement.seats if settlement else ())
+        for bet in reportable_bets(turn.rules.awards, result)
+    )
+    turn.record(Settled(settlement=settlement, reportable=reportable, at_ms=turn.now_ms))
+    if settlement:
+        open_prizes(turn, settlement)
+
+
+def enter_stake(turn: Turn, action: do.EnterStake, by: Person) -> None:
+    game, live = turn.rules.game, turn.round
+    seat = live.seats.get(action.seat)
+    may_play = seat is not None and seat.decision in ("undecided", "play")
+    if seat is None or not (action.bet in seat.bets or (action.bet == "play" and may_play)):
+        raise Refused("no-such-bet", f"Seat {action.seat} has no such bet.")
+    if seat.bets.get(action.bet, seat.play).source in ("read", "fixed"):
+        raise Refused("stake-known", "That stake is already known.")
+    verified = any(
+        prize.round == live.number and prize.seat == action.seat and prize.verified_by
+        for prize in turn.state.prizes
+    )
+    if verified or seat.prize:
+        raise Refused("stake-final", f"Seat {action.seat}'s stakes are final.")
+    equal = [bet for bet in ("ante", *game.equal_to_ante) if bet in seat.bets]
+    bets = tuple(equal) if action.bet in equal else (action.bet,)
+    if any(bet in seat.bets and seat.bets[bet].source == "read" for bet in bets):
+        bets = (action.bet,)
+    stakes = {**_stakes(seat), "play": seat.play.cents, **dict.fromkeys(bets, action.cents)}
+    if (play := stakes["play"]) and play < (stakes.get("ante") or 0):
+        raise Refused("play-too-small", "A Play cannot be less than its Ante.")
+    turn.record(StakeEntered(seat=action.seat, bets=bets, cents=action.cents, by=by))

@@ -1,0 +1,151 @@
+"""The keypad and badges, which run a table with no terminal and no broker.
+
+LOCK, REVEAL            the two presses of a round
+digits, ENTER           the card or the stub count that is asked for; otherwise a staff id,
+                        and then its PIN
+badge or PIN            opens the table, signs a dealer in, or starts a prize's scan
+VOID, badge or PIN      voids the round
+ENTER, badge or PIN     gives the first hold its default ruling
+"""
+
+import asyncio
+from collections.abc import Callable
+from typing import Literal
+
+from upcard.contract import commands as do
+from upcard.contract.base import Person
+from upcard.round.checks.deck import stub_count_due
+from upcard.round.inputs import Refused
+from upcard.round.state import Deviation, State
+from upcard.round.steps.card_entry import wanted
+from upcard.round.steps.rulings import can_void, permitted
+from upcard.table.commands.desk import BUSY, Desk
+from upcard.table.inbox import Sender
+
+Intent = Literal["void", "rule"] | None
+
+# Half-typed digits, or a VOID, must not wait for whoever comes to the table next.
+_FORGET_MS = 30_000
+_MAX_DIGITS = 32
+_MAX_BADGE = 128
+_SUITS = dict(zip("1234", "shcd", strict=True))
+_RANKS = {f"{number:02}": rank for number, rank in enumerate("A23456789TJQK", start=1)}
+_REASON = "Given on the keypad."
+
+
+class Keypad:
+    def __init__(self, desk: Desk, state: Callable[[], State], now_ms: Callable[[], int]) -> None:
+        self._desk, self._state, self._now_ms = desk, state, now_ms
+        self._signed: asyncio.Queue[tuple[do.Credential, Intent]] = asyncio.Queue(4)
+        self._digits = self._staff = ""
+        self._intent: Intent = None
+        self._touched_ms = 0
+
+    def key(self, key: str) -> None:
+        self._touch()
+        if key.isdigit():
+            self._digits = (self._digits + key)[:_MAX_DIGITS]
+        elif key == "enter":
+            self._enter()
+        else:
+            self._clear()
+            if key == "void":
+                self._intent = "void"
+            elif key in ("lock", "reveal"):
+                self._submit(do.Lock() if key == "lock" else do.Reveal())
+
+    def badge(self, code: str) -> None:
+        self._touch()
+        self._sign(do.Credential(badge=code[:_MAX_BADGE]))
+
+    async def run(self) -> None:
+        while True:
+            credential, intent = await self._signed.get()
+            try:
+                by = await self._desk.identify(credential, "keypad")
+                if intent == "void" and by.role != "dealer":
+                    await self._hold_for_void(by)
+                self._submit(_meant(self._state(), by, intent), by)
+            except Refused as refused:
+                self._desk.refuse("keypad", refused)
+
+    def _touch(self) -> None:
+        if self._now_ms() - self._touched_ms > _FORGET_MS:
+            self._clear()
+        self._touched_ms = self._now_ms()
+
+    def _clear(self) -> None:
+        self._digits, self._staff, self._intent = "", "", None
+
+    def _enter(self) -> None:
+        digits, self._digits = self._digits, ""
+        state = self._state()
+        signing = self._staff or self._intent or state.held
+        if not digits:
+            self._intent = self._intent or ("rule" if state.holds else None)
+        elif not signing and state.phase == "dealing" and stub_count_due(state):
+            self._submit(do.CountStub(count=min(int(digits), 200)))
+        elif not signing and wanted(state):
+            self._key_card(digits)
+        elif self._staff:
+            self._sign(do.Credential(staff=self._staff, pin=digits))
+        else:
+            self._staff = digits
+
+    def _key_card(self, digits: str) -> None:
+        suit, rank = _SUITS.get(digits[0]), _RANKS.get(digits[1:].zfill(2))
+        if suit and rank:
+            self._submit(do.KeyCards(cards=(rank + suit,)))
+        else:
+            how = "That is not a card. Key the digit of its suit, then its rank from 1 to 13."
+            self._desk.refuse("keypad", Refused("not-a-card", how))
+
+    def _sign(self, credential: do.Credential) -> None:
+        if self._signed.full():
+            self._desk.refuse("keypad", BUSY)
+        else:
+            self._signed.put_nowait((credential, self._intent))
+        self._clear()
+
+    async def _hold_for_void(self, by: Person) -> None:
+        """A void is a ruling on a hold, so a round with none that offers it is held first."""
+        if can_void(self._state()) and _voidable_hold(self._state()) is None:
+            done = asyncio.Event()
+            self._submit(do.CallFloor(about="misdeal"), by, done.set)
+            await done.wait()
+
+    def _submit(
+        self, action: do.Action, by: Person | None = None, then: Callable[[], None] = lambda: None
+    ) -> None:
+        self._desk.submit(action, by, Sender("keypad", self._state().number, lambda _: then()))
+
+
+def _meant(state: State, by: Person, intent: Intent) -> do.Action:
+    """What a badge or a PIN means at this moment."""
+    if intent:
+        if by.role == "dealer":
+            raise Refused("not-permitted", "That needs a supervisor.")
+        return _ruling(state, intent)
+    if state.phase == "closed":
+        return do.OpenTable()
+    if by.role == "dealer":
+        return do.SignIn()
+    for prize in state.prizes:
+        if prize.verified_by is None:
+            return do.VerifyPrize(prize=prize.id)
+    raise Refused("nothing-to-do", "Press VOID, or ENTER to rule on a hold, before the badge.")
+
+
+def _ruling(state: State, intent: Intent) -> do.Rule:
+    if intent == "void" and state.round:
+        if hold := _voidable_hold(state):
+            return do.Rule(hold=hold.id, ruling="void", reason=_REASON)
+        raise Refused("not-offered", "This round cannot be voided.")
+    if not state.holds:
+        raise Refused("no-such-hold", "There is no hold to rule on.")
+    hold = state.holds[0]
+    return do.Rule(hold=hold.id, ruling=permitted(state, hold)[0], reason=_REASON)
+
+
+def _voidable_hold(state: State) -> Deviation | None:
+    return next((hold for hold in state.holds if "void" in permitted(state, hold)), None)

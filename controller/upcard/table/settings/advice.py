@@ -1,0 +1,42 @@
+"""Warnings about a table's settings that are valid, but may not be what was meant."""
+
+import re
+from collections.abc import Iterator
+
+from upcard.table.settings.file import TableSettings
+from upcard.table.settings.wiring import offered_bets, seats_in_words, sensed_seats
+
+
+def table_warnings(settings: TableSettings) -> list[str]:
+    return [*_about_bets(settings), *_about_running(settings)]
+
+
+def _about_bets(settings: TableSettings) -> Iterator[str]:
+    rules = settings.rules
+    offered = offered_bets(rules)
+    for bet in rules.game.bets:
+        title, seats = rules.game.bet_title(bet), sensed_seats(rules.rig, bet)
+        bare = [seat for seat in range(1, rules.rig.seats + 1) if seat not in seats]
+        if seats and bet not in offered:
+            yield f"{title} has sensors, but is not offered: there is no [progressive] pool."
+        elif seats and bare:
+            yield f"{title} is not offered at {seats_in_words(bare)}, where nothing senses it."
+        elif not seats and bet in rules.limits:
+            yield f"{title} has limits, but is not offered: nothing senses it."
+    if rules.pool and settings.pool_seed is None:
+        yield "The progressive is judged on an empty meter. Give [progressive] the pool's seed."
+
+
+def _about_running(settings: TableSettings) -> Iterator[str]:
+    rules = settings.rules
+    if settings.simulated:
+        yield "This table is simulated, and its records say so."
+    if rules.procedure.observe_only:
+        yield "This table only observes: it records what it would have stopped, and stops nothing."
+    if rules.rig.deals is None:
+        yield "No shuffler or shoe reads the cards, so every round is unverified."
+    if settings.mqtt is None:
+        yield "With no [mqtt] broker, this table has no terminal or sign."
+    for name, device in settings.devices.items():
+        if re.fullmatch(r"/dev/tty(USB|ACM)\d+", str(getattr(device, "port", ""))):
+            yield f"The port of {name} can change on a replug. Use its name from `upcard probe`."

@@ -1,0 +1,87 @@
+"""Reads and checks the house's policy: limits, deviations, timing and procedure."""
+
+from collections.abc import Iterator
+
+from upcard.game.rules import Game
+from upcard.round.deviations import CATALOGUE
+from upcard.round.rules import Handling, Limit, Rules, Timing
+from upcard.table.settings.wiring import required_bets, sensed_seats
+from upcard_config.problems import match, suggest
+from upcard_config.reader import Key, SettingsFile
+
+
+def read_limits(file: SettingsFile, game: Game | None) -> dict[str, Limit]:
+    limits = {}
+    for typed in file.names("limits"):
+        bet = _limited_bet(file, typed, game) if game else typed
+        limit = file.validate(Limit, "limits", typed) if bet else None
+        if bet is None or limit is None:
+            continue
+        if limit.minimum <= 0:
+            file.complain(("limits", typed, "minimum"), "it is not above zero. Raise it.")
+        elif limit.minimum > limit.maximum:
+            file.complain(("limits", typed, "minimum"), "it is above the maximum. Lower it.")
+        limits[bet] = limit
+    return limits
+
+
+def _limited_bet(file: SettingsFile, typed: str, game: Game) -> str | None:
+    bet = match(typed, game.bets)
+    free = [each for each in game.bets if each not in (*required_bets(game)[1:], "progressive")]
+    if bet in free:
+        return bet
+    if bet is None:
+        message = f"this game has no such bet. {suggest(typed, free)}"
+    elif bet == "progressive":
+        message = "the game file fixes the progressive's stake. Remove this section."
+    else:
+        message = f"the {game.bet_title(bet)} follows the Ante. Remove this section."
+    file.complain(("limits", typed), message)
+    return None
+
+
+def read_deviations(file: SettingsFile) -> dict[str, Handling]:
+    handlings = {}
+    for typed in file.names("deviations"):
+        key = ("deviations", typed)
+        code = match(typed, CATALOGUE)
+        if code is None:
+            file.complain(key, f"unknown deviation. {suggest(typed, CATALOGUE)}")
+        elif handling := file.validate(Handling, *key):
+            if message := _ruling_problem(code, handling):
+                file.complain((*key, "rulings"), message)
+            handlings[code] = handling
+    return handlings
+
+
+def _ruling_problem(code: str, handling: Handling) -> str | None:
+    if handling.rulings is None:
+        return None
+    permitted = CATALOGUE[code].rulings
+    remedy = f"Choose from: {', '.join(permitted)}."
+    if not handling.rulings:
+        return f"a hold with no ruling could never be cleared. {remedy}"
+    if len(set(handling.rulings)) < len(handling.rulings):
+        return "a ruling is listed twice. List each once."
+    wrong = next((ruling for ruling in handling.rulings if ruling not in permitted), None)
+    return f'"{wrong}" cannot settle this deviation. {remedy}' if wrong else None
+
+
+def timing_conflicts(timing: Timing) -> Iterator[tuple[Key, str]]:
+    longest = max(timing.brush_ms, timing.restack_ms)
+    if timing.press_ms <= longest:
+        message = f"a press would lapse before the felt could be still. Use more than {longest}."
+        yield ("timing", "press_ms"), message
+
+
+def rig_conflicts(rules: Rules) -> Iterator[tuple[Key, str]]:
+    """What the game and the procedure ask for that the devices cannot give."""
+    game, rig = rules.game, rules.rig
+    if game.deal.method == "card-by-card" and rig.deals == "packets":
+        message = "this game is dealt card by card, which a packet shuffler cannot do. "
+        yield ("table", "game"), message + 'Use a shoe, or set its deal\'s method to "packets".'
+    if rules.procedure.up_card == "scan" and not rig.scanner:
+        yield ("procedure", "up_card"), 'no device scans cards. Add a scanner, or use "key".'
+    if rules.pool and game.progressive and not sensed_seats(rig, "progressive"):
+        message = "nothing senses a progressive bet. Give seat1.progressive a sensor, "
+        yield ("progressive", "pool"), message + "or remove [progressive]."

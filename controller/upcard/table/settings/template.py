@@ -1,0 +1,153 @@
+"""The commented settings that `upcard init` writes for a table."""
+
+import json
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
+from upcard.game.library import load_game
+from upcard.game.rules import Game
+from upcard.round.places import HAND_SIZE
+from upcard.round.rules import Awards, Procedure, Timing
+from upcard.table.settings.template_devices import RIGS, devices_toml, map_files
+from upcard.table.settings.wiring import required_bets
+
+__all__ = ["RIGS", "map_files", "table_toml"]
+
+# Their models hold cents, and a file holds whole units.
+_AMOUNTS = ("verify_above", "second_approval_above", "tax_amount")
+
+
+def table_toml(
+    game: str,
+    rig: str,
+    *,
+    table_id: str = "table-1",
+    seats: int = 7,
+    pool: str | None = None,
+    mqtt_port: int | None = 1883,
+    simulated: bool = False,
+    data_dir: str = "data",
+) -> str:
+    """`game` is a shipped name or an absolute path. Write `map_files(rig)` beside the result."""
+    rules = load_game(game)
+    parts = [
+        _header(rules, rig),
+        _table(game, table_id, seats, simulated, data_dir),
+        _mqtt(mqtt_port),
+        _progressive(pool) if rules.progressive else "",
+        _limits(rules, rig),
+        _policy(keyed=rig == "shoe" and rules.dealer_cards > HAND_SIZE),
+        *devices_toml(rules, rig, seats, has_pool=pool is not None),
+    ]
+    return "\n".join(filter(None, parts))
+
+
+def _header(game: Game, rig: str) -> str:
+    return f"""\
+# {game.title} on the {rig} rig:
+# {RIGS[rig]}.
+#
+#   upcard probe              lists the ports and USB ids to put in the [devices] sections
+#   upcard check THIS_FILE    finds mistakes here, and shows what this table can catch
+#   upcard run THIS_FILE      runs the table
+#
+# Paths start from this file's folder. Amounts are in whole units: 5, 2.50 or "1,000".
+# docs/settings.md explains every setting.
+"""
+
+
+def _table(game: str, table_id: str, seats: int, simulated: bool, data_dir: str) -> str:
+    return f"""\
+[table]
+# Names this table in topics and records. Each table on a floor needs its own.
+id = {_quoted(table_id)}
+name = {_quoted(table_id.replace("-", " ").replace("_", " ").capitalize())}
+# A shipped game, or the path of your own copy of one.
+game = {_quoted(game)}
+# Seat 1 is at the dealer's left.
+seats = {seats}
+currency = "USD"
+locale = "en-US"
+# The journal is ID.journal.sqlite in this folder.
+data_dir = {_quoted(data_dir)}
+# Who can sign in. `upcard staff` writes it.
+staff_file = "staff.toml"
+# The table refuses to run with a bet that favours the player, unless this is true.
+allow_player_edge = false
+# True marks every record as a simulation, and keeps the table off a live pool.
+simulated = {json.dumps(simulated)}
+# Serves Prometheus metrics.
+# metrics_port = 9464
+"""
+
+
+def _mqtt(port: int | None) -> str:
+    off = "# " if port is None else ""
+    return f"""\
+# The broker on this PC, which carries the terminal, the sign and the pool. `upcard broker` writes
+# its settings, and a login for this table. Without it, the keypad still runs a round.
+{off}[mqtt]
+{off}host = "127.0.0.1"
+{off}port = {port or 1883}
+"""
+
+
+def _progressive(pool: str | None) -> str:
+    off = "" if pool else "# "
+    return f"""\
+# The progressive bet is offered where a seat has a progressive spot and the table has a pool.
+{off}[progressive]
+{off}pool = {_quoted(pool or "floor")}
+# The pool's seed, at which the bet's house edge is judged.
+{off}seed = 10_000
+"""
+
+
+def _limits(game: Game, rig: str) -> str:
+    side_bets = (bet for bet in game.bets if bet not in (*required_bets(game), "progressive"))
+    maximums = {"ante": 500, **dict.fromkeys(side_bets, 100)}
+    sections = (
+        f"[limits.{bet}]\nminimum = {1 if bet == 'bad_beat' else 5}\nmaximum = {maximum}\n"
+        for bet, maximum in maximums.items()
+    )
+    use = (
+        "and enforced at the lock" if rig == "rfid" else "but only a chip antenna can read a stake"
+    )
+    return f"# Limits are shown on the sign, {use}.\n" + "\n".join(sections)
+
+
+def _policy(*, keyed: bool) -> str:
+    procedure = _defaults(Procedure(up_card="key") if keyed else Procedure())
+    return f"""\
+# A key that is commented out shows its default.
+[procedure]
+{"".join(procedure)}
+[timing]
+{"".join(_defaults(Timing()))}
+[awards]
+{"".join(_defaults(Awards()))}
+# The house's own level (note, warn or hold) and rulings, the default first, for any deviation.
+# [deviations.late-bet]
+# level = "hold"
+# rulings = ["kill-hand", "void"]
+
+# Reports divide the journal into gaming days.
+[gaming_day]
+starts = "06:00"
+time_zone = "UTC"
+"""
+
+
+def _defaults(section: BaseModel) -> Iterator[str]:
+    """Taken from the model, so that the file cannot drift from the code."""
+    for name, field in type(section).model_fields.items():
+        value = getattr(section, name)
+        if name in _AMOUNTS:
+            value //= 100
+        off = "" if name in section.model_fields_set else "# "
+        yield f"{off}{name} = {json.dumps(value)}  # {field.description}\n"
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

@@ -1,0 +1,107 @@
+"""Puts the views on their topics, each only when it has changed."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from upcard.contract import topics, views
+from upcard.contract.base import Snapshot, Status
+from upcard.round.rules import Rules
+from upcard.round.state import ClosedRound, State
+from upcard.table.settings.file import TableSettings
+from upcard.table.surroundings import Surroundings
+from upcard.table.views import staff
+from upcard.table.views.info import table_info
+from upcard.table.views.rounds import current_round, finished_round
+from upcard.table.views.steps import next_step
+from upcard_drivers.mqtt.bus import Bus, Delivery
+
+ROUNDS_RECALLED = 12
+
+
+class Publisher:
+    def __init__(self, settings: TableSettings, bus: Bus, around: Surroundings) -> None:
+        self._settings, self._bus, self._around = settings, bus, around
+        self._seq = 0
+        self._shown: dict[str, dict[str, Any]] = {}
+        self._rules: Rules | None = None
+        self._recent: tuple[views.RecalledRound, ...] = ()
+        self._round = views.RoundView(number=0)
+        self._results: object = None
+
+    @property
+    def will(self) -> Delivery:
+        offline = Status(online=False, boot=self._around.boot).model_dump_json().encode()
+        return Delivery(topics.table_status(self._settings.id), offline, retained=True)
+
+    def beat(self) -> None:
+        status = Status(online=True, boot=self._around.boot, at_ms=self._around.wall_ms())
+        self._bus.retain(topics.table_status(self._settings.id), status.model_dump_json().encode())
+
+    def remember(self, closed: Iterable[ClosedRound]) -> None:
+        for each in closed:
+            self._recent = (staff.recalled(each), *self._recent)[:ROUNDS_RECALLED]
+
+    def show(self, rules: Rules, state: State, fault: str | None) -> None:
+        table = self._settings.id
+        if rules is not self._rules:
+            self._rules = rules
+            info = table_info(self._settings, rules)
+            fields = {name: getattr(info, name) for name in info.model_fields_set}
+            self._retain(topics.table_info(table), views.TableInfo, **fields)
+        live = self._round_view(rules, state)
+        shared = staff.staff_fields(table, rules, state, fault)
+        self._retain(
+            topics.dealer_state(table),
+            views.DealerState,
+            **shared,
+            step=next_step(rules, state, fault),
+            notice=state.notice,
+            round=live,
+            checks=staff.checks(state.round),
+            progressive=staff.progressive(rules, state),
+            blind_seats=staff.blind_seats(state),
+        )
+        self._retain(
+            topics.public_state(table),
+            views.PublicState,
+            table=table,
+            phase=state.phase,
+            paused=bool(fault) or state.held,
+            round=live,
+            previous=self._previous(state),
+        )
+        self._retain(
+            topics.pit_state(table),
+            views.PitState,
+            **shared,
+            round=state.number,
+            rounds_per_hour=staff.rounds_per_hour(self._recent),
+        )
+        self._retain(topics.recall(table), views.Recall, table=table, rounds=self._recent)
+
+    def _round_view(self, rules: Rules, state: State) -> views.RoundView:
+        """Results are the largest view, and paying them stirs the sensors without changing them."""
+        live = state.round
+        results = live and live.settlement and (live.settlement, live.seats, state.prizes)
+        if not results or results != self._results:
+            self._results = results
+            if (view := current_round(rules, state)) != self._round:
+                self._round = view
+        return self._round
+
+    def _previous(self, state: State) -> views.RoundView | None:
+        if state.phase != "betting" or state.previous is None:
+            return None
+        if state.prizes or not self._recent:
+            return finished_round(state.previous.round, state.prizes)
+        return self._recent[0].round
+
+    def _retain(self, topic: str, kind: type[Snapshot], /, **fields: Any) -> None:
+        """Most fields are the very objects of last time, so comparing costs less than building."""
+        if fields == self._shown.get(topic):
+            return
+        self._shown[topic] = fields
+        self._seq += 1
+        now_ms = self._around.wall_ms()
+        snapshot = kind(boot=self._around.boot, seq=self._seq, at_ms=now_ms, **fields)
+        self._bus.retain(topic, snapshot.model_dump_json().encode())

@@ -1,0 +1,1 @@
+"""Barcode scanners and badge readers, over each kind of link."""

@@ -1,0 +1,1 @@
+"""The CSV files that say what a barcode or a tag stands for."""

@@ -1,0 +1,1 @@
+"""The message bus, and its client for a real MQTT broker."""

@@ -1,0 +1,153 @@
+"""One connection to a broker. Every workaround for aiomqtt is in this file."""
+
+import asyncio
+import contextlib
+import logging
+import math
+import socket
+import ssl
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import aiomqtt
+
+from upcard_drivers.mqtt.bus import Delivery
+from upcard_drivers.mqtt.settings import MqttSettings
+
+MAX_PAYLOAD_BYTES = 256 * 1024
+# Bounds a TLS handshake; and the broker sends our will after one and a half times this in silence.
+KEEPALIVE_S = 5
+
+# The libraries' own lines repeat ours, once for every retry.
+_SILENT = logging.Logger("mqtt", level=logging.CRITICAL + 1)
+
+
+class Connection:
+    """Never reused: a second use of an aiomqtt client can report success on a refusal.
+
+    No call has a timeout of its own, because on Python 3.11 aiomqtt's can swallow a cancellation.
+    """
+
+    def __init__(
+        self,
+        settings: MqttSettings,
+        client_id: str,
+        *,
+        password: str | None,
+        tls: ssl.SSLContext | None,
+        will: Delivery | None,
+        receive: Callable[[Delivery], None],
+    ) -> None:
+        class Handover(asyncio.Queue[aiomqtt.Message]):
+            """Nothing is queued, so a flood waits at the broker and not in our memory."""
+
+            def put_nowait(self, item: aiomqtt.Message) -> None:
+                # One byte over the limit is enough for a reader to refuse the message.
+                payload = bytes(item.payload[: MAX_PAYLOAD_BYTES + 1])
+                client.receiving = True
+                try:
+                    receive(Delivery(item.topic.value, payload, bool(item.retain)))
+                finally:
+                    client.receiving = False
+
+        self._client = client = _Client(
+            settings.host,
+            settings.port,
+            identifier=client_id,
+            username=settings.username,
+            password=password,
+            tls_context=tls,
+            will=aiomqtt.Will(will.topic, will.payload, 1, will.retained) if will else None,
+            keepalive=KEEPALIVE_S,
+            timeout=math.inf,
+            queue_type=Handover,
+            logger=_SILENT,
+            socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
+        )
+
+    async def open(self, subscriptions: Sequence[str]) -> None:
+        await self._client.__aenter__()
+        if subscriptions:
+            await self._client.subscribe([(topic, 1) for topic in subscriptions])
+
+    async def publish(self, message: Delivery) -> None:
+        await self._client.publish(message.topic, message.payload, 1, message.retained)
+
+    def post(self, message: Delivery, on_acknowledged: Callable[[], None]) -> None:
+        """Publish without waiting. If the connection has broken, `watch` raises."""
+        self._client.post(message, on_acknowledged)
+
+    async def probe(self) -> None:
+        """A round trip that needs no permission. MQTT's own ping is not ours to time."""
+        await self._client.unsubscribe("upcard/probe")
+
+    async def watch(self) -> None:
+        """Raises when the connection breaks."""
+        async for _ in self._client.messages:
+            pass
+
+    async def close(self) -> None:
+        """Say goodbye, so that the broker discards the will."""
+        await self._client.__aexit__(None, None, None)
+
+    def abandon(self) -> None:
+        self._client.abandon()
+
+
+class _Client(aiomqtt.Client):
+    """Adds two things that aiomqtt lacks.
+
+    It writes a message only some turns of the loop later, which `post` does at once. And it can
+    only leave with the broker's help, which a frozen broker does not give: hence `abandon`.
+    """
+
+    receiving = False
+    _posting = False
+    _abandoned = False
+
+    @cached_property
+    def _posted(self) -> dict[int, Callable[[], None]]:
+        return {}
+
+    def post(self, message: Delivery, on_acknowledged: Callable[[], None]) -> None:
+        paho = self._client
+        # Within one of paho's callbacks, a write that failed would deadlock it.
+        self._posting = not self.receiving and not paho.want_write()
+        try:
+            sent = paho.publish(message.topic, message.payload, 1, message.retained)
+            self._posted[sent.mid] = on_acknowledged
+            if self._posting:
+                paho.loop_write()
+        finally:
+            posted, self._posting = self._posting, False
+        if posted and paho.want_write() and (link := paho.socket()):
+            self._on_socket_register_write(paho, None, link)
+
+    def _on_socket_register_write(self, *arguments: Any) -> None:
+        if not self._posting:
+            super()._on_socket_register_write(*arguments)
+
+    def _on_publish(self, client: Any, userdata: Any, mid: int, *rest: Any) -> None:
+        if on_acknowledged := self._posted.pop(mid, None):
+            on_acknowledged()
+        super()._on_publish(client, userdata, mid, *rest)
+
+    def abandon(self) -> None:
+        self._abandoned = True
+        self._posted.clear()
+        self._cut()
+        for outcome in (self._connected, self._disconnected):
+            outcome.add_done_callback(lambda done: done.cancelled() or done.exception())
+
+    def _client_connect(self) -> None:
+        # This runs in a thread, which outlives a cancelled attempt.
+        super()._client_connect()
+        if self._abandoned:
+            self._cut()
+
+    def _cut(self) -> None:
+        """The library then reads the end of the stream, and cleans up as for any lost link."""
+        if isinstance(link := self._client.socket(), socket.socket):
+            with contextlib.suppress(OSError):
+                socket.socket.shutdown(link, socket.SHUT_RDWR)

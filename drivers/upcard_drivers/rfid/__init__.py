@@ -1,0 +1,1 @@
+"""Antennas that read the tags in chips and cards."""

@@ -1,0 +1,1 @@
+"""FEIG readers, over their ISO host protocol."""

@@ -1,0 +1,128 @@
+"""Polls a FEIG reader's antennas in turn, and sooner where something may have moved."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from upcard_drivers.links import Link, LinkDriver, LinkError, Ports
+from upcard_drivers.readings import Reading, now_ms
+from upcard_drivers.rfid.antennas import Antenna
+from upcard_drivers.rfid.feig import frames
+
+if TYPE_CHECKING:
+    from upcard_drivers.rfid.feig.settings import FeigSettings
+
+SILENCES_TO_LOSE = 4
+# Bounds how long LOCK waits for tags that will not settle. Their spot is then unknown.
+LONGEST_SURVEY_MS = 3000
+# Bounds an inventory whose every reply says that there are more tags.
+MOST_PAGES = 12
+ANY_READER = 255
+
+
+class FeigDriver(LinkDriver):
+    polls = True
+
+    def __init__(self, settings: "FeigSettings", ports: Ports, antennas: Sequence[Antenna]) -> None:
+        super().__init__(settings, ports)
+        self._settings = settings
+        self._antennas = antennas
+        self._silences = 0
+        self._heard_noise = False
+        self._tags_may_be_quiet = True
+        self._surveys_begun = 0
+        self._survey_ends_ms = 0
+
+    async def converse(self, link: Link) -> None:
+        self._silences = self._surveys_begun = 0
+        self._heard_noise = False
+        self._tags_may_be_quiet = True
+        while True:
+            await self._tend_survey()
+            antenna = min(self._antennas, key=self._due_ms)
+            wait_ms = self._due_ms(antenna) - now_ms()
+            if wait_ms > 0:
+                await link.read(wait_ms / 1000)
+            else:
+                await self._poll(link, antenna)
+
+    async def lost(self) -> None:
+        for antenna in self._antennas:
+            await self._tell(antenna.forget(now_ms()))
+
+    def _due_ms(self, antenna: Antenna) -> int:
+        return antenna.due_ms(self._settings.poll_ms)
+
+    async def _tell(self, readings: list[Reading]) -> None:
+        for reading in readings:
+            await self.report(reading)
+
+    async def _tend_survey(self) -> None:
+        if self._surveys_begun:
+            unsure = [antenna for antenna in self._antennas if not antenna.surveyed]
+            if unsure and now_ms() < self._survey_ends_ms:
+                return
+            for antenna in unsure:
+                await self._tell(antenna.doubt(now_ms()))
+            await self.answer_surveys(self._surveys_begun)
+        self._surveys_begun = len(self.surveys)
+        if self._surveys_begun:
+            self._survey_ends_ms = now_ms() + LONGEST_SURVEY_MS
+            for antenna in self._antennas:
+                antenna.begin_survey()
+
+    async def _poll(self, link: Link, antenna: Antenna) -> None:
+        started_ms = now_ms()
+        seen = await self._inventory(link, antenna.number)
+        if seen is None:
+            await self._tell(antenna.failed(started_ms, now_ms()))
+            return
+        # A tag can rest in only one place, however steadily the next antenna hears it.
+        for tag in seen - antenna.filter.tags:
+            if any(other.filter.holds(tag) for other in self._antennas):
+                seen.remove(tag)
+        await self._tell(antenna.polled(seen, started_ms, now_ms()))
+
+    async def _inventory(self, link: Link, number: int) -> set[str] | None:
+        if not await self._command(link, frames.SELECT_ANTENNA, bytes([number])):
+            return None
+        if self._tags_may_be_quiet and not await self._command(link, frames.RF_RESET):
+            return None
+        self._tags_may_be_quiet = True
+        seen: set[str] = set()
+        for page in range(MOST_PAGES):
+            mode = frames.FURTHER_TAGS if page else frames.FIRST_TAGS
+            reply = await self._ask(link, frames.INVENTORY, mode)
+            if reply is None or (tags := frames.tags_in(reply)) is None:
+                return None
+            seen.update(tags)
+            if reply.status != frames.MORE_TAGS:
+                self._tags_may_be_quiet = bool(seen)
+                return seen
+        return None
+
+    async def _command(self, link: Link, command: int, data: bytes = b"") -> bool:
+        reply = await self._ask(link, command, data)
+        return reply is not None and reply.status == frames.OK
+
+    async def _ask(self, link: Link, command: int, data: bytes) -> frames.Reply | None:
+        """Replies have no number. But each inventory follows an answered antenna selection, and
+        a reader answers in order, so a late inventory is never taken for the next antenna's."""
+        address, advanced = self._settings.address, self._settings.frame == "advanced"
+        request = frames.request(address, command, data, advanced=advanced)
+        link.discard()
+        link.write(request)
+        parser = frames.ReplyParser(echo=request)
+        deadline_ms = now_ms() + self._settings.timeout_ms
+        while (left_ms := deadline_ms - now_ms()) > 0:
+            for reply in parser.feed(await link.read(left_ms / 1000)):
+                if reply.command == command and address in (ANY_READER, reply.address):
+                    self._silences, self._heard_noise = 0, False
+                    await self.online()
+                    return reply
+        self._silences += 1
+        self._heard_noise |= len(parser) > 0
+        if self._silences >= SILENCES_TO_LOSE:
+            symptom = "answers in garbled bytes" if self._heard_noise else "does not answer"
+            why = f"The reader at {link.place} {symptom}. Check its power, baud rate and parity."
+            raise LinkError("silent", why)
+        return None

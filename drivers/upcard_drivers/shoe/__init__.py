@@ -1,0 +1,1 @@
+"""Shoes that read each card as it is drawn."""

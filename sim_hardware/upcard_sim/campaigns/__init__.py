@@ -1,0 +1,1 @@
+"""Ways of putting the product to the test, each with a command of its own."""

@@ -1,0 +1,24 @@
+"""Run with `SECONDS ARGUMENTS`, this module is `upcard ARGUMENTS` on a slow disk."""
+
+import sys
+import time
+from collections.abc import Sequence
+
+from upcard.cli.main import main
+from upcard.journal.records import Entry
+from upcard.journal.writer import Journal
+
+
+def delay_commits(delay_s: float) -> None:
+    append = Journal.append
+
+    def append_slowly(self: Journal, entries: Sequence[Entry]) -> None:
+        append(self, entries)
+        time.sleep(delay_s)
+
+    Journal.append = append_slowly  # type: ignore[method-assign]
+
+
+if __name__ == "__main__":
+    delay_commits(float(sys.argv[1]))
+    main(sys.argv[2:])

@@ -1,0 +1,136 @@
+"""Measures which rig catches which mistake, by making each one at random tables."""
+
+import logging
+import random
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from upcard.game.library import load_game
+from upcard.logs import configure_logging
+from upcard_sim.floor import virtual_floor
+from upcard_sim.rig.shipped import FASTEST_PACE
+from upcard_sim.table import Table
+from upcard_sim.truth.rounds import Round
+from upcard_sim.virtual_time import run_virtual
+from upcard_sim.world.mistakes import MISTAKES
+
+CLEAN = "clean"
+ROWS = (*MISTAKES, CLEAN)
+GAMES = ("four-card-poker", "crazy-4-poker")
+ROUNDS_AT_A_TABLE = 100
+# Every antenna is polled all the time, so each seat of the rfid rig is dear to simulate.
+RFID_SEATS = 4
+# A deal that stalls is caught by a deadline, and nothing is learnt by waiting out a long one.
+DEADLINE_MS = 8000
+
+Tally = dict[str, dict[str, dict[str, int]]]
+
+
+@dataclass(frozen=True)
+class Shift:
+    """One table's share of the work: a round for each of `rows`."""
+
+    rig: str
+    game: str
+    rows: tuple[str, ...]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`problems` are a clean round's false alarms, wrong results and extra presses."""
+
+    rig: str
+    game: str
+    row: str
+    caught: bool
+    named: bool
+    held_before_reveal: bool
+    problems: tuple[str, ...]
+
+
+def shifts(rigs: Sequence[str], rows: Sequence[str], runs: int, seed: int) -> Iterator[Shift]:
+    """Each row's runs are shared among the games in which it is possible."""
+    rng = random.Random(seed)
+    games = {name: load_game(name) for name in GAMES}
+    work: dict[str, list[str]] = {name: [] for name in GAMES}
+    for run in range(runs):
+        for row in rng.sample(rows, len(rows)):
+            able = [
+                name for name in GAMES if row == CLEAN or MISTAKES[row].possible_in(games[name])
+            ]
+            work[able[run % len(able)]].append(row)
+    for rig in sorted(rigs, key=lambda rig: rig != "rfid"):  # The slowest starts first.
+        for game, todo in work.items():
+            for start in range(0, len(todo), ROUNDS_AT_A_TABLE):
+                share = tuple(todo[start : start + ROUNDS_AT_A_TABLE])
+                yield Shift(
+                    rig, game, share, random.Random(f"{seed}/{game}/{start}").getrandbits(32)
+                )
+
+
+def work_shift(shift: Shift) -> list[Trial]:
+    """For a worker process."""
+    configure_logging(logging.CRITICAL)
+    with tempfile.TemporaryDirectory(prefix="upcard-matrix-") as folder:
+        return run_virtual(play_shift(shift, Path(folder)))
+
+
+async def play_shift(shift: Shift, folder: Path) -> list[Trial]:
+    pace = FASTEST_PACE[shift.rig]
+    deadlines = dict.fromkeys(("up_card_ms", "stall_ms"), round(DEADLINE_MS * pace))
+    async with virtual_floor(folder, seed=shift.seed, keep_log=False) as floor:
+        await floor.add_pool(shift.game)
+        table = await floor.add_table(
+            game=shift.game,
+            rig=shift.rig,
+            seats=RFID_SEATS if shift.rig == "rfid" else 7,
+            pace=pace,
+            settings={} if set(shift.rows) == {CLEAN} else {"timing": deadlines},
+        )
+        rounds: list[Round] = []
+        trials = []
+        for row in shift.rows:
+            while row == "repeated-run" and not _can_repeat_a_run(table, rounds):
+                rounds.append(await table.play(table.random_plan(noise=False)))
+            plan = table.random_plan(mistake=None if row == CLEAN else row)
+            plan.ruling = "void"
+            rounds.append(await table.play(plan))
+            trials.append(_judge(shift, row, table, rounds[-1]))
+        return trials
+
+
+def _can_repeat_a_run(table: Table, rounds: Sequence[Round]) -> bool:
+    """The next deck needs a last order, from a round in which the controller saw it dealt."""
+    sound = sum(not each.void for each in rounds[-2:]) == 2
+    return sound and not table.dealer.source.next_deck_is_new
+
+
+def _judge(shift: Shift, row: str, table: Table, round_: Round) -> Trial:
+    problems = []
+    if row == CLEAN:
+        problems = [*round_.alarms, *table.differences(round_)]
+        if round_.presses != 2:
+            problems.append(f"it took {round_.presses} presses")
+    elif not round_.mistake_made:
+        problems = [f"the round ended before {row} could be made", *round_.alarms]
+    where = f"{shift.rig}, {shift.game}, table seed {shift.seed}, round {round_.number}"
+    return Trial(
+        rig=shift.rig,
+        game=shift.game,
+        row=row,
+        caught=bool(round_.alarms),
+        named=row != CLEAN and round_.named_rightly,
+        held_before_reveal=round_.held_before_reveal,
+        problems=tuple(f"{where}: {problem}" for problem in problems),
+    )
+
+
+def tally(trials: Sequence[Trial], rigs: Sequence[str], rows: Sequence[str]) -> Tally:
+    counts = {rig: {row: {"runs": 0, "caught": 0} for row in rows} for rig in rigs}
+    for trial in trials:
+        counts[trial.rig][trial.row]["runs"] += 1
+        counts[trial.rig][trial.row]["caught"] += trial.caught
+    return counts

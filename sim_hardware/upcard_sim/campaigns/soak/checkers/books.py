@@ -1,0 +1,146 @@
+"""No award is made twice or lost, and the pool's books agree with the tables' and with the felt."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from upcard.contract.pool import Anchor, Award, FixedPrizes, Meter, Request
+from upcard.journal.reader import JournalReader
+from upcard.journal.records import JournalRefused
+from upcard.pool.book.accounts import UNITS_PER_CENT
+from upcard.pool.ledger.reader import LedgerReader
+from upcard.pool.settings.file import PoolSettings
+from upcard.round.events.progressive import PrizePaid, Requested
+from upcard.round.evolve import load_event
+from upcard_sim.campaigns.soak.report import Checker, Outcome
+from upcard_sim.campaigns.soak.witness import Witness
+from upcard_sim.table import Table
+from upcard_sim.truth.rounds import Round
+
+# The one alarm that honest tables can raise: a claim was rejected with a later one behind it.
+_EXPECTED_ALARM = "prize-undercut"
+
+Seat = tuple[int, int]
+
+
+@dataclass
+class Takings:
+    """One table's truth. `misled` are the rounds whose hands the controller could not know."""
+
+    table: Table
+    wagered_cents: int = 0
+    winners: set[Seat] = field(default_factory=set)
+    fixed_cents: dict[int, int] = field(default_factory=dict)
+    misled: set[int] = field(default_factory=set)
+
+    def add(self, round_: Round, outcome: Outcome) -> None:
+        number = round_.number or 0
+        if round_.void:
+            return
+        self.wagered_cents += sum(bets.get("progressive", 0) for bets in round_.stakes.values())
+        if outcome != "settled" or self.table.differences(round_):
+            self.misled.add(number)
+            return
+        fixed = 0
+        for seat, owed in round_.owed(self.table.settings.rules.game.name).items():
+            stake = round_.stakes[seat].get("progressive", 0)
+            fixed += owed.net.get("progressive", 0) + stake + owed.net.get("envy", 0)
+            if owed.meter_percent:
+                self.winners.add((number, seat))
+        if fixed:
+            self.fixed_cents[number] = fixed
+
+
+class Books:
+    """Read from the files, once the floor has come to rest."""
+
+    def __init__(self, pool: PoolSettings, witness: Witness) -> None:
+        self._pool, self._witness = pool, witness
+
+    def check(self, floor: list[Takings], sign: Meter | None) -> None:
+        try:
+            with LedgerReader(self._pool.ledger_path) as ledger:
+                ledger.verify()
+                paid_cents = sum(self._check_table(ledger, takings) for takings in floor)
+                self._check_balances(ledger, floor, paid_cents, sign)
+        except JournalRefused as error:
+            self._witness.complain("money", "the pool", str(error))
+
+    def _check_table(self, ledger: LedgerReader, takings: Takings) -> int:
+        """Returns what the table says has been paid from the meter."""
+        name = takings.table.id
+        with JournalReader(takings.table.settings.journal_path) as journal:
+            records = journal.records(kinds=(Requested.kind, PrizePaid.kind))
+            events = [load_event(record.kind, record.body) for record in records]
+            for anchor in ledger.anchors(name):
+                held = journal.anchor_at(anchor.seq) == anchor.head
+                self._equal("money", name, f"anchor {anchor.seq} holds", held, True)
+        requests = [event.request for event in events if isinstance(event, Requested)]
+        prizes = [event for event in events if isinstance(event, PrizePaid)]
+        self._check_awards(ledger, takings, prizes)
+        self._check_requests(ledger, name, requests)
+        return sum(prize.meter_cents for prize in prizes) + self._check_fixed(takings, requests)
+
+    def _check_awards(self, ledger: LedgerReader, takings: Takings, paid: list[PrizePaid]) -> None:
+        name = takings.table.id
+        times = Counter((prize.round, prize.seat) for prize in paid)
+        at_table = {(each.round, each.seat): each.meter_cents for each in paid if each.meter_cents}
+        in_pool: dict[Seat, list[int]] = {}
+        for prize in ledger.prizes():
+            if prize.table == name and isinstance(prize.ruling, Award):
+                in_pool.setdefault((prize.ruling.round, prize.ruling.seat), []).append(prize.cents)
+        for seat in sorted({*times, *in_pool, *takings.winners}):
+            where = f"{name}, round {seat[0]}, seat {seat[1]}"
+            if times[seat] > 1:
+                self._witness.complain("awards", where, f"its prize was paid {times[seat]} times")
+            if seat[0] not in takings.misled:
+                won = seat in takings.winners
+                self._equal("awards", where, "paid from the meter", seat in at_table, won)
+            due = [at_table[seat]] if seat in at_table else []
+            self._equal("awards", where, "the pool's awards", in_pool.get(seat, []), due)
+
+    def _check_requests(self, ledger: LedgerReader, name: str, made: list[Request]) -> None:
+        served = [
+            exchange.request
+            for exchange in ledger.requests(name)
+            if exchange.answer.ok and not isinstance(exchange.request.body, Anchor)
+        ]
+        if served != made:
+            odd = [each.id for each in (*made, *served) if made.count(each) != served.count(each)]
+            what = f"requests were not each served once, in order: {', '.join(odd[:3])}"
+            self._witness.complain("money", name, what)
+
+    def _check_fixed(self, takings: Takings, requests: list[Request]) -> int:
+        told = [each.body for each in requests if isinstance(each.body, FixedPrizes)]
+        by_round: Counter[int] = Counter()
+        for body in told:
+            by_round[body.round] += body.prizes + body.envy
+        for number in sorted({*by_round, *takings.fixed_cents} - takings.misled):
+            where, due = f"{takings.table.id}, round {number}", takings.fixed_cents.get(number, 0)
+            self._equal("awards", where, "fixed prizes and envy", by_round[number], due)
+        terms = self._pool.terms
+        return sum(
+            body.prizes * (terms.fixed_prizes == "meter") + body.envy * (terms.envy == "meter")
+            for body in told
+        )
+
+    def _check_balances(
+        self, ledger: LedgerReader, floor: list[Takings], paid_cents: int, sign: Meter | None
+    ) -> None:
+        state, terms = ledger.state(), self._pool.terms
+        balances = state.balances
+        wagered_cents = sum(takings.wagered_cents for takings in floor)
+        contributed = wagered_cents * (terms.rate_ppm + terms.reserve_ppm)
+        alarms = [alarm.code for alarm in state.alarms if alarm.code != _EXPECTED_ALARM]
+        for what, found, due in (
+            ("the sum of the accounts", sum(balances), 0),
+            ("millionths of a cent contributed", -balances.players, contributed),
+            ("millionths of a cent paid", balances.paid, paid_cents * UNITS_PER_CENT),
+            ("millionths of a cent still set aside", balances.held, 0),
+            ("the meter on the sign", sign and sign.cents, balances.cents("meter")),
+            ("alarms", alarms, []),
+        ):
+            self._equal("money", "the pool", what, found, due)
+
+    def _equal(self, checker: Checker, where: str, what: str, found: object, due: object) -> None:
+        if found != due:
+            self._witness.complain(checker, where, f"{what}: {found}, where {due} is due")

@@ -1,0 +1,60 @@
+"""Replay gives the live state."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+
+from upcard.journal.reader import JournalReader
+from upcard.journal.records import CHECKPOINT, Entry, JournalRefused
+from upcard.round.evolve import evolve, load_event
+from upcard.round.state import State
+from upcard_sim.campaigns.soak.witness import Witness
+
+
+class Shadow:
+    """A table's state, rebuilt from the text of every record that reached its journal.
+
+    It takes nothing from a checkpoint, so it also checks the shortcut that a restart takes.
+    """
+
+    def __init__(self, table: str, witness: Witness) -> None:
+        self.state = State()
+        self._table, self._witness = table, witness
+        self._records = 0
+        self._due = False
+
+    def follow(self, live: State, entries: Sequence[Entry]) -> None:
+        """`live` is the controller's state before these entries."""
+        if self._due:
+            self.compare(live, "live")
+        self._due = any(entry.kind in ("locked", "settled", "round-closed") for entry in entries)
+        self._records += len(entries)
+        for entry in entries:
+            # A start's record holds digests of files, and the staff file has random salts.
+            body = "" if entry.kind == "started" else entry.body
+            self._witness.note(f"{entry.at_ms} {entry.kind} {body}".encode())
+            replayed = evolve(self.state, load_event(entry.kind, entry.body))
+            if entry.kind == CHECKPOINT:
+                self.compare(replayed, "in a checkpoint")
+            else:
+                self.state = replayed
+
+    def compare(self, state: State, which: str) -> None:
+        names = [each.name for each in fields(State)]
+        if differing := [
+            name for name in names if getattr(state, name) != getattr(self.state, name)
+        ]:
+            self._complain(f"the state {which} differs from replay in {', '.join(differing)}")
+
+    def check_file(self, journal: Path) -> None:
+        try:
+            with JournalReader(journal) as reader:
+                stored = reader.verify()
+        except JournalRefused as error:
+            self._complain(str(error))
+            return
+        if stored != self._records:
+            self._complain(f"{self._records} records were committed, and the journal has {stored}")
+
+    def _complain(self, what: str) -> None:
+        self._witness.complain("replay", f"{self._table}, round {self.state.number}", what)

@@ -1,0 +1,93 @@
+"""Each round settles as the felt says or is held, and no grade claims more than is true."""
+
+from upcard.table.settings.coverage import coverage
+from upcard_sim.campaigns.soak.report import Outcome
+from upcard_sim.campaigns.soak.witness import Witness
+from upcard_sim.rig.card_sources import DECK_FAULTS
+from upcard_sim.table import Table
+from upcard_sim.truth.rounds import Round
+from upcard_sim.world.felt import NEW_DECK, card_spot, seat_place
+from upcard_sim.world.mistakes import MISTAKES
+
+# The check that each mistake makes untrue: by its name, or else by its family.
+_CHECKS = {"card-swap": "hands", "overpay": "payouts", "capped-bet": "bets", "over-raise": "bets"}
+# On presence sensors `bets` says which bets were there, and not how large they were.
+_OF_AMOUNTS = ("capped-bet", "over-raise")
+_ABOUT_BETS = ("late-bet", "pulled-bet", "late-play", "capped-bet")
+# These may be put right before the lock, or come to nothing, so the felt is asked instead.
+_NOT_BY_NAME = ("wrong-pay-order", "missing-super-bonus", *DECK_FAULTS)
+
+
+class RoundChecker:
+    """What a rig can see is what `upcard check` promises of it."""
+
+    def __init__(self, table: Table, witness: Witness) -> None:
+        self._table, self._witness = table, witness
+        self._promised = coverage(table.settings.rules)
+        self._cleared: dict[str, None] = {}
+        table.felt.watch(self._moved)
+
+    def judge(self, round_: Round, *, blinded: bool) -> Outcome:
+        """`blinded` says that the controller or a device was down, or a line was noisy."""
+        mistake = round_.plan.mistake if round_.mistake_made else None
+        where = f"{self._table.id}, round {round_.number}" + (f" ({mistake})" if mistake else "")
+        for check in self._untrue_checks(round_, mistake):
+            if round_.checks.get(check) == "verified":
+                self._witness.complain("grades", where, f"{check} is graded verified, untruly")
+        self._cleared.clear()
+
+        if mistake and self._promised[mistake] not in ("catches", "warns", "notes"):
+            return "unseen"
+        if round_.void:
+            if not any(each.level == "hold" for each in round_.deviations):
+                self._witness.complain("settlement", where, "it was voided with no hold")
+            return "void"
+        differences = self._table.differences(round_)
+        if differences and _ruled_on_innocent_chips(round_, mistake):
+            return "ruled"
+        if differences and mistake and blinded and _admits_doubt(round_, mistake):
+            return "blinded"
+        if differences:
+            self._witness.complain("settlement", where, "; ".join(differences))
+        return "settled"
+
+    def _moved(self, spot: str) -> None:
+        if spot.endswith(".cards"):
+            if self._table.felt.cards(spot):
+                self._cleared.pop(spot, None)
+            else:
+                self._cleared.setdefault(spot)
+
+    def _untrue_checks(self, round_: Round, mistake: str | None) -> list[str]:
+        untrue = [] if self._paid_from_the_right(round_) else ["pay-order"]
+        if sorted(round_.order) != sorted(NEW_DECK):
+            untrue.append("deck")
+        if mistake is None or mistake in _NOT_BY_NAME:
+            return untrue
+        if mistake in _OF_AMOUNTS and not self._table.settings.rules.rig.chip_antennas:
+            return untrue
+        return [*untrue, _check_of(mistake)]
+
+    def _paid_from_the_right(self, round_: Round) -> bool:
+        played = [
+            card_spot(seat_place(seat))
+            for seat in sorted(round_.stakes, reverse=True)
+            if not round_.folded(seat) and seat not in round_.dead and round_.hand(seat)
+        ]
+        return [spot for spot in self._cleared if spot in played] == played
+
+
+def _check_of(mistake: str) -> str:
+    return _CHECKS.get(mistake, MISTAKES[mistake].family)
+
+
+def _ruled_on_innocent_chips(round_: Round, mistake: str | None) -> bool:
+    """The table held over a bet that nobody meant to cheat with, and a ruling decided it."""
+    return any(
+        each.code in _ABOUT_BETS and (each.code, each.seat) != (mistake, round_.plan.mistake_seat)
+        for each in round_.deviations
+    )
+
+
+def _admits_doubt(round_: Round, mistake: str) -> bool:
+    return round_.checks.get(_check_of(mistake)) in ("inconclusive", "assumed", "attested")

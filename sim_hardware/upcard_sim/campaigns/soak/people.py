@@ -1,0 +1,89 @@
+"""The simulator's staff, with the habits that a floor in constant trouble calls for."""
+
+from upcard.contract.commands import Action, ApprovePrize, NextRound, Reply
+from upcard.contract.views import DealerState, PrizeView
+from upcard_sim.people.dealer import ANSWER_S, Dealer
+from upcard_sim.people.supervisor import Supervisor
+from upcard_sim.table import Table
+from upcard_sim.world.staff import MANAGER_1
+
+
+class WatchedDealer(Dealer):
+    """`revealed` is the last round in which the dealer reached for REVEAL."""
+
+    revealed: int | None = None
+
+    async def reveal(self) -> bool:
+        self.revealed = self._at.round.number
+        return await super().reveal()
+
+    async def pay(self) -> None:
+        """Without card spots, nothing closes a round whose deck was replaced and not reloaded."""
+        at, number = self._at, self._at.round.number
+        await super().pay()
+        if at.rules.card_spots or at.felt.spots_with_cards():
+            return
+        if not await at.terminal.shows_within(ANSWER_S, lambda state: state.step.code != "pay"):
+            await at.terminal.until(lambda _: True, "the controller")
+            if at.terminal.state.round.number == number:
+                await at.terminal.command(NextRound())
+
+
+class PatientSupervisor(Supervisor):
+    async def command(self, action: Action) -> Reply:
+        """A ruling that a failing disk is holding up may yet take effect, so wait and see."""
+        reply = await super().command(action)
+        if reply.code == "no-reply":
+            await self._at.terminal.until(lambda state: not state.fault, "the disk")
+        return reply
+
+    async def attend_prize(self) -> None:
+        """A hand that is not the one on record, after a mistake that went unseen, wins nothing."""
+        state = self._at.terminal.state
+        doubted = {each.seat for each in state.warnings if each.code == "prize-mismatch"}
+        await self.approve_old_prizes()
+        for prize in state.prizes:
+            if prize.step == "verify" and prize.seat in doubted:
+                await self.reject(prize)
+                return
+        if all(prize.round == state.round.number for prize in self._at.terminal.state.prizes):
+            await super().attend_prize()
+
+    async def reject(self, prize: PrizeView, reason: str = "The hand was not as dealt") -> Reply:
+        """The seat loses every award that was waiting on the prize, and earns nobody envy."""
+        seat = next(seat for seat in self._at.terminal.state.round.seats if seat.seat == prize.seat)
+        waiting = {payment.bet for payment in seat.payments if payment.waiting}
+        barred = self._at.round.barred
+        barred[prize.seat] = barred.get(prize.seat, frozenset()) | waiting | {"envy"}
+        return await super().reject(prize, reason)
+
+    async def approve_old_prizes(self) -> None:
+        """Those that were verified while the pool was away, and have their amount now."""
+        terminal = self._at.terminal
+        for prize in terminal.state.prizes:
+            if prize.step == "approve" and prize.round < terminal.state.round.number:
+                slip = f"SIM-{prize.round}-{prize.seat}"
+                await terminal.command(
+                    ApprovePrize(prize=prize.id, slip=slip), MANAGER_1.credential
+                )
+
+
+class SoakTable(Table):
+    dealer: WatchedDealer
+    supervisor: PatientSupervisor
+
+    def hire_staff(self) -> None:
+        at, console = self._at, self.equipment.console
+        self.dealer = WatchedDealer(at, console, self.players, self.equipment.source)
+        self.supervisor = PatientSupervisor(at, console, self.dealer, self.players)
+
+    async def _bet_and_lock(self) -> None:
+        # LOCK is rightly refused for as long as a sensor is unplugged.
+        self.round.refusals.clear()
+        await super()._bet_and_lock()
+
+
+def is_whole(state: DealerState) -> bool:
+    """Every device is up, and the progressive is open."""
+    joined = state.progressive is not None and state.progressive.open
+    return joined and all(device.online for device in state.devices)

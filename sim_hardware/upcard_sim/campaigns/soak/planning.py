@@ -1,0 +1,37 @@
+"""What happens in each round: far more mistakes and jackpots than any casino sees."""
+
+import random
+
+from upcard.contract.base import Ruling
+from upcard_sim.plans import RoundPlan
+from upcard_sim.table import Table
+from upcard_sim.world.mistakes import MISTAKES
+
+MISTAKE_CHANCE = 0.2
+JACKPOT_CHANCE = 0.12
+# Rounds with no sleeves or restacks are dealt briskly, and cost half as much to simulate.
+NOISE_CHANCE = 0.4
+_JACKPOTS = ("royal-flush", "straight-flush", "straight-flush", "four-of-a-kind")
+# None is the hold's default.
+_RULINGS: tuple[Ruling | None, ...] = (None, None, "void", "resume", "play-as-dealt", "kill-hand")
+
+
+def plan_round(table: Table, rng: random.Random) -> RoundPlan:
+    game = table.settings.rules.game
+    possible = [name for name, mistake in MISTAKES.items() if mistake.possible_in(game)]
+    mistake = rng.choice(possible) if rng.random() < MISTAKE_CHANCE else None
+    plan = table.random_plan(mistake=mistake, noise=rng.random() < NOISE_CHANCE)
+    plan.quick |= not plan.noise
+    plan.ruling = rng.choice(_RULINGS)
+    if rng.random() < JACKPOT_CHANCE:
+        plan.reject_prizes = rng.random() < 0.2
+        seats = [seat for seat in plan.ante_seats() if not plan.seats[seat].hand]
+        for seat in rng.sample(seats, min(len(seats), rng.choice((1, 1, 2)))):
+            plan.seats[seat].hand, plan.seats[seat].play = rng.choice(_JACKPOTS), 1
+            bet_the_progressive(table, plan, seat)
+    return plan
+
+
+def bet_the_progressive(table: Table, plan: RoundPlan, seat: int) -> None:
+    if progressive := table.settings.rules.game.progressive:
+        plan.seats[seat].bets["progressive"] = progressive.stake

@@ -1,0 +1,201 @@
+"""One shift: a new floor plays its rounds under faults, then recovers and is audited.
+
+A long run is many shifts. Each has its own seed, so they can run at once, and one that fails can
+be run again by itself.
+"""
+
+import asyncio
+import random
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from upcard.contract import topics
+from upcard.contract.pool import Meter
+from upcard.table.settings.template import RIGS
+from upcard_drivers.mqtt.bus import Delivery
+from upcard_sim.campaigns.soak.checkers.books import Books, Takings
+from upcard_sim.campaigns.soak.checkers.rounds import RoundChecker
+from upcard_sim.campaigns.soak.checkers.secrecy import Secrecy
+from upcard_sim.campaigns.soak.disks import Gremlin
+from upcard_sim.campaigns.soak.floor import SoakFloor
+from upcard_sim.campaigns.soak.network import Network
+from upcard_sim.campaigns.soak.people import SoakTable, is_whole
+from upcard_sim.campaigns.soak.planning import bet_the_progressive, plan_round
+from upcard_sim.campaigns.soak.report import Outcome, Report
+from upcard_sim.campaigns.soak.saboteur import Saboteur
+from upcard_sim.campaigns.soak.witness import Witness
+from upcard_sim.floor import POOL_ID
+from upcard_sim.people.terminal import Stuck
+from upcard_sim.plans import RoundPlan
+
+ROUNDS_IN_A_SHIFT = 250
+GAMES = ("four-card-poker", "crazy-4-poker")
+# A faulty deck or a short packet may still be in the shuffler when the faults stop.
+_ROUNDS_TO_RECOVER = 3
+# Longer than any message is delayed, with time for the resends after it.
+_REST_S = 16.0
+# At 4 most rounds meet a restart. Calm shifts let whole rounds, and their mistakes, run unbroken.
+_STRENGTHS = (0.25, 0.25, 0.25, 0.5, 0.5, 1, 1, 4)
+_BLINDING = ("restart", "device-fault", "source-lost", "device-warning")
+
+
+@dataclass(frozen=True, slots=True)
+class Shift:
+    seed: int
+    number: int
+    rounds: int
+    rigs: tuple[str, ...] = tuple(RIGS)
+
+
+def shifts(seed: int, rounds: int) -> list[Shift]:
+    starts = range(0, rounds, ROUNDS_IN_A_SHIFT)
+    return [
+        Shift(seed, number, min(ROUNDS_IN_A_SHIFT, rounds - start))
+        for number, start in enumerate(starts, 1)
+    ]
+
+
+async def work(shift: Shift, folder: Path, on_round: Callable[[], None] = lambda: None) -> Report:
+    return await Work(shift, folder, on_round).run()
+
+
+class Work:
+    def __init__(
+        self, shift: Shift, folder: Path, on_round: Callable[[], None] = lambda: None
+    ) -> None:
+        self._shift, self._on_round = shift, on_round
+        self._witness = Witness(shift.number)
+        self._report = report = self._witness.report
+        self.gremlin = Gremlin(self._random("disks"), report)
+        self._network = Network(self._random("network"), report)
+        seed = self._random("floor").getrandbits(48)
+        self.floor = SoakFloor(folder, seed, self._witness, self.gremlin)
+        self._saboteur = Saboteur(self.floor, self._random("saboteur"), report)
+        self.tables: dict[str, SoakTable] = {}
+        self._secrecy = Secrecy(self.tables, self._witness)
+        self._checkers: dict[str, RoundChecker] = {}
+        self._takings: dict[str, Takings] = {}
+        self._left = shift.rounds
+
+    async def run(self) -> Report:
+        try:
+            with self._secrecy.reading_logs():
+                async with self.floor.running():
+                    await self._open()
+                    await self.make_trouble()
+                    await self._recover()
+                    self._audit()
+        except Stuck as stuck:
+            self._witness.complain("liveness", "the floor", str(stuck))
+        except Exception as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            where = f"{Path(frame.filename).name}:{frame.lineno}"
+            self._witness.complain("liveness", where, f"{type(error).__name__}: {error}")
+        return self._witness.sign_off()
+
+    async def make_trouble(self) -> None:
+        """Shifts differ in which faults are common, so that one kind does not mask another."""
+        rng = self._random("strengths")
+        disks, messages, equipment = (rng.choice(_STRENGTHS) for _ in range(3))
+        self.gremlin.strength, self._network.strength = disks, messages
+        self._saboteur.start(equipment)
+        await asyncio.wait([self.floor.spawn(self._deal(table)) for table in self.tables.values()])
+        self.gremlin.strength = self._network.strength = 0
+        await self._saboteur.stop()
+
+    async def play(self, table: SoakTable, plan: RoundPlan) -> Outcome:
+        await table.supervisor.approve_old_prizes()
+        began_s = asyncio.get_running_loop().time()
+        round_ = await table.play(plan)
+        noisy = self._saboteur.noisy_until_s[table.id] > began_s
+        blinded = noisy or not set(_BLINDING).isdisjoint(round_.codes)
+        outcome = self._checkers[table.id].judge(round_, blinded=blinded)
+        self._secrecy.closed(table, round_, as_recorded=outcome in ("settled", "void"))
+        self._takings[table.id].add(round_, outcome)
+        self._report.faults["mistake"] += round_.mistake_made
+        return outcome
+
+    def _random(self, purpose: str) -> random.Random:
+        return random.Random(f"{self._shift.seed}/{self._shift.number}/{purpose}")
+
+    async def _open(self) -> None:
+        floor, rng = self.floor, self._random("layout")
+        floor.broker.fate = self._network.fate
+        floor.broker.watch("#", self._overhear)
+        await floor.add_pool(settings={"meter": _pool_terms(rng)})
+        games = rng.sample(GAMES, len(GAMES))
+        for place, rig in enumerate(rng.sample(self._shift.rigs, len(self._shift.rigs))):
+            seats = 3 if rig == "rfid" else rng.choice((3, 4, 5, 7))
+            game, one_unit = games[place % len(games)], rng.random() < 0.85
+            self.tables[rig] = table = await floor.build_table(game, rig, seats, one_unit=one_unit)
+            self._checkers[rig] = RoundChecker(table, self._witness)
+            self._takings[rig] = Takings(table)
+            await table.controller.start()
+        await asyncio.gather(*(table.open() for table in self.tables.values()))
+
+    def _overhear(self, delivery: Delivery) -> None:
+        self._secrecy.read(delivery)
+        # An anchor is salted with a secret that no seed decides.
+        if b'"anchor"' not in delivery.payload:
+            self._witness.note(delivery.payload)
+
+    async def _deal(self, table: SoakTable) -> None:
+        rng = self._random(f"plans/{table.id}")
+        most = max(2, self._shift.rounds // 60) if self._rests(table) else self._left
+        for _ in range(most):
+            if not self._left:
+                return
+            self._left -= 1
+            outcome = await self.play(table, plan_round(table, rng))
+            self._report.outcomes[outcome] += 1
+            self._on_round()
+        if self._rests(table):
+            await self._saboteur.spare(table.id)
+            await table.controller.stop()
+
+    def _rests(self, table: SoakTable) -> bool:
+        """Antennas are polled all the time, which is dear, so their table closes early."""
+        return table.id == "rfid" and len(self.tables) > 1
+
+    async def _recover(self) -> None:
+        await asyncio.sleep(_REST_S)
+        await asyncio.gather(*map(self._deal_again, self.tables.values()))
+        await asyncio.sleep(1)
+
+    async def _deal_again(self, table: SoakTable) -> None:
+        await table.controller.start()
+        await table.terminal.until(is_whole, "its devices and the pool, after the faults")
+        for _ in range(_ROUNDS_TO_RECOVER):
+            plan = table.random_plan(noise=False)
+            for seat in plan.ante_seats():
+                bet_the_progressive(table, plan, seat)
+            if await self.play(table, plan) == "settled":
+                await table.supervisor.approve_old_prizes()
+                return
+        self._witness.complain("liveness", table.id, "it settles no round, after the faults")
+
+    def _audit(self) -> None:
+        floor = self.floor
+        for name, table in self.tables.items():
+            state = floor.controllers[name].state
+            floor.shadows[name].compare(state, "at the end")
+            floor.shadows[name].check_file(table.settings.journal_path)
+            if state.requests or state.prizes:
+                self._witness.complain("liveness", name, "a request or a prize is still open")
+        self._report.faults["jackpot"] = sum(len(each.winners) for each in self._takings.values())
+        sign = floor.broker.retained.get(topics.meter(POOL_ID))
+        meter = Meter.model_validate_json(sign) if sign else None
+        Books(floor.pool_settings, self._witness).check(list(self._takings.values()), meter)
+
+
+def _pool_terms(rng: random.Random) -> dict[str, object]:
+    """Rates that leave fractions of a cent, and a cap that is soon reached."""
+    return {
+        "rate": rng.choice(("20%", "17.3333%")),
+        "reserve_rate": rng.choice(("3%", "2.0625%")),
+        "cap": rng.choice((None, 10_002)),
+        "fixed_prizes": rng.choice(("tray", "meter")),
+        "envy": rng.choice(("tray", "meter")),
+    }

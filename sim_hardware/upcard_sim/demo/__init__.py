@@ -1,0 +1,1 @@
+"""`upcard-sim demo`: a few rounds on real processes, told in words."""

@@ -1,0 +1,175 @@
+"""Tells the rounds in words, from nothing but the MQTT messages that any display could read."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from upcard.contract import topics
+from upcard.contract.pool import Meter
+from upcard.contract.views import DealerState, PrizeView, Recall, RecalledRound, TableInfo
+from upcard.game.money import format_money
+from upcard_drivers.mqtt.bus import Bus, Delivery
+from upcard_sim.demo.phrases import Phrases
+
+LABEL_WIDTH = 10
+CATCH_UP_S = 5.0
+# The pool hears of a void just after the round closes.
+METER_LAG_S = 0.3
+
+
+class Narrator:
+    def __init__(self, console: Console, table: str, pool: str, *, after_round: int = 0) -> None:
+        self._console = console
+        self._phrases = Phrases(plain_suits=not console.encoding.startswith("utf"))
+        self._handlers: dict[str, Callable[[bytes], None]] = {
+            topics.table_info(table): self._on_info,
+            topics.dealer_state(table): self._on_state,
+            topics.recall(table): self._on_recall,
+            topics.meter(pool): self._on_meter,
+        }
+        self._told: set[object] = set()
+        self._round = 0
+        self._held = False
+        self._meter: Meter | None = None
+        self._closed_round = after_round
+        self._closed = asyncio.Event()
+
+    async def run(self, bus: Bus) -> None:
+        await bus.run(
+            subscriptions=list(self._handlers),
+            will=None,
+            on_delivery=self._hear,
+            on_link=lambda linked: None,
+        )
+
+    def begin_round(self, number: int, staged: str) -> None:
+        """`staged` is what the simulator is about to do, which the controller is not told."""
+        self._console.print()
+        self._console.rule(Text(f"Round {number}", "bold"), align="left", style="dim")
+        if staged:
+            self.say("Staged", Text(staged, "italic"), "magenta")
+
+    async def catch_up(self, number: int) -> None:
+        """Wait until that round has been told to its close."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(CATCH_UP_S):
+                while self._closed_round < number:
+                    self._closed.clear()
+                    await self._closed.wait()
+        await asyncio.sleep(METER_LAG_S)
+
+    def say(self, label: str, what: str | Text | Sequence[Text], style: str = "cyan") -> None:
+        text = Text(what) if isinstance(what, str) else what
+        text = text if isinstance(text, Text) else Text("\n").join(text)
+        for line in text.wrap(self._console, max(20, self._console.width - LABEL_WIDTH)):
+            line.rstrip()
+            self._console.print(Text.assemble((label.ljust(LABEL_WIDTH), style), line))
+            label = ""
+
+    def _hear(self, delivery: Delivery) -> None:
+        if delivery.payload and delivery.topic in self._handlers:
+            self._handlers[delivery.topic](delivery.payload)
+
+    def _on_info(self, payload: bytes) -> None:
+        info = TableInfo.model_validate_json(payload)
+        self._phrases.titles = {bet.name: bet.title for bet in info.bets}
+
+    def _on_meter(self, payload: bytes) -> None:
+        before, meter = self._meter, Meter.model_validate_json(payload)
+        self._meter = meter
+        if before is None:
+            return
+        now, rise = format_money(meter.cents), meter.cents - before.cents
+        if aside := sum(hit.cents for hit in meter.pending if hit not in before.pending):
+            said = f"The pool sets {format_money(aside)} aside. Other tables play on for {now}."
+        elif rise:
+            said = f"{'Up' if rise > 0 else 'Down'} {format_money(abs(rise))} to {now}."
+        else:
+            return
+        self.say("Meter", said, "yellow")
+
+    def _on_state(self, payload: bytes) -> None:
+        state = DealerState.model_validate_json(payload)
+        if state.round.number <= self._closed_round:
+            return
+        if state.round.number != self._round:
+            self._round, self._held = state.round.number, False
+        if state.notice and self._is_new(state.notice):
+            self.say("Refused", state.notice, "yellow")
+        if state.phase not in ("closed", "betting"):
+            self._tell_the_deal(state)
+        self._tell_holds(state)
+        if state.phase in ("deciding", "settling"):
+            self._tell_the_play(state)
+
+    def _tell_the_deal(self, state: DealerState) -> None:
+        seats = state.round.seats[::-1]
+        if self._is_new("lock"):
+            self.say("LOCK", [self._phrases.bets(seat) for seat in seats], "bold cyan")
+            numbers = f"seat{'s' * (len(seats) > 1)} {', '.join(str(s.seat) for s in seats)}"
+            self.say("Deal", f"To {numbers}, then the dealer. No hidden card is published.")
+
+    def _tell_holds(self, state: DealerState) -> None:
+        for hold in state.holds:
+            if self._is_new(("deviation", hold.id)):
+                self.say("HOLD", Text(hold.message, "bold"), "bold red")
+                offered = ", or ".join(ruling.replace("-", " ") for ruling in hold.rulings)
+                self.say("", f"Players see only a pause. A supervisor must rule: {offered}.")
+        if self._held and not state.holds:
+            self.say("", "A ruling is given, and play goes on.")
+        self._held = bool(state.holds)
+        for warning in state.warnings:
+            if self._is_new(("deviation", warning.id)):
+                self.say("Warning", warning.message, "yellow")
+
+    def _tell_the_play(self, state: DealerState) -> None:
+        round_, phrases = state.round, self._phrases
+        if round_.up_card and self._is_new("up card"):
+            self.say("Up card", phrases.up_card(round_.up_card, state.checks))
+        undecided = any(seat.decision == "undecided" for seat in round_.seats)
+        if not undecided and (said := phrases.decisions(round_)) and self._is_new("decisions"):
+            self.say("Decide", said)
+        if round_.dealer and round_.dealer.cards and self._is_new("reveal"):
+            self.say("REVEAL", Text("Dealer  ") + phrases.hand(round_.dealer), "bold cyan")
+        self._tell_prizes(state.prizes)
+        if state.step.code == "pay" and round_.dealer and self._is_new("pay"):
+            self.say("Pay", [line for seat in round_.seats for line in phrases.result(seat)])
+
+    def _tell_prizes(self, prizes: Sequence[PrizeView]) -> None:
+        for prize in prizes:
+            if self._is_new(prize.id):
+                self.say("PRIZE", Text(f"Seat {prize.seat}: {prize.title}.", "bold"), "bold yellow")
+            if prize.verified_by and self._is_new((prize.id, "verified")):
+                self.say(
+                    "", f"{prize.verified_by} enters the cards blind, and they match the record."
+                )
+            if self._is_new((prize.id, prize.step)):
+                self.say("Next", prize.text, "yellow")
+
+    def _on_recall(self, payload: bytes) -> None:
+        rounds = Recall.model_validate_json(payload).rounds
+        if rounds and rounds[0].round.number > self._closed_round:
+            self._tell_the_close(rounds[0])
+            self._closed_round = rounds[0].round.number
+            self._told.clear()
+            self._closed.set()
+
+    def _tell_the_close(self, closed: RecalledRound) -> None:
+        for note in closed.deviations:
+            if note.message not in self._told and self._is_new(("deviation", note.id)):
+                self.say("Note", note.message, "yellow")
+        for ruling in closed.rulings:
+            back = " Every wager goes back." if ruling.ruling == "void" else ""
+            self.say(
+                "Ruling", f"{ruling.by} ruled: {ruling.ruling.replace('-', ' ')}.{back}", "red"
+            )
+        if closed.checks:
+            self.say("Evidence", self._phrases.evidence(closed.checks))
+
+    def _is_new(self, event: object) -> bool:
+        new = event not in self._told
+        self._told.add(event)
+        return new

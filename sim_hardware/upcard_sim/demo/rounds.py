@@ -1,0 +1,84 @@
+"""What the demo deals: a few staged rounds that show the product, and then ordinary play."""
+
+import itertools
+from collections.abc import Iterator
+
+from upcard.round.rules import Rules
+from upcard.table.settings.coverage import coverage
+from upcard_sim.plans import SMALLEST_BET_CENTS, RoundPlan, SeatPlan, seat
+from upcard_sim.table import Table
+from upcard_sim.world.mistakes import MISTAKES
+
+ROUNDS_BETWEEN_MISTAKES = 4
+ROUNDS_BETWEEN_JACKPOTS = 25
+
+# The first of these that the game allows and the rig can see is the demo's first mistake.
+_FIRST_MISTAKES = ("top-card-as-sixth", "middle-card-as-sixth", "skipped-seat", "late-bet")
+
+Staged = tuple[RoundPlan, str]
+
+
+def programme(table: Table) -> Iterator[Staged]:
+    """Each round's plan, with a line for the audience on what is staged in it."""
+    rules = table.settings.rules
+    seen = [name for name, verdict in coverage(rules).items() if verdict == "catches"]
+    yield _opening(rules), ""
+    first = next(name for name in _FIRST_MISTAKES if name in seen)
+    yield _with_mistake(_three_seats(rules, mistake=first))
+    yield _jackpot(rules) if rules.pool else (table.random_plan(noise=False), "")
+    # A repeated run needs two sound rounds just before it, which cannot be promised here.
+    mistakes = itertools.cycle(name for name in seen if name not in (first, "repeated-run"))
+    for count in itertools.count(1):
+        if rules.pool and count % ROUNDS_BETWEEN_JACKPOTS == 0:
+            yield _jackpot(rules)
+        elif count % ROUNDS_BETWEEN_MISTAKES == 0:
+            yield _with_mistake(table.random_plan(mistake=next(mistakes), noise=False))
+        else:
+            yield table.random_plan(noise=False), ""
+
+
+def _with_mistake(plan: RoundPlan) -> Staged:
+    return plan, f"{MISTAKES[plan.mistake or ''].what} The controller is not told."
+
+
+def _player(
+    rules: Rules, ante: int, *, side_bet: bool = False, progressive: bool = False
+) -> SeatPlan:
+    game = rules.game
+    player = seat(ante=ante)
+    player.bets |= dict.fromkeys(game.equal_to_ante, player.bets["ante"])
+    pair_bets = [bet for bet in ("aces_up", "queens_up") if bet in game.bets]
+    if side_bet and pair_bets:
+        player.bets[pair_bets[0]] = SMALLEST_BET_CENTS
+    if progressive and rules.pool and game.progressive:
+        player.bets["progressive"] = game.progressive.stake
+    return player
+
+
+def _three_seats(rules: Rules, mistake: str | None = None) -> RoundPlan:
+    seats = {
+        1: _player(rules, 10, side_bet=True),
+        3: _player(rules, 25, progressive=True),
+        6: _player(rules, 5, progressive=True),
+    }
+    return RoundPlan(seats, mistake=mistake)
+
+
+def _opening(rules: Rules) -> RoundPlan:
+    """One win, one loss and one fold."""
+    plan = _three_seats(rules)
+    plan.dealer_hand = "Jh Jc 9s 6d 4c 2h" if rules.game.dealer_cards == 6 else "Jh Jc 9s 6d 4c"
+    for number, hand, play in (
+        (1, "Ks Kd 7h 7c 3s", 1),
+        (3, "8d 8s Ah 5c 2d", 1),
+        (6, "Qd Ts 6h", 0),
+    ):
+        plan.seats[number].hand, plan.seats[number].play = hand, play
+    return plan
+
+
+def _jackpot(rules: Rules) -> Staged:
+    plan = _three_seats(rules)
+    del plan.seats[1]
+    plan.seats[3].hand, plan.seats[6].hand, plan.dealer_hand = "royal-flush", "two-pair", "pair"
+    return plan, "The deck is stacked to give seat 3 a royal flush. The controller is not told."

@@ -1,0 +1,197 @@
+"""The dealer, who acts with keys, a badge, cards and chips, and reads only the terminal.
+
+Each method does what is left of its step and returns at a hold, so it can be called again.
+"""
+
+from upcard.contract.commands import CountStub, Declare, KeyCards, Lock, NextRound, Reveal, SignIn
+from upcard.contract.views import DealerState, Step
+from upcard_sim.people import dealing, paying
+from upcard_sim.people.players import Players
+from upcard_sim.people.station import Station
+from upcard_sim.rig.card_sources import DECK_FAULTS, CardSource
+from upcard_sim.rig.console import Console
+from upcard_sim.world import pace
+from upcard_sim.world.felt import DEALER, bet_spot
+from upcard_sim.world.staff import DEALER_1
+
+# The longest that the terminal takes to answer a key, with a busy PC and a slow link.
+ANSWER_S = 2.0
+DEAL_STEPS = ("deal", "unload-stub", "count-stub", "scan-cards", "key-cards")
+
+
+class Dealer:
+    def __init__(
+        self, station: Station, console: Console, players: Players, source: CardSource
+    ) -> None:
+        self._at = station
+        self._console = console
+        self._players = players
+        self._machine = source
+        self._by_hand = source.by_hand()
+
+    @property
+    def source(self) -> CardSource:
+        return self._by_hand if self._at.terminal.state.by_hand else self._machine
+
+    async def sign_in(self) -> None:
+        if not await self._console.identify(DEALER_1):
+            await self._at.terminal.command(SignIn(), DEALER_1.credential)
+
+    async def load(self) -> None:
+        """Take out whatever the shuffler gives up, and put in every deck that is not in use."""
+        await self.source.take_stub(0)
+        if self._at.terminal.state.phase in ("closed", "betting"):
+            self.source.gather()
+        faults = (fault for fault in DECK_FAULTS if self.source.is_empty)
+        self.source.load(next(filter(self._at.round.errs, faults), None))
+
+    async def lock(self) -> bool:
+        """Press LOCK once. False if it was refused, or a hold came first."""
+        at = self._at
+        await self.load()
+        state = await at.terminal.until(_has_a_deck, "a shuffled deck")
+        if state.phase == "betting" and not state.holds:
+            at.round.number = state.round.number
+            await self._press("lock")
+        await self._rack_progressive_chips()
+        return at.round.locked
+
+    async def deal(self, mistake: str | None = None) -> None:
+        """Deal, unload the stub and show the up card, until decisions open or a hold stops it."""
+        terminal = self._at.terminal
+        self._at.round.plan.mistake = mistake or self._at.round.plan.mistake
+
+        async def next_step() -> None:
+            await self.follow_deal_step(terminal.state)
+
+        await terminal.work_until(
+            lambda state: state.phase != "dealing" or state.holds, next_step, "the deal to end"
+        )
+
+    async def follow_deal_step(self, state: DealerState) -> None:
+        at, step = self._at, state.step
+        await self._rack_progressive_chips()
+        if state.phase in ("dealing", "deciding") and at.round.moves_left is None:
+            await self._players.tamper_with_bets()
+            dealing.begin(at, self.source)
+        if at.round.moves_left:
+            await dealing.carry_on(at, self.source)
+            await self._scan_early()
+        elif step.code == "unload-stub":
+            await at.pace.move(pace.REACH)
+            await self.source.take_stub(ANSWER_S)
+            if state.phase == "betting":
+                await self.load()
+        elif step.code == "count-stub":
+            await self._count_stub()
+        elif step.code in ("scan-cards", "key-cards"):
+            await self._enter_cards(step.place or DEALER, step.cards, step.code == "scan-cards")
+            # The terminal counts the cards down, and one more scan would go to the next hand.
+            await at.terminal.shows_within(ANSWER_S, lambda now: _asks(now.step) != _asks(step))
+
+    async def declare_blind_seats(self) -> None:
+        """Say what each seat did whose spots the controller cannot see."""
+        round_ = self._at.round
+        for seat in round_.decided.intersection(self._at.terminal.state.blind_seats):
+            declared = Declare(seat=seat, decision="fold" if round_.folded(seat) else "play")
+            await self._at.terminal.command(declared)
+
+    async def reveal(self) -> bool:
+        """Press REVEAL once. False if the results did not follow."""
+        await self._press("reveal")
+        return self._at.terminal.state.phase == "settling"
+
+    async def pay(self) -> None:
+        """Pay and take, gather the cards, and put the deck back in the shuffler."""
+        at = self._at
+        if not await paying.pay_and_take(at):
+            return
+        await self._clear_cards()
+        await at.pace.move(pace.THINK)
+        self.source.gather()
+        if self.source.shuffles:
+            self.source.load()
+        elif not at.rules.card_spots:
+            await at.terminal.command(NextRound())
+
+    async def clear_up(self) -> None:
+        """After the round has closed. A void round's wagers go back to the players."""
+        at = self._at
+        await self._clear_cards()
+        await self.source.take_stub(ANSWER_S if self.source.is_dealing else 0)
+        self.source.gather()
+        winners_stay = at.round.plan.noise and not at.round.void
+        for spot in at.felt.spots_with_chips():
+            if not winners_stay or spot.endswith((".payout", ".play")):
+                at.felt.take_chips(spot)
+
+    async def _clear_cards(self) -> None:
+        for spot in self._at.felt.spots_with_cards():
+            await self._at.take_cards(spot)
+
+    async def _press(self, key: str) -> None:
+        at, before = self._at, self._at.terminal.state
+
+        def moved_on(state: DealerState) -> bool:
+            self._note_refused_chips(state)
+            asks = state.step.code in DEAL_STEPS
+            return bool(state.phase != before.phase or state.holds or asks)
+
+        at.round.presses += 1
+        at.round.hands_off = True
+        if not await self._console.press(key):
+            await at.terminal.command(Lock() if key == "lock" else Reveal())
+        await at.terminal.shows_within(ANSWER_S, lambda state: not state.notice)
+        limit_s = at.rules.timing.press_ms / 1000 + ANSWER_S
+        await at.terminal.shows_within(limit_s, lambda state: moved_on(state) or state.notice)
+        at.round.hands_off = False
+        if (notice := at.terminal.state.notice) and not moved_on(at.terminal.state):
+            at.round.refusals.append(notice)
+
+    def _note_refused_chips(self, state: DealerState) -> None:
+        round_, progressive = self._at.round, state.progressive
+        if not round_.locked:
+            round_.refused_chips.update(
+                progressive.refused if progressive and progressive.open else round_.stakes
+            )
+
+    async def _rack_progressive_chips(self) -> None:
+        """Racked if it was a bet, and handed back if the terminal refused it."""
+        at, state = self._at, self._at.terminal.state
+        if at.round.locked or state.phase in ("closed", "betting"):
+            return
+        self._note_refused_chips(state)
+        at.round.locked = True
+        taken = {s.seat for s in state.round.seats for bet in s.bets if bet.bet == "progressive"}
+        for seat, stakes in at.round.stakes.items():
+            await at.set_chips(bet_spot(seat, "progressive"), 0)
+            if seat in at.round.refused_chips - taken:
+                stakes.pop("progressive", None)
+
+    async def _scan_early(self) -> None:
+        """A quick dealer scans the up card as it is turned, before the terminal asks for it."""
+        at = self._at
+        due = at.game.deal.up_card and at.rules.procedure.up_card in ("auto", "scan")
+        if due and at.round.plan.quick and at.round.sixth and not at.round.moves_left:
+            await self._console.scan([at.round.sixth])
+
+    async def _count_stub(self) -> None:
+        await self._at.pace.linger(pace.LOOK_AT_CARDS)
+        if not await self._console.type_number(self.source.cards_left):
+            await self._at.terminal.command(CountStub(count=self.source.cards_left))
+
+    async def _enter_cards(self, place: str, count: int, scan: bool) -> None:
+        round_ = self._at.round
+        sixth = [round_.sixth] if round_.sixth else []
+        cards = sixth if count == 1 else round_.hands.get(place, [])
+        entered = await (self._console.scan if scan else self._console.key_in)(cards)
+        if cards and not entered:
+            await self._at.terminal.command(KeyCards(cards=tuple(cards)))
+
+
+def _asks(step: Step) -> tuple[str, str | None, int]:
+    return step.code, step.place, step.cards
+
+
+def _has_a_deck(state: DealerState) -> bool:
+    return state.step.code not in ("load-deck", "wait")

@@ -1,0 +1,173 @@
+"""The players: they bet, decide, fidget and sometimes cheat, all by moving things on the felt."""
+
+import asyncio
+
+from upcard_sim.people.station import Station
+from upcard_sim.plans import SMALLEST_BET_CENTS
+from upcard_sim.truth import oracle
+from upcard_sim.world import pace
+from upcard_sim.world.felt import bet_spot, card_spot, seat_place
+from upcard_sim.world.procedure import HAND
+
+CHANGE_OF_MIND_CHANCE = 0.15
+OVER_RAISE = 4
+
+# These need their seat to stay in the round.
+_MISTAKES_OF_A_PLAYER = ("capped-bet", "over-raise", "card-swap", "overpay")
+
+
+class Players:
+    def __init__(self, station: Station) -> None:
+        self._at = station
+
+    async def place_bets(self) -> None:
+        """Make the felt match the plan, whatever the last round left on it."""
+        at, round_ = self._at, self._at.round
+        round_.stakes = {
+            seat: open_bets
+            for seat, plan in sorted(round_.plan.seats.items())
+            if (open_bets := self._on_open_spots(seat, plan.bets))
+        }
+        wanted = self._lawful_chips()
+        if round_.errs("missing-super-bonus"):
+            del wanted[bet_spot(at.culprit(), "super_bonus")]
+        await self._arrange_chips(wanted)
+
+    async def put_right(self) -> None:
+        """After a ruling: chips that were added go back, and chips that were pulled return."""
+        round_ = self._at.round
+        seat = round_.plan.mistake_seat
+        if seat is None or not round_.mistake_made or seat in round_.paid | round_.dead:
+            return
+        if round_.plan.mistake == "over-raise":
+            round_.stakes[seat]["play"] = self._largest_play(seat) * round_.stakes[seat]["ante"]
+        for bet in self._at.game.bets:
+            spot = bet_spot(seat, bet)
+            swept = seat in round_.stakes and round_.folded(seat) and self._at.lost_by_fold(bet)
+            gone = swept or bet == "progressive"
+            await self._at.set_chips(spot, 0 if gone else round_.stakes.get(seat, {}).get(bet, 0))
+
+    async def tamper_with_bets(self) -> None:
+        """The mistakes that are made between the lock and the first packet."""
+        at = self._at
+        if at.round.errs("late-bet"):
+            await at.set_chips(bet_spot(at.culprit(), "ante"), SMALLEST_BET_CENTS)
+        elif at.round.errs("pulled-bet"):
+            await at.set_chips(bet_spot(at.culprit(), "ante"), 0)
+            await at.pace.linger(pace.LOOK_AT_CARDS)
+
+    async def decide(self) -> None:
+        """Everyone with an Ante plays or folds, in no particular order."""
+        round_ = self._at.round
+        await self._tamper_with_hands()
+        waiting = [
+            seat
+            for seat, stakes in round_.stakes.items()
+            if "ante" in stakes and seat not in round_.decided | round_.dead
+        ]
+        await asyncio.gather(*map(self._decide, waiting))
+        if round_.errs("late-play"):
+            await self._play_after_folding(self._at.culprit())
+
+    async def play(self, seat: int, times: int = 1) -> None:
+        round_ = self._at.round
+        round_.decided.add(seat)
+        round_.stakes[seat]["play"] = times * round_.stakes[seat]["ante"]
+        await self._at.set_chips(bet_spot(seat, "play"), round_.stakes[seat]["play"])
+
+    async def fold(self, seat: int) -> None:
+        """The player pushes the cards in, and they are swept with the losing chips."""
+        at = self._at
+        at.round.decided.add(seat)
+        at.round.stakes[seat].pop("play", None)
+        await at.set_chips(bet_spot(seat, "play"), 0)
+        await at.pace.move(pace.THINK)
+        for bet in filter(at.lost_by_fold, at.round.stakes[seat]):
+            await at.set_chips(bet_spot(seat, bet), 0)
+        await at.take_cards(card_spot(seat_place(seat)))
+
+    async def play_early(self) -> None:
+        """One player who already has a whole hand does not wait for the dealer's."""
+        round_ = self._at.round
+        for seat, stakes in round_.stakes.items():
+            ready = len(round_.hand(seat)) == HAND and seat not in round_.decided
+            if ready and "ante" in stakes and (times := self._chosen_play(seat)):
+                await self.play(seat, times)
+                return
+
+    async def _decide(self, seat: int) -> None:
+        at = self._at
+        await at.pace.move(pace.THINK)
+        times = self._chosen_play(seat)
+        if at.round.plan.noise and at.rng.random() < CHANGE_OF_MIND_CHANCE:
+            await at.set_chips(bet_spot(seat, "play"), at.round.stakes[seat]["ante"])
+            await at.pace.linger(pace.LOOK_AT_CARDS)
+            await at.set_chips(bet_spot(seat, "play"), 0)
+            await at.pace.linger(pace.LOOK_AT_CARDS)
+        if times == OVER_RAISE:
+            at.round.errs("over-raise")
+        await (self.play(seat, times) if times else self.fold(seat))
+
+    def _chosen_play(self, seat: int) -> int:
+        plan, hand = self._at.round.plan, self._at.round.hand(seat)
+        culprit = plan.mistake is not None and seat == self._at.culprit()
+        if len(hand) < HAND - 1 or (culprit and plan.mistake == "late-play"):
+            return 0
+        if culprit and plan.mistake == "over-raise":
+            return OVER_RAISE
+        planned = plan.seats[seat].play
+        times = self._judged_play(seat) if planned is None else planned
+        stays = plan.mistake == "wrong-pay-order" or (
+            culprit and plan.mistake in _MISTAKES_OF_A_PLAYER
+        )
+        return max(times, 1) if stays else times
+
+    def _judged_play(self, seat: int) -> int:
+        hand = oracle.strength(self._at.round.hand(seat))
+        if hand >= (oracle.PAIR, 10):
+            return self._largest_play(seat)
+        return 1 if hand >= (oracle.HIGH_CARD, oracle.ACE) else 0
+
+    def _largest_play(self, seat: int) -> int:
+        return self._at.largest_multiple(self._at.round.hand(seat))
+
+    async def _tamper_with_hands(self) -> None:
+        at = self._at
+        if at.round.errs("capped-bet"):
+            spot = bet_spot(at.culprit(), "ante")
+            await at.set_chips(spot, at.felt.chips(spot) + SMALLEST_BET_CENTS)
+        elif at.round.errs("card-swap"):
+            other = at.rng.choice([seat for seat in at.round.stakes if seat != at.culprit()])
+            await self._swap_cards(at.culprit(), other)
+
+    async def _swap_cards(self, one: int, other: int) -> None:
+        at = self._at
+        await at.pace.linger(pace.LOOK_AT_CARDS)
+        hands = at.round.hand(one), at.round.hand(other)
+        cards = [at.rng.choice(hand) for hand in hands]
+        for seat, hand, old, new in zip((one, other), hands, cards, cards[::-1], strict=True):
+            hand[hand.index(old)] = new
+            at.felt.exchange_card(card_spot(seat_place(seat)), old, new)
+
+    async def _play_after_folding(self, seat: int) -> None:
+        at = self._at
+        await at.pace.pause(2 * pace.RESTACK.longest_ms + pace.LOOK_AT_CARDS.longest_ms)
+        await at.set_chips(bet_spot(seat, "play"), at.round.stakes[seat]["ante"])
+
+    def _on_open_spots(self, seat: int, bets: dict[str, int]) -> dict[str, int]:
+        closed = self._at.terminal.state.closed_spots
+        if seat_place(seat) in closed or bet_spot(seat, "ante") in closed:
+            return {}
+        return {bet: cents for bet, cents in bets.items() if bet_spot(seat, bet) not in closed}
+
+    def _lawful_chips(self) -> dict[str, int]:
+        return {
+            bet_spot(seat, bet): cents
+            for seat, stakes in self._at.round.stakes.items()
+            for bet, cents in stakes.items()
+        }
+
+    async def _arrange_chips(self, wanted: dict[str, int]) -> None:
+        at = self._at
+        spots = sorted({*at.felt.spots_with_chips(), *wanted})
+        await asyncio.gather(*(at.set_chips(spot, wanted.get(spot, 0)) for spot in spots))

@@ -1,0 +1,123 @@
+"""The floor: opens the table, rules on holds, and takes a prize through its steps."""
+
+from upcard.contract.base import Ruling
+from upcard.contract.commands import (
+    Action,
+    ApprovePrize,
+    ChangeDecks,
+    EnterStake,
+    OpenTable,
+    RejectPrize,
+    Reply,
+    Rule,
+    VerifyPrize,
+)
+from upcard.contract.views import DeviationView, PrizeView
+from upcard_sim.people.dealer import ANSWER_S, Dealer
+from upcard_sim.people.players import Players
+from upcard_sim.people.station import Station
+from upcard_sim.rig.console import Console
+from upcard_sim.world import pace
+from upcard_sim.world.felt import bet_spot
+from upcard_sim.world.staff import MANAGER_1, SUPERVISOR_1
+
+_ABOUT_THE_DECK = ("missing-card", "duplicate-card", "unshuffled-deck", "repeated-run")
+
+
+class Supervisor:
+    def __init__(self, station: Station, console: Console, dealer: Dealer, players: Players):
+        self._at = station
+        self._console = console
+        self._dealer = dealer
+        self._players = players
+
+    async def command(self, action: Action) -> Reply:
+        """Any action at the terminal, with Supervisor 1's PIN."""
+        return await self._at.terminal.command(action, SUPERVISOR_1.credential)
+
+    async def open_table(self) -> None:
+        if not await self._console.identify(SUPERVISOR_1):
+            await self.command(OpenTable())
+
+    async def change_decks(self) -> None:
+        """Both decks come out of the shuffler for good. The dealer loads new ones next."""
+        source = self._dealer.source
+        await self._at.terminal.until(lambda state: state.phase == "betting", "the round to close")
+        await self._at.pace.pause(2 * pace.SHUFFLE_MS)
+        await self.command(ChangeDecks())
+        source.retire_all()
+        while not source.is_empty and await source.take_stub(ANSWER_S):
+            source.gather()
+
+    async def rule(self, ruling: Ruling | None = None, reason: str = "Seen at the table") -> Reply:
+        """Rule on the first hold: as asked, or as planned if that is offered, or by default."""
+        at = self._at
+        hold = (await at.terminal.until(lambda state: state.holds, "a hold")).holds[0]
+        planned = at.round.plan.ruling
+        repeated = any(given.startswith(f"{hold.code}:") for given in at.round.rulings)
+        if ruling is None:
+            ruling = planned if planned in hold.rulings and not repeated else hold.rulings[0]
+        await at.pace.linger(pace.LOOK_AT_CARDS)
+        reply = await self.command(Rule(hold=hold.id, ruling=ruling, reason=reason))
+        if reply.ok or reply.code == "no-reply":
+            await self._carry_out(hold, ruling)
+        return reply
+
+    async def rule_at_keypad(self) -> None:
+        """ENTER and a badge or PIN give the first hold its default ruling, with no terminal."""
+        hold = (await self._at.terminal.until(lambda state: state.holds, "a hold")).holds[0]
+        await self._console.press("enter")
+        await self._console.identify(SUPERVISOR_1)
+        await self._carry_out(hold, hold.rulings[0])
+
+    async def attend_prize(self) -> None:
+        """Take the next step of the first prize that is not waiting for the pool."""
+        at = self._at
+        at.round.prizes.update(prize.seat for prize in at.terminal.state.prizes)
+        ready = [prize for prize in at.terminal.state.prizes if prize.step != "await-pool"]
+        if not ready:
+            return
+        prize = ready[0]
+        await at.pace.linger(pace.LOOK_AT_CARDS)
+        if at.round.plan.reject_prizes:
+            await self.reject(prize)
+        elif prize.step == "stake":
+            bet = "ante" if prize.bet == "ante_bonus" else prize.bet
+            cents = at.round.stakes[prize.seat][bet]
+            await self.command(EnterStake(seat=prize.seat, bet=bet, cents=cents))
+        elif prize.step == "verify":
+            await self.command(VerifyPrize(prize=prize.id, cards=tuple(at.round.hand(prize.seat))))
+        else:
+            approver = MANAGER_1 if prize.second_person else SUPERVISOR_1
+            slip = f"SIM-{prize.round}-{prize.seat}"
+            await at.terminal.command(ApprovePrize(prize=prize.id, slip=slip), approver.credential)
+
+    async def reject(self, prize: PrizeView, reason: str = "The hand was not as dealt") -> Reply:
+        barred = self._at.round.barred
+        barred[prize.seat] = barred.get(prize.seat, frozenset()) | {prize.bet}
+        return await self.command(RejectPrize(prize=prize.id, reason=reason))
+
+    async def _carry_out(self, hold: DeviationView, ruling: Ruling) -> None:
+        at = self._at
+        await at.terminal.until(lambda _: True, "the controller")
+        if not await at.terminal.shows_within(ANSWER_S, lambda state: hold not in state.holds):
+            return
+        at.round.rulings.append(f"{hold.code}: {ruling}")
+        if hold.code in (*_ABOUT_THE_DECK, "retired-deck"):
+            await self._retire_deck(ruling)
+        elif ruling == "kill-hand" and hold.seat in at.round.stakes:
+            await self._kill_hand(hold.seat)
+        elif ruling in ("bets-stand", "reduce-play", "kill-hand"):
+            await self._players.put_right()
+
+    async def _retire_deck(self, ruling: Ruling) -> None:
+        self._dealer.source.retire()
+        if ruling == "retire-deck" and self._at.terminal.state.phase == "betting":
+            await self._dealer.source.take_stub(ANSWER_S)
+            await self._dealer.load()
+
+    async def _kill_hand(self, seat: int) -> None:
+        at = self._at
+        at.round.dead.add(seat)
+        for bet in at.game.bets:
+            await at.set_chips(bet_spot(seat, bet), 0)

@@ -1,0 +1,1 @@
+"""Devices laid under a felt, and the settings that reach them."""

@@ -1,0 +1,1 @@
+"""Brokers and processes, real or in virtual time."""

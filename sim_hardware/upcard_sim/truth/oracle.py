@@ -1,0 +1,189 @@
+"""The shipped games settled a second time, plainly, with no code or data of the controller's.
+
+Speed and generality are given up so that each line can be read against the printed rules.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import combinations
+from math import ceil
+
+from upcard_sim.world.felt import RANKS
+
+GAMES = ("four-card-poker", "crazy-4-poker", "crazy-4-poker-push")
+
+HIGH_CARD, PAIR, TWO_PAIR, STRAIGHT, FLUSH, TRIPS, STRAIGHT_FLUSH, QUADS = range(8)
+QUEEN, KING, ACE = 12, 13, 14
+
+ANTE_BONUS = {QUADS: 25, STRAIGHT_FLUSH: 20, TRIPS: 2}
+ACES_UP = {QUADS: 50, STRAIGHT_FLUSH: 40, TRIPS: 8, FLUSH: 5, STRAIGHT: 4, TWO_PAIR: 3}
+BAD_BEAT = {QUADS: 25_000, STRAIGHT_FLUSH: 10_000, TRIPS: 100, FLUSH: 25, STRAIGHT: 15, TWO_PAIR: 4}
+QUEENS_UP = {QUADS: 50, STRAIGHT_FLUSH: 30, TRIPS: 9, FLUSH: 4, STRAIGHT: 3, TWO_PAIR: 2}
+SUPER_BONUS: dict[int, int | Fraction] = {
+    QUADS: 30,
+    STRAIGHT_FLUSH: 15,
+    TRIPS: 2,
+    FLUSH: Fraction(3, 2),
+    STRAIGHT: 1,
+}
+FOUR_ACES = 200
+PROGRESSIVE_FOR_ONE = {
+    "four-of-a-kind": 300,
+    "full-house": 50,
+    "flush": 40,
+    "straight": 30,
+    "three-of-a-kind": 9,
+}
+METER_PERCENT = {"royal-flush": 100, "straight-flush": 10}
+ENVY_CENTS = {"royal-flush": 100_000, "straight-flush": 30_000}
+
+# The class, then the ranks that decide within it. A larger tuple is the better hand.
+Strength = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Seat:
+    """A supervisor may kill the hand (`dead`), or reject its prize on some bets (`barred`)."""
+
+    cards: Sequence[str]
+    stakes: Mapping[str, int]
+    dead: bool = False
+    barred: frozenset[str] = frozenset()
+
+    @property
+    def folded(self) -> bool:
+        return "ante" in self.stakes and "play" not in self.stakes
+
+    @property
+    def earns_envy(self) -> bool:
+        return not (self.folded or self.dead or self.barred & {"progressive", "envy"})
+
+
+@dataclass
+class Owed:
+    """`net` leaves out a prize from the meter, which only the pool can put a figure on."""
+
+    outcome: str
+    net: dict[str, int] = field(default_factory=dict)
+    meter_percent: int = 0
+
+
+def strength(cards: Sequence[str]) -> Strength:
+    return max(_four_cards(four) for four in combinations(cards, 4))
+
+
+def five_card_line(cards: Sequence[str]) -> str:
+    """The hand's name in ordinary poker."""
+    ranks, shape = _ranks_by_count(cards)
+    flush = len({card[1] for card in cards}) == 1
+    straight = len(ranks) == 5 and (ranks[0] - ranks[4] == 4 or ranks == (ACE, 5, 4, 3, 2))
+    if straight and flush:
+        return "royal-flush" if ranks[1] == KING and ranks[0] == ACE else "straight-flush"
+    if flush:
+        return "flush"
+    if straight:
+        return "straight"
+    return {
+        (4, 1): "four-of-a-kind",
+        (3, 2): "full-house",
+        (3, 1, 1): "three-of-a-kind",
+        (2, 2, 1): "two-pair",
+        (2, 1, 1, 1): "pair",
+    }.get(shape, "high-card")
+
+
+def settle(game: str, dealer: Sequence[str], seats: Mapping[int, Seat]) -> dict[int, Owed]:
+    base_game = _four_card_poker if game == "four-card-poker" else _crazy_4_poker
+    house = strength(dealer)
+    owed = {}
+    for number, seat in seats.items():
+        if seat.dead:
+            owed[number] = Owed("dead", {bet: -cents for bet, cents in seat.stakes.items()})
+            continue
+        owed[number] = base_game(game, seat, house)
+        if "progressive" in seat.stakes:
+            others = [other for at, other in seats.items() if at != number]
+            _progressive(owed[number], seat, others)
+        _bar(owed[number], seat)
+    return owed
+
+
+def _bar(owed: Owed, seat: Seat) -> None:
+    for bet in seat.barred & seat.stakes.keys():
+        owed.net[bet] = -seat.stakes[bet]
+    if "ante_bonus" in seat.barred:
+        owed.net.pop("ante_bonus", None)
+    if "progressive" in seat.barred:
+        owed.meter_percent = 0
+
+
+def _ranks_by_count(cards: Sequence[str]) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    counts = Counter(RANKS.index(card[0]) + 2 for card in cards)
+    ranks = tuple(sorted(counts, key=lambda rank: (counts[rank], rank), reverse=True))
+    return ranks, tuple(counts[rank] for rank in ranks)
+
+
+def _four_cards(cards: Sequence[str]) -> Strength:
+    ranks, shape = _ranks_by_count(cards)
+    if len(ranks) < 4:
+        return ({(4,): QUADS, (3, 1): TRIPS, (2, 2): TWO_PAIR}.get(shape, PAIR), *ranks)
+    flush = len({card[1] for card in cards}) == 1
+    if ranks == (ACE, 4, 3, 2):
+        ranks = (4, 3, 2, 1)
+    if ranks[0] - ranks[3] == 3:
+        return (STRAIGHT_FLUSH if flush else STRAIGHT, *ranks)
+    return (FLUSH if flush else HIGH_CARD, *ranks)
+
+
+def _pair_bet(stake: int, hand: Strength, paytable: Mapping[int, int], lowest_pair: int) -> int:
+    if hand[0] in paytable:
+        return stake * paytable[hand[0]]
+    return stake if hand >= (PAIR, lowest_pair) else -stake
+
+
+def _four_card_poker(game: str, seat: Seat, house: Strength) -> Owed:
+    hand, stakes = strength(seat.cards), seat.stakes
+    if seat.folded:
+        return Owed("fold", {bet: -cents for bet, cents in stakes.items()})
+    owed = Owed("side_bet_only")
+    if "ante" in stakes:
+        sign = 1 if hand >= house else -1
+        owed.outcome = "win" if sign == 1 else "lose"
+        owed.net = {"ante": sign * stakes["ante"], "play": sign * stakes["play"]}
+        if hand[0] in ANTE_BONUS:
+            owed.net["ante_bonus"] = stakes["ante"] * ANTE_BONUS[hand[0]]
+    if "aces_up" in stakes:
+        owed.net["aces_up"] = _pair_bet(stakes["aces_up"], hand, ACES_UP, ACE)
+    if "bad_beat" in stakes:
+        owed.net["bad_beat"] = stakes["bad_beat"] * BAD_BEAT.get(min(hand, house)[0], -1)
+    return owed
+
+
+def _crazy_4_poker(game: str, seat: Seat, house: Strength) -> Owed:
+    hand, stakes = strength(seat.cards), seat.stakes
+    if seat.folded:
+        owed = Owed("fold", {bet: -cents for bet, cents in stakes.items()})
+    elif house < (HIGH_CARD, KING):
+        owed = Owed("dealer_unqualified", {"ante": 0, "play": stakes["play"]})
+    else:
+        sign = (hand > house) - (hand < house)
+        outcome = {1: "win", 0: "push", -1: "lose"}[sign]
+        owed = Owed(outcome, {"ante": sign * stakes["ante"], "play": sign * stakes["play"]})
+    if not seat.folded:
+        unpaid = -1 if owed.outcome == "lose" and game == "crazy-4-poker" else 0
+        odds = FOUR_ACES if hand == (QUADS, ACE) else SUPER_BONUS.get(hand[0], unpaid)
+        owed.net["super_bonus"] = ceil(stakes["super_bonus"] * odds)
+    if "queens_up" in stakes:
+        owed.net["queens_up"] = _pair_bet(stakes["queens_up"], hand, QUEENS_UP, QUEEN)
+    return owed
+
+
+def _progressive(owed: Owed, seat: Seat, others: Sequence[Seat]) -> None:
+    line = "" if seat.folded else five_card_line(seat.cards)
+    owed.net["progressive"] = seat.stakes["progressive"] * (PROGRESSIVE_FOR_ONE.get(line, 0) - 1)
+    owed.meter_percent = METER_PERCENT.get(line, 0)
+    envy = sum(ENVY_CENTS.get(five_card_line(o.cards), 0) for o in others if o.earns_envy)
+    if envy:
+        owed.net["envy"] = envy

@@ -1,0 +1,169 @@
+"""What really happened in a round, and how the controller's account of it differs."""
+
+import re
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import ceil
+
+from upcard.contract.base import Grade
+from upcard.contract.views import DeviationView, PaymentView, RoundView, SeatView
+from upcard_sim.plans import RoundPlan
+from upcard_sim.truth import oracle
+from upcard_sim.world.felt import DEALER, seat_place
+from upcard_sim.world.mistakes import MISTAKES
+from upcard_sim.world.procedure import HAND, Move
+
+_ODDS = re.compile(r"([\d,]+) (to|for) ([\d,]+)")
+
+
+@dataclass
+class Round:
+    """The simulator's record of one round. The controller never sees it.
+
+    `stakes` are the bets that stand, without any that were added or removed unlawfully.
+    """
+
+    plan: RoundPlan = field(default_factory=RoundPlan)
+    number: int | None = None
+    locked: bool = False
+    stakes: dict[int, dict[str, int]] = field(default_factory=dict)
+    order: tuple[str, ...] = field(default=(), repr=False)
+    hands: dict[str, list[str]] = field(default_factory=dict, repr=False)
+    sixth: str | None = field(default=None, repr=False)
+    decided: set[int] = field(default_factory=set)
+    dead: set[int] = field(default_factory=set)
+    barred: dict[int, frozenset[str]] = field(default_factory=dict)
+    presses: int = 0
+    mistake_made: bool = False
+
+    moves_left: deque[Move] | None = field(default=None, repr=False)
+    refused_chips: set[int] = field(default_factory=set)
+    paid: set[int] = field(default_factory=set)
+    # Seats with a prize, which is paid by slip and not in chips.
+    prizes: set[int] = field(default_factory=set)
+    # Players keep still from a key press until the terminal has acted on it.
+    hands_off: bool = False
+
+    # The controller's account: `shown` is the round as it closed.
+    shown: RoundView | None = None
+    checks: dict[str, Grade] = field(default_factory=dict)
+    deviations: list[DeviationView] = field(default_factory=list)
+    held_before_reveal: bool = False
+    refusals: list[str] = field(default_factory=list)
+    rulings: list[str] = field(default_factory=list)
+
+    @property
+    def void(self) -> bool:
+        return self.shown is not None and self.shown.void
+
+    @property
+    def codes(self) -> list[str]:
+        return [deviation.code for deviation in self.deviations]
+
+    @property
+    def alarms(self) -> list[str]:
+        """All that was said against the round: deviations of any level, and refused presses."""
+        return [*(deviation.message for deviation in self.deviations), *self.refusals]
+
+    @property
+    def named_rightly(self) -> bool:
+        """Whether a deviation names the very mistake that was made."""
+        mistake = MISTAKES[self.plan.mistake or ""]
+        return not {mistake.name, *mistake.codes}.isdisjoint(self.codes)
+
+    def errs(self, mistake: str) -> bool:
+        """True once, if this is the round's mistake: the caller then makes it."""
+        if self.plan.mistake != mistake or self.mistake_made:
+            return False
+        self.mistake_made = True
+        return True
+
+    def hand(self, seat: int) -> list[str]:
+        return self.hands.get(seat_place(seat), [])
+
+    def folded(self, seat: int) -> bool:
+        return seat in self.decided and "play" not in self.stakes[seat]
+
+    def owed(self, game: str) -> dict[int, oracle.Owed]:
+        seats = {
+            seat: oracle.Seat(
+                self.hand(seat), stakes, seat in self.dead, self.barred.get(seat, frozenset())
+            )
+            for seat, stakes in self.stakes.items()
+        }
+        return oracle.settle(game, self.hands[DEALER], seats)
+
+
+def amount(payment: PaymentView, stakes: dict[str, int]) -> int | None:
+    """What a dealer makes of a result: its figure, or else its odds on the chips that are there."""
+    if payment.net is not None:
+        return payment.net
+    stake = stakes.get("ante" if payment.bet == "ante_bonus" else payment.bet, 0)
+    if payment.result != "win":
+        return -stake if payment.result == "lose" else 0
+    if not (odds := _ODDS.fullmatch(payment.pays)):
+        return None
+    won, per = (int(odds[group].replace(",", "")) for group in (1, 3))
+    return ceil(stake * Fraction(won, per)) - (stake if odds[2] == "for" else 0)
+
+
+def differences(round_: Round, game: str | None) -> list[str]:
+    """Where the closed round, as shown, is not what the felt says.
+
+    `game` is the shipped game being played. With None, cards and bets are compared, but not money.
+    """
+    shown = round_.shown
+    if shown is None:
+        return ["the controller never showed the round as closed"]
+    if shown.void:
+        return []
+    if shown.unverified and shown.dealer is None:
+        return _unequal("seats in pay order", [s.seat for s in shown.seats], _pay_order(round_))
+    if any(len(round_.hand(seat)) != HAND for seat in round_.stakes) or not shown.dealer:
+        return ["the round was settled although the hands on the felt were not whole"]
+    found = _unequal("seats in pay order", [s.seat for s in shown.seats], _pay_order(round_))
+    found += _unequal("the dealer's hand", sorted(shown.dealer.cards), sorted(round_.hands[DEALER]))
+    if shown.up_card:
+        found += _unequal("the up card", shown.up_card, round_.sixth)
+    if found:
+        return found
+    owed = round_.owed(game) if game else {}
+    for seat in shown.seats:
+        found += _seat_differences(round_, seat)
+        if seat.seat in owed:
+            found += _money_differences(seat, round_.stakes[seat.seat], owed[seat.seat])
+    return found
+
+
+def _pay_order(round_: Round) -> list[int]:
+    return sorted(round_.stakes, reverse=True)
+
+
+def _seat_differences(round_: Round, seat: SeatView) -> list[str]:
+    stakes, name = round_.stakes[seat.seat], f"seat {seat.seat}'s"
+    found = _unequal(f"{name} bets", sorted(bet.bet for bet in seat.bets), sorted(stakes))
+    for bet in seat.bets:
+        # An over-raised Play shows as it was made; what it settles at is compared as money.
+        if bet.cents is not None and not (bet.bet == "play" and round_.plan.mistake):
+            found += _unequal(f"{name} {bet.bet} stake", bet.cents, stakes.get(bet.bet))
+    if seat.hand and seat.hand.cards:
+        found += _unequal(f"{name} hand", sorted(seat.hand.cards), sorted(round_.hand(seat.seat)))
+    return found
+
+
+def _money_differences(seat: SeatView, stakes: dict[str, int], owed: oracle.Owed) -> list[str]:
+    name = f"seat {seat.seat}'s"
+    found = _unequal(f"{name} outcome", seat.outcome, owed.outcome)
+    net: Counter[str] = Counter()
+    for payment in seat.payments:
+        if payment.bet == "progressive" and owed.meter_percent:
+            found += _unequal(f"{name} prize", payment.pays.split("%")[0], str(owed.meter_percent))
+            net[payment.bet] = owed.net[payment.bet]
+        elif payment.result == "win" or payment.bet in stakes:
+            net[payment.bet] += amount(payment, stakes) or 0
+    return found + _unequal(f"{name} winnings", dict(net), owed.net)
+
+
+def _unequal(what: str, shown: object, true: object) -> list[str]:
+    return [] if shown == true else [f"{what}: the controller says {shown}, the felt {true}"]

@@ -1,0 +1,221 @@
+"""What `upcard broker` writes, run by real Mosquittos: a floor over TLS, and two bridged tables.
+
+Mosquitto acknowledges a forbidden subscription or publish, so every test here goes by delivery.
+"""
+
+import contextlib
+import itertools
+
+import pytest
+import trustme
+from structlog.testing import capture_logs
+
+from tests.support.brokers import need_mosquitto, running, until
+from upcard.broker.floor import load_floor
+from upcard.broker.output import write_floor
+from upcard.contract import topics
+from upcard_config.reader import SettingsFile
+from upcard_drivers.mqtt.bus import Delivery
+from upcard_drivers.mqtt.client import MqttBus, MqttSettings
+from upcard_sim.runtime.processes import Child, free_port, is_listening
+
+pytestmark = pytest.mark.real_time
+
+FLOOR = """
+[floor]
+host = "localhost"
+port = {0}
+ca_file = "ca.pem"
+cert_file = "floor.pem"
+key_file = "floor.key"
+pit_displays = ["desk"]
+public_displays = ["lobby"]
+[tables.t1]
+pool = "main"
+port = {1}
+[tables.t2]
+pool = "main"
+port = {2}
+"""
+
+EVERYBODY = {
+    *("pool.main", "pit.desk", "public.lobby"),
+    *(f"{role}.{table}" for role in ("table", "terminal", "sign") for table in ("t1", "t2")),
+}
+
+
+def policy():
+    """For each topic: who can write it, and who can read it. Not derived from the generator."""
+    rules = {
+        topic: ({"pool.main"}, EVERYBODY - {"pool.main"})
+        for topic in (topics.meter("main"), topics.pool_status("main"))
+    }
+    for id in ("t1", "t2"):
+        table, terminal = f"table.{id}", f"terminal.{id}"
+        for topic in (topics.table_status, topics.table_info, topics.public_state):
+            rules[topic(id)] = {table}, {terminal, f"sign.{id}", "pit.desk", "public.lobby"}
+        for topic in (topics.dealer_state, topics.recall, topics.reply):
+            rules[topic(id)] = {table}, {terminal, "pit.desk"}
+        rules[topics.pit_state(id)] = {table}, {"pit.desk"}
+        rules[topics.command(id)] = {terminal, "pit.desk"}, {table}
+        rules[topics.pool_request("main", id)] = {table}, {"pool.main"}
+        rules[topics.pool_answer("main", id)] = {"pool.main"}, {table}
+    return rules | {topics.meter("other"): (set(), set()), "elsewhere": (set(), set())}
+
+
+class Site:
+    def __init__(self, folder):
+        self.folder = folder
+        self.out = folder / "brokers"
+        self.ports = dict(zip(("floor", "tables/t1", "tables/t2"), distinct_ports(3), strict=True))
+        authority = trustme.CA()
+        certificate = authority.issue_cert("localhost")
+        authority.cert_pem.write_to_path(folder / "ca.pem")
+        certificate.cert_chain_pems[0].write_to_path(folder / "floor.pem")
+        certificate.private_key_pem.write_to_path(folder / "floor.key")
+        (folder / "floor.toml").write_text(FLOOR.format(*self.ports.values()))
+        write_floor(load_floor(folder / "floor.toml"), self.out, here=True)
+        self.brokers = {}
+
+    def start(self, pc):
+        argv = [need_mosquitto(), "-c", self.out / pc / "mosquitto/upcard.conf"]
+        self.brokers[pc] = child = Child(argv, self.out / pc / "log")
+        child.wait_until(lambda: is_listening(self.ports[pc]))
+        return child
+
+    def settings(self, user, **changes):
+        (section,) = self.out.rglob(f"{user}.toml")
+        return SettingsFile(section).validate(MqttSettings, "mqtt").model_copy(update=changes)
+
+    def join(self, user, *, client_id="any", will=None, wait=True, **changes):
+        bus = MqttBus(self.settings(user, **changes), client_id)
+        return running(bus, "#", will=will, wait=wait)
+
+    def join_as_bridge(self, table, **options):
+        password_file = self.out / f"passwords/bridge.{table}.password"
+        return self.join(
+            "pit.desk", username=f"bridge.{table}", password_file=password_file, **options
+        )
+
+
+def distinct_ports(count):
+    ports = set()
+    while len(ports) < count:
+        ports.add(free_port())
+    return ports
+
+
+@pytest.fixture
+def site(tmp_path):
+    site = Site(tmp_path)
+    with contextlib.ExitStack() as stack:
+        for pc in site.ports:
+            stack.callback(site.start(pc).kill)
+        yield site
+
+
+_marks = itertools.count()
+
+
+async def relay(sender, topic, receiver):
+    """Once this mark has arrived, so has everything sent earlier along the same way."""
+    mark = b"mark %d" % next(_marks)
+    sender.bus.retain(topic, mark)
+    await receiver.hears(topic, mark)
+
+
+async def test_every_user_reads_and_writes_exactly_its_own_topics(site):
+    rules = policy()
+    async with contextlib.AsyncExitStack() as stack:
+        peers = {user: await stack.enter_async_context(site.join(user)) for user in EVERYBODY}
+
+        async def settle():
+            for id in ("t1", "t2"):
+                await relay(
+                    peers[f"table.{id}"], topics.pool_request("main", id), peers["pool.main"]
+                )
+            for user in EVERYBODY - {"pool.main"}:
+                await relay(peers["pool.main"], topics.meter("main"), peers[user])
+
+        await settle()
+        for (user, peer), topic in itertools.product(peers.items(), rules):
+            peer.bus.send(topic, user.encode())
+        await until(lambda: not any(peer.bus.waiting for peer in peers.values()))
+        await settle()
+
+    heard = {
+        (each.payload.decode(), each.topic, user)
+        for user, peer in peers.items()
+        for each in peer.heard
+        if not each.payload.startswith(b"mark")
+    }
+    assert heard == {
+        (writer, topic, reader)
+        for topic, (writers, readers) in rules.items()
+        for writer, reader in itertools.product(writers, readers)
+    }
+
+
+async def test_on_the_floor_one_tables_bridge_cannot_hear_or_speak_for_another(site):
+    site.brokers["tables/t1"].kill()
+    will = Delivery(topics.table_status("t2"), b"t1", retained=True)
+    async with site.join("pit.desk") as pit, site.join("pool.main") as pool:
+        async with site.join_as_bridge("t1", will=will) as bridge:
+            for topic in policy():
+                bridge.bus.send(topic, b"t1")
+            pit.bus.send(topics.command("t2"), b"for t2")
+            await relay(pit, topics.command("t1"), bridge)
+        await relay(pool, topics.meter("main"), pit)
+        await pool.hears(topics.pool_request("main", "t1"))
+
+    spoken = {each.topic for each in pit.heard + pool.heard if each.payload == b"t1"}
+    assert spoken == {topic for topic, (writers, _) in policy().items() if "table.t1" in writers}
+    assert {each.topic for each in bridge.heard} == {topics.command("t1")}
+
+
+async def test_a_table_outlives_the_floor_and_its_state_returns_with_it(site):
+    state = topics.dealer_state("t1")
+    async with site.join("table.t1") as table, site.join("terminal.t1") as terminal:
+        async with site.join("pit.desk") as pit:
+            await relay(table, state, pit)
+        site.brokers["floor"].freeze()
+        # More than Mosquitto's window of 20 unacknowledged messages.
+        for _ in range(30):
+            await relay(table, state, terminal)
+        site.brokers["floor"].kill()
+        await relay(terminal, topics.command("t1"), table)
+        await relay(table, state, terminal)
+        with site.start("floor"):
+            async with site.join("pit.desk") as pit:
+                assert await pit.hears(state) == terminal.payloads(state)[-1]
+
+    assert table.links == terminal.links == [True]
+
+
+async def test_two_users_with_one_client_id_do_not_throw_each_other_off(site):
+    async with (
+        site.join("table.t1", client_id="table.t1") as table,
+        site.join("sign.t1", client_id="table.t1") as sign,
+    ):
+        await relay(table, topics.public_state("t1"), sign)
+
+    assert table.links == sign.links == [True]
+
+
+async def test_a_bad_login_or_an_untrusted_broker_never_links_and_says_why(site):
+    trustme.CA().cert_pem.write_to_path(stranger := site.folder / "stranger.pem")
+    attempts = [
+        ("pit.desk", {"ca_file": stranger}, "Check ca_file"),
+        ("pit.desk", {"host": "127.0.0.1"}, "Check ca_file"),
+        ("pit.desk", {"tls": False}, "Check"),
+        ("public.lobby", {"username": "pit.desk"}, "Check the username"),
+        ("table.t1", {"port": site.ports["tables/t2"]}, "Check the username"),
+        ("table.t1", {"username": None, "password_file": None}, "Check the username"),
+    ]
+    for user, changes, remedy in attempts:
+        with capture_logs() as logs:
+            async with site.join(user, wait=False, **changes) as peer:
+                await until(lambda logs=logs: logs)
+
+        assert peer.links == []
+        assert logs[0]["remedy"].startswith(remedy)

@@ -1,0 +1,44 @@
+"""Each benchmark runs, briefly. No test judges a time: the figures only have to be there."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from tests.support.brokers import need_mosquitto
+from upcard_sim.campaigns.bench import growth, latency, sensors, sim
+from upcard_sim.campaigns.bench.gauges import percentile
+from upcard_sim.cli import bench
+
+
+@pytest.mark.parametrize(
+    ("name", "measure"),
+    [
+        ("latency", latency.measure),
+        ("sensors", sensors.measure),
+        ("growth", lambda seconds: growth.measure(seconds, rounds=100)),
+        ("sim", sim.measure),
+    ],
+)
+def test_a_benchmark_gives_every_figure_that_has_a_target(name, measure, logs):
+    need_mosquitto()
+    figures = measure(0.1)
+
+    assert bench.TARGETS[name].keys() <= figures.keys()
+    figures.pop("idle_cpu_percent", None)  # A moment's idling may cost less than one clock tick.
+    assert min(figures.values()) > 0
+
+
+def test_a_percentile_is_one_of_the_values():
+    assert [percentile(range(200, 0, -1), rank) for rank in (50, 99, 100)] == [100, 198, 200]
+    assert percentile([7], 99) == 7
+
+
+@pytest.mark.parametrize(("rate", "verdict"), [(49.5, "at least 50: missed"), (50, "50: met")])
+def test_the_command_sets_a_figure_beside_its_target(monkeypatch, rate, verdict):
+    monkeypatch.setattr(bench, "configure_logging", lambda level: None)
+    monkeypatch.setattr(sim, "measure", lambda seconds: {"rounds_per_s": rate})
+
+    assert verdict in CliRunner().invoke(bench.command, ["sim"]).output
+    printed = CliRunner().invoke(bench.command, ["sim", "--json"]).output
+    assert json.loads(printed) == {"rounds_per_s": rate}
