@@ -1,0 +1,23 @@
+"""Every name that a release made public is still there. New names are welcome."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.release import surface
+
+RELEASE = Path(__file__).parents[1] / "fixtures" / "release-1-surface"
+FAMILIES = surface.families(RELEASE)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_no_name_of_the_release_has_gone(family):
+    released = (RELEASE / f"{family}.txt").read_text(encoding="utf-8").splitlines()
+    assert released
+
+    gone = sorted(set(released) - set(FAMILIES[family]()))
+    assert not gone, "Programs written against the release rely on:\n" + "\n".join(gone)
+
+
+def test_an_address_that_is_not_served_is_not_counted():
+    assert surface.NO_ROUTE not in FAMILIES["routes"]()
