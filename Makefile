@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := .venv/uv/bin/uv
+JS := .ci/javascript
+DENO := DENO_NO_UPDATE_CHECK=1 .venv/deno/bin/deno
 
-.PHONY: setup demo lint test test-usb
+.PHONY: setup demo lint lint-js test test-usb
 
 setup: .venv/ready
 
@@ -17,11 +19,21 @@ setup: .venv/ready
 demo: setup
 	$(BIN)/upcard-sim demo $(ARGS)
 
-lint: setup
+# Only `make lint` needs these, so `make setup` leaves them out.
+.venv/deno/ready: $(JS)/requirements.txt $(JS)/deno.json $(JS)/deno.lock | .venv/ready
+	$(UV) pip install --quiet --require-hashes --target .venv/deno -r $(JS)/requirements.txt
+	$(DENO) install --quiet --config $(JS)/deno.json
+	touch $@
+
+lint: setup lint-js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-js: .venv/deno/ready
+	$(DENO) run --allow-all --config $(JS)/deno.json eslint \
+		--config $(JS)/eslint.config.js --max-warnings 0 controller sim_hardware
 
 test: setup
 	.ci/system-packages
