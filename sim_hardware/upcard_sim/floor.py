@@ -21,13 +21,14 @@ from typing import Any
 
 from upcard import clock
 from upcard.journal.writer import Journal
+from upcard.offload import inline
 from upcard.pool.ledger.writer import Ledger
 from upcard.pool.service.loop import PoolService
 from upcard.pool.settings.file import PoolSettings, load_pool
 from upcard.pool.settings.template import pool_toml
 from upcard.table.controller import Controller
 from upcard.table.settings.file import TableSettings
-from upcard.table.surroundings import Surroundings, inline
+from upcard.table.surroundings import Surroundings
 from upcard_drivers.mqtt.bus import Bus
 from upcard_drivers.mqtt.client import MqttBus, MqttSettings
 from upcard_sim.people.terminal import Terminal

@@ -20,7 +20,7 @@ from upcard.contract.base import Person
 from upcard.contract.commands import SignIn
 from upcard.journal.chain import link
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import Entry
+from upcard.journal.records import NewRecord
 from upcard.staff.roster import add_person
 from upcard_sim.floor import virtual_floor
 from upcard_sim.plans import RoundPlan, seat
@@ -167,6 +167,6 @@ def rewrite(path, seq, old, new):
             if number == seq:
                 assert old in body
                 body = body.replace(old, new, 1)
-            digest = link(digest, number, Entry(at_ms, round, kind, body))
+            digest = link(digest, number, NewRecord(at_ms, round, kind, body))
             change = "UPDATE records SET body = ?, hash = ? WHERE seq = ?"
             journal.execute(change, (body, digest, number))

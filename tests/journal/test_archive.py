@@ -11,8 +11,8 @@ from upcard.cli.main import main
 from upcard.journal import archive as archiving
 from upcard.journal.archive import archive
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import ChainBroken, JournalRefused
 from upcard.journal.writer import Journal
+from upcard.records.errors import ChainBroken, StoreRefused
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_another_journals_archive_is_never_overwritten(path, tmp_path):
     other = archive(played(tmp_path / "other.sqlite", 22), tmp_path, before_round=10).path
     before = other.read_bytes(), history(path)
 
-    with pytest.raises(JournalRefused, match="a different archive has this name"):
+    with pytest.raises(StoreRefused, match="a different archive has this name"):
         archive(path, tmp_path, before_round=10)
     assert (other.read_bytes(), history(path)) == before
 

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from tests.support.journals import play, played, tamper
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import ChainBroken, Entry
+from upcard.journal.records import NewRecord
 from upcard.journal.writer import Journal
+from upcard.records.errors import ChainBroken
 
 TAMPERING = {
     "UPDATE records SET body = replace(body, 'Kd', 'Ad') WHERE seq = 7": 7,
@@ -46,7 +47,7 @@ def test_tampering_is_traced_to_the_first_bad_record(tmp_path, script):
 def test_a_round_is_found_whatever_the_gaps(tmp_path_factory, rounds):
     path = tmp_path_factory.mktemp("gaps") / "journal.sqlite"
     with Journal.open(path, "table-1", durable=False) as journal:
-        journal.append([Entry(0, round, "note", "{}") for round in rounds])
+        journal.append([NewRecord(0, round, "note", "{}") for round in rounds])
 
     with JournalReader(path) as reader:
         for wanted in range(-1, 14):

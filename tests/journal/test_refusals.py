@@ -4,8 +4,8 @@ import pytest
 
 from tests.support.journals import play, played, tamper
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import JournalRefused, JournalUnavailable
 from upcard.journal.writer import Journal
+from upcard.records.errors import StoreRefused, StoreUnavailable
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_a_bad_journal_is_refused_by_name_and_left_untouched(path, damage):
     harm(path)
     before = {file: file.read_bytes() for file in path.parent.iterdir()}
 
-    with pytest.raises(JournalRefused, match=f"{path}: .*{words}"):
+    with pytest.raises(StoreRefused, match=f"{path}: .*{words}"):
         Journal.open(path, "table-1")
 
     assert {file: file.read_bytes() for file in path.parent.iterdir()} == before
@@ -61,7 +61,7 @@ def crashed(path, tmp_path):
 def test_another_tables_journal_is_refused_with_its_log_untouched(crashed):
     before = [file.read_bytes() for file in crashed]
 
-    with pytest.raises(JournalRefused, match="journal of 'table-1', not of 'table-2'"):
+    with pytest.raises(StoreRefused, match="journal of 'table-1', not of 'table-2'"):
         Journal.open(crashed[0], "table-2")
 
     assert [file.read_bytes() for file in crashed] == before
@@ -73,7 +73,7 @@ def test_a_log_that_has_lost_its_journal_is_not_thrown_away(crashed):
     journal, log = crashed
     journal.unlink()
 
-    with pytest.raises(JournalRefused, match="latest commits are in"):
+    with pytest.raises(StoreRefused, match="latest commits are in"):
         Journal.open(journal, "table-1")
     assert log.stat().st_size > 0
     assert not journal.exists()
@@ -83,7 +83,7 @@ def test_a_second_writer_is_refused_under_any_name_and_the_first_carries_on(path
     (alias := tmp_path / "alias").symlink_to(path)
     with Journal.open(path, "table-1") as first:
         for name in (path, alias):
-            with pytest.raises(JournalRefused, match="in use by another process"):
+            with pytest.raises(StoreRefused, match="in use by another process"):
                 Journal.open(name, "table-1")
         play(first, [13])
 
@@ -92,11 +92,11 @@ def test_a_second_writer_is_refused_under_any_name_and_the_first_carries_on(path
 
 
 def test_a_folder_that_cannot_be_made_is_named(path):
-    with pytest.raises(JournalUnavailable, match="Check the folder"):
+    with pytest.raises(StoreUnavailable, match="Check the folder"):
         Journal.open(path / "data" / "journal.sqlite", "table-1")
 
 
 def test_a_reader_creates_nothing(tmp_path):
-    with pytest.raises(JournalRefused, match="no such file"):
+    with pytest.raises(StoreRefused, match="no such file"):
         JournalReader(tmp_path / "absent.sqlite")
     assert list(tmp_path.iterdir()) == []

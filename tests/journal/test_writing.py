@@ -12,8 +12,9 @@ import pytest
 from tests.support.journals import play, played
 from upcard.journal import store
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import Entry, JournalUnavailable
+from upcard.journal.records import NewRecord
 from upcard.journal.writer import Journal
+from upcard.records.errors import StoreUnavailable
 
 
 @pytest.fixture
@@ -66,7 +67,7 @@ def test_a_long_journal_opens_with_no_more_work_than_a_short_one(tmp_path, monke
 def test_any_thread_can_commit_and_any_text_comes_back(journal):
     body = '{"reason": "Zoë said \\"no\\"; DROP TABLE records; ♠\x00"}'
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(journal.append, [Entry(-5, 1, "ruled", body)]).result()
+        thread.submit(journal.append, [NewRecord(-5, 1, "ruled", body)]).result()
 
     assert [(each.at_ms, each.body) for each in journal.since_last("x")] == [(-5, body)]
 
@@ -75,7 +76,7 @@ def test_a_round_cannot_go_backwards(journal):
     play(journal, [2])
 
     with pytest.raises(ValueError, match="round 1 cannot follow round 2"):
-        journal.append([Entry(0, 2, "note", "{}"), Entry(0, 1, "note", "{}")])
+        journal.append([NewRecord(0, 2, "note", "{}"), NewRecord(0, 1, "note", "{}")])
     assert journal.head[0] == 3
 
 
@@ -111,7 +112,7 @@ def test_only_the_owner_can_read_it_even_after_a_careless_copy(path):
 def test_no_repr_shows_a_card(journal):
     play(journal, [1])
 
-    assert "Kd" not in repr([*journal.since_last("x"), Entry(0, 0, "dealt", '["Kd"]')])
+    assert "Kd" not in repr([*journal.since_last("x"), NewRecord(0, 0, "dealt", '["Kd"]')])
 
 
 def test_an_anchor_gives_away_no_hash_and_can_be_checked_later(journal, path):
@@ -127,11 +128,11 @@ def test_an_anchor_gives_away_no_hash_and_can_be_checked_later(journal, path):
 
 def test_a_full_disk_takes_nothing_and_the_same_commit_lands_once_it_is_cured(journal):
     play(journal, [1])
-    batch = [Entry(0, 2, "dealt", "1" * 9000), Entry(0, 2, "settled", "{}")]
+    batch = [NewRecord(0, 2, "dealt", "1" * 9000), NewRecord(0, 2, "settled", "{}")]
     limit = journal._database.connection.execute
 
     limit("PRAGMA max_page_count = 1")
-    with pytest.raises(JournalUnavailable, match=r"the disk is full\. Free some space"):
+    with pytest.raises(StoreUnavailable, match=r"the disk is full\. Free some space"):
         journal.append(batch)
     assert journal.head[0] == 3
 
@@ -145,7 +146,7 @@ def test_writes_that_the_system_refuses_can_be_retried(journal, path):
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, before[1]))
     try:
-        with pytest.raises(JournalUnavailable, match=f"{path}: the disk"):
+        with pytest.raises(StoreUnavailable, match=f"{path}: the disk"):
             play(journal, [2])
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
@@ -156,7 +157,7 @@ def test_writes_that_the_system_refuses_can_be_retried(journal, path):
 
 def test_a_read_only_disk_says_so(journal):
     journal._database.connection.execute("PRAGMA query_only = ON")
-    with pytest.raises(JournalUnavailable, match=r"read-only\. Make it writable"):
+    with pytest.raises(StoreUnavailable, match=r"read-only\. Make it writable"):
         play(journal, [1])
 
     journal._database.connection.execute("PRAGMA query_only = OFF")
@@ -171,9 +172,9 @@ def test_a_commit_that_landed_but_was_reported_lost_is_not_written_twice(journal
     def lands_and_fails():
         with transaction() as connection:
             yield connection
-        raise JournalUnavailable("the disk failed")
+        raise StoreUnavailable("the disk failed")
 
-    with monkeypatch.context() as patch, pytest.raises(JournalUnavailable):
+    with monkeypatch.context() as patch, pytest.raises(StoreUnavailable):
         patch.setattr(journal._database, "transaction", lands_and_fails)
         play(journal, [1])
     play(journal, [1])
@@ -183,7 +184,7 @@ def test_a_commit_that_landed_but_was_reported_lost_is_not_written_twice(journal
 
 def test_a_journal_moved_away_while_in_use_takes_no_commit_until_it_is_back(journal, path):
     elsewhere = path.rename(path.with_name("elsewhere"))
-    with pytest.raises(JournalUnavailable, match="moved, replaced or deleted"):
+    with pytest.raises(StoreUnavailable, match="moved, replaced or deleted"):
         play(journal, [1])
 
     elsewhere.rename(path)
@@ -195,17 +196,17 @@ def test_a_record_slipped_in_by_another_program_stops_commits(journal, path):
     with contextlib.closing(sqlite3.connect(path)) as other, other:
         other.execute(store.INSERT, (1, 0, 0, "note", "{}", b""))
 
-    with pytest.raises(JournalUnavailable, match="another program changed"):
+    with pytest.raises(StoreUnavailable, match="another program changed"):
         play(journal, [1])
 
 
 WRITER = """
 import itertools, pathlib, sys
-from upcard.journal.records import Entry
+from upcard.journal.records import NewRecord
 from upcard.journal.writer import Journal
 journal = Journal.open(pathlib.Path(sys.argv[1]), "table-1")
 while True:
-    journal.append([Entry(0, 1, "note", "{}")] * 3)
+    journal.append([NewRecord(0, 1, "note", "{}")] * 3)
     print(journal.head[0], flush=True)
 """
 

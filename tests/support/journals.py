@@ -5,8 +5,9 @@ import json
 import sqlite3
 
 from upcard.journal import chain
-from upcard.journal.records import CHECKPOINT, ChainBroken, Entry
+from upcard.journal.records import CHECKPOINT, NewRecord
 from upcard.journal.writer import Journal
+from upcard.records.errors import ChainBroken
 
 MINUTE_MS = 60_000
 
@@ -16,7 +17,9 @@ def play(journal, rounds, *, start_ms=0):
     for round in rounds:
         kinds = [CHECKPOINT] * (round % 5 == 0) + ["locked", "dealt", "settled"]
         body = json.dumps({"round": round, "cards": ["As", "Kd"]})
-        journal.append([Entry(start_ms + round * MINUTE_MS, round, kind, body) for kind in kinds])
+        journal.append(
+            [NewRecord(start_ms + round * MINUTE_MS, round, kind, body) for kind in kinds]
+        )
 
 
 def played(path, rounds=12, table="table-1", **options):

@@ -16,7 +16,7 @@ import pytest
 from tests.support.brokers import PATIENCE_S, until
 from upcard.contract.commands import CallFloor
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import Entry
+from upcard.journal.records import NewRecord
 from upcard.journal.writer import Journal
 from upcard.table.settings.file import load_table
 from upcard.table.settings.template import table_toml
@@ -69,7 +69,7 @@ def settings(tmp_path):
     path.write_text(table_toml("four-card-poker", "basic", mqtt_port=None, simulated=True))
     table = load_table(path)
     with Journal.open(table.journal_path, table.id) as journal:
-        journal.append([Entry(at_ms, 1, "felt-surveyed", "{}") for at_ms in range(500)])
+        journal.append([NewRecord(at_ms, 1, "felt-surveyed", "{}") for at_ms in range(500)])
     return table
 
 
@@ -92,7 +92,7 @@ def raise_the_format(path):
 
 def add_a_newer_kind_of_record(path):
     with Journal.open(path, "table-1") as journal:
-        journal.append([Entry(500, 1, "not-yet-invented", "{}")])
+        journal.append([NewRecord(500, 1, "not-yet-invented", "{}")])
 
 
 @pytest.mark.parametrize(

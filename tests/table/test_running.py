@@ -11,11 +11,12 @@ import pytest
 from upcard.contract import commands as do
 from upcard.contract import topics
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import JournalUnavailable
 from upcard.journal.writer import Journal
+from upcard.offload import inline
+from upcard.records.errors import StoreUnavailable
 from upcard.table.batch import CHECKPOINT_ROUNDS
 from upcard.table.controller import Controller
-from upcard.table.surroundings import Surroundings, inline
+from upcard.table.surroundings import Surroundings
 from upcard_config.errors import UserError
 from upcard_sim.world.staff import SUPERVISOR_1
 
@@ -53,7 +54,7 @@ async def test_no_card_is_released_until_the_lock_is_on_the_disk(table, monkeypa
 
     def refuse_the_lock(journal, entries):
         if full and any(entry.kind == "locked" for entry in entries):
-            raise JournalUnavailable("The disk is full.")
+            raise StoreUnavailable("The disk is full.")
         append(journal, entries)
 
     monkeypatch.setattr(Journal, "append", refuse_the_lock)

@@ -8,12 +8,12 @@ from rich.console import Console
 from upcard.cli.pool import warn_of_player_edge
 from upcard.contract.commands import Credential, Text
 from upcard.game.money import format_money, parse_money
-from upcard.pool.book.entries import MAX_ADJUSTMENT_CENTS, Adjust, Change, ClearAlarms, SetTerms
+from upcard.pool.book.entries import MAX_ADJUSTMENT_CENTS, Adjust, Amendment, ClearAlarms, SetTerms
 from upcard.pool.book.state import PoolState
 from upcard.pool.book.terms import differences
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.ledger.sheet import meter_sheet
-from upcard.pool.service.desk import Proposal, propose
+from upcard.pool.service.proposals import Proposal, propose
 from upcard.pool.settings.file import PoolSettings, load_pool
 from upcard_config.errors import UserError
 
@@ -62,7 +62,7 @@ def command(
         _make(settings, ClearAlarms(through=alarms[-1].seq if alarms else 0), reason)
 
 
-def _make(settings: PoolSettings, change: Change, reason: str | None) -> None:
+def _make(settings: PoolSettings, change: Amendment, reason: str | None) -> None:
     lines = _describe(change, _state(settings))
     if not lines:
         raise UserError("There is nothing to change.")
@@ -75,14 +75,14 @@ def _make(settings: PoolSettings, change: Change, reason: str | None) -> None:
         asked_by=_credential("Asked by"),
         approved_by=_credential("Approved by"),
     )
-    verdict = propose(settings.socket_path, proposal)
-    if verdict.entry is None:
-        raise UserError(f"Nothing was changed. {verdict.message}")
+    receipt = propose(settings.socket_path, proposal)
+    if receipt.entry is None:
+        raise UserError(f"Nothing was changed. {receipt.message}")
     meter = format_money(_state(settings).balances.cents("meter"))
-    click.echo(f"Recorded as entry {verdict.entry:,}. The meter is {meter} {settings.currency}.")
+    click.echo(f"Recorded as entry {receipt.entry:,}. The meter is {meter} {settings.currency}.")
 
 
-def _describe(change: Change, state: PoolState) -> list[str]:
+def _describe(change: Amendment, state: PoolState) -> list[str]:
     match change:
         case Adjust(account=account, cents=cents):
             amount = f"{format_money(abs(cents))} {state.opened.currency}"

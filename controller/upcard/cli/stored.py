@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from upcard.journal.copies import JOURNALS, Contents, Kind
-from upcard.pool.book.entries import Alarm
+from upcard.journal.copies import JOURNALS, Contents, LogType
+from upcard.pool.book.entries import PoolAlarm
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.ledger.store import LEDGER
 from upcard.pool.ledger.writer import record_alarm
@@ -17,7 +17,7 @@ from upcard_config.reader import SettingsFile
 @dataclass(frozen=True, slots=True)
 class Stored:
     path: Path
-    kind: Kind
+    kind: LogType
     owner: str
 
 
@@ -33,10 +33,10 @@ def _mark_ledger(path: Path, contents: Contents, at_ms: int) -> None:
         f"The ledger was restored, {reach(contents)}. Any later bets and prizes are missing: "
         "compare it with the tables' journals."
     )
-    record_alarm(path, Alarm(code="restored", message=message), at_ms)
+    record_alarm(path, PoolAlarm(code="restored", message=message), at_ms)
 
 
-LEDGERS = Kind(LEDGER, _check_ledger, _mark_ledger)
+LEDGERS = LogType(LEDGER, _check_ledger, _mark_ledger)
 
 
 def stored_for(settings: Path) -> Stored:
@@ -49,7 +49,7 @@ def stored_for(settings: Path) -> Stored:
     return Stored(table.journal_path, JOURNALS, table.id)
 
 
-def stored_at(path: Path) -> tuple[Path, Kind]:
+def stored_at(path: Path) -> tuple[Path, LogType]:
     """`path` is settings, or the file itself."""
     if ".sqlite" in path.suffixes:
         return path, LEDGERS if ".ledger" in path.name else JOURNALS

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from upcard.journal import chain
-from upcard.journal.chain import Head
 from upcard.journal.database import Database, building, explained
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import CHECKPOINT, JournalRefused, Record
-from upcard.journal.store import FIRST, INSERT, JOURNAL, Store
+from upcard.journal.records import CHECKPOINT, Record
+from upcard.journal.store import INSERT, JOURNAL, Store
+from upcard.records.errors import StoreRefused
+from upcard.records.store import FIRST, Head
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +89,7 @@ def _write(store: Store, cut: Record, target: Path) -> None:
 def _read_back(store: Store, end: Head, target: Path) -> None:
     with JournalReader(target) as copy:
         if (copy.base, copy.head) != (store.identity.base, end):
-            raise JournalRefused(
+            raise StoreRefused(
                 f"{target}: a different archive has this name. Choose another folder with --to."
             )
         copy.verify()

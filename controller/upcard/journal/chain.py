@@ -6,10 +6,9 @@ import struct
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from upcard.journal.records import ChainBroken, Entry, Record
-
-# A place in a chain: a record's number and its hash.
-Head = tuple[int, bytes]
+from upcard.journal.records import NewRecord, Record
+from upcard.records.errors import ChainBroken
+from upcard.records.store import Head
 
 
 def genesis(table: str, journal_id: str) -> Head:
@@ -17,7 +16,7 @@ def genesis(table: str, journal_id: str) -> Head:
     return 0, hashlib.sha256(f"upcard journal 1\n{table}\n{journal_id}".encode()).digest()
 
 
-def link(previous: bytes, seq: int, entry: Entry | Record) -> bytes:
+def link(previous: bytes, seq: int, entry: NewRecord | Record) -> bytes:
     kind = entry.kind.encode()
     numbers = struct.pack(">qqqq", seq, entry.at_ms, entry.round, len(kind))
     return hashlib.sha256(previous + numbers + kind + entry.body.encode()).digest()

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from upcard.journal.database import Format, damaged, explained, open_read_only, sole_writer
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import RESTORED, Entry, JournalRefused
+from upcard.journal.records import RESTORED, NewRecord
 from upcard.journal.store import JOURNAL
 from upcard.journal.writer import Journal
+from upcard.records.errors import StoreRefused
 from upcard_config.files import beside, new_file
 
 _PARTS = ("", "-wal", "-shm")
@@ -28,7 +29,7 @@ class Contents:
 
 
 @dataclass(frozen=True, slots=True)
-class Kind:
+class LogType:
     """`check` reads a whole file, and raises if it is unsound. `mark` records a restore in it."""
 
     form: Format
@@ -36,7 +37,7 @@ class Kind:
     mark: Callable[[Path, Contents, int], None]
 
 
-def back_up(source: Path, folder: Path, kind: Kind, now_ms: int) -> tuple[Path, Contents]:
+def back_up(source: Path, folder: Path, kind: LogType, now_ms: int) -> tuple[Path, Contents]:
     """Copies one moment of a file that may be in use, without delaying its writer."""
     name = source.name.split(".")[0]
     target = folder / f"{name}.{_stamp(now_ms)}.{kind.form.name}-backup.sqlite"
@@ -47,7 +48,7 @@ def back_up(source: Path, folder: Path, kind: Kind, now_ms: int) -> tuple[Path, 
 
 
 def restore(
-    backup: Path, target: Path, kind: Kind, now_ms: int, *, owner: str, replace: bool
+    backup: Path, target: Path, kind: LogType, now_ms: int, *, owner: str, replace: bool
 ) -> tuple[Contents, Path | None]:
     """Also returns where the file that was in the way now is. Nothing is ever deleted."""
     form = kind.form
@@ -56,13 +57,13 @@ def restore(
         with sole_writer(target, form):
             occupied = any(beside(target, part).exists() for part in _PARTS)
             if occupied and not replace:
-                raise JournalRefused(
+                raise StoreRefused(
                     f"{target}: a {form.name} is already here, and may hold more than the backup. "
                     "Add --replace to set it aside."
                 )
             with _checked_copy(backup, target, kind) as (draft, contents):
                 if contents.owner != owner:
-                    raise JournalRefused(
+                    raise StoreRefused(
                         f"{backup}: this is the {form.name} of {contents.owner!r}, not of "
                         f"{owner!r}. Choose the right backup."
                     )
@@ -71,7 +72,7 @@ def restore(
 
 
 @contextlib.contextmanager
-def _checked_copy(source: Path, target: Path, kind: Kind) -> Iterator[tuple[Path, Contents]]:
+def _checked_copy(source: Path, target: Path, kind: LogType) -> Iterator[tuple[Path, Contents]]:
     with new_file(target) as draft:
         with (
             contextlib.closing(open_read_only(source, kind.form)) as original,
@@ -90,8 +91,8 @@ def _checked_copy(source: Path, target: Path, kind: Kind) -> Iterator[tuple[Path
             raise damaged(source, kind.form, "SQLite's own check fails")
         try:
             contents = kind.check(draft)
-        except JournalRefused as refusal:
-            raise JournalRefused(str(refusal).replace(str(draft), str(source))) from None
+        except StoreRefused as refusal:
+            raise StoreRefused(str(refusal).replace(str(draft), str(source))) from None
         yield draft, contents
 
 
@@ -122,7 +123,7 @@ def _mark_journal(path: Path, contents: Contents, now_ms: int) -> None:
         round = max((record.round for record in reader.records(contents.seq)), default=0)
     with Journal.open(path, contents.owner) as journal:
         body = json.dumps({"backup_at_ms": contents.at_ms or 0}, separators=(",", ":"))
-        journal.append([Entry(now_ms, round, RESTORED, body)])
+        journal.append([NewRecord(now_ms, round, RESTORED, body)])
 
 
-JOURNALS = Kind(JOURNAL, _check_journal, _mark_journal)
+JOURNALS = LogType(JOURNAL, _check_journal, _mark_journal)

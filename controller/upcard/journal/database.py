@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from upcard.journal.records import JournalRefused, JournalUnavailable
+from upcard.records.errors import StoreRefused, StoreUnavailable
 from upcard_config.files import beside, new_file, take_lock
 
 Visit = Callable[[sqlite3.Connection], object]
@@ -66,7 +66,7 @@ class Database:
     ) -> Self:
         """`initialise` fills a new file before it appears.
 
-        `inspect` reads the file before anything can write to it, and may raise JournalRefused.
+        `inspect` reads the file before anything can write to it, and may raise StoreRefused.
         """
         with explained(path, form), contextlib.ExitStack() as undo:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -84,7 +84,7 @@ class Database:
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """All or nothing, with one fsync. Raises JournalUnavailable if the disk takes nothing."""
+        """All or nothing, with one fsync. Raises StoreUnavailable if the disk takes nothing."""
         try:
             self._check_in_place()
             self._roll_back()
@@ -94,7 +94,7 @@ class Database:
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise
         except (sqlite3.Error, OSError) as error:
-            raise JournalUnavailable(str(_explain(self.path, self._form, error))) from None
+            raise StoreUnavailable(str(_explain(self.path, self._form, error))) from None
         finally:
             with contextlib.suppress(sqlite3.Error):
                 self._roll_back()
@@ -110,7 +110,7 @@ class Database:
     def _check_in_place(self) -> None:
         """SQLite would go on committing to a deleted file."""
         if not self.path.exists() or self.path.stat().st_ino != self._inode:
-            raise JournalUnavailable(
+            raise StoreUnavailable(
                 f"{self.path}: the {self._form.name} was moved, replaced or deleted while in use. "
                 "Move it back."
             )
@@ -120,9 +120,9 @@ def open_read_only(path: Path, form: Format) -> sqlite3.Connection:
     """Safe beside the writer. Raises a UserError for a missing, damaged or newer file."""
     with explained(path, form):
         if not path.is_file():
-            raise JournalRefused(f"{path}: there is no such file. Name a {form.name}.")
+            raise StoreRefused(f"{path}: there is no such file. Name a {form.name}.")
         if not os.access(path, os.R_OK):
-            raise JournalRefused(f"{path}: this user may not read it. Run this as its owner.")
+            raise StoreRefused(f"{path}: this user may not read it. Run this as its owner.")
         # On read-only media SQLite cannot make its index of the log, and nothing can write.
         sealed = not os.access(path.resolve().parent, os.W_OK) and not _has_log(path)
         return _read_only(path, form, still=sealed)
@@ -149,7 +149,7 @@ def sole_writer(path: Path, form: Format) -> BinaryIO:
     try:
         return take_lock(path)
     except BlockingIOError:
-        raise JournalRefused(
+        raise StoreRefused(
             f"{path}: this {form.name} is in use by another process. Stop that one first."
         ) from None
 
@@ -165,16 +165,16 @@ def explained(path: Path, form: Format) -> Iterator[None]:
         raise _explain(path, form, error) from None
 
 
-def damaged(path: Path, form: Format, cause: str) -> JournalRefused:
-    return JournalRefused(
+def damaged(path: Path, form: Format, cause: str) -> StoreRefused:
+    return StoreRefused(
         f"{path}: this {form.name} is damaged ({cause}). Keep the file as evidence, and put a "
         "backup in its place with `upcard restore`."
     )
 
 
-def _explain(path: Path, form: Format, error: Exception) -> JournalRefused | JournalUnavailable:
+def _explain(path: Path, form: Format, error: Exception) -> StoreRefused | StoreUnavailable:
     if isinstance(error, OSError):
-        return JournalUnavailable(
+        return StoreUnavailable(
             f"{path}: {error.strerror}. Check the folder, its owner, and that its disk is "
             "writable and has space."
         )
@@ -183,7 +183,7 @@ def _explain(path: Path, form: Format, error: Exception) -> JournalRefused | Jou
         # Python's own message would quote the text, which may hold a hidden card.
         return damaged(path, form, "it holds unreadable text")
     if fault := _DISK_FAULTS.get(code & 0xFF):
-        return JournalUnavailable(f"{path}: {fault}.")
+        return StoreUnavailable(f"{path}: {fault}.")
     return damaged(path, form, str(error))
 
 
@@ -193,7 +193,7 @@ def _has_log(path: Path) -> bool:
 
 def _refuse_orphaned_log(path: Path, form: Format) -> None:
     if _has_log(path) and beside(path.resolve(), "-wal").stat().st_size:
-        raise JournalRefused(
+        raise StoreRefused(
             f"{path}: the {form.name} is missing, but its latest commits are in {path.name}-wal. "
             "Put it back beside that file, or move that file to wherever it went."
         )
@@ -217,10 +217,10 @@ def _read_only(path: Path, form: Format, *, still: bool) -> sqlite3.Connection:
 
 def _check_format(connection: sqlite3.Connection, path: Path, form: Format) -> None:
     if connection.execute("PRAGMA application_id").fetchone()[0] != form.application_id:
-        raise JournalRefused(f"{path}: this is not an Upcard {form.name}. Check the path.")
+        raise StoreRefused(f"{path}: this is not an Upcard {form.name}. Check the path.")
     version = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > form.version:
-        raise JournalRefused(
+        raise StoreRefused(
             f"{path}: this {form.name} has format {version}, from a newer Upcard; this one reads "
             f"up to {form.version}. Upgrade Upcard."
         )
@@ -234,7 +234,7 @@ def _writable(path: Path, durable: bool) -> sqlite3.Connection:
         if file.exists() and file.stat().st_mode & 0o077:
             file.chmod(file.stat().st_mode & 0o700)
     if not os.access(path, os.W_OK):
-        raise JournalUnavailable(f"{path}: {_DISK_FAULTS[sqlite3.SQLITE_READONLY]}.")
+        raise StoreUnavailable(f"{path}: {_DISK_FAULTS[sqlite3.SQLITE_READONLY]}.")
     connection = sqlite3.connect(
         path, timeout=BUSY_S, isolation_level=None, check_same_thread=False
     )

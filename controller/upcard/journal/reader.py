@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Self
 
 from upcard.journal import chain
-from upcard.journal.chain import Head
 from upcard.journal.database import open_read_only
 from upcard.journal.records import Record
-from upcard.journal.store import FIRST, JOURNAL, LAST, Store
+from upcard.journal.store import JOURNAL, Store
+from upcard.records.store import FIRST, LAST, Head
 
 
 class JournalReader:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from upcard.journal import chain
-from upcard.journal.chain import Head
 from upcard.journal.database import Format, append_only, damaged, explained
-from upcard.journal.records import ChainBroken, Record
+from upcard.journal.records import Record
+from upcard.records.errors import ChainBroken
+from upcard.records.store import FIRST, LAST, Head
 
 # There is no index: it would cost a tenth of the space, and rounds are found by bisection.
 JOURNAL = Format(
@@ -32,7 +33,6 @@ BEGIN SELECT RAISE(ABORT, 'records is append-only'); END;
 """,
 )
 
-FIRST, LAST = -(2**63), 2**63 - 1
 INSERT = "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)"
 # Each batch is a read of its own, so that a slow reader never holds up the writer's log.
 _BATCH = 1000

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Self
 
 from upcard.journal import chain
-from upcard.journal.chain import Head
 from upcard.journal.database import Database
-from upcard.journal.records import CHECKPOINT, Entry, JournalRefused, JournalUnavailable, Record
+from upcard.journal.records import CHECKPOINT, NewRecord, Record
 from upcard.journal.store import INSERT, JOURNAL, Identity, Store
+from upcard.records.errors import StoreRefused, StoreUnavailable
+from upcard.records.store import Head
 
 # Bounds the check at opening, where no checkpoint is nearer. `upcard verify` reads the rest.
 MAX_CHECKED_AT_OPEN = 20_000
@@ -57,8 +58,8 @@ class Journal:
         head = self._head
         return head[0], chain.salted(self._store.identity.salt, head)
 
-    def append(self, entries: Sequence[Entry]) -> None:
-        """Blocks until all are on the disk. After JournalUnavailable, try the same ones again."""
+    def append(self, entries: Sequence[NewRecord]) -> None:
+        """Blocks until all are on the disk. After StoreUnavailable, try the same ones again."""
         if not entries:
             return
         rows = []
@@ -76,7 +77,7 @@ class Journal:
                 connection.executemany(INSERT, rows)
             # A commit that was reported as failed may have landed after all.
             elif stored != (seq, digest):
-                raise JournalUnavailable(
+                raise StoreUnavailable(
                     f"{self.path}: another program changed the journal while it was in use. "
                     "Stop the table, and run `upcard verify`."
                 )
@@ -100,7 +101,7 @@ class Journal:
 def _inspect(store: Store, table: str) -> None:
     """Check all that a restart will read, from the last checkpoint but one, before any write."""
     if store.identity.table != table:
-        raise JournalRefused(
+        raise StoreRefused(
             f"{store.path}: this is the journal of {store.identity.table!r}, not of {table!r}. "
             "Correct the table's id or its data_dir."
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from upcard.journal.records import Entry
+from upcard.journal.records import NewRecord
 from upcard.round.decide import decide
 from upcard.round.events.base import Event
 from upcard.round.events.table import Checkpoint
@@ -25,7 +25,7 @@ class Batch:
     wake_ms: int | None
     wall_offset_ms: int
     events: list[Event] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[NewRecord] = field(default_factory=list)
     closed: list[ClosedRound] = field(default_factory=list)
     answers: list[tuple[Sender, Refused | None]] = field(default_factory=list)
 
@@ -65,4 +65,6 @@ class Batch:
 
     def _add(self, at_ms: int, number: int, event: Event) -> None:
         self.events.append(event)
-        self.entries.append(Entry(at_ms + self.wall_offset_ms, number, event.kind, event.dump()))
+        self.entries.append(
+            NewRecord(at_ms + self.wall_offset_ms, number, event.kind, event.dump())
+        )

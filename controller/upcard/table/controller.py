@@ -8,7 +8,7 @@ import structlog
 
 from upcard.contract import topics
 from upcard.contract.base import HEARTBEAT_MS
-from upcard.journal.records import JournalUnavailable
+from upcard.records.errors import StoreUnavailable
 from upcard.round.events.table import Started
 from upcard.round.inputs import Refused, Start
 from upcard.staff.roster import Roster
@@ -149,7 +149,7 @@ class Controller:
             try:
                 await self._around.offload(partial(self._around.journal.append, batch.entries))
                 break
-            except JournalUnavailable as error:
+            except StoreUnavailable as error:
                 if self._metrics:
                     self._metrics.commit_failed()
                 if self._fault is None:

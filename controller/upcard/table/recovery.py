@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from upcard.journal.records import CHECKPOINT, RESTORED, JournalRefused
+from upcard.journal.records import CHECKPOINT, RESTORED
 from upcard.journal.writer import Journal
+from upcard.records.errors import StoreRefused
 from upcard.round.evolve import evolve, load_event
 from upcard.round.state import ClosedRound, State
 
@@ -22,7 +23,7 @@ def recover(journal: Journal) -> Recovered:
             state = evolve(state, load_event(record.kind, record.body))
         except (ValueError, KeyError):
             # The cause is left out, because it may quote a hidden card.
-            raise JournalRefused(
+            raise StoreRefused(
                 f"{journal.path}: record {record.seq} ({record.kind}) cannot be replayed. If a "
                 "newer release wrote it, install that release; otherwise restore a backup."
             ) from None

@@ -3,7 +3,7 @@ import pytest
 from tests.pool.floor import MANAGER, SEED, SUPERVISOR, royal
 from upcard.contract.base import Person
 from upcard.pool.book.entries import Adjust, ClearAlarms, SetTerms
-from upcard.pool.book.refusal import Refusal
+from upcard.pool.book.refused import Refused
 
 DEALER = Person(id="10", name="Dealer 1", role="dealer")
 OTHER_SUPERVISOR = Person(id="51", name="Supervisor 2", role="supervisor")
@@ -34,7 +34,7 @@ async def test_an_adjustment_records_both_people_and_the_reason(floor):
 async def test_a_refused_adjustment_changes_nothing(floor, asked_by, approved_by, cents, code):
     await floor.start()
 
-    with pytest.raises(Refusal) as refusal:
+    with pytest.raises(Refused) as refusal:
         await floor.change(Adjust(account="meter", cents=cents), asked_by, approved_by)
 
     assert refusal.value.code == code

@@ -3,8 +3,8 @@ import pytest
 from tests.pool.floor import SEED, TERMS, Table, royal
 from upcard.contract.pool import Contribute
 from upcard.game.library import SHIPPED, load_game
-from upcard.journal.records import JournalRefused
 from upcard.pool.book.entries import SetTerms
+from upcard.records.errors import StoreRefused
 
 
 async def test_tables_of_both_games_share_one_meter(floor):
@@ -98,5 +98,5 @@ async def test_a_round_locked_under_the_old_stake_still_lands(floor):
 async def test_a_ledger_never_changes_its_nature(floor, edit, words):
     await floor.start()
 
-    with pytest.raises(JournalRefused, match=words):
+    with pytest.raises(StoreRefused, match=words):
         await floor.start(**edit)

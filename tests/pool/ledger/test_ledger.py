@@ -10,7 +10,6 @@ from tests.pool.floor import SEED, START_MS, royal, straight_flush, write_pool
 from tests.support.journals import tamper
 from tests.support.project import FIXTURES
 from upcard.contract.pool import Anchor, Award, Contribute, Request
-from upcard.journal.records import ChainBroken, JournalRefused
 from upcard.pool.book.accounts import Transfer
 from upcard.pool.book.entries import Adjust
 from upcard.pool.ledger.reader import LedgerReader
@@ -18,6 +17,7 @@ from upcard.pool.ledger.roll_forward import RollForward
 from upcard.pool.ledger.store import GENESIS, insert, rows_after
 from upcard.pool.ledger.writer import Ledger
 from upcard.pool.settings.file import load_pool
+from upcard.records.errors import ChainBroken, StoreRefused
 
 HOUR_MS = 3_600_000
 FIXTURE = FIXTURES / "ledger-v1.sqlite"
@@ -146,7 +146,7 @@ async def test_a_cut_file_is_never_reset_to_the_seed(floor, keep):
     content = path.read_bytes()[:keep]
     path.write_bytes(content)
 
-    with pytest.raises(JournalRefused, match=path.name):
+    with pytest.raises(StoreRefused, match=path.name):
         Ledger.open(floor.settings, 0)
     assert path.read_bytes() == content
 
@@ -154,7 +154,7 @@ async def test_a_cut_file_is_never_reset_to_the_seed(floor, keep):
 async def test_a_newer_ledger_is_refused(floor):
     tamper(await a_day(floor), "PRAGMA user_version = 2")
 
-    with pytest.raises(JournalRefused, match="newer Upcard"):
+    with pytest.raises(StoreRefused, match="newer Upcard"):
         Ledger.open(floor.settings, 0)
 
 

@@ -6,14 +6,14 @@ import pytest
 
 from tests.pool.floor import SEED, Table, royal, settle, straight_flush
 from upcard.contract.pool import Claim, Contribute, FixedPrizes, Request
-from upcard.journal.records import JournalUnavailable
 from upcard.pool.service.gate import BURST_REQUESTS
+from upcard.records.errors import StoreUnavailable
 
 FIVE_BETS = Contribute(round=1, bets=5, stake=100)
 
 
 async def full_disk(commit):
-    raise JournalUnavailable("the disk is full")
+    raise StoreUnavailable("the disk is full")
 
 
 async def test_the_same_id_gets_the_same_answer_for_ever(floor):
@@ -73,7 +73,7 @@ async def test_a_commit_that_landed_but_was_reported_failed_is_not_made_twice(fl
     async def lying_disk(commit):
         commit()
         floor.disk = floor.sound_disk
-        raise JournalUnavailable("the disk failed")
+        raise StoreUnavailable("the disk failed")
 
     floor.disk = lying_disk
 

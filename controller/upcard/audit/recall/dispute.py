@@ -21,7 +21,7 @@ from upcard.audit.sources.days import Calendar
 from upcard.audit.sources.replay import Unsound
 from upcard.contract.base import Model
 from upcard.journal.chain import link
-from upcard.journal.records import Entry
+from upcard.journal.records import NewRecord
 from upcard.round.events.table import Checkpoint
 from upcard.round.evolve import load_event
 from upcard.table.digests import code_digest, software_version
@@ -91,7 +91,7 @@ def write_dispute(found: Extract, calendar: Calendar) -> tuple[str, str]:
     )
     digest, records = _genesis(heading), []
     for seq, at_ms, event in (*found.lines, *found.sequels):
-        entry = Entry(at_ms, found.number, event.kind, event.dump())
+        entry = NewRecord(at_ms, found.number, event.kind, event.dump())
         digest = link(digest, seq, entry)
         records.append(_Record(seq, at_ms, entry.kind, entry.body, digest.hex()))
     page = _page(Dispute(found, calendar, digest.hex()))
@@ -143,7 +143,7 @@ def _replayed(contents: _Contents) -> Dispute:
     digest = _genesis(heading)
     for seq, at_ms, kind, body, stated in contents.records:
         if max(abs(seq), abs(at_ms), abs(heading.round)) < 2**63:
-            digest = link(digest, seq, Entry(at_ms, heading.round, kind, body))
+            digest = link(digest, seq, NewRecord(at_ms, heading.round, kind, body))
         if digest.hex() != stated:
             raise Unsound(
                 f"record {seq} does not match its hash: it, or what is before it, changed"

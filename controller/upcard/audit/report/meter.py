@@ -8,7 +8,7 @@ from upcard.audit.recall.moments import person
 from upcard.audit.report.part import Scope
 from upcard.audit.sources.days import HOUR_MS
 from upcard.game.money import format_money
-from upcard.pool.book.entries import Adjust, Alarm, Changed, Refused, SetTerms
+from upcard.pool.book.entries import Adjust, Changed, PoolAlarm, Refusal, SetTerms
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.ledger.roll_forward import RollForward, Statement
 
@@ -99,5 +99,5 @@ def _changes(ledger: LedgerReader, scope: Scope) -> Iterator[Row]:
                     what = "New terms" if isinstance(change, SetTerms) else "Alarms cleared"
                 people = person(changed.asked_by), person(changed.approved_by)
                 yield when, what, changed.reason, *people
-            case Alarm(code=code, message=message) | Refused(code=code, message=message):
+            case PoolAlarm(code=code, message=message) | Refusal(code=code, message=message):
                 yield when, f"Alarm at {entry.table or 'the pool'}: {code}", message, None, None

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import CHECKPOINT, RESTORED, ChainBroken, Record
-from upcard.journal.store import LAST
+from upcard.journal.records import CHECKPOINT, RESTORED, Record
+from upcard.records.errors import ChainBroken
+from upcard.records.store import LAST
 from upcard.round.events.base import Event
 from upcard.round.evolve import load_event
 

@@ -13,7 +13,7 @@ from upcard.audit.verify.requests import Requests
 from upcard.contract.pool import Anchor, Answer, Award, Contribute, Join, Reject, Request
 from upcard.game.money import format_money
 from upcard.journal.records import RESTORED, Record
-from upcard.pool.book.entries import Alarm, Entry
+from upcard.pool.book.entries import Entry, PoolAlarm
 from upcard.pool.ledger.reader import Exchange, LedgerReader
 
 # How far the clock of the PC that made a restore may be behind the other side's.
@@ -21,7 +21,7 @@ _SKEW_MS = HOUR_MS
 
 
 def is_restore(entry: Entry) -> bool:
-    return isinstance(entry.event, Alarm) and entry.event.code == RESTORED and not entry.table
+    return isinstance(entry.event, PoolAlarm) and entry.event.code == RESTORED and not entry.table
 
 
 @dataclass

@@ -9,7 +9,7 @@ from upcard.journal.records import Record
 from upcard.pool.ledger.reader import Exchange
 
 
-class Asked(NamedTuple):
+class Sent(NamedTuple):
     """A request and any answer, as JSON, each with the number of its record."""
 
     journal: str
@@ -40,12 +40,12 @@ class Requests:
             (record.seq, record.at_ms, answer.model_dump_json(), table, answer.id),
         )
 
-    def meet(self, exchange: Exchange) -> Asked | None:
+    def meet(self, exchange: Exchange) -> Sent | None:
         key, where = (exchange.table, exchange.request.id), "WHERE table_id = ? AND id = ?"
         self._rows.execute(f"UPDATE asked SET met = 1 {where}", key)
         query = f"SELECT journal, seq, request, answered, answer FROM asked {where}"
         row = self._rows.execute(query, key).fetchone()
-        return Asked(*row) if row else None
+        return Sent(*row) if row else None
 
     def unmet(self, pool: str) -> sqlite3.Cursor:
         """The table, journal, id, and answer's record and time, of each that the pool lacks."""

@@ -15,8 +15,9 @@ from upcard.audit.sources.shelf import Shelf
 from upcard.audit.verify.agreement import Agreement, Restore, Walked, is_restore
 from upcard.audit.verify.findings import Findings
 from upcard.audit.verify.requests import Requests
-from upcard.journal.records import ChainBroken, Record
+from upcard.journal.records import Record
 from upcard.pool.ledger.reader import LedgerReader
+from upcard.records.errors import ChainBroken
 from upcard.round.events.base import Event
 from upcard.round.events.progressive import Answered, Requested
 from upcard.round.events.table import Checkpoint, Restored, Started

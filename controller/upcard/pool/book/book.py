@@ -19,17 +19,26 @@ from upcard.contract.pool import (
 )
 from upcard.pool.book import changes, claims, wagers
 from upcard.pool.book.accounts import Balances
-from upcard.pool.book.entries import Alarm, Changed, Entry, Event, Opened, Refused, Served, Standing
+from upcard.pool.book.entries import (
+    Changed,
+    Entry,
+    Opened,
+    PoolAlarm,
+    PoolEvent,
+    Refusal,
+    Served,
+    Standing,
+)
 from upcard.pool.book.joining import judge_join
 from upcard.pool.book.moves import Moves
-from upcard.pool.book.refusal import Refusal
+from upcard.pool.book.refused import Refused
 from upcard.pool.book.state import PoolState
 
 MAX_TABLES = 10_000
 MAX_OPEN_ALARMS_PER_TABLE = 20
 
 
-class History(Protocol):
+class Past(Protocol):
     def request(self, table: str, request_id: str) -> Entry | None: ...
 
     def reversal(self, table: str, contribution: str) -> Entry | None: ...
@@ -42,10 +51,10 @@ def first_entry(opened: Opened, at_ms: int) -> Entry:
 
 
 class Book:
-    def __init__(self, state: PoolState, history: History) -> None:
+    def __init__(self, state: PoolState, past: Past) -> None:
         self.state = state
         self.unwritten: list[Entry] = []
-        self._history = history
+        self._past = past
         self._requests: dict[tuple[str, str], Entry] = {}
         self._reversed: set[tuple[str, str]] = set()
 
@@ -72,14 +81,14 @@ class Book:
         self._enter(entry)
         return entry
 
-    def decide(self, table: str, request: Request, at_ms: int) -> tuple[Entry, Alarm | None]:
+    def decide(self, table: str, request: Request, at_ms: int) -> tuple[Entry, PoolAlarm | None]:
         """The entry that a new request would make, and any alarm that would follow it."""
         moves = self._moves()
         try:
             served, alarm = self._carry_out(table, request, moves)
-        except Refusal as refusal:
-            refused = Refused(request=request, code=refusal.code, message=refusal.message)
-            return _entry(self.state.seq + 1, at_ms, table, refused, self._moves()), None
+        except Refused as refused:
+            refusal = Refusal(request=request, code=refused.code, message=refused.message)
+            return _entry(self.state.seq + 1, at_ms, table, refusal, self._moves()), None
         return _entry(self.state.seq + 1, at_ms, table, served, moves), alarm
 
     def decide_change(self, changed: Changed, at_ms: int) -> Entry:
@@ -92,9 +101,9 @@ class Book:
             return
         raised = [(a.code, a.message) for a in self.state.alarms if a.table == table]
         if (code, message) not in raised and len(raised) < MAX_OPEN_ALARMS_PER_TABLE:
-            self.note(table, Alarm(code=code, message=message), at_ms)
+            self.note(table, PoolAlarm(code=code, message=message), at_ms)
 
-    def note(self, table: str, event: Standing | Alarm, at_ms: int) -> None:
+    def note(self, table: str, event: Standing | PoolAlarm, at_ms: int) -> None:
         """Enter something that moves no money."""
         self._enter(_entry(self.state.seq + 1, at_ms, table, event, self._moves()))
 
@@ -109,14 +118,16 @@ class Book:
             return Answer(id=request_id, ok=True)
         return _no(request_id, standing.code, standing.message or "")
 
-    def _repeat(self, table: str, request: Request, first: Served | Refused, at_ms: int) -> Answer:
+    def _repeat(self, table: str, request: Request, first: Served | Refusal, at_ms: int) -> Answer:
         if request == first.request:
             return first.answer()
         message = f"Request {request.id} came again with different contents. The first stands."
         self.complain(table, "conflict", message, at_ms)
         return _no(request.id, "conflict", message)
 
-    def _carry_out(self, table: str, request: Request, moves: Moves) -> tuple[Served, Alarm | None]:
+    def _carry_out(
+        self, table: str, request: Request, moves: Moves
+    ) -> tuple[Served, PoolAlarm | None]:
         state, alarm = self.state, None
         match request.body:
             case Contribute() as wager:
@@ -140,17 +151,17 @@ class Book:
         key = (table, void.contribution)
         entry = self._earlier(*key)
         if entry is None or entry.kind != "contribute":
-            raise Refusal(
+            raise Refused(
                 "unknown-contribution", f"Round {void.round} has no contribution to reverse."
             )
-        if key in self._reversed or self._history.reversal(*key):
-            raise Refusal(
+        if key in self._reversed or self._past.reversal(*key):
+            raise Refused(
                 "already-reversed", f"Round {void.round}'s contribution is already reversed."
             )
         return entry
 
     def _earlier(self, table: str, request_id: str) -> Entry | None:
-        return self._requests.get((table, request_id)) or self._history.request(table, request_id)
+        return self._requests.get((table, request_id)) or self._past.request(table, request_id)
 
     def _moves(self) -> Moves:
         return Moves(self.state.balances, self.state.terms)
@@ -164,13 +175,13 @@ class Book:
             self._reversed.add((entry.table, entry.reverses))
 
 
-def _outcome(entry: Entry) -> Served | Refused:
-    if not isinstance(entry.event, Served | Refused):
+def _outcome(entry: Entry) -> Served | Refusal:
+    if not isinstance(entry.event, Served | Refusal):
         raise TypeError(f"entry {entry.seq} is not a request's")
     return entry.event
 
 
-def _entry(seq: int, at_ms: int, table: str, event: Event, moves: Moves) -> Entry:
+def _entry(seq: int, at_ms: int, table: str, event: PoolEvent, moves: Moves) -> Entry:
     return Entry(
         seq=seq,
         at_ms=at_ms,

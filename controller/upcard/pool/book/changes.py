@@ -4,7 +4,7 @@ from upcard.contract.base import Person
 from upcard.game.money import format_money
 from upcard.pool.book.entries import Adjust, Changed, ClearAlarms, SetTerms
 from upcard.pool.book.moves import Moves
-from upcard.pool.book.refusal import Refusal
+from upcard.pool.book.refused import Refused
 from upcard.pool.book.state import PoolState
 
 
@@ -16,37 +16,37 @@ def carry_out(state: PoolState, changed: Changed) -> Moves:
             _adjust(moves, adjustment)
         case SetTerms(terms=terms):
             if terms == state.terms:
-                raise Refusal("no-change", "Those terms are already in force.")
+                raise Refused("no-change", "Those terms are already in force.")
             moves = Moves(state.balances, terms)
         case ClearAlarms(through=through):
             if not any(alarm.seq <= through for alarm in state.alarms):
-                raise Refusal("no-change", "There is no alarm to clear.")
+                raise Refused("no-change", "There is no alarm to clear.")
     moves.level()
     return moves
 
 
 def _authorise(asked_by: Person, approved_by: Person) -> None:
     if asked_by.id == approved_by.id:
-        raise Refusal(
+        raise Refused(
             "same-person", f"{asked_by.name} cannot both ask and approve. Call a second person."
         )
     for person in (asked_by, approved_by):
         if person.role == "dealer":
-            raise Refusal(
+            raise Refused(
                 "not-authorised", f"{person.name} is a dealer. Call a supervisor or a manager."
             )
     if "manager" not in (asked_by.role, approved_by.role):
-        raise Refusal("not-authorised", "One of the two people must be a manager.")
+        raise Refused("not-authorised", "One of the two people must be a manager.")
 
 
 def _adjust(moves: Moves, adjustment: Adjust) -> None:
     account, cents = adjustment.account, adjustment.cents
     if cents == 0:
-        raise Refusal("no-change", "An adjustment of nothing changes nothing.")
+        raise Refused("no-change", "An adjustment of nothing changes nothing.")
     balances = moves.balances
     there = balances.cents("meter", "overflow") if account == "meter" else balances.cents("reserve")
     if cents < 0 and -cents > there:
-        raise Refusal(
+        raise Refused(
             "overdrawn",
             f"The {account} holds only {format_money(there)}. Take off no more than that.",
         )

@@ -1,18 +1,18 @@
 """Meter prizes: set aside at once, so that other tables play on, then awarded or rejected."""
 
 from upcard.contract.pool import Award, Claim, Hit, Reject
-from upcard.pool.book.entries import Alarm, Hold
+from upcard.pool.book.entries import Hold, PoolAlarm
 from upcard.pool.book.moves import Moves
-from upcard.pool.book.refusal import Refusal
+from upcard.pool.book.refused import Refused
 from upcard.pool.book.state import OpenHold, PoolState
 
 
 def set_aside(state: PoolState, moves: Moves, claim: Claim) -> tuple[Hold, ...]:
     if len({hit.seat for hit in claim.hits}) < len(claim.hits):
-        raise Refusal("seat-twice", f"The claim for round {claim.round} names one seat twice.")
+        raise Refused("seat-twice", f"The claim for round {claim.round} names one seat twice.")
     for hit in claim.hits:
         if (hit.line, hit.percent) not in state.shares:
-            raise Refusal(
+            raise Refused(
                 "wrong-prize",
                 f"Round {claim.round} claims {hit.percent}% of the meter for {hit.line}, "
                 "which this pool has never paid.",
@@ -20,7 +20,7 @@ def set_aside(state: PoolState, moves: Moves, claim: Claim) -> tuple[Hold, ...]:
     return tuple(_hold(state, moves, winners) for winners in _prizes(claim))
 
 
-def award(state: PoolState, moves: Moves, table: str, ruling: Award) -> Alarm | None:
+def award(state: PoolState, moves: Moves, table: str, ruling: Award) -> PoolAlarm | None:
     hold = _find(state, table, ruling)
     moves.cents("award", "held", "paid", hold.seats[ruling.seat])
     if not hold.undercut:
@@ -28,7 +28,7 @@ def award(state: PoolState, moves: Moves, table: str, ruling: Award) -> Alarm | 
     return _review(f"Seat {ruling.seat}'s prize in round {hold.round} was figured while another")
 
 
-def reject(state: PoolState, moves: Moves, table: str, ruling: Reject) -> Alarm | None:
+def reject(state: PoolState, moves: Moves, table: str, ruling: Reject) -> PoolAlarm | None:
     """The prize returns, and the seed that stood in for it leaves. Contributions since remain."""
     hold = _find(state, table, ruling)
     moves.cents("release", "held", "meter", hold.seats[ruling.seat])
@@ -70,7 +70,7 @@ def _hold(state: PoolState, moves: Moves, winners: list[Hit]) -> Hold:
 def _find(state: PoolState, table: str, ruling: Award | Reject) -> OpenHold:
     hold = state.hold(table, ruling.claim, ruling.seat)
     if hold is None:
-        raise Refusal(
+        raise Refused(
             "nothing-held",
             f"Nothing is set aside for seat {ruling.seat} in round {ruling.round}: "
             "it was never claimed, or is already settled.",
@@ -78,9 +78,9 @@ def _find(state: PoolState, table: str, ruling: Award | Reject) -> OpenHold:
     return hold
 
 
-def _review(subject: str) -> Alarm:
+def _review(subject: str) -> PoolAlarm:
     # An amount once given to a table is final, so only people can make it good.
-    return Alarm(
+    return PoolAlarm(
         code="prize-undercut",
         message=f"{subject}, since rejected, was off the meter. Its winner may be owed more.",
     )

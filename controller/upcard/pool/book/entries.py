@@ -57,7 +57,7 @@ class Served(Model):
         return Answer(id=self.request.id, ok=True, amounts=self.amounts or ())
 
 
-class Refused(Model):
+class Refusal(Model):
     """A table's request that can never be right. It counts as an alarm."""
 
     kind: Literal["refused"] = "refused"
@@ -69,7 +69,7 @@ class Refused(Model):
         return Answer(id=self.request.id, ok=False, code=self.code, message=self.message)
 
 
-class Alarm(Model):
+class PoolAlarm(Model):
     kind: Literal["alarm"] = "alarm"
     code: str
     message: str
@@ -93,18 +93,18 @@ class ClearAlarms(Model):
     through: int
 
 
-Change = Adjust | SetTerms | ClearAlarms
+Amendment = Adjust | SetTerms | ClearAlarms
 
 
 class Changed(Model):
     kind: Literal["changed"] = "changed"
-    change: Change = Field(discriminator="do")
+    change: Amendment = Field(discriminator="do")
     reason: Text
     asked_by: Person
     approved_by: Person
 
 
-Event = Opened | Standing | Served | Refused | Alarm | Changed
+PoolEvent = Opened | Standing | Served | Refusal | PoolAlarm | Changed
 
 _ROUTINE = frozenset({"contribute", "reverse", "fixed_prizes", "anchor"})
 
@@ -115,7 +115,7 @@ class Entry(Model):
     seq: int
     at_ms: int
     table: str
-    event: Event = Field(discriminator="kind")
+    event: PoolEvent = Field(discriminator="kind")
     transfers: tuple[Transfer, ...]
     balances: Balances
 
@@ -131,7 +131,7 @@ class Entry(Model):
 
     @property
     def request_id(self) -> str | None:
-        return self.event.request.id if isinstance(self.event, Served | Refused) else None
+        return self.event.request.id if isinstance(self.event, Served | Refusal) else None
 
     @property
     def reverses(self) -> str | None:

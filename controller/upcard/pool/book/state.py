@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from upcard.contract.pool import Award, Claim, MeterHit, Reject
 from upcard.pool.book.accounts import UNITS_PER_CENT, Balances
 from upcard.pool.book.entries import (
-    Alarm,
     Changed,
     ClearAlarms,
     Entry,
     Hold,
     Opened,
-    Refused,
+    PoolAlarm,
+    Refusal,
     Served,
     SetTerms,
     Standing,
@@ -92,7 +92,7 @@ class PoolState:
                 self.alarms = [alarm for alarm in self.alarms if alarm.seq > through]
             case Standing() as standing:
                 self._note_standing(entry.table, standing)
-            case Alarm(code=code, message=message) | Refused(code=code, message=message):
+            case PoolAlarm(code=code, message=message) | Refusal(code=code, message=message):
                 self.alarms.append(OpenAlarm(entry.seq, entry.at_ms, entry.table, code, message))
             case Served() as served:
                 self._note_served(entry, served)

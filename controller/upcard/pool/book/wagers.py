@@ -4,13 +4,13 @@ from upcard.contract.pool import Contribute, FixedPrizes
 from upcard.game.money import format_money
 from upcard.pool.book.entries import Entry
 from upcard.pool.book.moves import Moves
-from upcard.pool.book.refusal import Refusal
+from upcard.pool.book.refused import Refused
 from upcard.pool.book.state import PoolState
 
 
 def contribute(state: PoolState, moves: Moves, wager: Contribute) -> None:
     if wager.stake not in state.stakes:
-        raise Refusal(
+        raise Refused(
             "wrong-stake",
             f"Round {wager.round} was staked at {format_money(wager.stake)}, "
             "which has never been this pool's stake.",

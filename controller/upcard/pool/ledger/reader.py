@@ -8,13 +8,14 @@ from typing import Self
 
 from upcard.contract.pool import Anchor, Answer, Award, Reject, Request
 from upcard.journal.database import open_read_only
-from upcard.journal.records import ChainBroken
 from upcard.pool.book.accounts import Balances, Transfer
-from upcard.pool.book.entries import Entry, Refused, Served
+from upcard.pool.book.entries import Entry, Refusal, Served
 from upcard.pool.book.state import PoolState
 from upcard.pool.ledger.replay import replay
 from upcard.pool.ledger.roll_forward import Statement, statement
-from upcard.pool.ledger.store import FIRST, LEDGER, Store
+from upcard.pool.ledger.store import LEDGER, Store
+from upcard.records.errors import ChainBroken
+from upcard.records.store import FIRST
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,12 +95,12 @@ class LedgerReader:
         """In the order served. For many tables, one pass over all is quicker than one for each."""
         also = ("AND +table_id = ?", table) if table else ("",)
         for entry in self._store.between(1, self.head[0], *also):
-            if isinstance(event := entry.event, Served | Refused):
+            if isinstance(event := entry.event, Served | Refusal):
                 yield Exchange(entry.seq, entry.at_ms, entry.table, event.request, event.answer())
 
     def exchange(self, table: str, request_id: str) -> Exchange | None:
         entry = self._store.request(table, request_id)
-        if entry and entry.seq <= self.head[0] and isinstance(entry.event, Served | Refused):
+        if entry and entry.seq <= self.head[0] and isinstance(entry.event, Served | Refusal):
             return Exchange(
                 entry.seq, entry.at_ms, table, entry.event.request, entry.event.answer()
             )

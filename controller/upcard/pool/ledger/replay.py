@@ -3,33 +3,33 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from upcard.journal.records import ChainBroken
 from upcard.pool.book.accounts import Balances
-from upcard.pool.book.book import Book, History, first_entry
+from upcard.pool.book.book import Book, Past, first_entry
 from upcard.pool.book.entries import Changed, Entry, Opened, Served
-from upcard.pool.book.refusal import Refusal
+from upcard.pool.book.refused import Refused
 from upcard.pool.book.state import PoolState
+from upcard.records.errors import ChainBroken
 
 
-class _HistoryUpTo:
-    def __init__(self, history: History, state: PoolState) -> None:
-        self._history = history
+class _PastUpTo:
+    def __init__(self, past: Past, state: PoolState) -> None:
+        self._past = past
         self._state = state
 
     def request(self, table: str, request_id: str) -> Entry | None:
-        return self._if_past(self._history.request(table, request_id))
+        return self._if_past(self._past.request(table, request_id))
 
     def reversal(self, table: str, contribution: str) -> Entry | None:
-        return self._if_past(self._history.reversal(table, contribution))
+        return self._if_past(self._past.reversal(table, contribution))
 
     def _if_past(self, entry: Entry | None) -> Entry | None:
         return entry if entry and entry.seq <= self._state.seq else None
 
 
-def replay(opened: Opened, entries: Iterable[Entry], history: History, path: Path) -> int:
+def replay(opened: Opened, entries: Iterable[Entry], past: Past, path: Path) -> int:
     """The number of entries. Raises ChainBroken at the first whose money is wrong."""
     state = PoolState(opened)
-    past = _HistoryUpTo(history, state)
+    past = _PastUpTo(past, state)
     balances = Balances()
     for entry in entries:
         balances = balances.after(entry.transfers)
@@ -41,7 +41,7 @@ def replay(opened: Opened, entries: Iterable[Entry], history: History, path: Pat
     return state.seq
 
 
-def _decide_again(state: PoolState, past: History, entry: Entry) -> Entry | None:
+def _decide_again(state: PoolState, past: Past, entry: Entry) -> Entry | None:
     book = Book(state, past)
     match entry.event:
         case Opened() as opened:
@@ -53,6 +53,6 @@ def _decide_again(state: PoolState, past: History, entry: Entry) -> Entry | None
         case Changed() as changed:
             try:
                 return book.decide_change(changed, entry.at_ms)
-            except Refusal:
+            except Refused:
                 return None
     return entry.model_copy(update={"transfers": ()})

@@ -20,7 +20,7 @@ from upcard.pool.settings.file import PoolSettings
 
 CHANGES_SHOWN = 5
 
-Row = Sequence[str]
+Cells = Sequence[str]
 
 
 def meter_sheet(settings: PoolSettings, ledger: LedgerReader) -> Group:
@@ -29,7 +29,7 @@ def meter_sheet(settings: PoolSettings, ledger: LedgerReader) -> Group:
     edits = differences(state.terms.in_words(), settings.terms.in_words())
     refused = [(table, each.message) for table, each in state.standings.items() if each.message]
     alarms = [(_time(a.at_ms, zone), a.table, a.code, a.message) for a in state.alarms]
-    sections: list[tuple[str, Row, Iterable[Row]]] = [
+    sections: list[tuple[str, Cells, Iterable[Cells]]] = [
         ("Accounts", ("Account", "Amount"), _accounts(state)),
         ("Terms in force", ("Term", "Value"), state.terms.in_words().items()),
         ("Edited, and waiting for --apply", ("Term", "In force", "In the file"), edits),
@@ -52,7 +52,7 @@ def _headline(settings: PoolSettings, state: PoolState) -> Text:
     return Text.assemble(f"{settings.name}: ", (amount, "bold green"), (mark, "bold yellow"))
 
 
-def _accounts(state: PoolState) -> list[Row]:
+def _accounts(state: PoolState) -> list[Cells]:
     cents = state.balances.cents
     contributed = cents("house", "meter", "overflow", "held", "reserve", "paid")
     amounts = {
@@ -67,13 +67,13 @@ def _accounts(state: PoolState) -> list[Row]:
     return [(name, format_money(amount)) for name, amount in amounts.items()]
 
 
-def _hits(hits: Iterable[MeterHit], zone: ZoneInfo) -> Iterator[Row]:
+def _hits(hits: Iterable[MeterHit], zone: ZoneInfo) -> Iterator[Cells]:
     for hit in hits:
         yield _time(hit.at_ms, zone), hit.table, hit.line.replace("_", " "), format_money(hit.cents)
 
 
-def _changes(ledger: LedgerReader, zone: ZoneInfo) -> Iterable[Row]:
-    rows: deque[Row] = deque(maxlen=CHANGES_SHOWN)
+def _changes(ledger: LedgerReader, zone: ZoneInfo) -> Iterable[Cells]:
+    rows: deque[Cells] = deque(maxlen=CHANGES_SHOWN)
     for entry in ledger.entries(lasting=True):
         if isinstance(changed := entry.event, Changed):
             people = f"{changed.asked_by.name}, {changed.approved_by.name}"
@@ -91,7 +91,7 @@ def _change(changed: Changed) -> str:
             return "alarms cleared"
 
 
-def _section(title: str, columns: Row, rows: Iterable[Row]) -> list[RenderableType]:
+def _section(title: str, columns: Cells, rows: Iterable[Cells]) -> list[RenderableType]:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, header_style="dim")
     for name in columns:
         table.add_column(name, justify="right" if name == "Amount" else "left", overflow="fold")

@@ -9,9 +9,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from upcard.journal.database import Format, append_only, damaged, explained
-from upcard.journal.records import ChainBroken
 from upcard.pool.book.entries import Entry, Opened
 from upcard.pool.book.state import PoolState
+from upcard.records.errors import ChainBroken
+from upcard.records.store import FIRST, Head
 
 # `body` is the whole entry, and is what the hash covers. The other columns are for finding it.
 LEDGER = Format(
@@ -34,12 +35,9 @@ BEGIN SELECT RAISE(ABORT, 'entries is append-only'); END;
 """,
 )
 
-# An entry's number and its hash.
-Head = tuple[int, bytes]
-Row = tuple[Any, ...]
+Columns = tuple[Any, ...]
 
 GENESIS: Head = (0, hashlib.sha256(b"upcard ledger 1").digest())
-FIRST, LAST = -(2**63), 2**63 - 1
 
 # Each batch is a read of its own, so that a slow reader never holds up the writer's log.
 _BATCH = 1000
@@ -50,7 +48,7 @@ FROM entries
 """
 
 
-def rows_after(head: Head, entries: Sequence[Entry]) -> list[Row]:
+def rows_after(head: Head, entries: Sequence[Entry]) -> list[Columns]:
     rows, digest = [], head[1]
     for entry in entries:
         body = entry.model_dump_json(exclude_none=True).encode()
@@ -59,7 +57,7 @@ def rows_after(head: Head, entries: Sequence[Entry]) -> list[Row]:
     return rows
 
 
-def insert(connection: sqlite3.Connection, rows: Sequence[Row]) -> None:
+def insert(connection: sqlite3.Connection, rows: Sequence[Columns]) -> None:
     """One statement for all: each call into SQLite has to win back the interpreter's lock."""
     places = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(rows))
     values = [value for row in rows for value in row]
@@ -116,11 +114,11 @@ class Store:
             yield from map(self._entry, rows)
             first = rows[-1][0] + 1
 
-    def _query(self, query: str, *values: object) -> list[Row]:
+    def _query(self, query: str, *values: object) -> list[Columns]:
         with explained(self.path, LEDGER):
             return self._connection.execute(query, values).fetchall()
 
-    def _entry(self, row: Row) -> Entry:
+    def _entry(self, row: Columns) -> Entry:
         *columns, body, digest, previous = row
         seq = columns[0]
         if seq < 1:
@@ -139,6 +137,6 @@ class Store:
         return entry
 
 
-def _columns(entry: Entry) -> Row:
+def _columns(entry: Entry) -> Columns:
     keys = entry.table, entry.kind, entry.request_id, entry.reverses
     return entry.seq, entry.at_ms, *keys, entry.lasting

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Self
 
 from upcard.journal.database import Database
-from upcard.journal.records import JournalRefused, JournalUnavailable
-from upcard.pool.book.book import Book, History, first_entry
-from upcard.pool.book.entries import Alarm, Entry, Opened
+from upcard.pool.book.book import Book, Past, first_entry
+from upcard.pool.book.entries import Entry, Opened, PoolAlarm
 from upcard.pool.book.state import PoolState
-from upcard.pool.ledger.store import GENESIS, LAST, LEDGER, Store, insert, rows_after
+from upcard.pool.ledger.store import GENESIS, LEDGER, Store, insert, rows_after
 from upcard.pool.settings.file import PoolSettings
+from upcard.records.errors import StoreRefused, StoreUnavailable
+from upcard.records.store import LAST
 
 # Bounds the check at opening, beside the entries that it replays. `upcard verify` reads the rest.
 CHECKED_AT_OPEN = 2000
@@ -53,11 +54,11 @@ class Ledger:
         return self._store.state(self._head[0])
 
     @property
-    def history(self) -> History:
+    def past(self) -> Past:
         return self._store
 
     def append(self, entries: Sequence[Entry]) -> None:
-        """Blocks until all are on the disk. After JournalUnavailable, try the same ones again."""
+        """Blocks until all are on the disk. After StoreUnavailable, try the same ones again."""
         if not entries or entries[-1].seq == self._head[0]:
             return
         rows = rows_after(self._head, entries)
@@ -66,7 +67,7 @@ class Ledger:
             # A commit that was reported as failed may have landed after all.
             if (stored := self._store.head()) != head:
                 if stored != self._head:
-                    raise JournalUnavailable(
+                    raise StoreUnavailable(
                         f"{self.path}: another program changed the ledger while it was in use. "
                         "Stop the pool, and run `upcard verify`."
                     )
@@ -83,10 +84,10 @@ class Ledger:
         self.close()
 
 
-def record_alarm(path: Path, alarm: Alarm, now_ms: int) -> None:
+def record_alarm(path: Path, alarm: PoolAlarm, now_ms: int) -> None:
     """For a ledger that no pool has open."""
     with Ledger(Database.open(path, LEDGER)) as ledger:
-        book = Book(ledger.state(), ledger.history)
+        book = Book(ledger.state(), ledger.past)
         book.note("", alarm, now_ms)
         ledger.append(book.unwritten)
 
@@ -100,7 +101,7 @@ def _check_identity(opened: Opened, settings: PoolSettings) -> None:
         cause = f"this ledger is in {opened.currency}, not {settings.currency}"
     else:
         return
-    raise JournalRefused(
+    raise StoreRefused(
         f"{settings.ledger_path}: {cause}. Correct [pool] in {settings.path}, or give a new pool "
         "its own id and ledger."
     )

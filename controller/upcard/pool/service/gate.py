@@ -19,7 +19,7 @@ _TABLE_ID = re.compile(ID_PATTERN)
 
 
 @dataclass(frozen=True, slots=True)
-class Asked:
+class Admitted:
     table: str
     request: Request
 
@@ -45,7 +45,7 @@ class Gate:
     def __init__(self) -> None:
         self._allowances: dict[str, _Allowance] = {}
 
-    def admit(self, delivery: Delivery, now_s: float) -> Asked | Stopped | None:
+    def admit(self, delivery: Delivery, now_s: float) -> Admitted | Stopped | None:
         """None means dropped in silence. A table that meant it will send it again."""
         table = delivery.topic.rpartition("/")[2]
         if not _TABLE_ID.fullmatch(table) or not delivery.payload:
@@ -61,7 +61,7 @@ class Gate:
         if len(delivery.payload) > MAX_REQUEST_BYTES:
             return Stopped(table, "oversized", f"A request was over {MAX_REQUEST_BYTES:,} bytes.")
         try:
-            return Asked(table, Request.model_validate_json(delivery.payload))
+            return Admitted(table, Request.model_validate_json(delivery.payload))
         except ValidationError as error:
             return _unreadable(table, delivery.payload, error)
 

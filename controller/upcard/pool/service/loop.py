@@ -6,31 +6,29 @@ makes commits larger, and not more numerous.
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import structlog
 
 from upcard.contract import topics
 from upcard.contract.base import HEARTBEAT_MS
 from upcard.contract.pool import Answer
-from upcard.journal.records import JournalUnavailable
+from upcard.offload import Offload
 from upcard.pool.book.book import Book
-from upcard.pool.book.entries import Alarm, Changed, Entry, Refused, Standing
-from upcard.pool.book.refusal import Refusal
+from upcard.pool.book.entries import Changed, Entry, PoolAlarm, Refusal, Standing
+from upcard.pool.book.refused import Refused
 from upcard.pool.book.terms import differences
 from upcard.pool.ledger.writer import Ledger
 from upcard.pool.service.announcer import Announcer
-from upcard.pool.service.gate import Asked, Gate, Stopped
+from upcard.pool.service.gate import Admitted, Gate, Stopped
 from upcard.pool.settings.file import PoolSettings
+from upcard.records.errors import StoreUnavailable
 from upcard_drivers.mqtt.bus import Bus, Delivery
 
 INBOX_LIMIT = 20_000
 BATCH_LIMIT = 200
 COMMIT_RETRY_MS = 1000
-
-Offload = Callable[[Callable[[], Any]], Awaitable[Any]]
 
 log = structlog.get_logger()
 
@@ -53,17 +51,17 @@ class PoolService:
         offload: Offload,
         on_beat: Callable[[], None] = lambda: None,
     ) -> None:
-        """`offload` runs a blocking call. `on_beat` is called for as long as the loop is alive."""
+        """`on_beat` is called for as long as the loop is alive."""
         self._settings = settings
         self._ledger = ledger
         self._bus = bus
         self._wall_ms = wall_ms
         self._offload = offload
         self._on_beat = on_beat
-        self._book = Book(ledger.state(), ledger.history)
+        self._book = Book(ledger.state(), ledger.past)
         self._announcer = Announcer(settings, bus, boot, wall_ms)
         self._gate = Gate()
-        self._inbox: deque[Asked | Stopped | _Proposed] = deque()
+        self._inbox: deque[Admitted | Stopped | _Proposed] = deque()
         self._wake = asyncio.Event()
         self._beat_due = True
         self._writable = True
@@ -85,7 +83,7 @@ class PoolService:
     async def change(self, changed: Changed) -> Entry:
         """Make a change that two identified people ask for. Returns once it is committed."""
         if not self._writable:
-            raise Refusal("unwritable", "The ledger cannot be written. Cure that, then try again.")
+            raise Refused("unwritable", "The ledger cannot be written. Cure that, then try again.")
         proposed = _Proposed(changed, asyncio.get_running_loop().create_future())
         self._inbox.append(proposed)
         self._wake.set()
@@ -123,7 +121,7 @@ class PoolService:
         at_ms = self._wall_ms()
         for _ in range(min(len(self._inbox), BATCH_LIMIT)):
             match self._inbox.popleft():
-                case Asked(table, request):
+                case Admitted(table, request):
                     answers.append((table, self._book.serve(table, request, at_ms)))
                 case Stopped(table, code, message, answer):
                     self._book.complain(table, code, message, at_ms)
@@ -131,8 +129,8 @@ class PoolService:
                 case _Proposed(changed, outcome) as proposed:
                     try:
                         made.append((proposed, self._book.change(changed, at_ms)))
-                    except Refusal as refusal:
-                        outcome.set_exception(refusal)
+                    except Refused as refused:
+                        outcome.set_exception(refused)
         await self._commit()
         for table, reply in answers:
             topic = topics.pool_answer(self._settings.id, table)
@@ -157,7 +155,7 @@ class PoolService:
     async def _try_commit(self, entries: list[Entry]) -> bool:
         try:
             await self._offload(lambda: self._ledger.append(entries))
-        except JournalUnavailable as error:
+        except StoreUnavailable as error:
             if self._writable:
                 log.error("the ledger cannot be written; the progressive is closed", why=str(error))
             self._writable = False
@@ -186,7 +184,7 @@ class PoolService:
 def _log_entry(entry: Entry) -> None:
     where = {"entry": entry.seq, "table": entry.table}
     match entry.event:
-        case Alarm(code=code, message=message) | Refused(code=code, message=message):
+        case PoolAlarm(code=code, message=message) | Refusal(code=code, message=message):
             log.error("alarm", **where, code=code, why=message)
         case Standing(code=None):
             log.info("table joined", **where)

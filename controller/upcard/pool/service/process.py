@@ -9,8 +9,8 @@ import structlog
 
 from upcard.clock import wall_ms
 from upcard.pool.ledger.writer import Ledger
-from upcard.pool.service.desk import Desk
 from upcard.pool.service.loop import PoolService
+from upcard.pool.service.proposals import ProposalServer
 from upcard.pool.settings.file import PoolSettings
 from upcard.staff.roster import Roster
 from upcard.systemd import notify
@@ -57,7 +57,7 @@ async def _serve(settings: PoolSettings, ledger: Ledger) -> None:
         offload=asyncio.to_thread,
         on_beat=lambda: notify("WATCHDOG=1"),
     )
-    async with Desk(Roster(settings.staff_file), service.change, wall_ms).open(
+    async with ProposalServer(Roster(settings.staff_file), service.change, wall_ms).open(
         settings.socket_path
     ):
         serving = asyncio.create_task(service.run())

@@ -12,7 +12,7 @@ from functools import reduce
 from pathlib import Path
 
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import CHECKPOINT, Entry, Record
+from upcard.journal.records import CHECKPOINT, NewRecord, Record
 from upcard.journal.writer import Journal
 from upcard.round.events.table import Checkpoint
 from upcard.round.evolve import evolve, load_event
@@ -53,7 +53,7 @@ async def record(folder: Path) -> Recording:
 
 def write(recording: Recording, path: Path, table: str, rounds: int) -> None:
     with Journal.open(path, table, durable=False) as journal:
-        journal.append([Entry(r.at_ms, r.round, r.kind, r.body) for r in recording.opening])
+        journal.append([NewRecord(r.at_ms, r.round, r.kind, r.body) for r in recording.opening])
         for entries in _repeats(recording):
             if entries[-1].round > rounds + 1:
                 journal.append([entry for entry in entries if entry.round <= rounds])
@@ -61,7 +61,7 @@ def write(recording: Recording, path: Path, table: str, rounds: int) -> None:
             journal.append(entries)
 
 
-def _repeats(recording: Recording) -> Iterator[list[Entry]]:
+def _repeats(recording: Recording) -> Iterator[list[NewRecord]]:
     stretch, last = recording.stretch, recording.opening[-1]
     events = [load_event(each.kind, each.body) for each in stretch]
     before = load_event(last.kind, last.body).apply(State())
@@ -69,9 +69,9 @@ def _repeats(recording: Recording) -> Iterator[list[Entry]]:
     ids_used, lasts_ms = state.next_id - before.next_id, last.at_ms - stretch[0].at_ms
     for turn in itertools.count(1):
         later_ms, later = turn * lasts_ms, turn * CHECKPOINT_ROUNDS
-        entries = [Entry(r.at_ms + later_ms, r.round + later, r.kind, r.body) for r in stretch]
+        entries = [NewRecord(r.at_ms + later_ms, r.round + later, r.kind, r.body) for r in stretch]
         checkpoint = Checkpoint(state=state).dump()
-        yield [*entries, Entry(last.at_ms + later_ms, state.number, CHECKPOINT, checkpoint)]
+        yield [*entries, NewRecord(last.at_ms + later_ms, state.number, CHECKPOINT, checkpoint)]
         state = _a_stretch_later(state, ids_used)
 
 

@@ -5,14 +5,14 @@ import time
 from collections.abc import Sequence
 
 from upcard.cli.main import main
-from upcard.journal.records import Entry
+from upcard.journal.records import NewRecord
 from upcard.journal.writer import Journal
 
 
 def delay_commits(delay_s: float) -> None:
     append = Journal.append
 
-    def append_slowly(self: Journal, entries: Sequence[Entry]) -> None:
+    def append_slowly(self: Journal, entries: Sequence[NewRecord]) -> None:
         append(self, entries)
         time.sleep(delay_s)
 

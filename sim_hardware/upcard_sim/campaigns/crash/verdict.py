@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from upcard.contract import topics
-from upcard.journal.records import JournalRefused
 from upcard.pool.ledger.reader import LedgerReader
+from upcard.records.errors import StoreRefused
 from upcard.round.events.play import RoundClosed, Voided
 from upcard.round.events.progressive import PrizePaid
 from upcard.round.events.table import Started
@@ -34,7 +34,7 @@ def judge(journals: Iterable[Path], ledger_path: Path, witness: Witness) -> Verd
                 _judge_table(History(path), ledger, witness, verdict)
             verdict.checked["ledger_entries"] = ledger.verify()
             verdict.violations += [f"pool: {found}" for found in lost_meters(ledger, witness)]
-    except JournalRefused as broken:
+    except StoreRefused as broken:
         verdict.violations.append(str(broken))
     return verdict
 

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from upcard.journal.records import Entry, JournalUnavailable
+from upcard.journal.records import NewRecord
 from upcard.journal.writer import Journal
-from upcard.pool.book import entries as pool
+from upcard.pool.book.entries import Entry
 from upcard.pool.ledger.writer import Ledger
+from upcard.records.errors import StoreUnavailable
 from upcard_sim.campaigns.soak.report import Fault, Report
 
 Process = Literal["controller", "pool"]
@@ -80,7 +81,7 @@ class Disk:
         """`undo` makes the writer forget a commit that it has made, as if it had been refused."""
         now_s = asyncio.get_running_loop().time()
         if self._failing_until_s is not None and now_s < self._failing_until_s:
-            raise JournalUnavailable("The disk is full.")
+            raise StoreUnavailable("The disk is full.")
         trouble = self._gremlin.pick(self._process, kinds)
         if trouble:
             self._gremlin.count(self._process, trouble, kinds)
@@ -91,17 +92,17 @@ class Disk:
         if trouble:
             undo()
             self._failing_until_s = now_s + self._gremlin.failure_s()
-            raise JournalUnavailable("The disk is full.")
+            raise StoreUnavailable("The disk is full.")
 
 
 class FaultyJournal(Journal):
     """`on_landing` hears of each batch once, when it reaches the file."""
 
     disk: Disk
-    on_landing: Callable[[Sequence[Entry]], None]
-    _landed: Sequence[Entry] = ()
+    on_landing: Callable[[Sequence[NewRecord]], None]
+    _landed: Sequence[NewRecord] = ()
 
-    def append(self, entries: Sequence[Entry]) -> None:
+    def append(self, entries: Sequence[NewRecord]) -> None:
         before = self._head, self._round
 
         def write() -> None:
@@ -119,7 +120,7 @@ class FaultyJournal(Journal):
 class FaultyLedger(Ledger):
     disk: Disk
 
-    def append(self, entries: Sequence[pool.Entry]) -> None:
+    def append(self, entries: Sequence[Entry]) -> None:
         before = self._head
 
         def undo() -> None:

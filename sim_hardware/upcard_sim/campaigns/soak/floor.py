@@ -5,11 +5,12 @@ import random
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
+from upcard.offload import inline
 from upcard.pool.service.loop import PoolService
 from upcard.pool.settings.file import PoolSettings
 from upcard.table.controller import Controller
 from upcard.table.settings.file import TableSettings
-from upcard.table.surroundings import Surroundings, inline
+from upcard.table.surroundings import Surroundings
 from upcard_sim.campaigns.soak.checkers.replay import Shadow
 from upcard_sim.campaigns.soak.disks import Disk, FaultyJournal, FaultyLedger, Gremlin, PowerCut
 from upcard_sim.campaigns.soak.people import SoakTable

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from upcard.contract.pool import Anchor, Award, FixedPrizes, Meter, Request
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import JournalRefused
 from upcard.pool.book.accounts import UNITS_PER_CENT
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.settings.file import PoolSettings
+from upcard.records.errors import StoreRefused
 from upcard.round.events.progressive import PrizePaid, Requested
 from upcard.round.evolve import load_event
 from upcard_sim.campaigns.soak.report import Checker, Outcome
@@ -62,7 +62,7 @@ class Books:
                 ledger.verify()
                 paid_cents = sum(self._check_table(ledger, takings) for takings in floor)
                 self._check_balances(ledger, floor, paid_cents, sign)
-        except JournalRefused as error:
+        except StoreRefused as error:
             self._witness.complain("money", "the pool", str(error))
 
     def _check_table(self, ledger: LedgerReader, takings: Takings) -> int:

@@ -5,7 +5,8 @@ from dataclasses import fields
 from pathlib import Path
 
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import CHECKPOINT, Entry, JournalRefused
+from upcard.journal.records import CHECKPOINT, NewRecord
+from upcard.records.errors import StoreRefused
 from upcard.round.evolve import evolve, load_event
 from upcard.round.state import State
 from upcard_sim.campaigns.soak.witness import Witness
@@ -23,7 +24,7 @@ class Shadow:
         self._records = 0
         self._due = False
 
-    def follow(self, live: State, entries: Sequence[Entry]) -> None:
+    def follow(self, live: State, entries: Sequence[NewRecord]) -> None:
         """`live` is the controller's state before these entries."""
         if self._due:
             self.compare(live, "live")
@@ -50,7 +51,7 @@ class Shadow:
         try:
             with JournalReader(journal) as reader:
                 stored = reader.verify()
-        except JournalRefused as error:
+        except StoreRefused as error:
             self._complain(str(error))
             return
         if stored != self._records:

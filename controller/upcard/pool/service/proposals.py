@@ -16,13 +16,13 @@ from pydantic import Field, ValidationError
 
 from upcard.contract.base import Message, Person
 from upcard.contract.commands import Credential, Text
-from upcard.pool.book.entries import Change, Changed, Entry
-from upcard.pool.book.refusal import Refusal
+from upcard.pool.book.entries import Amendment, Changed, Entry
+from upcard.pool.book.refused import Refused
 from upcard.staff.roster import NotRecognised, Roster
 from upcard_config.errors import UserError
 
 MAX_LINE_BYTES = 16_384
-# Bounds the wait for a proposal, and for its verdict.
+# Bounds the wait for a proposal, and for its receipt.
 PATIENCE_S = 30
 # A socket's address holds only about a hundred bytes.
 _LONGEST_ADDRESS = 100
@@ -31,13 +31,13 @@ log = structlog.get_logger()
 
 
 class Proposal(Message):
-    change: Change = Field(discriminator="do")
+    change: Amendment = Field(discriminator="do")
     reason: Text
     asked_by: Credential
     approved_by: Credential
 
 
-class Verdict(Message):
+class Receipt(Message):
     """`entry` is the change's number in the ledger, and None if it was refused."""
 
     entry: int | None = None
@@ -45,7 +45,7 @@ class Verdict(Message):
     message: str = ""
 
 
-class Desk:
+class ProposalServer:
     def __init__(
         self,
         roster: Roster,
@@ -72,11 +72,11 @@ class Desk:
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError, asyncio.CancelledError):
             try:
-                verdict = Verdict(entry=(await self._consider(await _read(reader))).seq)
-            except Refusal as refusal:
-                log.warning("change refused", code=refusal.code, why=refusal.message)
-                verdict = Verdict(code=refusal.code, message=refusal.message)
-            writer.write(verdict.model_dump_json().encode() + b"\n")
+                receipt = Receipt(entry=(await self._consider(await _read(reader))).seq)
+            except Refused as refused:
+                log.warning("change refused", code=refused.code, why=refused.message)
+                receipt = Receipt(code=refused.code, message=refused.message)
+            writer.write(receipt.model_dump_json().encode() + b"\n")
             await writer.drain()
 
     async def _consider(self, proposal: Proposal) -> Entry:
@@ -93,10 +93,10 @@ class Desk:
         try:
             return await asyncio.to_thread(self._roster.identify, credential, self._wall_ms())
         except NotRecognised as error:
-            raise Refusal(error.code, f"The person {part}: {error.message}") from None
+            raise Refused(error.code, f"The person {part}: {error.message}") from None
 
 
-def propose(path: Path, proposal: Proposal) -> Verdict:
+def propose(path: Path, proposal: Proposal) -> Receipt:
     """Blocks until the pool has committed the change, or refused it."""
     with socket.socket(socket.AF_UNIX) as link:
         link.settimeout(PATIENCE_S)
@@ -113,7 +113,7 @@ def propose(path: Path, proposal: Proposal) -> Verdict:
         try:
             link.sendall(proposal.model_dump_json().encode() + b"\n")
             with link.makefile("rb") as replies:
-                return Verdict.model_validate_json(replies.readline(MAX_LINE_BYTES))
+                return Receipt.model_validate_json(replies.readline(MAX_LINE_BYTES))
         except (OSError, ValidationError):
             raise UserError(
                 f"{path}: the pool did not answer, so the change may or may not have been made. "
@@ -126,7 +126,7 @@ async def _read(reader: asyncio.StreamReader) -> Proposal:
         async with asyncio.timeout(PATIENCE_S):
             return Proposal.model_validate_json(await reader.readline())
     except (ValueError, TimeoutError):
-        raise Refusal(
+        raise Refused(
             "malformed", "The pool cannot read that. Use the same release as the pool."
         ) from None
 
