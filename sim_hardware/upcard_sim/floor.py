@@ -35,11 +35,11 @@ from upcard_sim.people.terminal import Terminal
 from upcard_sim.rig.equipment import Equipment
 from upcard_sim.rig.settings_files import merged, write_toml
 from upcard_sim.rig.shipped import install, rig_sections
-from upcard_sim.runtime.broker import Broker, Kind, running_broker
+from upcard_sim.runtime.broker import Broker, BrokerProgram, running_broker
 from upcard_sim.runtime.memory_broker import MemoryBroker
 from upcard_sim.runtime.services import Job, ProcessService, Service, TaskService
 from upcard_sim.table import Table
-from upcard_sim.wire.cable import Bench
+from upcard_sim.wire.cable import DeviceBench
 from upcard_sim.wire.real import RealBench
 from upcard_sim.wire.virtual import VirtualPorts
 from upcard_sim.world.pace import Pace
@@ -61,7 +61,7 @@ class Floor(ABC):
     pool: Service
     pool_settings: PoolSettings
 
-    def __init__(self, folder: Path, seed: int, bench: Bench, mqtt_port: int) -> None:
+    def __init__(self, folder: Path, seed: int, bench: DeviceBench, mqtt_port: int) -> None:
         self.folder = folder.absolute()
         self.folder.mkdir(parents=True, exist_ok=True)
         self.tables: dict[str, Table] = {}
@@ -264,7 +264,7 @@ async def virtual_floor(
 
 @contextlib.asynccontextmanager
 async def real_floor(
-    folder: Path, *, seed: int = 1, broker: Kind | None = None
+    folder: Path, *, seed: int = 1, broker: BrokerProgram | None = None
 ) -> AsyncIterator[RealFloor]:
     with running_broker(folder, kind=broker) as started:
         async with RealBench(folder / "ports") as bench:

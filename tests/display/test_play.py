@@ -10,7 +10,7 @@ from tests.support.brokers import need_mosquitto
 from tests.support.project import DOCS
 from upcard_config.errors import UserError
 from upcard_sim.cli.main import main
-from upcard_sim.play.hands import Hands
+from upcard_sim.play.mover import Hands
 from upcard_sim.play.moves import Asked
 from upcard_sim.runtime.processes import Child, free_port, is_listening
 

@@ -11,7 +11,7 @@ from tests.support.driving import settings_for
 from tests.support.project import DOCS
 from upcard_drivers.barcode.hid_pos import MAX_CODE_BYTES, PosReports
 from upcard_drivers.keypad.boot_keyboard import BootKeyboard
-from upcard_drivers.modbus.frames import READ_INPUTS, Refused, crc16, read_bits, write_coils
+from upcard_drivers.modbus.frames import READ_INPUTS, ExceptionReply, crc16, read_bits, write_coils
 from upcard_drivers.readings import (
     Alarm,
     DeckLoaded,
@@ -23,7 +23,7 @@ from upcard_drivers.readings import (
 )
 from upcard_drivers.shuffler import messages
 from upcard_drivers.shuffler.frames import MAX_ESCAPED_BYTES, Deframer, Frame
-from upcard_drivers.shuffler.messages import Kind
+from upcard_drivers.shuffler.messages import FrameKind
 from upcard_sim.devices.modbus import ModbusBus
 from upcard_sim.devices.scanner import HidPosScanner
 from upcard_sim.devices.shuffler import Shuffler
@@ -67,7 +67,7 @@ def test_modbus_requests_are_the_published_ones():
     [
         ("01 02 01 00 A1 88", 0),
         ("01 02 01 05 61 8B", 0b101),
-        ("01 82 02 C1 61", Refused(2)),
+        ("01 82 02 C1 61", ExceptionReply(2)),
         ("01 02 01 03 A1 90", None),
         ("01 02 00 00 00 08 79 CC", None),
     ],
@@ -138,7 +138,7 @@ def test_the_host_sends_the_documented_frames():
         kind, payload = messages.encode_order(order)
         return Frame(kind, 0x7E01, sequence, payload).encode()
 
-    assert Frame(Kind.STATUS, 0x7E01, 0).encode() == documented()["STATUS"]
+    assert Frame(FrameKind.STATUS, 0x7E01, 0).encode() == documented()["STATUS"]
     assert command(1, Release(7, (5, 5))) == documented()["RELEASE"]
     assert command(2, Unload(7)) == documented()["UNLOAD"]
 

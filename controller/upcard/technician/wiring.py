@@ -7,7 +7,7 @@ from typing import Literal
 
 from upcard_drivers.device import DeviceSettings, Driver
 from upcard_drivers.links import Ports
-from upcard_drivers.modbus.settings import ModbusSettings, Terminal
+from upcard_drivers.modbus.settings import ModbusSettings, ScrewTerminal
 from upcard_drivers.rfid.feig.settings import FeigSettings
 
 Kind = Literal["input", "antenna"]
@@ -87,8 +87,8 @@ def _by_wire(settings: DeviceSettings, ports: Ports, channels: int) -> Driver:
         return settings.build_unmapped(ports, {str(n): n for n in settings.antennas.values()})
     if isinstance(settings, ModbusSettings):
         terminals = [
-            str(Terminal(unit, channel))
-            for unit, used in map(Terminal.parse, settings.inputs.values())
+            str(ScrewTerminal(unit, channel))
+            for unit, used in map(ScrewTerminal.parse, settings.inputs.values())
             for channel in range(1, max(used, channels) + 1)
         ]
         bare = {"inputs": {terminal: terminal for terminal in terminals}, "inverted": ()}

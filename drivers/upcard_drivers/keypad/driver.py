@@ -10,9 +10,9 @@ from upcard_drivers.keypad.boot_keyboard import KEY_NAMES, BootKeyboard
 from upcard_drivers.links import Link, LinkDriver, Ports, UsbSettings
 from upcard_drivers.readings import KeyPressed
 
-Action = Literal["lock", "reveal", "void", "enter", "clear"]
+KeyRole = Literal["lock", "reveal", "void", "enter", "clear"]
 
-DEFAULT_KEYS: dict[Action, str] = {
+DEFAULT_KEYS: dict[KeyRole, str] = {
     "lock": "+",
     "reveal": "-",
     "void": "*",
@@ -24,13 +24,13 @@ DEFAULT_KEYS: dict[Action, str] = {
 class HidKeypadSettings(UsbSettings):
     """A USB keypad, for the dealer's keys, PINs and keyed cards."""
 
-    keys: dict[Action, str] = Field(
+    keys: dict[KeyRole, str] = Field(
         DEFAULT_KEYS, description="The key for lock, reveal, void, enter or clear."
     )
 
     @field_validator("keys")
     @classmethod
-    def _one_key_each(cls, chosen: dict[Action, str]) -> dict[Action, str]:
+    def _one_key_each(cls, chosen: dict[KeyRole, str]) -> dict[KeyRole, str]:
         keys = DEFAULT_KEYS | {action: key.strip().lower() for action, key in chosen.items()}
         uses = {digit: f"the digit {digit}" for digit in digits}
         for action, key in keys.items():

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 if TYPE_CHECKING:
     from upcard_drivers.links.settings import SerialSettings, UsbSettings
 
-Cause = Literal["absent", "permission", "busy", "no-libusb", "settings", "silent", "flooded"]
+FailureCause = Literal["absent", "permission", "busy", "no-libusb", "settings", "silent", "flooded"]
 
 # Bounds what may wait for a driver that is itself waiting on the table's inbox.
 MAX_WAITING_BYTES = 64 * 1024
@@ -18,7 +18,7 @@ MAX_WAITING_BYTES = 64 * 1024
 class LinkError(Exception):
     """A link cannot be opened, or has failed. The message gives place, cause and remedy."""
 
-    def __init__(self, cause: Cause, message: str) -> None:
+    def __init__(self, cause: FailureCause, message: str) -> None:
         super().__init__(message)
         self.cause = cause
 

@@ -19,7 +19,7 @@ _SET_PROTOCOL = 0x0B
 
 
 @dataclass(frozen=True)
-class Claim:
+class ClaimedInterface:
     identity: str
     incoming: Any
     outgoing: Any | None
@@ -30,7 +30,7 @@ class Claim:
         self.undo.close()
 
 
-def claim(settings: UsbSettings) -> Claim:
+def claim(settings: UsbSettings) -> ClaimedInterface:
     try:
         with contextlib.ExitStack() as undo:
             backend = undo.enter_context(usb_backend(settings.backend, settings.backend_address))
@@ -39,7 +39,7 @@ def claim(settings: UsbSettings) -> Claim:
             incoming = _endpoint(interface, usb.util.ENDPOINT_IN)
             if incoming is None:
                 raise _wrong_interface(settings)
-            return Claim(
+            return ClaimedInterface(
                 _identity(device),
                 incoming,
                 _endpoint(interface, usb.util.ENDPOINT_OUT),

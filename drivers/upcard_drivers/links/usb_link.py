@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from upcard_drivers.links.link import Link, LinkError
-from upcard_drivers.links.usb_device import Claim, explain
+from upcard_drivers.links.usb_device import ClaimedInterface, explain
 
 # Bounds how long closing waits for the reader. Data ends a read at once.
 READ_TIMEOUT_MS = 200
@@ -17,9 +17,9 @@ WRITE_TIMEOUT_MS = 1000
 
 
 class UsbLink(Link):
-    def __init__(self, place: str, claim: Claim) -> None:
-        super().__init__(place, claim.identity)
-        self._claim = claim
+    def __init__(self, place: str, claimed: ClaimedInterface) -> None:
+        super().__init__(place, claimed.identity)
+        self._claimed = claimed
         self._closing = threading.Event()
         self._sender = ThreadPoolExecutor(max_workers=1, thread_name_prefix="usb-write")
         self._receiver = threading.Thread(target=self._receive, name="usb-read", daemon=True)
@@ -28,11 +28,11 @@ class UsbLink(Link):
     def write(self, data: bytes, after_s: float = 0.0) -> None:
         if after_s > 0:
             self._loop.call_later(after_s, self.write, data)
-        elif self._claim.outgoing is None:
+        elif self._claimed.outgoing is None:
             why = f"{self.place} takes no data on this interface. Set `interface`."
             self.failed(LinkError("settings", why))
         elif self._error is None:
-            self._sender.submit(self._send, self._claim.outgoing, data)
+            self._sender.submit(self._send, self._claimed.outgoing, data)
 
     def _send(self, endpoint: Any, data: bytes) -> None:
         if self._closing.is_set():
@@ -45,7 +45,7 @@ class UsbLink(Link):
     def _receive(self) -> None:
         while not self._closing.is_set():
             try:
-                data = self._claim.incoming.read(self._claim.transfer_bytes, READ_TIMEOUT_MS)
+                data = self._claimed.incoming.read(self._claimed.transfer_bytes, READ_TIMEOUT_MS)
             except OSError as error:
                 if error.errno == errno.ETIMEDOUT:
                     continue
@@ -65,4 +65,4 @@ class UsbLink(Link):
     def _give_back(self) -> None:
         self._sender.shutdown(cancel_futures=True)
         self._receiver.join()
-        self._claim.close()
+        self._claimed.close()

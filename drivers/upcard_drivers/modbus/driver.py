@@ -4,7 +4,7 @@ import asyncio
 
 from upcard_drivers.device import Report
 from upcard_drivers.links import Link, LinkDriver, LinkError, Ports
-from upcard_drivers.modbus.frames import KEPT_BYTES, Refused, Request, write_coils
+from upcard_drivers.modbus.frames import KEPT_BYTES, ExceptionReply, ModbusRequest, write_coils
 from upcard_drivers.modbus.settings import ModbusSettings
 from upcard_drivers.modbus.unit import LAMPS_ONLY_REST_S, LampRun, Unit, units_of
 from upcard_drivers.readings import Alarm, Lamps, Order, SpotChange, SpotsChanged
@@ -110,7 +110,7 @@ class ModbusIo(LinkDriver):
             else:
                 return
 
-    async def _exchange(self, link: Link, request: Request) -> int | Refused | None:
+    async def _exchange(self, link: Link, request: ModbusRequest) -> int | ExceptionReply | None:
         link.discard()
         link.write(request.frame, self._gap_s)
         wire_s = self._gap_s + (len(request.frame) + request.reply_bytes) * self._byte_s
@@ -144,14 +144,16 @@ class ModbusIo(LinkDriver):
             for press in presses:
                 await self.report(press)
 
-    def _missed(self, unit: Unit, asked_s: float, refusal: Refused | None) -> None:
+    def _missed(self, unit: Unit, asked_s: float, exception: ExceptionReply | None) -> None:
         if not unit.missed(asked_s, self._now_s()):
             if unit.failures >= FAILURES_TO_DOUBT and unit.bits is not None:
                 self._snapshot += unit.changes(None, int(self._now_s() * 1000))
                 unit.bits, unit.doubted = None, True
             return
-        if refusal is not None and refusal.code not in _GATEWAY_EXCEPTIONS:
-            why = f"refuses to be read (exception {refusal.code}). Check that it has the channels."
+        if exception is not None and exception.code not in _GATEWAY_EXCEPTIONS:
+            why = (
+                f"refuses to be read (exception {exception.code}). Check that it has the channels."
+            )
             self._lose(unit, why)
             return
         self._lose(unit, _SILENT)

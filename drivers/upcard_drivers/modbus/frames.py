@@ -30,20 +30,20 @@ def crc16(data: bytes) -> int:
 
 
 @dataclass(frozen=True, slots=True)
-class Refused:
+class ExceptionReply:
     code: int
 
 
-class Request:
+class ModbusRequest:
     def __init__(self, body: bytes, reply_head: bytes, data_bytes: int) -> None:
         self.frame = body + crc16(body).to_bytes(2, "little")
         self.reply_bytes = len(reply_head) + data_bytes + 2
         self._reply_head = reply_head
-        self._refusal_head = bytes([body[0], body[1] | _EXCEPTION])
+        self._exception_head = bytes([body[0], body[1] | _EXCEPTION])
         self._last_reply: bytes | None = None
         self._last_bits = 0
 
-    def answer_in(self, heard: bytes) -> int | Refused | None:
+    def answer_in(self, heard: bytes) -> int | ExceptionReply | None:
         """The reply's bits, with channel 1 lowest, or None if no whole reply is there yet.
 
         Frames are found by head, length and CRC. Silence cannot be trusted to part them, because
@@ -56,21 +56,21 @@ class Request:
             self._last_reply = reply
             self._last_bits = int.from_bytes(reply[len(self._reply_head) : -2], "little")
             return self._last_bits
-        refusal = _find(heard, self._refusal_head, _EXCEPTION_BYTES)
-        return Refused(refusal[2]) if refusal else None
+        exception = _find(heard, self._exception_head, _EXCEPTION_BYTES)
+        return ExceptionReply(exception[2]) if exception else None
 
 
-def read_bits(unit: int, function: int, count: int) -> Request:
+def read_bits(unit: int, function: int, count: int) -> ModbusRequest:
     data_bytes = (count + 7) // 8
     body = struct.pack(">BBHH", unit, function, 0, count)
-    return Request(body, bytes([unit, function, data_bytes]), data_bytes)
+    return ModbusRequest(body, bytes([unit, function, data_bytes]), data_bytes)
 
 
-def write_coils(unit: int, first: int, count: int, bits: int) -> Request:
+def write_coils(unit: int, first: int, count: int, bits: int) -> ModbusRequest:
     """Used even for one lamp: an echo of function 05 cannot be told from its reply."""
     head = struct.pack(">BBHH", unit, WRITE_COILS, first, count)
     data = bits.to_bytes((count + 7) // 8, "little")
-    return Request(head + bytes([len(data)]) + data, head, 0)
+    return ModbusRequest(head + bytes([len(data)]) + data, head, 0)
 
 
 def _find(heard: bytes, head: bytes, length: int) -> bytes | None:

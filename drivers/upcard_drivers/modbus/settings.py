@@ -13,7 +13,7 @@ MAX_CHANNEL = 256
 KEYS = {"key.lock": "lock", "key.reveal": "reveal", "key.void": "void"}
 
 
-class Terminal(NamedTuple):
+class ScrewTerminal(NamedTuple):
     """Channels count from 1, as they are printed on a module."""
 
     unit: int
@@ -35,7 +35,7 @@ class Terminal(NamedTuple):
         return terminal
 
 
-Wiring = dict[str, Annotated[str, BeforeValidator(lambda text: str(Terminal.parse(text)))]]
+Wiring = dict[str, Annotated[str, BeforeValidator(lambda text: str(ScrewTerminal.parse(text)))]]
 
 
 class ModbusSettings(SerialSettings):
@@ -102,9 +102,9 @@ class ModbusSettings(SerialSettings):
 
 
 def _unshared(wiring: dict[str, str], kind: str, remedy: str) -> dict[str, str]:
-    users: dict[Terminal, list[str]] = {}
+    users: dict[ScrewTerminal, list[str]] = {}
     for name, terminal in wiring.items():
-        users.setdefault(Terminal.parse(terminal), []).append(_in_words(name))
+        users.setdefault(ScrewTerminal.parse(terminal), []).append(_in_words(name))
     clashes = [
         f"{' and '.join(names)} {'both' if len(names) == 2 else 'all'} use unit {unit}, "
         f"{kind} {channel}"

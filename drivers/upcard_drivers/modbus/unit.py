@@ -7,7 +7,7 @@ next reply is not believed, and the unit is left alone until any others on their
 from dataclasses import dataclass
 
 from upcard_drivers.modbus import frames
-from upcard_drivers.modbus.settings import KEYS, ModbusSettings, Terminal
+from upcard_drivers.modbus.settings import KEYS, ModbusSettings, ScrewTerminal
 from upcard_drivers.readings import KeyPressed, SpotChange
 
 # The rest after each failure in a row. A unit that uses them all is lost.
@@ -98,12 +98,12 @@ class Unit:
 
 
 def units_of(settings: ModbusSettings) -> list[Unit]:
-    terminals = map(Terminal.parse, (*settings.inputs.values(), *settings.lamps.values()))
+    terminals = map(ScrewTerminal.parse, (*settings.inputs.values(), *settings.lamps.values()))
     return [Unit(address, settings) for address in sorted({unit for unit, _ in terminals})]
 
 
 def _wired_to(address: int, wiring: dict[str, str]) -> dict[int, str]:
-    terminals = sorted((Terminal.parse(terminal), name) for name, terminal in wiring.items())
+    terminals = sorted((ScrewTerminal.parse(terminal), name) for name, terminal in wiring.items())
     return {channel - 1: name for (unit, channel), name in terminals if unit == address}
 
 

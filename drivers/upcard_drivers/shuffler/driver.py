@@ -6,7 +6,7 @@ from upcard_drivers.links import Link, LinkDriver, LinkError, LinkSettings, Port
 from upcard_drivers.readings import Alarm, Order, Reading, Release, Unload, now_ms
 from upcard_drivers.shuffler import messages
 from upcard_drivers.shuffler.frames import Deframer, Frame
-from upcard_drivers.shuffler.messages import Kind
+from upcard_drivers.shuffler.messages import FrameKind
 
 # Bounds how long a lost command, or its lost acknowledgement, holds up the deal.
 RESEND_MS = 250
@@ -60,14 +60,14 @@ class ShufflerLink(LinkDriver):
         self._session = max(now_ms(), self._session + 1) % 2**32 or 1
         self._sequence = self._next_report = self._send_at_ms = 0
         self._identified = False
-        self._command = _Command(Frame(Kind.STATUS, self._session, 0), None)
+        self._command = _Command(Frame(FrameKind.STATUS, self._session, 0), None)
 
     def _send_what_is_due(self, link: Link) -> None:
         if self._command is None and self._orders:
             self._command = self._numbered(*messages.encode_order(self._orders[0]), self._orders[0])
         elif now_ms() < self._send_at_ms:
             return
-        self._command = command = self._command or self._numbered(Kind.HEARTBEAT, b"", None)
+        self._command = command = self._command or self._numbered(FrameKind.HEARTBEAT, b"", None)
         if command.tries * RESEND_MS >= SILENT_MS:
             check = "its power, its cable and its baud rate" if self._byte_s else "its power"
             raise LinkError("silent", f"{link.place} does not answer. Check {check}.")
@@ -75,21 +75,23 @@ class ShufflerLink(LinkDriver):
         link.write(command.frame.encode())
         self._send_at_ms = now_ms() + RESEND_MS
 
-    def _numbered(self, kind: Kind, payload: bytes, order: Release | Unload | None) -> _Command:
+    def _numbered(
+        self, kind: FrameKind, payload: bytes, order: Release | Unload | None
+    ) -> _Command:
         self._sequence = (self._sequence + 1) % 256
         return _Command(Frame(kind, self._session, self._sequence, payload), order)
 
     async def _take(self, link: Link, frame: Frame) -> None:
-        if frame.kind == Kind.ACK and self._identified:
+        if frame.kind == FrameKind.ACK and self._identified:
             await self._acknowledged(frame)
-        elif frame.kind == Kind.NO_SESSION:
+        elif frame.kind == FrameKind.NO_SESSION:
             self._begin_session()
-        elif frame.kind >= Kind.IDENTITY:
+        elif frame.kind >= FrameKind.IDENTITY:
             if frame.sequence == self._next_report:
                 await self._take_report(link, frame)
                 self._next_report = (self._next_report + 1) % 256
             if (frame.sequence + 1) % 256 == self._next_report:
-                link.write(Frame(Kind.ACK, self._session, frame.sequence).encode())
+                link.write(Frame(FrameKind.ACK, self._session, frame.sequence).encode())
 
     async def _acknowledged(self, ack: Frame) -> None:
         command = self._command
@@ -106,7 +108,7 @@ class ShufflerLink(LinkDriver):
         sent_ms = link.heard_ms - int(frame.wire_bytes() * self._byte_s * 1000)
         reading: Reading | None = None
         try:
-            if frame.kind == Kind.IDENTITY:
+            if frame.kind == FrameKind.IDENTITY:
                 await self._identify(link, messages.decode_identity(frame.payload))
             else:
                 reading = messages.decode_report(frame.kind, frame.payload, sent_ms)

@@ -16,7 +16,7 @@ from upcard_drivers.readings import (
 VERSION = 1
 
 
-class Kind(IntEnum):
+class FrameKind(IntEnum):
     ACK = 0x01
     NO_SESSION = 0x02
     STATUS = 0x10
@@ -72,11 +72,11 @@ class _Fields:
         return taken
 
 
-def encode_order(order: Release | Unload) -> tuple[Kind, bytes]:
+def encode_order(order: Release | Unload) -> tuple[FrameKind, bytes]:
     shuffle = order.shuffle.to_bytes(8)
     if isinstance(order, Unload):
-        return Kind.UNLOAD, shuffle
-    return Kind.RELEASE, shuffle + bytes([len(order.sizes), *order.sizes])
+        return FrameKind.UNLOAD, shuffle
+    return FrameKind.RELEASE, shuffle + bytes([len(order.sizes), *order.sizes])
 
 
 def refusal(order: Release | Unload, result: int) -> Alarm | StubUnloaded:
@@ -98,22 +98,22 @@ def decode_identity(payload: bytes) -> str | None:
 
 def decode_report(kind: int, payload: bytes, sent_ms: int) -> Reading | None:
     """None for a kind that a later version has added. Extra bytes at the end are allowed too."""
-    if not Kind.DECK_LOADED <= kind <= Kind.LID_OPEN:
+    if not FrameKind.DECK_LOADED <= kind <= FrameKind.LID_OPEN:
         return None
     fields = _Fields(payload)
     at_ms, shuffle = sent_ms - fields.number(4), fields.number(8)
     match kind:
-        case Kind.DECK_LOADED:
+        case FrameKind.DECK_LOADED:
             return DeckLoaded(fields.text())
-        case Kind.SHUFFLE_FINISHED:
+        case FrameKind.SHUFFLE_FINISHED:
             deck, count, flags = fields.text(), fields.number(1), fields.number(1)
             missing, doubled = fields.named_cards(), fields.named_cards()
             return ShuffleFinished(shuffle, deck, count, missing, doubled, bool(flags & 1))
-        case Kind.PACKET_TAKEN:
+        case FrameKind.PACKET_TAKEN:
             return PacketTaken(shuffle, fields.number(1), fields.cards(), at_ms)
-        case Kind.STUB_UNLOADED:
+        case FrameKind.STUB_UNLOADED:
             return StubUnloaded(shuffle, fields.cards())
-        case Kind.JAM:
+        case FrameKind.JAM:
             return Alarm("jam", "The shuffler has jammed.", shuffle or None)
         case _:
             return Alarm("lid-open", "The shuffler's lid was opened.", shuffle or None)

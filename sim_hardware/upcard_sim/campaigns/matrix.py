@@ -25,11 +25,11 @@ RFID_SEATS = 4
 # A deal that stalls is caught by a deadline, and nothing is learnt by waiting out a long one.
 DEADLINE_MS = 8000
 
-Tally = dict[str, dict[str, dict[str, int]]]
+TrialCounts = dict[str, dict[str, dict[str, int]]]
 
 
 @dataclass(frozen=True)
-class Shift:
+class Batch:
     """One table's share of the work: a round for each of `rows`."""
 
     rig: str
@@ -51,7 +51,7 @@ class Trial:
     problems: tuple[str, ...]
 
 
-def shifts(rigs: Sequence[str], rows: Sequence[str], runs: int, seed: int) -> Iterator[Shift]:
+def batches(rigs: Sequence[str], rows: Sequence[str], runs: int, seed: int) -> Iterator[Batch]:
     """Each row's runs are shared among the games in which it is possible."""
     rng = random.Random(seed)
     games = {name: load_game(name) for name in GAMES}
@@ -66,39 +66,39 @@ def shifts(rigs: Sequence[str], rows: Sequence[str], runs: int, seed: int) -> It
         for game, todo in work.items():
             for start in range(0, len(todo), ROUNDS_AT_A_TABLE):
                 share = tuple(todo[start : start + ROUNDS_AT_A_TABLE])
-                yield Shift(
+                yield Batch(
                     rig, game, share, random.Random(f"{seed}/{game}/{start}").getrandbits(32)
                 )
 
 
-def work_shift(shift: Shift) -> list[Trial]:
+def work_batch(batch: Batch) -> list[Trial]:
     """For a worker process."""
     configure_logging(logging.CRITICAL)
     with tempfile.TemporaryDirectory(prefix="upcard-matrix-") as folder:
-        return run_virtual(play_shift(shift, Path(folder)))
+        return run_virtual(play_batch(batch, Path(folder)))
 
 
-async def play_shift(shift: Shift, folder: Path) -> list[Trial]:
-    pace = FASTEST_PACE[shift.rig]
+async def play_batch(batch: Batch, folder: Path) -> list[Trial]:
+    pace = FASTEST_PACE[batch.rig]
     deadlines = dict.fromkeys(("up_card_ms", "stall_ms"), round(DEADLINE_MS * pace))
-    async with virtual_floor(folder, seed=shift.seed, keep_log=False) as floor:
-        await floor.add_pool(shift.game)
+    async with virtual_floor(folder, seed=batch.seed, keep_log=False) as floor:
+        await floor.add_pool(batch.game)
         table = await floor.add_table(
-            game=shift.game,
-            rig=shift.rig,
-            seats=RFID_SEATS if shift.rig == "rfid" else 7,
+            game=batch.game,
+            rig=batch.rig,
+            seats=RFID_SEATS if batch.rig == "rfid" else 7,
             pace=pace,
-            settings={} if set(shift.rows) == {CLEAN} else {"timing": deadlines},
+            settings={} if set(batch.rows) == {CLEAN} else {"timing": deadlines},
         )
         rounds: list[Round] = []
         trials = []
-        for row in shift.rows:
+        for row in batch.rows:
             while row == "repeated-run" and not _can_repeat_a_run(table, rounds):
                 rounds.append(await table.play(table.random_plan(noise=False)))
             plan = table.random_plan(mistake=None if row == CLEAN else row)
             plan.ruling = "void"
             rounds.append(await table.play(plan))
-            trials.append(_judge(shift, row, table, rounds[-1]))
+            trials.append(_judge(batch, row, table, rounds[-1]))
         return trials
 
 
@@ -108,7 +108,7 @@ def _can_repeat_a_run(table: Table, rounds: Sequence[Round]) -> bool:
     return sound and not table.dealer.source.next_deck_is_new
 
 
-def _judge(shift: Shift, row: str, table: Table, round_: Round) -> Trial:
+def _judge(batch: Batch, row: str, table: Table, round_: Round) -> Trial:
     problems = []
     if row == CLEAN:
         problems = [*round_.alarms, *table.differences(round_)]
@@ -116,10 +116,10 @@ def _judge(shift: Shift, row: str, table: Table, round_: Round) -> Trial:
             problems.append(f"it took {round_.presses} presses")
     elif not round_.mistake_made:
         problems = [f"the round ended before {row} could be made", *round_.alarms]
-    where = f"{shift.rig}, {shift.game}, table seed {shift.seed}, round {round_.number}"
+    where = f"{batch.rig}, {batch.game}, table seed {batch.seed}, round {round_.number}"
     return Trial(
-        rig=shift.rig,
-        game=shift.game,
+        rig=batch.rig,
+        game=batch.game,
         row=row,
         caught=bool(round_.alarms),
         named=row != CLEAN and round_.named_rightly,
@@ -128,7 +128,7 @@ def _judge(shift: Shift, row: str, table: Table, round_: Round) -> Trial:
     )
 
 
-def tally(trials: Sequence[Trial], rigs: Sequence[str], rows: Sequence[str]) -> Tally:
+def tally(trials: Sequence[Trial], rigs: Sequence[str], rows: Sequence[str]) -> TrialCounts:
     counts = {rig: {row: {"runs": 0, "caught": 0} for row in rows} for rig in rigs}
     for trial in trials:
         counts[trial.rig][trial.row]["runs"] += 1

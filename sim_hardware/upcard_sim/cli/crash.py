@@ -46,18 +46,18 @@ def command(kills: int, seed: int, as_json: bool) -> None:
         with children_start_compiled(), progress_bar() as bar:
             killing = bar.add_task("Killing", total=kills)
             run = asyncio.run(crash(folder, kills, seed, on_kill=lambda: bar.advance(killing)))
-        verdict = run.verdict()
+        report = run.report()
         counts = {
             "kills": run.kills.total(),
             **{f"{kind}_kills": run.kills[kind] for kind in ("controller", "pool")},
-            **verdict.checked,
+            **report.checked,
         }
         if as_json:
-            click.echo(json.dumps(counts | {"violations": verdict.violations}))
+            click.echo(json.dumps(counts | {"violations": report.violations}))
         else:
-            _print(counts | {"violations": len(verdict.violations)})
-        if verdict.violations:
-            click.echo("\n".join(verdict.violations), err=True)
+            _print(counts | {"violations": len(report.violations)})
+        if report.violations:
+            click.echo("\n".join(report.violations), err=True)
             raise SystemExit(1)
         shutil.rmtree(folder)
     finally:

@@ -9,7 +9,16 @@ from rich.table import Table
 from rich.text import Text
 
 from upcard.table.settings.template import RIGS
-from upcard_sim.campaigns.matrix import CLEAN, ROWS, Shift, Tally, Trial, shifts, tally, work_shift
+from upcard_sim.campaigns.matrix import (
+    CLEAN,
+    ROWS,
+    Batch,
+    Trial,
+    TrialCounts,
+    batches,
+    tally,
+    work_batch,
+)
 from upcard_sim.cli.progress import progress_bar
 from upcard_sim.world.mistakes import MISTAKES
 
@@ -52,7 +61,7 @@ def command(
     """
     rigs = tuple(rig for rig in RIGS if rig in rigs or not rigs)
     rows = tuple(row for row in ROWS if row in rows or not rows)
-    trials = _measure(list(shifts(rigs, rows, runs, seed)))
+    trials = _measure(list(batches(rigs, rows, runs, seed)))
     counts = tally(trials, rigs, rows)
     if as_json:
         click.echo(json.dumps(counts))
@@ -64,13 +73,13 @@ def command(
         raise SystemExit(1)
 
 
-def _measure(work: list[Shift]) -> list[Trial]:
+def _measure(work: list[Batch]) -> list[Trial]:
     trials: list[Trial] = []
     with ProcessPoolExecutor(min(len(work), os.cpu_count() or 1)) as workers:
-        started = [workers.submit(work_shift, shift) for shift in work]
+        started = [workers.submit(work_batch, batch) for batch in work]
         try:
             with progress_bar() as bar:
-                dealing = bar.add_task("Dealing", total=sum(len(shift.rows) for shift in work))
+                dealing = bar.add_task("Dealing", total=sum(len(batch.rows) for batch in work))
                 for done in as_completed(started):
                     trials += done.result()
                     bar.update(dealing, completed=len(trials))
@@ -79,7 +88,7 @@ def _measure(work: list[Shift]) -> list[Trial]:
     return trials
 
 
-def _as_table(counts: Tally, rows: tuple[str, ...]) -> Table:
+def _as_table(counts: TrialCounts, rows: tuple[str, ...]) -> Table:
     table = Table("Caught / runs", box=box.SIMPLE_HEAD)
     for rig in counts:
         table.add_column(rig, justify="right")

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from upcard_config.errors import UserError
-from upcard_sim.campaigns.soak.report import CHECKERS, FAULTS, OUTCOMES, Report
+from upcard_sim.campaigns.soak.report import CHECKERS, FAULTS, OUTCOMES, SoakReport
 from upcard_sim.campaigns.soak.run import soak
 from upcard_sim.campaigns.soak.shift import ROUNDS_IN_A_SHIFT, shifts
 from upcard_sim.cli.progress import progress_bar
@@ -92,7 +92,7 @@ def _make_folder(folder: Path) -> None:
         raise UserError(f"{folder}: {error.strerror}. Give --keep another folder.") from None
 
 
-def _as_json(seed: int, report: Report) -> dict[str, object]:
+def _as_json(seed: int, report: SoakReport) -> dict[str, object]:
     return {
         "seed": seed,
         "rounds": report.rounds,
@@ -105,7 +105,7 @@ def _as_json(seed: int, report: Report) -> dict[str, object]:
     }
 
 
-def _print(report: Report, again: str) -> None:
+def _print(report: SoakReport, again: str) -> None:
     console = Console(highlight=False, markup=False)
     console.print(_counts("Faults", {fault: report.faults[fault] for fault in FAULTS}))
     console.print(_counts("Rounds", {_OUTCOMES[each]: report.outcomes[each] for each in OUTCOMES}))

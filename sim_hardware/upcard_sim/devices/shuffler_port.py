@@ -20,7 +20,7 @@ _LONGEST_FRAME = 500
 
 
 @dataclass(eq=False)
-class Report:
+class ShufflerReport:
     """One that is `standing` is told to every new session; any other, until it has been heard."""
 
     kind: int
@@ -52,8 +52,8 @@ class ShufflerPort:
         self.serial = serial
         self._send = send
         self._obey = obey
-        self._log: list[Report] = []
-        self._outbox: deque[Report] = deque()
+        self._log: list[ShufflerReport] = []
+        self._outbox: deque[ShufflerReport] = deque()
         self._heard = b""
         self._session = 0
         self._sequence = 0
@@ -61,7 +61,7 @@ class ShufflerPort:
         self._resend: asyncio.TimerHandle | None = None
 
     def report(self, kind: int, shuffle: int, fields: bytes = b"", standing: bool = False) -> None:
-        report = Report(kind, shuffle, fields, asyncio.get_running_loop().time(), standing)
+        report = ShufflerReport(kind, shuffle, fields, asyncio.get_running_loop().time(), standing)
         self._log = [old for old in self._log if old.standing or not old.heard] + [report]
         if self._session:
             self._outbox.append(report)
@@ -107,7 +107,7 @@ class ShufflerPort:
         self._session, self._sequence, self._last_command = session, 0, (0, DONE)
         self._frame(ACK, session, 0, bytes([DONE]))
         identity = b"\x01" + text("Simulated shuffler") + text(self.serial) + text("1.0")
-        self._outbox.append(Report(IDENTITY, 0, identity, 0.0))
+        self._outbox.append(ShufflerReport(IDENTITY, 0, identity, 0.0))
         self._outbox.extend(old for old in self._log if old.standing or not old.heard)
         self._transmit()
 

@@ -8,7 +8,7 @@ from upcard_sim.rig.card_sources import CardSource
 from upcard_sim.world import pace
 from upcard_sim.world.felt import DEALER, card_spot, seat_place
 from upcard_sim.world.mistakes import MISTAKES
-from upcard_sim.world.procedure import HAND, Move, mistaken_route, positions, route
+from upcard_sim.world.procedure import HAND, DealMove, mistaken_route, positions, route
 
 SLEEVE_CHANCE = 0.15
 
@@ -60,7 +60,7 @@ def _order(at: Station, source: CardSource, places: dict[str, list[int]]) -> lis
     return deck.in_order(order, rng)
 
 
-def _land(at: Station, move: Move, cards: list[str]) -> None:
+def _land(at: Station, move: DealMove, cards: list[str]) -> None:
     if move.place is None or not cards:
         return
     kept = cards[: move.cards] if move.keep is None else [cards[min(move.keep, len(cards) - 1)]]

@@ -1,4 +1,4 @@
-"""The floor: opens the table, rules on holds, and takes a prize through its steps."""
+"""The supervisor: opens the table, rules on holds, and takes a prize through its steps."""
 
 from upcard.contract.base import Ruling
 from upcard.contract.commands import (

@@ -10,10 +10,10 @@ from upcard_sim.rig.card_sources import OFFER_S, CardSource
 from upcard_sim.table import Table
 from upcard_sim.world import pace
 from upcard_sim.world.felt import DEALER, card_spot
-from upcard_sim.world.procedure import HAND, Move, positions, route
+from upcard_sim.world.procedure import HAND, DealMove, positions, route
 
 
-class Cards:
+class CardMover:
     """`held` is the packet in hand, bottom card first. `forced` is for the next deal."""
 
     def __init__(self, table: Table) -> None:
@@ -22,8 +22,8 @@ class Cards:
         self._table = table
         self._game = table.settings.rules.game
         self._dealt_round: int | None = None
-        self._route: deque[Move] = deque()
-        self._move = Move(None, HAND)
+        self._route: deque[DealMove] = deque()
+        self._move = DealMove(None, HAND)
 
     @property
     def source(self) -> CardSource:
@@ -46,7 +46,7 @@ class Cards:
         if self.held:
             raise UserError("Put down the cards in your hand first.")
         self._begin()
-        move = self._route[0] if self._route else Move(None, HAND)
+        move = self._route[0] if self._route else DealMove(None, HAND)
         self.held = await self.source.take(move.cards) or []
         if not self.held:
             raise UserError("No packet came out. Check the shuffler's cable.")

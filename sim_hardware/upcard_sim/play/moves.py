@@ -31,7 +31,7 @@ class Decide(_Move):
     times: int = Field(ge=0, le=4)
 
 
-class Touch(_Move):
+class TouchCards(_Move):
     """Deal to a card spot during the deal, and otherwise pick up what lies there."""
 
     do: Literal["touch"]
@@ -45,14 +45,14 @@ class KeepSixth(_Move):
     index: int = Field(ge=0, le=5)
 
 
-class Scan(_Move):
+class ScanCards(_Move):
     """The dealer's sixth card, or a whole hand."""
 
     do: Literal["scan"]
     what: Literal["sixth"] | Place
 
 
-class Press(_Move):
+class PressKey(_Move):
     do: Literal["press"]
     key: Literal["lock", "reveal", "void"]
 
@@ -86,10 +86,10 @@ Move = (
     PutChips
     | TakeChips
     | Decide
-    | Touch
+    | TouchCards
     | KeepSixth
-    | Scan
-    | Press
+    | ScanCards
+    | PressKey
     | ShowBadge
     | Force
     | Plug
@@ -97,5 +97,5 @@ Move = (
 )
 
 
-class Asked(RootModel[Move]):
+class MoveRequest(RootModel[Move]):
     root: Move = Field(discriminator="do")

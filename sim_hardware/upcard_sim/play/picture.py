@@ -3,13 +3,13 @@
 from typing import Any
 
 from upcard_sim.people.stacking import HAND_NAMES
-from upcard_sim.play.hands import Hands
+from upcard_sim.play.mover import Mover
 from upcard_sim.world.staff import STAFF
 
 
-def furniture(hands: Hands) -> dict[str, Any]:
+def furniture(mover: Mover) -> dict[str, Any]:
     """What never changes."""
-    settings = hands.table.settings
+    settings = mover.table.settings
     game = settings.rules.game
     return {
         "table": settings.id,
@@ -19,27 +19,27 @@ def furniture(hands: Hands) -> dict[str, Any]:
         "locale": settings.locale,
         "seats": settings.rules.rig.seats,
         "bets": [
-            [bet, game.bet_title(bet) if bet in game.bets else "Payout"] for bet in hands.bets
+            [bet, game.bet_title(bet) if bet in game.bets else "Payout"] for bet in mover.bets
         ],
         "progressive_stake": game.progressive.stake if game.progressive else None,
         "has_sixth": game.deal.sixth_card is not None or game.dealer_cards > 5,
         "up_card": game.deal.up_card,
-        "machine": "Shuffler" if hands.table.equipment.shuffler else "Shoe",
+        "machine": "Shuffler" if mover.table.equipment.shuffler else "Shoe",
         "hand_names": HAND_NAMES,
         "staff": [{"id": m.person.id, "name": m.person.name, "pin": m.pin} for m in STAFF],
     }
 
 
-def picture(hands: Hands) -> dict[str, Any]:
-    table = hands.table
+def picture(mover: Mover) -> dict[str, Any]:
+    table = mover.table
     felt, shuffler = table.felt, table.equipment.shuffler
     return {
         "chips": {spot: felt.chips(spot) for spot in felt.spots_with_chips()},
         "cards": {spot: felt.cards(spot) for spot in felt.spots_with_cards()},
         "lit": sorted(table.equipment.lit),
-        "held": hands.cards.held,
-        "forced": hands.cards.forced,
+        "held": mover.cards.held,
+        "forced": mover.cards.forced,
         "offering": shuffler.offering if shuffler else None,
-        "plugs": hands.plugs,
+        "plugs": mover.plugs,
         "phase": table.terminal.state.phase,
     }

@@ -17,8 +17,8 @@ from upcard.display.template import display_toml
 from upcard.game.library import load_game
 from upcard_config.errors import UserError
 from upcard_sim.floor import Changes, RealFloor, real_floor
-from upcard_sim.play.hands import Hands
-from upcard_sim.play.moves import Asked
+from upcard_sim.play.mover import Mover
+from upcard_sim.play.moves import MoveRequest
 from upcard_sim.play.picture import furniture, picture
 from upcard_sim.runtime.processes import free_port
 from upcard_sim.table import Table
@@ -63,14 +63,14 @@ async def playroom(
         )
         display = load_display(path)
         app = build_site(display, floor.client("display"))
-        _FeltRoutes(Hands(floor, table), display).add_to(app)
+        _FeltRoutes(Mover(floor, table), display).add_to(app)
         async with serving(app, display.display):
             yield Playroom(floor, table, display)
 
 
 class _FeltRoutes:
-    def __init__(self, hands: Hands, display: DisplaySettings) -> None:
-        self._hands = hands
+    def __init__(self, mover: Mover, display: DisplaySettings) -> None:
+        self._mover = mover
         self._display = display
         self._open = True
 
@@ -90,16 +90,16 @@ class _FeltRoutes:
 
     async def _links(self, _request: web.Request) -> web.Response:
         """Without their origin, so that they work under whichever name the browser used."""
-        pages = {"dealer": self._hands.table.id, "pit": None}
+        pages = {"dealer": self._mover.table.id, "pit": None}
         links = {name: pairing_link(self._display, table) for name, table in pages.items()}
         return web.json_response(
             {name: link.removeprefix(self._display.url) for name, link in links.items()}
         )
 
     async def _move(self, request: web.Request) -> web.Response:
-        asked = await read_body(request, Asked)
+        asked = await read_body(request, MoveRequest)
         try:
-            await self._hands.make(asked.root)
+            await self._mover.make(asked.root)
         except UserError as error:
             raise Refusal(409, "cannot", str(error)) from None
         return web.json_response({"ok": True})
@@ -108,11 +108,11 @@ class _FeltRoutes:
         socket = web.WebSocketResponse(timeout=1, compress=False)
         await socket.prepare(request)
         clock = asyncio.get_running_loop().time
-        fixed = {"link": {"broker": True}, "furniture": furniture(self._hands)}
+        fixed = {"link": {"broker": True}, "furniture": furniture(self._mover)}
         sent, sent_at = None, 0.0
         with contextlib.suppress(ConnectionError):
             while self._open and not socket.closed:
-                now = fixed | {"felt": picture(self._hands)}
+                now = fixed | {"felt": picture(self._mover)}
                 if now != sent or clock() - sent_at > BEAT_S:
                     await socket.send_json([{"kind": k, "id": "", "body": now[k]} for k in now])
                     sent, sent_at = now, clock()

@@ -15,7 +15,7 @@ from upcard_drivers.barcode.codes import BarcodeSettings
 from upcard_drivers.device import DeviceSettings
 from upcard_drivers.links import SerialSettings
 from upcard_drivers.maps.files import suit_rank_codes
-from upcard_drivers.modbus.settings import KEYS, ModbusSettings, Terminal
+from upcard_drivers.modbus.settings import KEYS, ModbusSettings, ScrewTerminal
 from upcard_drivers.rfid.feig.settings import FeigSettings
 from upcard_sim.devices.base import Device, UsbModel
 from upcard_sim.devices.beetek import Shoe
@@ -27,8 +27,8 @@ from upcard_sim.devices.shuffler import Shuffler
 from upcard_sim.devices.text_scanners import KeyboardScanner, SerialScanner
 from upcard_sim.rig.card_sources import CardSource, ShufflerSource
 from upcard_sim.rig.console import Console, Scanner
-from upcard_sim.rig.tags import Tags
-from upcard_sim.wire.cable import CLEAN, SLOW, Bench, Cable
+from upcard_sim.rig.tags import TaggedPieces
+from upcard_sim.wire.cable import CLEAN, SLOW, Cable, DeviceBench
 from upcard_sim.world.felt import Felt
 from upcard_sim.world.pace import SHUFFLE_MS, Pace
 
@@ -39,7 +39,9 @@ class Equipment:
     `lit` is the lamps that are on now, and `on_lamp` hears of each change.
     """
 
-    def __init__(self, bench: Bench, pace: Pace, *, seed: str, first_shuffle: int = 1) -> None:
+    def __init__(
+        self, bench: DeviceBench, pace: Pace, *, seed: str, first_shuffle: int = 1
+    ) -> None:
         self.felt = Felt()
         self.pace = pace
         self.console = Console(pace)
@@ -52,7 +54,7 @@ class Equipment:
         self._bench = bench
         self._seed = seed
         self._first_shuffle = first_shuffle
-        self._tags = Tags(self.felt)
+        self._tags = TaggedPieces(self.felt)
 
     async def attach(self, table: TableSettings) -> dict[str, dict[str, Any]]:
         """Returns the keys that each `[devices.NAME]` section needs to reach its device."""
@@ -121,8 +123,8 @@ class Equipment:
         return self.shuffler
 
     def _new_bus(self, settings: ModbusSettings) -> ModbusBus:
-        inputs = {name: Terminal.parse(at) for name, at in settings.inputs.items()}
-        lamps = {tuple(Terminal.parse(at)): name for name, at in settings.lamps.items()}
+        inputs = {name: ScrewTerminal.parse(at) for name, at in settings.inputs.items()}
+        lamps = {tuple(ScrewTerminal.parse(at)): name for name, at in settings.lamps.items()}
         wired = [*inputs.values(), *lamps]
         channels = -(-max(channel for _, channel in wired) // 8) * 8
         bus = ModbusBus(sorted({unit for unit, _ in wired}), channels=channels)

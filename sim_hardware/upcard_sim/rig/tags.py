@@ -17,7 +17,7 @@ def chip_bank() -> dict[str, int]:
     return {f"E000C0{number:010X}": cents for number, cents in enumerate(values, 1)}
 
 
-class Tags:
+class TaggedPieces:
     def __init__(self, felt: Felt) -> None:
         self._felt = felt
         self._antennas: dict[str, tuple[Reader, int]] = {}

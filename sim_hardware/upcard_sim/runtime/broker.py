@@ -13,13 +13,13 @@ from typing import Literal
 from upcard_config.errors import UserError
 from upcard_sim.runtime.processes import Child, ChildFailed, free_port, is_listening
 
-Kind = Literal["mosquitto", "amqtt"]
+BrokerProgram = Literal["mosquitto", "amqtt"]
 
 HOST = "127.0.0.1"
 
 
 class Broker:
-    def __init__(self, child: Child, kind: Kind, port: int) -> None:
+    def __init__(self, child: Child, kind: BrokerProgram, port: int) -> None:
         self.host = HOST
         self.port = port
         self.kind = kind
@@ -49,7 +49,7 @@ def find_mosquitto() -> str | None:
 
 @contextlib.contextmanager
 def running_broker(
-    folder: Path, *, port: int | None = None, kind: Kind | None = None
+    folder: Path, *, port: int | None = None, kind: BrokerProgram | None = None
 ) -> Iterator[Broker]:
     """Open to any client on this machine. Its settings and its log go in `folder`."""
     kind = kind or ("mosquitto" if find_mosquitto() else "amqtt")

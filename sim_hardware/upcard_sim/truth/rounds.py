@@ -12,7 +12,7 @@ from upcard_sim.plans import RoundPlan
 from upcard_sim.truth import oracle
 from upcard_sim.world.felt import DEALER, seat_place
 from upcard_sim.world.mistakes import MISTAKES
-from upcard_sim.world.procedure import HAND, Move
+from upcard_sim.world.procedure import HAND, DealMove
 
 _ODDS = re.compile(r"([\d,]+) (to|for) ([\d,]+)")
 
@@ -37,7 +37,7 @@ class Round:
     presses: int = 0
     mistake_made: bool = False
 
-    moves_left: deque[Move] | None = field(default=None, repr=False)
+    moves_left: deque[DealMove] | None = field(default=None, repr=False)
     refused_chips: set[int] = field(default_factory=set)
     paid: set[int] = field(default_factory=set)
     # Seats with a prize, which is paid by slip and not in chips.

@@ -4,5 +4,5 @@
     settings = ModbusSettings(driver="modbus-io", **cable.settings, ...)
 
 `bench` is a `virtual.VirtualPorts`, which the driver is then built on, or a `real.RealBench`, which
-any process reaches through its own ports. `cable.Bench` is what the two have in common.
+any process reaches through its own ports. `cable.DeviceBench` is what the two have in common.
 """

@@ -175,7 +175,7 @@ class Cable:
         return [data[start : start + size] for start in range(0, len(data), size)]
 
 
-class Bench(Protocol):
+class DeviceBench(Protocol):
     """Somewhere to plug devices in. `bits` is the length of a byte: 11 with parity."""
 
     async def serial(self, name: str, device: Device, *, baud: int, bits: int = 10) -> Cable: ...

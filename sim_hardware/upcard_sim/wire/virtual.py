@@ -6,7 +6,7 @@ from upcard_sim.wire.cable import Cable, usb_settings
 
 
 class VirtualPorts:
-    """Both a `Bench` for devices and the `Ports` of their drivers."""
+    """Both a `DeviceBench` for devices and the `Ports` of their drivers."""
 
     def __init__(self) -> None:
         self._serial: dict[str, Cable] = {}

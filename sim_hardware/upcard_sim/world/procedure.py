@@ -11,7 +11,7 @@ HAND = 5
 
 
 @dataclass(frozen=True)
-class Move:
+class DealMove:
     """Take so many cards from the shuffler or shoe, and put them on a place.
 
     With `keep`, only the card at that position from the bottom goes there; the rest are discarded.
@@ -23,13 +23,13 @@ class Move:
     keep: int | None = None
 
 
-def route(game: Game, seats: Sequence[int]) -> list[Move]:
+def route(game: Game, seats: Sequence[int]) -> list[DealMove]:
     return _route(game, [*map(seat_place, sorted(seats)), DEALER])
 
 
 def mistaken_route(
     game: Game, seats: Sequence[int], mistake: str | None, seat: int, rng: random.Random
-) -> list[Move]:
+) -> list[DealMove]:
     """The route as it is really dealt. `seat` is the one that the mistake is made at."""
     places = [seat_place(number) for number in sorted(seats)]
     victim = seat_place(seat)
@@ -52,7 +52,7 @@ def mistaken_route(
     return _with_wrong_sixth(route(game, seats), mistake, rng)
 
 
-def positions(moves: Sequence[Move]) -> dict[str, list[int]]:
+def positions(moves: Sequence[DealMove]) -> dict[str, list[int]]:
     """Where in the deck each place's cards come from."""
     found: dict[str, list[int]] = {}
     top = 0
@@ -65,22 +65,26 @@ def positions(moves: Sequence[Move]) -> dict[str, list[int]]:
     return found
 
 
-def _route(game: Game, places: Sequence[str]) -> list[Move]:
+def _route(game: Game, places: Sequence[str]) -> list[DealMove]:
     sixth = game.deal.sixth_card
     if game.deal.method == "card-by-card":
-        passes = [Move(place, 1) for _ in range(HAND) for place in places]
-        return passes + [Move(DEALER, 1)] * (game.dealer_cards - HAND)
+        passes = [DealMove(place, 1) for _ in range(HAND) for place in places]
+        return passes + [DealMove(DEALER, 1)] * (game.dealer_cards - HAND)
     own = {
-        None: [Move(DEALER, HAND)],
-        "bottom-of-second": [Move(DEALER, HAND), Move(DEALER, HAND, keep=0)],
-        "top-of-second": [Move(DEALER, HAND), Move(DEALER, HAND, keep=HAND - 1)],
-        "single-card": [Move(DEALER, HAND), Move(DEALER, 1)],
-        "packet-of-six": [Move(DEALER, HAND + 1)],
+        None: [DealMove(DEALER, HAND)],
+        "bottom-of-second": [DealMove(DEALER, HAND), DealMove(DEALER, HAND, keep=0)],
+        "top-of-second": [DealMove(DEALER, HAND), DealMove(DEALER, HAND, keep=HAND - 1)],
+        "single-card": [DealMove(DEALER, HAND), DealMove(DEALER, 1)],
+        "packet-of-six": [DealMove(DEALER, HAND + 1)],
     }[sixth]
-    return [move for place in places for move in (own if place == DEALER else [Move(place, HAND)])]
+    return [
+        move for place in places for move in (own if place == DEALER else [DealMove(place, HAND)])
+    ]
 
 
-def _with_wrong_sixth(moves: list[Move], mistake: str | None, rng: random.Random) -> list[Move]:
+def _with_wrong_sixth(
+    moves: list[DealMove], mistake: str | None, rng: random.Random
+) -> list[DealMove]:
     *before, last = moves
     match mistake:
         case "top-card-as-sixth":
@@ -92,5 +96,5 @@ def _with_wrong_sixth(moves: list[Move], mistake: str | None, rng: random.Random
         case "no-sixth-card" if last.cards > HAND:
             return [*before, replace(last, cards=HAND)]
         case "no-sixth-card":
-            return [*before, Move(None, last.cards)]
+            return [*before, DealMove(None, last.cards)]
     return moves

@@ -21,7 +21,7 @@ from upcard_drivers.readings import (
     now_ms,
 )
 from upcard_drivers.shuffler.frames import Deframer, Frame
-from upcard_drivers.shuffler.messages import Kind
+from upcard_drivers.shuffler.messages import FrameKind
 from upcard_sim.devices.base import Device
 from upcard_sim.devices.shuffler import Shuffler
 from upcard_sim.wire.cable import CLEAN, LOSSY, Conditions
@@ -108,7 +108,7 @@ async def test_no_card_is_on_the_wire_while_it_is_inside():
             await asyncio.sleep(3)
         traffic.append([(f.kind, f.payload[4:]) for f in Deframer().feed(b"".join(sent))])
 
-    assert Kind.SHUFFLE_FINISHED in dict(traffic[0])
+    assert FrameKind.SHUFFLE_FINISHED in dict(traffic[0])
     assert traffic[0] == traffic[1]
 
 
@@ -265,15 +265,15 @@ class Scripted(Device):
 
     def receive(self, data):
         for status in Deframer().feed(data):
-            if status.kind == Kind.STATUS:
-                self.send(Frame(Kind.ACK, status.session, 0, b"\0").encode())
+            if status.kind == FrameKind.STATUS:
+                self.send(Frame(FrameKind.ACK, status.session, 0, b"\0").encode())
                 for sequence, (kind, payload) in enumerate(self.reports):
                     self.send(Frame(kind, status.session, sequence, payload).encode())
 
 
 @pytest.mark.parametrize(
     ("reports", "words"),
-    [([], "does not answer"), ([(Kind.IDENTITY, b"\x02")], "does not speak version 1")],
+    [([], "does not answer"), ([(FrameKind.IDENTITY, b"\x02")], "does not speak version 1")],
 )
 async def test_a_device_that_cannot_be_identified_never_comes_online(reports, words):
     async with plugged_in(shuffler=Scripted(*reports)) as (_, _, driver):
@@ -284,7 +284,11 @@ async def test_a_device_that_cannot_be_identified_never_comes_online(reports, wo
 
 
 async def test_a_new_kind_of_report_is_skipped_and_a_short_one_is_a_warning():
-    reports = [(Kind.IDENTITY, b"\x01\0\0\0"), (0xC0, b"new"), (Kind.PACKET_TAKEN, bytes(13))]
+    reports = [
+        (FrameKind.IDENTITY, b"\x01\0\0\0"),
+        (0xC0, b"new"),
+        (FrameKind.PACKET_TAKEN, bytes(13)),
+    ]
     async with plugged_in(shuffler=Scripted(*reports)) as (_, _, driver):
         assert "cannot be read" in (await driver.next(Alarm)).text
 

@@ -104,7 +104,7 @@ class FeigDriver(LinkDriver):
         reply = await self._ask(link, command, data)
         return reply is not None and reply.status == frames.OK
 
-    async def _ask(self, link: Link, command: int, data: bytes) -> frames.Reply | None:
+    async def _ask(self, link: Link, command: int, data: bytes) -> frames.ReaderReply | None:
         """Replies have no number. But each inventory follows an answered antenna selection, and
         a reader answers in order, so a late inventory is never taken for the next antenna's."""
         address, advanced = self._settings.address, self._settings.frame == "advanced"

@@ -22,7 +22,7 @@ _MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class ReaderReply:
     address: int
     command: int
     status: int
@@ -40,7 +40,7 @@ def request(address: int, command: int, data: bytes = b"", *, advanced: bool = F
     return head + body + crc(head + body)
 
 
-def tags_in(reply: Reply) -> list[str] | None:
+def tags_in(reply: ReaderReply) -> list[str] | None:
     """The UIDs in the reply to an inventory, or None if the reader could not take one."""
     if reply.status == NO_TAG and not reply.data:
         return []
@@ -68,7 +68,7 @@ class ReplyParser:
     def __len__(self) -> int:
         return len(self._buffer)
 
-    def feed(self, data: bytes) -> list[Reply]:
+    def feed(self, data: bytes) -> list[ReaderReply]:
         self._buffer += data
         replies = []
         start = 0
@@ -85,7 +85,7 @@ class ReplyParser:
         del self._buffer[:-LONGEST_FRAME]
         return replies
 
-    def _reply_at(self, start: int) -> tuple[Reply, int] | None:
+    def _reply_at(self, start: int) -> tuple[ReaderReply, int] | None:
         buffer = self._buffer
         advanced = buffer[start] == _ADVANCED
         body = start + (3 if advanced else 1)
@@ -97,4 +97,4 @@ class ReplyParser:
         if crc(buffer[start : end - 2]) != buffer[end - 2 : end]:
             return None
         address, command, status = buffer[body : body + 3]
-        return Reply(address, command, status, bytes(buffer[body + 3 : end - 2])), end
+        return ReaderReply(address, command, status, bytes(buffer[body + 3 : end - 2])), end

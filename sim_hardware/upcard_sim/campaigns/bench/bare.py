@@ -1,4 +1,4 @@
-"""The floor: the least that any controller on these libraries must do, with no game in it.
+"""The baseline: the least that any controller on these libraries must do, with no game in it.
 
 A line on a serial port becomes a pydantic model, is committed to SQLite off the loop, and is then
 published. It shares no code with the product.
@@ -18,7 +18,7 @@ TOPIC = "bare/state"
 PAYLOAD_BYTES = 300
 
 
-class Reading(BaseModel):
+class Sample(BaseModel):
     number: int
 
 
@@ -41,7 +41,7 @@ async def serve(port: str, database: str, mqtt_port: int, commit_delay_s: float)
     async with aiomqtt.Client("127.0.0.1", mqtt_port, socket_options=[no_delay]) as broker:
         await broker.publish(TOPIC, b"ready", qos=1, retain=True)
         async for line in lines:
-            body = Reading.model_validate_json(line).model_dump_json()
+            body = Sample.model_validate_json(line).model_dump_json()
             await loop.run_in_executor(None, commit, body)
             await broker.publish(TOPIC, body.ljust(PAYLOAD_BYTES), qos=1)
 

@@ -11,7 +11,7 @@ from upcard_config.errors import UserError
 from upcard_sim.runtime.broker import find_mosquitto
 from upcard_sim.runtime.services import ProcessService, Service
 
-Figures = dict[str, float]
+Measurements = dict[str, float]
 
 
 @contextlib.contextmanager

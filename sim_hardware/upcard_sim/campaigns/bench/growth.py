@@ -14,7 +14,13 @@ from upcard.round.evolve import load_event
 from upcard.table.batch import CHECKPOINT_ROUNDS
 from upcard_config.errors import UserError
 from upcard_sim.campaigns.bench import long_journal
-from upcard_sim.campaigns.bench.gauges import Figures, need_mosquitto, peak_rss_mib, pid_of, scratch
+from upcard_sim.campaigns.bench.gauges import (
+    Measurements,
+    need_mosquitto,
+    peak_rss_mib,
+    pid_of,
+    scratch,
+)
 from upcard_sim.floor import real_floor
 from upcard_sim.table import Table
 from upcard_sim.virtual_time import run_virtual
@@ -33,7 +39,7 @@ class _Journal:
     recalls_ms: list[float] = field(default_factory=list)
 
 
-def measure(seconds: float, *, rounds: int = ROUNDS) -> Figures:
+def measure(seconds: float, *, rounds: int = ROUNDS) -> Measurements:
     need_mosquitto()
     with scratch() as folder:
         if shutil.disk_usage(folder).free < (needed := rounds * _ROOM_PER_ROUND):
@@ -60,7 +66,9 @@ def measure(seconds: float, *, rounds: int = ROUNDS) -> Figures:
     }
 
 
-def _written(recording: long_journal.Recording, folder: Path, table: str, least: int) -> _Journal:
+def _written(
+    recording: long_journal.PlayedStretch, folder: Path, table: str, least: int
+) -> _Journal:
     """It ends one round short of a checkpoint, where a restart has the most to replay."""
     rounds = (max(least // CHECKPOINT_ROUNDS, 2) + 1) * CHECKPOINT_ROUNDS - 1
     journal = _Journal(rounds, folder / f"{table}.journal.sqlite")

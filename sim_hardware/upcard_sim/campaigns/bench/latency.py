@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from upcard_drivers.links.timers import run_precisely
 from upcard_sim.campaigns.bench.gauges import (
-    Figures,
+    Measurements,
     need_mosquitto,
     peak_rss_mib,
     percentile,
@@ -41,12 +41,12 @@ class _Run(NamedTuple):
         return list(itertools.chain(*self.watch.samples_ms.values()))
 
 
-def measure(seconds: float) -> Figures:
+def measure(seconds: float) -> Measurements:
     need_mosquitto()
     with scratch() as folder:
         run = run_precisely(_play(folder / "fast", seconds * (1 - SLOW_SHARE), 0.0))
         slow = run_precisely(_play(folder / "slow", seconds * SLOW_SHARE, SLOW_COMMIT_S))
-    figures: Figures = {"samples": len(run.all_ms)}
+    figures: Measurements = {"samples": len(run.all_ms)}
     for rank in (50, 99):
         table_ms, bare_ms = percentile(run.all_ms, rank), percentile(run.watch.bare_ms, rank)
         figures[f"p{rank}_ms"], figures[f"floor_p{rank}_ms"] = table_ms, bare_ms

@@ -25,14 +25,14 @@ SEATS = range(1, 8)
 
 
 @dataclass(frozen=True)
-class Recording:
+class PlayedStretch:
     """`opening` has the table's start and two checkpoints. `stretch` is what lies between them."""
 
     opening: list[Record]
     stretch: list[Record]
 
 
-async def record(folder: Path) -> Recording:
+async def record(folder: Path) -> PlayedStretch:
     """Seven seats, each with every bet, amid the sleeves and restacked chips of a real table."""
     async with virtual_floor(folder, keep_log=False) as floor:
         await floor.add_pool()
@@ -48,10 +48,10 @@ async def record(folder: Path) -> Recording:
     with JournalReader(table.settings.journal_path) as journal:
         first, second = journal.records(kinds=[CHECKPOINT])
         stretch = list(journal.records(first.seq + 1, second.seq - 1))
-        return Recording(list(journal.records(last=second.seq)), stretch)
+        return PlayedStretch(list(journal.records(last=second.seq)), stretch)
 
 
-def write(recording: Recording, path: Path, table: str, rounds: int) -> None:
+def write(recording: PlayedStretch, path: Path, table: str, rounds: int) -> None:
     with Journal.open(path, table, durable=False) as journal:
         journal.append([NewRecord(r.at_ms, r.round, r.kind, r.body) for r in recording.opening])
         for entries in _repeats(recording):
@@ -61,7 +61,7 @@ def write(recording: Recording, path: Path, table: str, rounds: int) -> None:
             journal.append(entries)
 
 
-def _repeats(recording: Recording) -> Iterator[list[NewRecord]]:
+def _repeats(recording: PlayedStretch) -> Iterator[list[NewRecord]]:
     stretch, last = recording.stretch, recording.opening[-1]
     events = [load_event(each.kind, each.body) for each in stretch]
     before = load_event(last.kind, last.body).apply(State())

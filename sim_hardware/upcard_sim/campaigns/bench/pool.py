@@ -20,7 +20,7 @@ from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.settings.file import PoolSettings, load_pool
 from upcard.pool.settings.template import pool_toml
 from upcard_config.errors import UserError
-from upcard_sim.campaigns.bench.gauges import Figures, need_mosquitto, percentile, scratch
+from upcard_sim.campaigns.bench.gauges import Measurements, need_mosquitto, percentile, scratch
 from upcard_sim.campaigns.bench.light_client import LightClient
 from upcard_sim.runtime.broker import running_broker
 from upcard_sim.runtime.processes import start_upcard
@@ -31,7 +31,7 @@ RESEND_S = 1.5
 # Bounds the whole run, beyond the time that it measures.
 PATIENCE_S = 120
 
-Key = tuple[str, str]
+RequestKey = tuple[str, str]
 
 
 class _Table:
@@ -49,7 +49,7 @@ class _Table:
         terms = pool.terms.paytable
         await self._ask(Join(name=self.name, simulated=True, currency=pool.currency, terms=terms))
 
-    async def contribute(self) -> Key:
+    async def contribute(self) -> RequestKey:
         wager = Contribute(round=self._requests, bets=3, stake=self._settings.terms.stake)
         return self.name, await self._ask(wager)
 
@@ -79,13 +79,13 @@ class _Table:
 class _Run:
     """`shown` has the ledger entry of each meter that the sign received, and when it did."""
 
-    sent_s: dict[Key, float]
+    sent_s: dict[RequestKey, float]
     shown: list[tuple[int, float]]
-    rushed: list[Key]
+    rushed: list[RequestKey]
     rush_s: float = 0.0
 
 
-def measure(seconds: float, *, tables: int = TABLES) -> Figures:
+def measure(seconds: float, *, tables: int = TABLES) -> Measurements:
     need_mosquitto()
     _allow_open_files(tables + 100)
     with scratch() as folder:
@@ -146,7 +146,7 @@ async def _in_a_rush(tables: list[_Table], seconds: float, run: _Run) -> None:
     run.rush_s = time.perf_counter() - start_s
 
 
-def _figures(run: _Run, ledger_path: Path) -> Figures:
+def _figures(run: _Run, ledger_path: Path) -> Measurements:
     with LedgerReader(ledger_path) as ledger:
         joined = len(ledger.state().admitted)
         entries = {

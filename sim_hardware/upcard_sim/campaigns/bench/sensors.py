@@ -11,7 +11,7 @@ from upcard_drivers.links.timers import run_precisely
 from upcard_drivers.modbus.settings import ModbusSettings
 from upcard_drivers.modbus.unit import units_of
 from upcard_sim.campaigns.bench.gauges import (
-    Figures,
+    Measurements,
     cpu_s,
     need_mosquitto,
     percentile,
@@ -28,7 +28,7 @@ SHIPPED_BAUD = 115_200
 FACTORY_BAUD = 9600
 
 
-def measure(seconds: float) -> Figures:
+def measure(seconds: float) -> Measurements:
     need_mosquitto()
     with scratch() as folder:
         fast = run_precisely(_cycle(folder / "fast", SHIPPED_BAUD, seconds * 0.1))
@@ -37,7 +37,7 @@ def measure(seconds: float) -> Figures:
     return fast | {f"{key}_{FACTORY_BAUD}": value for key, value in slow.items()} | shipped
 
 
-async def _cycle(folder: Path, baud: int, seconds: float) -> Figures:
+async def _cycle(folder: Path, baud: int, seconds: float) -> Measurements:
     """With no rest between cycles. The wire's time includes the silence before each request."""
     async with timed_floor(folder) as floor:
         table = await floor.add_table(settings={"devices": {"spots": {"baud": baud, "poll_ms": 0}}})
@@ -66,7 +66,7 @@ async def _cycle(folder: Path, baud: int, seconds: float) -> Figures:
     }
 
 
-async def _as_shipped(folder: Path, seconds: float) -> Figures:
+async def _as_shipped(folder: Path, seconds: float) -> Measurements:
     async with timed_floor(folder) as floor:
         table = await floor.add_table()
         lamps_ms = await _time_lamps(table, seconds * 0.7)

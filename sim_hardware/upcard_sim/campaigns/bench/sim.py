@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from upcard_config.errors import UserError
-from upcard_drivers.modbus.settings import Terminal
-from upcard_sim.campaigns.bench.gauges import Figures, scratch
+from upcard_drivers.modbus.settings import ScrewTerminal
+from upcard_sim.campaigns.bench.gauges import Measurements, scratch
 from upcard_sim.devices.modbus import ModbusBus
 from upcard_sim.floor import virtual_floor
 from upcard_sim.rig.shipped import rig_sections
@@ -19,7 +19,7 @@ GAME = "four-card-poker"
 _CHANNELS_OF_A_SEAT = 8
 
 
-def measure(seconds: float) -> Figures:
+def measure(seconds: float) -> Measurements:
     with scratch() as folder:
         one = run_virtual(_play(folder / "one", seconds * 0.7, _on_one_unit()))
         seven = run_virtual(_play(folder / "seven", seconds * 0.3, {}))
@@ -32,7 +32,7 @@ def _on_one_unit() -> dict[str, Any]:
     shipped = sections["devices"]["spots"]
 
     def moved(wire: str) -> str:
-        unit, channel = Terminal.parse(wire)
+        unit, channel = ScrewTerminal.parse(wire)
         return f"1:{(unit - 1) * _CHANNELS_OF_A_SEAT + channel}"
 
     return {
@@ -41,7 +41,7 @@ def _on_one_unit() -> dict[str, Any]:
     }
 
 
-async def _play(folder: Path, seconds: float, wiring: dict[str, Any]) -> Figures:
+async def _play(folder: Path, seconds: float, wiring: dict[str, Any]) -> Measurements:
     async with virtual_floor(folder, keep_log=False) as floor:
         table = await floor.add_table(game=GAME, pace=PACE, settings={"devices": {"spots": wiring}})
         bus = table.equipment.cables["spots"].device

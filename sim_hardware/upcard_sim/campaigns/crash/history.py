@@ -12,17 +12,17 @@ from upcard.round.state import State
 E = TypeVar("E", bound=Event)
 
 
-class Moment(NamedTuple):
+class ReplayStep(NamedTuple):
     at_ms: int
     event: Event
     state: State
 
 
-class History:
+class TableHistory:
     """Raises ChainBroken. `anchors` has the salted head at each record's number."""
 
     def __init__(self, path: Path) -> None:
-        self.moments: list[Moment] = []
+        self.steps: list[ReplayStep] = []
         self.anchors: dict[int, str | None] = {}
         self.state = State()
         with JournalReader(path) as journal:
@@ -30,8 +30,8 @@ class History:
             for record in journal.checked():
                 event = load_event(record.kind, record.body)
                 self.state = evolve(self.state, event)
-                self.moments.append(Moment(record.at_ms, event, self.state))
+                self.steps.append(ReplayStep(record.at_ms, event, self.state))
                 self.anchors[record.seq] = journal.anchor_at(record.seq)
 
     def events(self, kind: type[E]) -> Iterator[E]:
-        return (moment.event for moment in self.moments if isinstance(moment.event, kind))
+        return (step.event for step in self.steps if isinstance(step.event, kind))

@@ -7,7 +7,7 @@ from upcard.contract.pool import Anchor, Answer, Award, Contribute, Join, Meter,
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.round.events.play import RoundClosed
 from upcard.round.events.progressive import Answered, PrizePaid, Requested
-from upcard_sim.campaigns.crash.history import History
+from upcard_sim.campaigns.crash.history import TableHistory
 from upcard_sim.campaigns.crash.witness import Witness
 from upcard_sim.floor import POOL_ID
 
@@ -19,7 +19,7 @@ def lost_meters(ledger: LedgerReader, witness: Witness) -> Iterator[str]:
             yield f"the meter showed {meter.cents} cents at entry {meter.seq}; the ledger does not."
 
 
-def lost_answers(history: History, ledger: LedgerReader, witness: Witness) -> Iterator[str]:
+def lost_answers(history: TableHistory, ledger: LedgerReader, witness: Witness) -> Iterator[str]:
     """A join that changes nothing is not recorded, and neither is "not-joined"."""
     asked = witness.heard(topics.pool_request(POOL_ID, history.table), Request)
     joins = {request.id for request in asked if isinstance(request.body, Join)}
@@ -30,7 +30,7 @@ def lost_answers(history: History, ledger: LedgerReader, witness: Witness) -> It
             yield f"request {answer.id} was answered, and that answer is not in the ledger."
 
 
-def disagreements(history: History, ledger: LedgerReader, _: Witness) -> Iterator[str]:
+def disagreements(history: TableHistory, ledger: LedgerReader, _: Witness) -> Iterator[str]:
     served = [e for e in ledger.requests(history.table) if not isinstance(e.request.body, Anchor)]
     if [each.request for each in history.events(Requested)] != [each.request for each in served]:
         yield "the journal's requests are not the ledger's."
@@ -56,8 +56,8 @@ def disagreements(history: History, ledger: LedgerReader, _: Witness) -> Iterato
         yield f"it paid {paid} cents from the meter, and the pool awarded {awarded}."
 
 
-def _progressive_bets(history: History) -> list[tuple[int, int]]:
-    closes = (moment.state for moment in history.moments if isinstance(moment.event, RoundClosed))
+def _progressive_bets(history: TableHistory) -> list[tuple[int, int]]:
+    closes = (step.state for step in history.steps if isinstance(step.event, RoundClosed))
     rounds = (state.previous.round for state in closes if state.previous)
     return [
         (r.number, r.progressive_bets) for r in rounds if r.progressive_bets and r.refunds is None

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from upcard.contract import topics
 from upcard.contract.base import Status
-from upcard_sim.campaigns.crash.history import History
-from upcard_sim.campaigns.crash.verdict import Verdict, judge
+from upcard_sim.campaigns.crash.history import TableHistory
+from upcard_sim.campaigns.crash.report import CrashReport, judge
 from upcard_sim.campaigns.crash.witness import Witness
 from upcard_sim.floor import PATIENCE_S, POOL_ID, RealFloor, real_floor
 from upcard_sim.people.terminal import Stuck
@@ -69,11 +69,11 @@ class CrashRun:
         for service in floor.services:
             await service.kill()
 
-    def verdict(self) -> Verdict:
+    def report(self) -> CrashReport:
         journals = [table.settings.journal_path for table in self._floor.tables.values()]
-        verdict = judge(journals, self._floor.pool_settings.ledger_path, self.witness)
-        verdict.violations += self.violations
-        return verdict
+        report = judge(journals, self._floor.pool_settings.ledger_path, self.witness)
+        report.violations += self.violations
+        return report
 
     def _victims(self) -> list[_Victim]:
         tables = self._floor.tables
@@ -143,7 +143,9 @@ async def _settle_up(table: Table) -> None:
     """Whatever is still unpaid or unanswered when patience runs out, the checks will name."""
     with contextlib.suppress(TimeoutError, Stuck):
         async with asyncio.timeout(PATIENCE_S):
-            while (state := History(table.settings.journal_path).state).requests or state.prizes:
+            while (
+                state := TableHistory(table.settings.journal_path).state
+            ).requests or state.prizes:
                 await table.supervisor.attend_prize()
                 await asyncio.sleep(0.5)
 

@@ -15,7 +15,7 @@ from upcard.round.events.table import Deviated, Ruled, Started
 from upcard.round.state import State
 from upcard.table.views.rounds import current_round
 from upcard.table.views.steps import next_step
-from upcard_sim.campaigns.crash.history import History
+from upcard_sim.campaigns.crash.history import TableHistory
 from upcard_sim.campaigns.crash.witness import Witness
 from upcard_sim.floor import POOL_ID
 
@@ -23,10 +23,10 @@ from upcard_sim.floor import POOL_ID
 _ROUNDING_MS = 3
 
 
-def lost_states(history: History, witness: Witness) -> Iterator[str]:
+def lost_states(history: TableHistory, witness: Witness) -> Iterator[str]:
     """Each boot's states must be ones that its records lead to, and in that order."""
     reached: defaultdict[str, list[object]] = defaultdict(list)
-    for _, _, state in history.moments:
+    for _, _, state in history.steps:
         reached[state.boot].append(_as_shown(state))
     places: defaultdict[str, int] = defaultdict(int)
     for shown in witness.heard(topics.dealer_state(history.table), DealerState):
@@ -53,7 +53,7 @@ def _as_shown(state: State) -> object:
     )
 
 
-def lost_replies(history: History, witness: Witness) -> Iterator[str]:
+def lost_replies(history: TableHistory, witness: Witness) -> Iterator[str]:
     """The simulated staff send only these four commands. All else is done on the keypad."""
     recorded = {
         *(("rule", each.hold, each.ruling) for each in history.events(Ruled)),
@@ -78,7 +78,7 @@ def _trace(action: do.Action) -> tuple[object, ...]:
     return ()
 
 
-def lost_requests(history: History, witness: Witness) -> Iterator[str]:
+def lost_requests(history: TableHistory, witness: Witness) -> Iterator[str]:
     recorded = {each.request.id: each.request for each in history.events(Requested)}
     for request in witness.heard(topics.pool_request(POOL_ID, history.table), Request):
         if isinstance(anchor := request.body, Anchor):
@@ -88,19 +88,19 @@ def lost_requests(history: History, witness: Witness) -> Iterator[str]:
             yield f"request {request.id} was sent to the pool, and is not on record."
 
 
-def unheld_restarts(history: History, _: Witness) -> Iterator[str]:
+def unheld_restarts(history: TableHistory, _: Witness) -> Iterator[str]:
     held = {each.deviation.about for each in history.events(Deviated)}
-    for _at_ms, event, state in history.moments:
+    for _at_ms, event, state in history.steps:
         if isinstance(event, Started) and state.round and event.boot not in held:
             yield f"round {state.number} went on after a restart with no hold."
 
 
-def cards_without_a_resume(history: History, witness: Witness) -> Iterator[str]:
+def cards_without_a_resume(history: TableHistory, witness: Witness) -> Iterator[str]:
     """A shuffler may be asked for cards only after a lock, and never during a restart's hold."""
-    times_ms = list(itertools.accumulate((moment.at_ms for moment in history.moments), max))
+    times_ms = list(itertools.accumulate((step.at_ms for step in history.steps), max))
     for at_ms in witness.releases_ms[history.table]:
         last = bisect.bisect_right(times_ms, at_ms + _ROUNDING_MS) - 1
-        state = history.moments[last].state
+        state = history.steps[last].state
         if state.round is None or any(hold.code == "restart" for hold in state.holds):
             yield f"cards were released in round {state.number} with no lock or no resume."
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from upcard_sim.campaigns.scenario.file import Fault
+from upcard_sim.campaigns.scenario.file import PlannedFault
 from upcard_sim.floor import Floor
 from upcard_sim.table import Table
 
@@ -10,7 +10,7 @@ from upcard_sim.table import Table
 class Strike:
     """Waits for the round to be in the fault's phase."""
 
-    def __init__(self, fault: Fault, floor: Floor, table: Table) -> None:
+    def __init__(self, fault: PlannedFault, floor: Floor, table: Table) -> None:
         self._struck = False
         self._task = floor.spawn(self._strike(fault, floor, table))
 
@@ -21,7 +21,7 @@ class Strike:
         await asyncio.wait([self._task])
         return self._struck
 
-    async def _strike(self, fault: Fault, floor: Floor, table: Table) -> None:
+    async def _strike(self, fault: PlannedFault, floor: Floor, table: Table) -> None:
         await table.terminal.until(lambda state: state.phase == fault.during, fault.during)
         self._struck = True
         await _break(fault, floor, table)
@@ -29,7 +29,7 @@ class Strike:
         await _mend(fault, floor, table)
 
 
-async def _break(fault: Fault, floor: Floor, table: Table) -> None:
+async def _break(fault: PlannedFault, floor: Floor, table: Table) -> None:
     shuffler = table.equipment.shuffler
     match fault.what:
         case "unplug":
@@ -46,7 +46,7 @@ async def _break(fault: Fault, floor: Floor, table: Table) -> None:
             floor.broker.stop()
 
 
-async def _mend(fault: Fault, floor: Floor, table: Table) -> None:
+async def _mend(fault: PlannedFault, floor: Floor, table: Table) -> None:
     shuffler = table.equipment.shuffler
     match fault.what:
         case "unplug":

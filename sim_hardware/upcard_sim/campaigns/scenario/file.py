@@ -66,8 +66,8 @@ def _as_list(value: object) -> object:
     return value if isinstance(value, list) else [value]
 
 
-Hand = Annotated[str, AfterValidator(_hand)]
-Stake = Annotated[Money, Field(gt=0, le=100_000_000)]
+ForcedHand = Annotated[str, AfterValidator(_hand)]
+StakeCents = Annotated[Money, Field(gt=0, le=100_000_000)]
 Net = Annotated[int, BeforeValidator(_signed_money)]
 Code = Annotated[str, _one_of(CATALOGUE, "a deviation's code")]
 Check = Annotated[
@@ -83,21 +83,21 @@ SeatName = Annotated[str, _one_of([f"seat{number}" for number in SEATS], "a seat
 
 
 class Seat(Section):
-    ante: Stake | None = None
-    super_bonus: Stake | None = None
-    aces_up: Stake | None = None
-    bad_beat: Stake | None = None
-    queens_up: Stake | None = None
-    progressive: Stake | None = None
+    ante: StakeCents | None = None
+    super_bonus: StakeCents | None = None
+    aces_up: StakeCents | None = None
+    bad_beat: StakeCents | None = None
+    queens_up: StakeCents | None = None
+    progressive: StakeCents | None = None
     play: Annotated[int, BeforeValidator(_play)] | None = None
-    hand: Hand = ""
+    hand: ForcedHand = ""
 
     @property
     def bets(self) -> dict[str, int]:
         return self.model_dump(exclude={"play", "hand"}, exclude_none=True)
 
 
-class Fault(Section):
+class PlannedFault(Section):
     """`seconds` is how long the thing stays down."""
 
     what: Literal["unplug", "jam", "open-lid", "kill-controller", "kill-pool", "stop-broker"]
@@ -135,7 +135,7 @@ class ScriptedRound(Section):
     seat5: Seat | None = None
     seat6: Seat | None = None
     seat7: Seat | None = None
-    dealer: Hand = ""
+    dealer: ForcedHand = ""
     deck: Annotated[str, AfterValidator(_cards)] = ""
     mistake: Annotated[str, _one_of(MISTAKES, "a mistake")] | None = None
     mistake_seat: int | None = Field(None, ge=1, le=7)
@@ -143,7 +143,7 @@ class ScriptedRound(Section):
     quick: bool = False
     ruling: Ruling | None = None
     reject_prizes: bool = False
-    faults: Annotated[tuple[Fault, ...], BeforeValidator(_as_list)] = ()
+    faults: Annotated[tuple[PlannedFault, ...], BeforeValidator(_as_list)] = ()
     expect: Expect = Expect()
 
     def seats(self) -> Iterator[tuple[int, Seat]]:

@@ -11,7 +11,7 @@ from upcard.journal.writer import Journal
 from upcard.pool.book.entries import Entry
 from upcard.pool.ledger.writer import Ledger
 from upcard.records.errors import StoreUnavailable
-from upcard_sim.campaigns.soak.report import Fault, Report
+from upcard_sim.campaigns.soak.report import Fault, SoakReport
 
 Process = Literal["controller", "pool"]
 Trouble = Literal["crash-before", "crash-after", "fail", "fail-but-land"]
@@ -43,7 +43,7 @@ class Gremlin:
     is to be picked, and the one commit that pays a prize is not lost among them.
     """
 
-    def __init__(self, rng: random.Random, report: Report) -> None:
+    def __init__(self, rng: random.Random, report: SoakReport) -> None:
         self.strength = 0.0
         self._rng, self._report = rng, report
         self._seen: Counter[str] = Counter()

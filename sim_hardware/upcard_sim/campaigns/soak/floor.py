@@ -13,8 +13,8 @@ from upcard.table.settings.file import TableSettings
 from upcard.table.surroundings import Surroundings
 from upcard_sim.campaigns.soak.checkers.replay import Shadow
 from upcard_sim.campaigns.soak.disks import Disk, FaultyJournal, FaultyLedger, Gremlin, PowerCut
+from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.people import SoakTable
-from upcard_sim.campaigns.soak.witness import Witness
 from upcard_sim.floor import POOL_ID, VirtualFloor
 from upcard_sim.people.terminal import Terminal
 from upcard_sim.rig.equipment import Equipment
@@ -34,11 +34,11 @@ _LONGEST_BOOT_S = 4.0
 class SoakFloor(VirtualFloor):
     """The pool is on a PC of its own, whose clock is `pool_skew_ms` ahead of the tables'."""
 
-    def __init__(self, folder: Path, seed: int, witness: Witness, gremlin: Gremlin) -> None:
+    def __init__(self, folder: Path, seed: int, notebook: Notebook, gremlin: Gremlin) -> None:
         super().__init__(folder, seed, keep_log=False)
         self.pool_skew_ms = 0
         self.shadows: dict[str, Shadow] = {}
-        self._witness, self._gremlin = witness, gremlin
+        self._notebook, self._gremlin = notebook, gremlin
 
     async def build_table(self, game: str, rig: str, seats: int, *, one_unit: bool) -> SoakTable:
         """Not yet started. With `one_unit`, every spot is wired to one large I/O module."""
@@ -59,7 +59,7 @@ class SoakFloor(VirtualFloor):
         terminal = Terminal(name, self.client(f"{name}-terminal"), self.wall_ms, PATIENCE_S)
         table = SoakTable(settings, equipment, terminal, self._controller(settings), seed=seed)
         table.hire_staff()
-        self.tables[name], self.shadows[name] = table, Shadow(name, self._witness)
+        self.tables[name], self.shadows[name] = table, Shadow(name, self._notebook)
         self.services.append(table.controller)
         self.spawn(table.run())
         return table

@@ -5,7 +5,7 @@ import random
 from collections.abc import Sequence
 
 from upcard_drivers.mqtt.bus import Delivery
-from upcard_sim.campaigns.soak.report import Fault, Report
+from upcard_sim.campaigns.soak.report import Fault, SoakReport
 
 _CHANCE = 0.03
 # Longer than a table waits before it gives the pool up, and than many resends.
@@ -23,7 +23,7 @@ _ALL: tuple[Fault, ...] = (
 class Network:
     """A delay holds up all that follows on its topic. A reordered message is overtaken."""
 
-    def __init__(self, rng: random.Random, report: Report) -> None:
+    def __init__(self, rng: random.Random, report: SoakReport) -> None:
         self.strength = 0.0
         self._rng, self._report = rng, report
         self._now_s = asyncio.get_running_loop().time

@@ -31,11 +31,11 @@ Fault = Literal[
 Checker = Literal["settlement", "grades", "awards", "money", "secrecy", "replay", "liveness"]
 # `ruled` was held over innocent chips, and went by the ruling. `unseen` had a mistake that its rig
 # cannot be sure to see, and `blinded` one that was missed while a sensor was down.
-Outcome = Literal["settled", "void", "ruled", "unseen", "blinded"]
+RoundEnding = Literal["settled", "void", "ruled", "unseen", "blinded"]
 
 FAULTS: tuple[Fault, ...] = get_args(Fault)
 CHECKERS: tuple[Checker, ...] = get_args(Checker)
-OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+OUTCOMES: tuple[RoundEnding, ...] = get_args(RoundEnding)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,13 +50,13 @@ class Violation:
 
 
 @dataclass(slots=True)
-class Report:
+class SoakReport:
     """`crash_points` name each process, side of a commit and kind of record that a crash met.
 
     `digest` is of every record and message, so two runs that share it were the same run.
     """
 
-    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    outcomes: Counter[RoundEnding] = field(default_factory=Counter)
     faults: Counter[Fault] = field(default_factory=Counter)
     crash_points: set[str] = field(default_factory=set)
     violations: list[Violation] = field(default_factory=list)
@@ -72,8 +72,8 @@ class Report:
         return 1 - (self.outcomes["unseen"] + self.outcomes["blinded"]) / (self.rounds or 1)
 
 
-def combined(reports: Iterable[Report]) -> Report:
-    whole, digest = Report(), sha256()
+def combined(reports: Iterable[SoakReport]) -> SoakReport:
+    whole, digest = SoakReport(), sha256()
     for report in reports:
         whole.outcomes += report.outcomes
         whole.faults += report.faults

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from queue import Empty
 
-from upcard_sim.campaigns.soak.report import Report, combined
+from upcard_sim.campaigns.soak.report import SoakReport, combined
 from upcard_sim.campaigns.soak.shift import Shift, work
 from upcard_sim.virtual_time import run_virtual
 
@@ -23,7 +23,7 @@ def soak(
     jobs: int = 1,
     keep: Path | None = None,
     on_round: Callable[[], None] = lambda: None,
-) -> Report:
+) -> SoakReport:
     """With `keep`, each shift's settings, journals and ledger are left in a folder there."""
     jobs = min(jobs, len(shifts))
     with tempfile.TemporaryDirectory(prefix="upcard-soak-") as scratch:
@@ -43,7 +43,7 @@ def soak(
             return combined(pending.get())
 
 
-def _work(shift: Shift, root: Path, kept: bool, on_round: Callable[[], None]) -> Report:
+def _work(shift: Shift, root: Path, kept: bool, on_round: Callable[[], None]) -> SoakReport:
     folder = root / f"shift-{shift.number}"
     report = run_virtual(work(shift, folder, on_round))
     if not kept:
@@ -57,5 +57,5 @@ def _begin_worker(dealt: "multiprocessing.Queue[int]") -> None:
     _dealt.append(dealt)
 
 
-def _work_and_tell(shift: Shift, root: Path, kept: bool) -> Report:
+def _work_and_tell(shift: Shift, root: Path, kept: bool) -> SoakReport:
     return _work(shift, root, kept, lambda: _dealt[0].put(1))

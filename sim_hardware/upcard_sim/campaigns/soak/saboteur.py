@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 
 from upcard_sim.campaigns.soak.floor import SoakFloor
-from upcard_sim.campaigns.soak.report import Fault, Report
+from upcard_sim.campaigns.soak.report import Fault, SoakReport
 from upcard_sim.devices.beetek import Shoe
 from upcard_sim.runtime.services import Service
 from upcard_sim.table import Table
@@ -21,11 +21,11 @@ _LONGEST_JUMP_MS = 3 * 3_600_000
 # A shoe's lines have no checksum, so nothing could tell a flipped bit from another card.
 _SHOE_NOISE = Conditions(junk=0.2, losses=0.03)
 
-Strike = Callable[[], Awaitable[None]]
+Sabotage = Callable[[], Awaitable[None]]
 
 
 class Saboteur:
-    def __init__(self, floor: SoakFloor, rng: random.Random, report: Report) -> None:
+    def __init__(self, floor: SoakFloor, rng: random.Random, report: SoakReport) -> None:
         self._floor, self._rng, self._report = floor, rng, report
         self.noisy_until_s: defaultdict[str, float] = defaultdict(float)
         # By table, and under None for the floor's own faults.
@@ -57,10 +57,10 @@ class Saboteur:
         if table.equipment.shuffler:
             self._repeat(table.id, 6 * gap_s, lambda: self._power_cycle(table))
 
-    def _repeat(self, table: str | None, gap_s: float, *strikes: Strike) -> None:
+    def _repeat(self, table: str | None, gap_s: float, *strikes: Sabotage) -> None:
         self._tasks[table].append(self._floor.spawn(self._until(self._stop[table], gap_s, strikes)))
 
-    async def _until(self, stop: asyncio.Event, gap_s: float, strikes: Sequence[Strike]) -> None:
+    async def _until(self, stop: asyncio.Event, gap_s: float, strikes: Sequence[Sabotage]) -> None:
         while True:
             try:
                 await asyncio.wait_for(stop.wait(), self._rng.expovariate(1 / gap_s))

@@ -21,11 +21,11 @@ from upcard_sim.campaigns.soak.checkers.secrecy import Secrecy
 from upcard_sim.campaigns.soak.disks import Gremlin
 from upcard_sim.campaigns.soak.floor import SoakFloor
 from upcard_sim.campaigns.soak.network import Network
+from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.people import SoakTable, is_whole
 from upcard_sim.campaigns.soak.planning import bet_the_progressive, plan_round
-from upcard_sim.campaigns.soak.report import Outcome, Report
+from upcard_sim.campaigns.soak.report import RoundEnding, SoakReport
 from upcard_sim.campaigns.soak.saboteur import Saboteur
-from upcard_sim.campaigns.soak.witness import Witness
 from upcard_sim.floor import POOL_ID
 from upcard_sim.people.terminal import Stuck
 from upcard_sim.plans import RoundPlan
@@ -57,7 +57,9 @@ def shifts(seed: int, rounds: int) -> list[Shift]:
     ]
 
 
-async def work(shift: Shift, folder: Path, on_round: Callable[[], None] = lambda: None) -> Report:
+async def work(
+    shift: Shift, folder: Path, on_round: Callable[[], None] = lambda: None
+) -> SoakReport:
     return await Work(shift, folder, on_round).run()
 
 
@@ -66,20 +68,20 @@ class Work:
         self, shift: Shift, folder: Path, on_round: Callable[[], None] = lambda: None
     ) -> None:
         self._shift, self._on_round = shift, on_round
-        self._witness = Witness(shift.number)
-        self._report = report = self._witness.report
+        self._notebook = Notebook(shift.number)
+        self._report = report = self._notebook.report
         self.gremlin = Gremlin(self._random("disks"), report)
         self._network = Network(self._random("network"), report)
         seed = self._random("floor").getrandbits(48)
-        self.floor = SoakFloor(folder, seed, self._witness, self.gremlin)
+        self.floor = SoakFloor(folder, seed, self._notebook, self.gremlin)
         self._saboteur = Saboteur(self.floor, self._random("saboteur"), report)
         self.tables: dict[str, SoakTable] = {}
-        self._secrecy = Secrecy(self.tables, self._witness)
+        self._secrecy = Secrecy(self.tables, self._notebook)
         self._checkers: dict[str, RoundChecker] = {}
         self._takings: dict[str, Takings] = {}
         self._left = shift.rounds
 
-    async def run(self) -> Report:
+    async def run(self) -> SoakReport:
         try:
             with self._secrecy.reading_logs():
                 async with self.floor.running():
@@ -88,12 +90,12 @@ class Work:
                     await self._recover()
                     self._audit()
         except Stuck as stuck:
-            self._witness.complain("liveness", "the floor", str(stuck))
+            self._notebook.complain("liveness", "the floor", str(stuck))
         except Exception as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             where = f"{Path(frame.filename).name}:{frame.lineno}"
-            self._witness.complain("liveness", where, f"{type(error).__name__}: {error}")
-        return self._witness.sign_off()
+            self._notebook.complain("liveness", where, f"{type(error).__name__}: {error}")
+        return self._notebook.sign_off()
 
     async def make_trouble(self) -> None:
         """Shifts differ in which faults are common, so that one kind does not mask another."""
@@ -105,7 +107,7 @@ class Work:
         self.gremlin.strength = self._network.strength = 0
         await self._saboteur.stop()
 
-    async def play(self, table: SoakTable, plan: RoundPlan) -> Outcome:
+    async def play(self, table: SoakTable, plan: RoundPlan) -> RoundEnding:
         await table.supervisor.approve_old_prizes()
         began_s = asyncio.get_running_loop().time()
         round_ = await table.play(plan)
@@ -130,7 +132,7 @@ class Work:
             seats = 3 if rig == "rfid" else rng.choice((3, 4, 5, 7))
             game, one_unit = games[place % len(games)], rng.random() < 0.85
             self.tables[rig] = table = await floor.build_table(game, rig, seats, one_unit=one_unit)
-            self._checkers[rig] = RoundChecker(table, self._witness)
+            self._checkers[rig] = RoundChecker(table, self._notebook)
             self._takings[rig] = Takings(table)
             await table.controller.start()
         await asyncio.gather(*(table.open() for table in self.tables.values()))
@@ -139,7 +141,7 @@ class Work:
         self._secrecy.read(delivery)
         # An anchor is salted with a secret that no seed decides.
         if b'"anchor"' not in delivery.payload:
-            self._witness.note(delivery.payload)
+            self._notebook.note(delivery.payload)
 
     async def _deal(self, table: SoakTable) -> None:
         rng = self._random(f"plans/{table.id}")
@@ -174,7 +176,7 @@ class Work:
             if await self.play(table, plan) == "settled":
                 await table.supervisor.approve_old_prizes()
                 return
-        self._witness.complain("liveness", table.id, "it settles no round, after the faults")
+        self._notebook.complain("liveness", table.id, "it settles no round, after the faults")
 
     def _audit(self) -> None:
         floor = self.floor
@@ -183,11 +185,11 @@ class Work:
             floor.shadows[name].compare(state, "at the end")
             floor.shadows[name].check_file(table.settings.journal_path)
             if state.requests or state.prizes:
-                self._witness.complain("liveness", name, "a request or a prize is still open")
+                self._notebook.complain("liveness", name, "a request or a prize is still open")
         self._report.faults["jackpot"] = sum(len(each.winners) for each in self._takings.values())
         sign = floor.broker.retained.get(topics.meter(POOL_ID))
         meter = Meter.model_validate_json(sign) if sign else None
-        Books(floor.pool_settings, self._witness).check(list(self._takings.values()), meter)
+        Books(floor.pool_settings, self._notebook).check(list(self._takings.values()), meter)
 
 
 def _pool_terms(rng: random.Random) -> dict[str, object]:

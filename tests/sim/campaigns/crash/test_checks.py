@@ -13,7 +13,7 @@ from upcard.journal.reader import JournalReader
 from upcard.round.turn import Turn
 from upcard.table.devices import hardware
 from upcard_sim import plans
-from upcard_sim.campaigns.crash.verdict import judge
+from upcard_sim.campaigns.crash.report import judge
 from upcard_sim.campaigns.crash.witness import Witness
 from upcard_sim.floor import virtual_floor
 from upcard_sim.virtual_time import run_virtual
@@ -64,8 +64,8 @@ def run(tmp_path_factory):
 
 
 def violations(run, journal=None, ledger=None):
-    verdict = judge([journal or run.journal], ledger or run.ledger, run.witness)
-    return "\n".join(verdict.violations)
+    report = judge([journal or run.journal], ledger or run.ledger, run.witness)
+    return "\n".join(report.violations)
 
 
 def edited(run, folder, statement):
@@ -78,10 +78,10 @@ def edited(run, folder, statement):
 
 
 def test_a_run_that_lost_nothing_passes_and_says_what_was_checked(run):
-    verdict = judge([run.journal], run.ledger, run.witness)
+    report = judge([run.journal], run.ledger, run.witness)
 
-    assert verdict.violations == []
-    assert verdict.checked["jackpots"] == verdict.checked["restarts_in_a_round"] == 1
+    assert report.violations == []
+    assert report.checked["jackpots"] == report.checked["restarts_in_a_round"] == 1
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from upcard.round.steps import closing
-from upcard_sim.campaigns.soak.report import FAULTS, Report, combined
+from upcard_sim.campaigns.soak.report import FAULTS, SoakReport, combined
 from upcard_sim.campaigns.soak.run import soak
 from upcard_sim.campaigns.soak.shift import Shift, Work, shifts
 from upcard_sim.cli.main import main
@@ -17,7 +17,7 @@ from upcard_sim.plans import RoundPlan, seat
 
 
 def test_a_few_seeds_meet_every_kind_of_fault_and_break_no_promise():
-    report, unmet = Report(), FAULTS
+    report, unmet = SoakReport(), FAULTS
     # Any change to the controller changes what a seed meets, so a rare fault may take more seeds.
     for seed in range(1, 9):
         if seed <= 3 or unmet:

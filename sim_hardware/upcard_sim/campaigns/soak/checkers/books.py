@@ -11,15 +11,15 @@ from upcard.pool.settings.file import PoolSettings
 from upcard.records.errors import StoreRefused
 from upcard.round.events.progressive import PrizePaid, Requested
 from upcard.round.evolve import load_event
-from upcard_sim.campaigns.soak.report import Checker, Outcome
-from upcard_sim.campaigns.soak.witness import Witness
+from upcard_sim.campaigns.soak.notebook import Notebook
+from upcard_sim.campaigns.soak.report import Checker, RoundEnding
 from upcard_sim.table import Table
 from upcard_sim.truth.rounds import Round
 
 # The one alarm that honest tables can raise: a claim was rejected with a later one behind it.
 _EXPECTED_ALARM = "prize-undercut"
 
-Seat = tuple[int, int]
+RoundAndSeat = tuple[int, int]
 
 
 @dataclass
@@ -28,11 +28,11 @@ class Takings:
 
     table: Table
     wagered_cents: int = 0
-    winners: set[Seat] = field(default_factory=set)
+    winners: set[RoundAndSeat] = field(default_factory=set)
     fixed_cents: dict[int, int] = field(default_factory=dict)
     misled: set[int] = field(default_factory=set)
 
-    def add(self, round_: Round, outcome: Outcome) -> None:
+    def add(self, round_: Round, outcome: RoundEnding) -> None:
         number = round_.number or 0
         if round_.void:
             return
@@ -53,8 +53,8 @@ class Takings:
 class Books:
     """Read from the files, once the floor has come to rest."""
 
-    def __init__(self, pool: PoolSettings, witness: Witness) -> None:
-        self._pool, self._witness = pool, witness
+    def __init__(self, pool: PoolSettings, notebook: Notebook) -> None:
+        self._pool, self._notebook = pool, notebook
 
     def check(self, floor: list[Takings], sign: Meter | None) -> None:
         try:
@@ -63,7 +63,7 @@ class Books:
                 paid_cents = sum(self._check_table(ledger, takings) for takings in floor)
                 self._check_balances(ledger, floor, paid_cents, sign)
         except StoreRefused as error:
-            self._witness.complain("money", "the pool", str(error))
+            self._notebook.complain("money", "the pool", str(error))
 
     def _check_table(self, ledger: LedgerReader, takings: Takings) -> int:
         """Returns what the table says has been paid from the meter."""
@@ -84,14 +84,14 @@ class Books:
         name = takings.table.id
         times = Counter((prize.round, prize.seat) for prize in paid)
         at_table = {(each.round, each.seat): each.meter_cents for each in paid if each.meter_cents}
-        in_pool: dict[Seat, list[int]] = {}
+        in_pool: dict[RoundAndSeat, list[int]] = {}
         for prize in ledger.prizes():
             if prize.table == name and isinstance(prize.ruling, Award):
                 in_pool.setdefault((prize.ruling.round, prize.ruling.seat), []).append(prize.cents)
         for seat in sorted({*times, *in_pool, *takings.winners}):
             where = f"{name}, round {seat[0]}, seat {seat[1]}"
             if times[seat] > 1:
-                self._witness.complain("awards", where, f"its prize was paid {times[seat]} times")
+                self._notebook.complain("awards", where, f"its prize was paid {times[seat]} times")
             if seat[0] not in takings.misled:
                 won = seat in takings.winners
                 self._equal("awards", where, "paid from the meter", seat in at_table, won)
@@ -107,7 +107,7 @@ class Books:
         if served != made:
             odd = [each.id for each in (*made, *served) if made.count(each) != served.count(each)]
             what = f"requests were not each served once, in order: {', '.join(odd[:3])}"
-            self._witness.complain("money", name, what)
+            self._notebook.complain("money", name, what)
 
     def _check_fixed(self, takings: Takings, requests: list[Request]) -> int:
         told = [each.body for each in requests if isinstance(each.body, FixedPrizes)]
@@ -143,4 +143,4 @@ class Books:
 
     def _equal(self, checker: Checker, where: str, what: str, found: object, due: object) -> None:
         if found != due:
-            self._witness.complain(checker, where, f"{what}: {found}, where {due} is due")
+            self._notebook.complain(checker, where, f"{what}: {found}, where {due} is due")

@@ -9,7 +9,7 @@ from upcard.journal.records import CHECKPOINT, NewRecord
 from upcard.records.errors import StoreRefused
 from upcard.round.evolve import evolve, load_event
 from upcard.round.state import State
-from upcard_sim.campaigns.soak.witness import Witness
+from upcard_sim.campaigns.soak.notebook import Notebook
 
 
 class Shadow:
@@ -18,9 +18,9 @@ class Shadow:
     It takes nothing from a checkpoint, so it also checks the shortcut that a restart takes.
     """
 
-    def __init__(self, table: str, witness: Witness) -> None:
+    def __init__(self, table: str, notebook: Notebook) -> None:
         self.state = State()
-        self._table, self._witness = table, witness
+        self._table, self._notebook = table, notebook
         self._records = 0
         self._due = False
 
@@ -33,7 +33,7 @@ class Shadow:
         for entry in entries:
             # A start's record holds digests of files, and the staff file has random salts.
             body = "" if entry.kind == "started" else entry.body
-            self._witness.note(f"{entry.at_ms} {entry.kind} {body}".encode())
+            self._notebook.note(f"{entry.at_ms} {entry.kind} {body}".encode())
             replayed = evolve(self.state, load_event(entry.kind, entry.body))
             if entry.kind == CHECKPOINT:
                 self.compare(replayed, "in a checkpoint")
@@ -58,4 +58,4 @@ class Shadow:
             self._complain(f"{self._records} records were committed, and the journal has {stored}")
 
     def _complain(self, what: str) -> None:
-        self._witness.complain("replay", f"{self._table}, round {self.state.number}", what)
+        self._notebook.complain("replay", f"{self._table}, round {self.state.number}", what)

@@ -1,8 +1,8 @@
 """Each round settles as the felt says or is held, and no grade claims more than is true."""
 
 from upcard.table.settings.coverage import coverage
-from upcard_sim.campaigns.soak.report import Outcome
-from upcard_sim.campaigns.soak.witness import Witness
+from upcard_sim.campaigns.soak.notebook import Notebook
+from upcard_sim.campaigns.soak.report import RoundEnding
 from upcard_sim.rig.card_sources import DECK_FAULTS
 from upcard_sim.table import Table
 from upcard_sim.truth.rounds import Round
@@ -21,26 +21,26 @@ _NOT_BY_NAME = ("wrong-pay-order", "missing-super-bonus", *DECK_FAULTS)
 class RoundChecker:
     """What a rig can see is what `upcard check` promises of it."""
 
-    def __init__(self, table: Table, witness: Witness) -> None:
-        self._table, self._witness = table, witness
+    def __init__(self, table: Table, notebook: Notebook) -> None:
+        self._table, self._notebook = table, notebook
         self._promised = coverage(table.settings.rules)
         self._cleared: dict[str, None] = {}
         table.felt.watch(self._moved)
 
-    def judge(self, round_: Round, *, blinded: bool) -> Outcome:
+    def judge(self, round_: Round, *, blinded: bool) -> RoundEnding:
         """`blinded` says that the controller or a device was down, or a line was noisy."""
         mistake = round_.plan.mistake if round_.mistake_made else None
         where = f"{self._table.id}, round {round_.number}" + (f" ({mistake})" if mistake else "")
         for check in self._untrue_checks(round_, mistake):
             if round_.checks.get(check) == "verified":
-                self._witness.complain("grades", where, f"{check} is graded verified, untruly")
+                self._notebook.complain("grades", where, f"{check} is graded verified, untruly")
         self._cleared.clear()
 
         if mistake and self._promised[mistake] not in ("catches", "warns", "notes"):
             return "unseen"
         if round_.void:
             if not any(each.level == "hold" for each in round_.deviations):
-                self._witness.complain("settlement", where, "it was voided with no hold")
+                self._notebook.complain("settlement", where, "it was voided with no hold")
             return "void"
         differences = self._table.differences(round_)
         if differences and _ruled_on_innocent_chips(round_, mistake):
@@ -48,7 +48,7 @@ class RoundChecker:
         if differences and mistake and blinded and _admits_doubt(round_, mistake):
             return "blinded"
         if differences:
-            self._witness.complain("settlement", where, "; ".join(differences))
+            self._notebook.complain("settlement", where, "; ".join(differences))
         return "settled"
 
     def _moved(self, spot: str) -> None:

@@ -11,8 +11,8 @@ import structlog
 from structlog.typing import EventDict
 
 from upcard_drivers.mqtt.bus import Delivery
+from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.people import SoakTable
-from upcard_sim.campaigns.soak.witness import Witness
 from upcard_sim.truth import oracle
 from upcard_sim.truth.rounds import Round
 from upcard_sim.world.felt import DEALER
@@ -28,8 +28,8 @@ _WORTH_READING = re.compile(r"[2-9TJQKA][cdhs](?!\w)|lubs|iamonds|earts|pades|[^
 class Secrecy:
     """A card may be named only inside the view of a round, and only once the felt shows it."""
 
-    def __init__(self, tables: Mapping[str, SoakTable], witness: Witness) -> None:
-        self._tables, self._witness = tables, witness
+    def __init__(self, tables: Mapping[str, SoakTable], notebook: Notebook) -> None:
+        self._tables, self._notebook = tables, notebook
         self._public: dict[str, dict[int, set[str] | None]] = defaultdict(dict)
         self._inspected: dict[tuple[str, int, bool], dict[str, Any]] = {}
 
@@ -101,16 +101,18 @@ class Secrecy:
             leaked := set(_CARD.findall(json.dumps(view, ensure_ascii=False))) - public
         ):
             what = f"{topic} names {' '.join(sorted(leaked))}, which the felt hides"
-            self._witness.complain("secrecy", f"{table.id}, round {number}", what)
+            self._notebook.complain("secrecy", f"{table.id}, round {number}", what)
 
     def _require_reveal(self, table: SoakTable, topic: str, number: int) -> None:
         if number > (table.dealer.revealed or 0):
             what = f"{topic} gives a result before the reveal"
-            self._witness.complain("secrecy", f"{table.id}, round {number}", what)
+            self._notebook.complain("secrecy", f"{table.id}, round {number}", what)
 
     def _refuse_cards(self, where: str, text: str) -> None:
         if card := _CARD.search(text):
-            self._witness.complain("secrecy", where, f"{card[0]} is named outside any round's view")
+            self._notebook.complain(
+                "secrecy", where, f"{card[0]} is named outside any round's view"
+            )
 
 
 def _public_cards(table: SoakTable, round_: Round) -> set[str]:

@@ -2,15 +2,15 @@
 
 from hashlib import sha256
 
-from upcard_sim.campaigns.soak.report import Checker, Report, Violation
+from upcard_sim.campaigns.soak.report import Checker, SoakReport, Violation
 
 # One fault can break every round that follows it, and the first few say it all.
 MOST_FOR_A_CHECKER = 10
 
 
-class Witness:
+class Notebook:
     def __init__(self, shift: int) -> None:
-        self.report = Report()
+        self.report = SoakReport()
         self._shift = shift
         self._digest = sha256()
 
@@ -24,6 +24,6 @@ class Witness:
     def note(self, happened: bytes) -> None:
         self._digest.update(happened)
 
-    def sign_off(self) -> Report:
+    def sign_off(self) -> SoakReport:
         self.report.digest = self._digest.hexdigest()[:16]
         return self.report

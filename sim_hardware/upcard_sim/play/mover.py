@@ -6,7 +6,7 @@ from typing import assert_never
 from upcard_config.errors import UserError
 from upcard_sim.floor import Floor
 from upcard_sim.play import moves
-from upcard_sim.play.cards import Cards
+from upcard_sim.play.cards import CardMover
 from upcard_sim.table import Table
 from upcard_sim.world.felt import bet_spot, card_spot, seat_place
 from upcard_sim.world.staff import STAFF
@@ -15,10 +15,10 @@ _USUAL_SEATS = (2, 4, 6)
 _USUAL_ANTE_CENTS = 1000
 
 
-class Hands:
+class Mover:
     def __init__(self, floor: Floor, table: Table) -> None:
         self.table = table
-        self.cards = Cards(table)
+        self.cards = CardMover(table)
         self._floor = floor
         self._rules = table.settings.rules
         self._powered = {"controller": True, "broker": True}
@@ -45,13 +45,13 @@ class Hands:
                     self.table.felt.take_chips(self._chip_spot(move.spot))
                 case moves.Decide():
                     self._decide(move.seat, move.times)
-                case moves.Touch():
+                case moves.TouchCards():
                     await self.cards.touch(move.place)
                 case moves.KeepSixth():
                     await self.cards.keep_sixth(move.index)
-                case moves.Scan():
+                case moves.ScanCards():
                     await self.cards.scan(move.what)
-                case moves.Press():
+                case moves.PressKey():
                     _need_keys(await self.table.equipment.console.press(move.key))
                 case moves.ShowBadge():
                     await self._show_badge(move.staff)
