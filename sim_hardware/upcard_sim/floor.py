@@ -35,6 +35,7 @@ from upcard_sim.people.terminal import Terminal
 from upcard_sim.rig.equipment import Equipment
 from upcard_sim.rig.settings_files import merged, write_toml
 from upcard_sim.rig.shipped import install, rig_sections
+from upcard_sim.rig.staff import write_staff_file
 from upcard_sim.runtime.broker import Broker, BrokerProgram, running_broker
 from upcard_sim.runtime.memory_broker import MemoryBroker
 from upcard_sim.runtime.services import Job, ProcessService, Service, TaskService
@@ -43,7 +44,6 @@ from upcard_sim.wire.cable import DeviceBench
 from upcard_sim.wire.real import RealBench
 from upcard_sim.wire.virtual import VirtualPorts
 from upcard_sim.world.pace import Pace
-from upcard_sim.world.staff import write_staff_file
 
 POOL_ID = "floor"
 # Noon on 1 January 2026, UTC: when virtual time begins.

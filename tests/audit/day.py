@@ -24,8 +24,8 @@ from upcard.journal.records import NewRecord
 from upcard.staff.roster import add_person
 from upcard_sim.floor import virtual_floor
 from upcard_sim.plans import RoundPlan, seat
+from upcard_sim.rig.staff import Member
 from upcard_sim.virtual_time import run_virtual
-from upcard_sim.world.staff import Member
 
 PACE = 0.25
 # The clocks go forward in this night, so the gaming day of 7 March has 23 hours.

@@ -15,9 +15,9 @@ from upcard.display.server import serving
 from upcard.display.settings import load_display
 from upcard.display.site import build_site
 from upcard.display.template import display_toml
+from upcard_sim.rig.staff import write_staff_file
 from upcard_sim.runtime.memory_broker import MemoryBroker
 from upcard_sim.runtime.processes import free_port
-from upcard_sim.world.staff import write_staff_file
 
 BEAT_S = 0.1
 TOPICS = {

@@ -8,7 +8,7 @@ from tests.display.browsers import LANDSCAPE, PORTRAIT, enter_pin, expect_live, 
 from upcard.contract import topics, views
 from upcard.contract.base import Status
 from upcard.display import site
-from upcard_sim.world.staff import DEALER_1, SUPERVISOR_1
+from upcard_sim.rig.staff import DEALER_1, SUPERVISOR_1
 
 MARKUP = "<img src=x onerror=alert(1)>"
 STATUS = topics.table_status("table-1")

@@ -18,7 +18,7 @@ from tests.display.stage import in_thread
 from tests.support.brokers import need_mosquitto
 from upcard.display.pairing import pairing_link
 from upcard_sim.play.site import playroom
-from upcard_sim.world.staff import DEALER_1, MANAGER_1, SUPERVISOR_1
+from upcard_sim.rig.staff import DEALER_1, MANAGER_1, SUPERVISOR_1
 
 # A browser on a busy machine is a very slow dealer.
 UNHURRIED = dict.fromkeys(("press_ms", "landing_ms", "up_card_ms", "stall_ms"), 300_000)

@@ -16,7 +16,7 @@ from upcard.display import door, hub
 from upcard.display.pairing import CODE_LIFE_MS
 from upcard.display.passes import Passes
 from upcard.display.site import NOT_ADMITTED
-from upcard_sim.world.staff import DEALER_1, SUPERVISOR_1
+from upcard_sim.rig.staff import DEALER_1, SUPERVISOR_1
 
 pytestmark = pytest.mark.real_time
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.display import scenes
 from tests.display.browsers import enter_pin, pick_cards, scan_badge, spills, tap
 from upcard.contract import commands, views
-from upcard_sim.world.staff import SUPERVISOR_1
+from upcard_sim.rig.staff import SUPERVISOR_1
 
 MARKUP = "<b>Seen</b> & <script>alert(1)</script>"
 ROYAL = ("As", "Ks", "Qs", "Js", "Ts")

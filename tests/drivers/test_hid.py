@@ -8,11 +8,11 @@ import pytest
 from pydantic import ValidationError
 
 from tests.support.driving import over_every_link, running, settings_for
-from upcard_drivers.keypad.boot_keyboard import BootKeyboard
+from upcard_drivers.boot_keyboard import BootKeyboard
 from upcard_drivers.readings import CardDrawn, CardScanned, CodeScanned, KeyPressed, Online
 from upcard_sim.devices.keyboard import Keyboard
 from upcard_sim.devices.keypad import Keypad
-from upcard_sim.devices.scanner import HidPosScanner
+from upcard_sim.devices.scanners import HidPosScanner
 from upcard_sim.wire.cable import CLEAN
 from upcard_sim.wire.virtual import VirtualPorts
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.support.driving import settings_for
 from tests.support.project import DOCS
 from upcard_drivers.barcode.hid_pos import MAX_CODE_BYTES, PosReports
-from upcard_drivers.keypad.boot_keyboard import BootKeyboard
+from upcard_drivers.boot_keyboard import BootKeyboard
 from upcard_drivers.modbus.frames import READ_INPUTS, ExceptionReply, crc16, read_bits, write_coils
 from upcard_drivers.readings import (
     Alarm,
@@ -25,7 +25,7 @@ from upcard_drivers.shuffler import messages
 from upcard_drivers.shuffler.frames import MAX_ESCAPED_BYTES, Deframer, Frame
 from upcard_drivers.shuffler.messages import FrameKind
 from upcard_sim.devices.modbus import ModbusBus
-from upcard_sim.devices.scanner import HidPosScanner
+from upcard_sim.devices.scanners import HidPosScanner
 from upcard_sim.devices.shuffler import Shuffler
 
 hexed = bytes.fromhex

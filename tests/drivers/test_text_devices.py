@@ -16,7 +16,7 @@ from upcard_drivers.registry import settings_model
 from upcard_drivers.shoe.beetek import read_line
 from upcard_drivers.text_lines import GARBLED, LONGEST_LINE, LineSplitter
 from upcard_sim.devices.beetek import Shoe
-from upcard_sim.devices.text_scanners import KeyboardScanner, SerialScanner
+from upcard_sim.devices.scanners import KeyboardScanner, SerialScanner
 from upcard_sim.wire import cable as wire
 from upcard_sim.wire.virtual import VirtualPorts
 

@@ -18,7 +18,7 @@ from upcard.table.batch import CHECKPOINT_ROUNDS
 from upcard.table.controller import Controller
 from upcard.table.surroundings import Surroundings
 from upcard_config.errors import UserError
-from upcard_sim.world.staff import SUPERVISOR_1
+from upcard_sim.rig.staff import SUPERVISOR_1
 
 
 def committed(table):

@@ -13,8 +13,8 @@ from upcard_drivers.maps import files as maps
 from upcard_sim.devices.feig import Reader
 from upcard_sim.devices.keypad import Keypad
 from upcard_sim.devices.modbus import ModbusBus
+from upcard_sim.devices.scanners import SerialScanner
 from upcard_sim.devices.shuffler import Shuffler
-from upcard_sim.devices.text_scanners import SerialScanner
 from upcard_sim.wire.real import RealBench
 
 pytestmark = pytest.mark.real_time

@@ -2,8 +2,8 @@
 
 from upcard_drivers.barcode.codes import BarcodeSettings
 from upcard_drivers.barcode.serial import BarcodeLines
+from upcard_drivers.boot_keyboard import BootKeyboard
 from upcard_drivers.device import Abilities, Driver
-from upcard_drivers.keypad.boot_keyboard import BootKeyboard
 from upcard_drivers.links import Link, Ports, UsbSettings
 
 

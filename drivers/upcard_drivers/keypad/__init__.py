@@ -1,1 +1,1 @@
-"""The dealer's keys, and the USB keyboard reports that carry them."""
+"""The dealer's keys."""

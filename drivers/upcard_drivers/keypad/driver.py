@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
+from upcard_drivers.boot_keyboard import KEY_NAMES, BootKeyboard
 from upcard_drivers.device import Abilities, Driver
-from upcard_drivers.keypad.boot_keyboard import KEY_NAMES, BootKeyboard
 from upcard_drivers.links import Link, LinkDriver, Ports, UsbSettings
 from upcard_drivers.readings import KeyPressed
 

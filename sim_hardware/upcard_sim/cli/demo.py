@@ -19,11 +19,11 @@ from upcard_config.problems import printable
 from upcard_sim.cli.folders import working_folder
 from upcard_sim.cli.running import game_reference, until_stopped
 from upcard_sim.demo.narration import Narrator
-from upcard_sim.demo.rounds import programme
+from upcard_sim.demo.programme import programme
 from upcard_sim.demo.showroom import Showroom, showroom
 from upcard_sim.floor import POOL_ID
 from upcard_sim.rig.shipped import FASTEST_PACE
-from upcard_sim.world.staff import STAFF
+from upcard_sim.rig.staff import STAFF
 
 ROUNDS_WITH_NO_TERMINAL = 3
 # Somebody who is watching gets a real table's pace, and time to read each round.

@@ -12,8 +12,8 @@ from upcard_sim.cli.folders import working_folder
 from upcard_sim.cli.running import game_reference, until_stopped
 from upcard_sim.play.site import playroom
 from upcard_sim.rig.shipped import FASTEST_PACE
+from upcard_sim.rig.staff import STAFF
 from upcard_sim.runtime.processes import is_listening
-from upcard_sim.world.staff import STAFF
 
 
 @click.command()

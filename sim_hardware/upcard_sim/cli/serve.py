@@ -15,7 +15,7 @@ from upcard.logs import configure_logging
 from upcard.table.settings.template import RIGS
 from upcard_sim.cli.folders import working_folder
 from upcard_sim.cli.running import game_reference, until_stopped
-from upcard_sim.play.typed_moves import HELP, Handler
+from upcard_sim.cli.typed_moves import HELP, Handler
 from upcard_sim.rig.equipment import Equipment
 from upcard_sim.rig.shipped import install, rig_sections
 from upcard_sim.wire.real import RealBench

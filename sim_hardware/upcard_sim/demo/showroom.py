@@ -41,7 +41,7 @@ async def showroom(
     settings: Changes | None = None,
     opened: bool = True,
 ) -> AsyncIterator[Showroom]:
-    """`game` is a shipped name or an absolute path. The staff are those of `world.staff`."""
+    """`game` is a shipped name or an absolute path. The staff are those of `rig.staff`."""
     has_pool = load_game(game).progressive is not None
     async with real_floor(folder, seed=seed) as floor:
         if has_pool:

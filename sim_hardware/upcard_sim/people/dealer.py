@@ -10,9 +10,9 @@ from upcard_sim.people.players import Players
 from upcard_sim.people.station import Station
 from upcard_sim.rig.card_sources import DECK_FAULTS, CardSource
 from upcard_sim.rig.console import Console
+from upcard_sim.rig.staff import DEALER_1
 from upcard_sim.world import pace
 from upcard_sim.world.felt import DEALER, bet_spot
-from upcard_sim.world.staff import DEALER_1
 
 # The longest that the terminal takes to answer a key, with a busy PC and a slow link.
 ANSWER_S = 2.0

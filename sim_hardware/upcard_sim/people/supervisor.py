@@ -17,9 +17,9 @@ from upcard_sim.people.dealer import ANSWER_S, Dealer
 from upcard_sim.people.players import Players
 from upcard_sim.people.station import Station
 from upcard_sim.rig.console import Console
+from upcard_sim.rig.staff import MANAGER_1, SUPERVISOR_1
 from upcard_sim.world import pace
 from upcard_sim.world.felt import bet_spot
-from upcard_sim.world.staff import MANAGER_1, SUPERVISOR_1
 
 _ABOUT_THE_DECK = ("missing-card", "duplicate-card", "unshuffled-deck", "repeated-run")
 

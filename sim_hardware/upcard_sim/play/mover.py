@@ -7,9 +7,9 @@ from upcard_config.errors import UserError
 from upcard_sim.floor import Floor
 from upcard_sim.play import moves
 from upcard_sim.play.cards import CardMover
+from upcard_sim.rig.staff import STAFF
 from upcard_sim.table import Table
 from upcard_sim.world.felt import bet_spot, card_spot, seat_place
-from upcard_sim.world.staff import STAFF
 
 _USUAL_SEATS = (2, 4, 6)
 _USUAL_ANTE_CENTS = 1000

@@ -4,7 +4,7 @@ from typing import Any
 
 from upcard_sim.people.stacking import HAND_NAMES
 from upcard_sim.play.mover import Mover
-from upcard_sim.world.staff import STAFF
+from upcard_sim.rig.staff import STAFF
 
 
 def furniture(mover: Mover) -> dict[str, Any]:

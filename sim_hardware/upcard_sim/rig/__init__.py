@@ -1,1 +1,1 @@
-"""Devices laid under a felt, and the settings that reach them."""
+"""Devices laid under a felt, and the settings and the staff file that go with them."""

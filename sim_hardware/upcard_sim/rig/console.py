@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from upcard_sim.devices.keypad import Keypad
+from upcard_sim.rig.staff import Member
 from upcard_sim.wire.cable import Cable
 from upcard_sim.world import pace
-from upcard_sim.world.staff import Member
 
 # Longer than the slowest sensible poll cycle, so that a key on an I/O module is seen.
 BUTTON_MS = 400

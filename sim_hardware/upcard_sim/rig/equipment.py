@@ -22,9 +22,8 @@ from upcard_sim.devices.beetek import Shoe
 from upcard_sim.devices.feig import Reader
 from upcard_sim.devices.keypad import Keypad
 from upcard_sim.devices.modbus import ModbusBus
-from upcard_sim.devices.scanner import HidPosScanner
+from upcard_sim.devices.scanners import HidPosScanner, KeyboardScanner, SerialScanner
 from upcard_sim.devices.shuffler import Shuffler
-from upcard_sim.devices.text_scanners import KeyboardScanner, SerialScanner
 from upcard_sim.rig.card_sources import CardSource, ShufflerSource
 from upcard_sim.rig.console import Console, Scanner
 from upcard_sim.rig.tags import TaggedPieces

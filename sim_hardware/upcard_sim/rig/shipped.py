@@ -5,15 +5,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from upcard.round.rules import Timing
 from upcard.table.settings.file import TableSettings, load_table
 from upcard.table.settings.template import map_files, table_toml
 from upcard_drivers.maps.files import chip_tags_csv
 from upcard_drivers.modbus.settings import ModbusSettings
 from upcard_sim.rig.equipment import Equipment
 from upcard_sim.rig.settings_files import Sections, merged, write_toml
+from upcard_sim.rig.staff import write_staff_file
 from upcard_sim.rig.tags import chip_bank
 from upcard_sim.world.pace import Pace
-from upcard_sim.world.staff import write_staff_file
 
 # An antenna needs many polls to be sure of a stack, and no pace can hurry them.
 FASTEST_PACE = {"basic": 0.25, "standard": 0.25, "shoe": 0.25, "rfid": 1.0}
@@ -45,9 +46,10 @@ def rig_sections(
         key: round(ModbusSettings.model_fields[key].default * pace.scale)
         for key in ("poll_ms", "debounce_ms")
     }
+    timing = {name: max(1, round(ms * pace.scale)) for name, ms in Timing().model_dump().items()}
     changes = {
         "table": {"allow_player_edge": True},
-        "timing": pace.timing(),
+        "timing": timing,
         # The simulator shares its processor, and may answer late for no fault of the table's.
         "devices": {"spots": polling | {"reply_timeout_ms": 1000}},
     }

@@ -4,8 +4,6 @@ import asyncio
 import random
 from dataclasses import dataclass
 
-from upcard.round.rules import Timing
-
 
 @dataclass(frozen=True)
 class Span:
@@ -37,10 +35,6 @@ class Pace:
         self.scale = scale
         self.quick = False
         self.rng = rng
-
-    def timing(self) -> dict[str, int]:
-        """The [timing] section that goes with this pace."""
-        return {name: max(1, round(ms * self.scale)) for name, ms in Timing().model_dump().items()}
 
     def seconds(self, ms: float) -> float:
         return ms * self.scale / 1000

@@ -29,7 +29,7 @@ from upcard_drivers.readings import (
 from upcard_sim.devices.base import Device
 from upcard_sim.devices.keypad import Keypad
 from upcard_sim.devices.modbus import ModbusBus
-from upcard_sim.devices.scanner import HidPosScanner
+from upcard_sim.devices.scanners import HidPosScanner
 from upcard_sim.devices.shuffler import Shuffler
 from upcard_sim.wire.real import RealBench
 from upcard_sim.wire.virtual import VirtualPorts

@@ -8,7 +8,7 @@ import pytest
 from upcard.contract import commands as do
 from upcard.contract import topics
 from upcard.journal.reader import JournalReader
-from upcard_sim.world.staff import DEALER_1
+from upcard_sim.rig.staff import DEALER_1
 
 
 def message(table, **changes):

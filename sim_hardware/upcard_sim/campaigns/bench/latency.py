@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from upcard_drivers.links.timers import run_precisely
+from upcard_drivers.precise_loop import run_precisely
 from upcard_sim.campaigns.bench.gauges import (
     Measurements,
     need_mosquitto,

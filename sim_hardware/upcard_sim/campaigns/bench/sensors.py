@@ -7,9 +7,9 @@ import time
 from pathlib import Path
 from statistics import fmean
 
-from upcard_drivers.links.timers import run_precisely
 from upcard_drivers.modbus.settings import ModbusSettings
 from upcard_drivers.modbus.unit import units_of
+from upcard_drivers.precise_loop import run_precisely
 from upcard_sim.campaigns.bench.gauges import (
     Measurements,
     cpu_s,

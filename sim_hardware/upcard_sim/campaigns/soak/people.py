@@ -4,8 +4,8 @@ from upcard.contract.commands import Action, ApprovePrize, NextRound, Reply
 from upcard.contract.views import DealerState, PrizeView
 from upcard_sim.people.dealer import ANSWER_S, Dealer
 from upcard_sim.people.supervisor import Supervisor
+from upcard_sim.rig.staff import MANAGER_1
 from upcard_sim.table import Table
-from upcard_sim.world.staff import MANAGER_1
 
 
 class WatchedDealer(Dealer):

@@ -12,9 +12,9 @@ from upcard_config.problems import clip, match, printable, suggest
 from upcard_sim.people import stacking
 from upcard_sim.rig.card_sources import OFFER_S
 from upcard_sim.rig.equipment import Equipment
+from upcard_sim.rig.staff import STAFF
 from upcard_sim.world.felt import card_spot
 from upcard_sim.world.procedure import HAND
-from upcard_sim.world.staff import STAFF
 
 HELP = """\
 chips SPOT AMOUNT    put chips on a spot such as seat1.ante; 0 clears it

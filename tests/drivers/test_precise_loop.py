@@ -5,8 +5,8 @@ import select
 import pytest
 
 from upcard_drivers.links.system import SystemPorts
-from upcard_drivers.links.timers import run_precisely
 from upcard_drivers.modbus.settings import ModbusSettings
+from upcard_drivers.precise_loop import run_precisely
 
 
 def test_a_wait_is_not_rounded_up_to_a_millisecond(monkeypatch):
