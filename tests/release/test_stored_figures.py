@@ -58,6 +58,7 @@ def counts(output):
 def folder(request, tmp_path, monkeypatch):
     unpacked = unpack(request.param, tmp_path)
     monkeypatch.chdir(unpacked)
+    monkeypatch.setenv("COLUMNS", "80")  # A narrower screen would fold cells, and so reorder them.
     return unpacked
 
 
