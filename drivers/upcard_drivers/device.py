@@ -3,14 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict
 
+from upcard_drivers.ports.link import Ports
 from upcard_drivers.readings import Order, Reading
-
-if TYPE_CHECKING:
-    from upcard_drivers.links import Ports
 
 # Waits while the table's inbox is full, because an observation may never be dropped.
 Report = Callable[[Reading], Awaitable[None]]
@@ -49,4 +47,4 @@ class DeviceSettings(BaseModel):
     def abilities(self) -> Abilities: ...
 
     @abstractmethod
-    def build(self, ports: "Ports") -> Driver: ...
+    def build(self, ports: Ports) -> Driver: ...

@@ -14,8 +14,8 @@ SHIPPED = {
     "beetek": "upcard_drivers.shoe.beetek:BeetekSettings",
     "feig-rfid": "upcard_drivers.rfid.feig.settings:FeigSettings",
     "hid-keypad": "upcard_drivers.keypad.driver:HidKeypadSettings",
-    "modbus-io": "upcard_drivers.modbus:ModbusSettings",
-    "shuffler-link": "upcard_drivers.shuffler:ShufflerSettings",
+    "modbus-io": "upcard_drivers.modbus.settings:ModbusSettings",
+    "shuffler-link": "upcard_drivers.shuffler.settings:ShufflerSettings",
 }
 
 

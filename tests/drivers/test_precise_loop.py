@@ -4,7 +4,7 @@ import select
 
 import pytest
 
-from upcard_drivers.links.system import SystemPorts
+from upcard_drivers.links import SystemPorts
 from upcard_drivers.modbus.settings import ModbusSettings
 from upcard_drivers.precise_loop import run_precisely
 

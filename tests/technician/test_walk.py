@@ -7,7 +7,7 @@ from upcard.technician.bench import running
 from upcard.technician.walk import Walk
 from upcard.technician.wiring import plan_walk, walking_order
 from upcard_drivers.keypad.driver import HidKeypadSettings
-from upcard_drivers.modbus import ModbusSettings
+from upcard_drivers.modbus.settings import ModbusSettings
 from upcard_drivers.rfid.feig.settings import FeigSettings
 from upcard_sim.devices.feig import Reader
 from upcard_sim.devices.keypad import Keypad

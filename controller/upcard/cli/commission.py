@@ -15,7 +15,7 @@ from upcard_config.errors import UserError
 from upcard_config.problems import printable
 from upcard_drivers.device import DeviceSettings
 from upcard_drivers.links import SystemPorts
-from upcard_drivers.modbus.settings import MAX_CHANNEL
+from upcard_drivers.modbus.terminals import MAX_CHANNEL
 
 
 @click.command()

@@ -19,7 +19,7 @@ from upcard.table.controller import Controller
 from upcard.table.settings.file import TableSettings, load_table
 from upcard.table.surroundings import Surroundings
 from upcard_config.errors import UserError
-from upcard_drivers.links.system import SystemPorts
+from upcard_drivers.links import SystemPorts
 from upcard_drivers.mqtt.client import CredentialError, MqttBus
 from upcard_drivers.precise_loop import run_precisely
 

@@ -7,7 +7,8 @@ from typing import Literal
 
 from upcard_drivers.device import DeviceSettings, Driver
 from upcard_drivers.links import Ports
-from upcard_drivers.modbus.settings import ModbusSettings, ScrewTerminal
+from upcard_drivers.modbus.settings import ModbusSettings
+from upcard_drivers.modbus.terminals import ScrewTerminal
 from upcard_drivers.rfid.feig.settings import FeigSettings
 
 Kind = Literal["input", "antenna"]

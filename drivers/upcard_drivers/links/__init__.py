@@ -1,9 +1,9 @@
-"""Serial and USB links, and the reconnect loop: all that a driver needs besides its protocol."""
+"""All that a driver needs besides its protocol: a link, its settings, and the reconnect loop."""
 
-from upcard_drivers.links.link import Link, LinkError, Ports
 from upcard_drivers.links.reconnect import LinkDriver
 from upcard_drivers.links.settings import LinkSettings, SerialSettings, UsbSettings
-from upcard_drivers.links.system import SystemPorts
+from upcard_drivers.ports.link import Link, LinkError, Ports
+from upcard_drivers.ports.system import SystemPorts
 
 __all__ = [
     "Link",

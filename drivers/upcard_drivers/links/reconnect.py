@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
 from upcard_drivers.device import Report
-from upcard_drivers.links.link import Link, LinkError, Ports
 from upcard_drivers.links.settings import LinkSettings
+from upcard_drivers.ports.link import Link, LinkError, Ports
 from upcard_drivers.readings import Offline, Online, Order, Survey, Surveyed, now_ms
 
 FIRST_RETRY_S = 0.1

@@ -1,12 +1,12 @@
 """The bus master: polls each unit in turn, and puts a lamp's change ahead of the next poll."""
 
 import asyncio
+from typing import NamedTuple
 
 from upcard_drivers.device import Report
-from upcard_drivers.links import Link, LinkDriver, LinkError, Ports
+from upcard_drivers.links import Link, LinkDriver, LinkError, Ports, SerialSettings
 from upcard_drivers.modbus.frames import KEPT_BYTES, ExceptionReply, ModbusRequest, write_coils
-from upcard_drivers.modbus.settings import ModbusSettings
-from upcard_drivers.modbus.unit import LAMPS_ONLY_REST_S, LampRun, Unit, units_of
+from upcard_drivers.modbus.unit import LAMPS_ONLY_REST_S, LampRun, Unit
 from upcard_drivers.readings import Alarm, Lamps, Order, SpotChange, SpotsChanged
 
 # A lamp that cannot be written is given up until its next change, so that polling goes on.
@@ -20,16 +20,25 @@ _SILENT = "does not answer. Check its power, its wiring and its address."
 _GATEWAY_EXCEPTIONS = (0x0A, 0x0B)
 
 
+class BusTiming(NamedTuple):
+    gap_s: float
+    reply_timeout_ms: int
+    poll_ms: int
+    debounce_ms: int
+
+
 class ModbusIo(LinkDriver):
     polls = True
 
-    def __init__(self, settings: ModbusSettings, ports: Ports) -> None:
+    def __init__(
+        self, settings: SerialSettings, ports: Ports, units: list[Unit], timing: BusTiming
+    ) -> None:
         super().__init__(settings, ports)
         self._settings = settings
-        self._units = units_of(settings)
-        self._gap_s = settings.gap_s()
+        self._units = units
+        self._timing = timing
         self._byte_s = settings.byte_s()
-        self._timeout_s = settings.reply_timeout_ms / 1000
+        self._timeout_s = timing.reply_timeout_ms / 1000
         self._lamps_due = True
         self._health_changed = False
         # Spots that have become known or unknown. They follow the Online or Offline that says why.
@@ -99,7 +108,7 @@ class ModbusIo(LinkDriver):
 
     async def _idle(self, link: Link, started_s: float) -> None:
         rested_s = min([unit.rest_until_s for unit in self._units])
-        until_s = max(rested_s, started_s + self._settings.poll_ms / 1000)
+        until_s = max(rested_s, started_s + self._timing.poll_ms / 1000)
         for unit in self._unsurveyed:
             until_s = min(until_s, unit.rest_until_s)
         while self._surveying or not self.surveys:
@@ -112,8 +121,8 @@ class ModbusIo(LinkDriver):
 
     async def _exchange(self, link: Link, request: ModbusRequest) -> int | ExceptionReply | None:
         link.discard()
-        link.write(request.frame, self._gap_s)
-        wire_s = self._gap_s + (len(request.frame) + request.reply_bytes) * self._byte_s
+        link.write(request.frame, self._timing.gap_s)
+        wire_s = self._timing.gap_s + (len(request.frame) + request.reply_bytes) * self._byte_s
         left_s = wire_s + self._timeout_s
         deadline_s = self._now_s() + left_s
         heard = b""
@@ -138,7 +147,7 @@ class ModbusIo(LinkDriver):
             self._health_changed = True
         elif changes or presses:
             # The first edge is reported at once, and the bounces after it are never looked at.
-            unit.rest_until_s = self._now_s() + self._settings.debounce_ms / 1000
+            unit.rest_until_s = self._now_s() + self._timing.debounce_ms / 1000
             if changes:
                 await self.report(SpotsChanged(tuple(changes)))
             for press in presses:

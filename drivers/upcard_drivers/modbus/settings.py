@@ -1,39 +1,15 @@
 """Which wire is which: names of spots, keys and lamps, each at a "unit:channel"."""
 
 import re
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from upcard_drivers.device import Abilities, Driver
 from upcard_drivers.links import Ports, SerialSettings
-
-MAX_UNIT = 247
-MAX_CHANNEL = 256
-KEYS = {"key.lock": "lock", "key.reveal": "reveal", "key.void": "void"}
-
-
-class ScrewTerminal(NamedTuple):
-    """Channels count from 1, as they are printed on a module."""
-
-    unit: int
-    channel: int
-
-    def __str__(self) -> str:
-        return f"{self.unit}:{self.channel}"
-
-    @classmethod
-    def parse(cls, text: object) -> Self:
-        match = re.fullmatch(r"\s*([0-9]{1,9})\s*:\s*([0-9]{1,9})\s*", str(text))
-        if match is None:
-            raise ValueError('this is not a unit and a channel. Write it in quotes, as in "2:5".')
-        terminal = cls(int(match[1]), int(match[2]))
-        if not 1 <= terminal.unit <= MAX_UNIT:
-            raise ValueError(f"there is no unit {terminal.unit}. Use 1 to {MAX_UNIT}.")
-        if not 1 <= terminal.channel <= MAX_CHANNEL:
-            raise ValueError(f"there is no channel {terminal.channel}. Use 1 to {MAX_CHANNEL}.")
-        return terminal
-
+from upcard_drivers.modbus.driver import BusTiming, ModbusIo
+from upcard_drivers.modbus.terminals import KEYS, ScrewTerminal
+from upcard_drivers.modbus.unit import Unit
 
 Wiring = dict[str, Annotated[str, BeforeValidator(lambda text: str(ScrewTerminal.parse(text)))]]
 
@@ -95,10 +71,14 @@ class ModbusSettings(SerialSettings):
             lamps=frozenset(self.lamps),
         )
 
-    def build(self, ports: Ports) -> Driver:
-        from upcard_drivers.modbus.driver import ModbusIo  # It imports this module.
+    def units(self) -> list[Unit]:
+        terminals = map(ScrewTerminal.parse, (*self.inputs.values(), *self.lamps.values()))
+        addresses = sorted({unit for unit, _ in terminals})
+        return [Unit(address, self.inputs, self.lamps, self.inverted) for address in addresses]
 
-        return ModbusIo(self, ports)
+    def build(self, ports: Ports) -> Driver:
+        timing = BusTiming(self.gap_s(), self.reply_timeout_ms, self.poll_ms, self.debounce_ms)
+        return ModbusIo(self, ports, self.units(), timing)
 
 
 def _unshared(wiring: dict[str, str], kind: str, remedy: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ next reply is not believed, and the unit is left alone until any others on their
 from dataclasses import dataclass
 
 from upcard_drivers.modbus import frames
-from upcard_drivers.modbus.settings import KEYS, ModbusSettings, ScrewTerminal
+from upcard_drivers.modbus.terminals import KEYS, ScrewTerminal
 from upcard_drivers.readings import KeyPressed, SpotChange
 
 # The rest after each failure in a row. A unit that uses them all is lost.
@@ -32,13 +32,15 @@ class LampRun:
 
 
 class Unit:
-    def __init__(self, address: int, settings: ModbusSettings) -> None:
+    def __init__(
+        self, address: int, inputs: dict[str, str], lamps: dict[str, str], inverted: tuple[str, ...]
+    ) -> None:
         self.address = address
-        self.inputs = _wired_to(address, settings.inputs)
-        lamps = _wired_to(address, settings.lamps)
-        self.lamp_runs = _runs(lamps)
+        self.inputs = _wired_to(address, inputs)
+        outputs = _wired_to(address, lamps)
+        self.lamp_runs = _runs(outputs)
         function = frames.READ_INPUTS if self.inputs else frames.READ_COILS
-        self.request = frames.read_bits(address, function, max(self.inputs or lamps) + 1)
+        self.request = frames.read_bits(address, function, max(self.inputs or outputs) + 1)
         self.bits: int | None = None  # As last believed. None is unknown.
         self.seen_s = 0.0  # The start of the poll that gave those bits.
         self.fault = ""
@@ -46,7 +48,7 @@ class Unit:
         self.failures = 0
         self.rest_until_s = 0.0
         self.unanswered_since_s: float | None = None
-        self._inverted = {bit for bit, name in self.inputs.items() if name in settings.inverted}
+        self._inverted = {bit for bit, name in self.inputs.items() if name in inverted}
 
     def reconnected(self) -> None:
         """Try it at once. What it has left unanswered still counts: a reply can outlive a link."""
@@ -95,11 +97,6 @@ class Unit:
 
     def _is_on(self, bits: int, bit: int) -> bool:
         return bool(bits >> bit & 1) != (bit in self._inverted)
-
-
-def units_of(settings: ModbusSettings) -> list[Unit]:
-    terminals = map(ScrewTerminal.parse, (*settings.inputs.values(), *settings.lamps.values()))
-    return [Unit(address, settings) for address in sorted({unit for unit, _ in terminals})]
 
 
 def _wired_to(address: int, wiring: dict[str, str]) -> dict[int, str]:

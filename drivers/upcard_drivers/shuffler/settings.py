@@ -6,7 +6,7 @@ from pydantic import model_validator
 
 from upcard_drivers.device import Abilities, Driver
 from upcard_drivers.links import Link, Ports, SerialSettings, UsbSettings
-from upcard_drivers.links.settings import Baud, PortName, UsbId
+from upcard_drivers.ports.addresses import Baud, PortName, UsbId
 from upcard_drivers.shuffler.driver import ShufflerLink
 
 

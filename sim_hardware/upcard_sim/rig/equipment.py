@@ -15,7 +15,8 @@ from upcard_drivers.barcode.codes import BarcodeSettings
 from upcard_drivers.device import DeviceSettings
 from upcard_drivers.links import SerialSettings
 from upcard_drivers.maps.files import suit_rank_codes
-from upcard_drivers.modbus.settings import KEYS, ModbusSettings, ScrewTerminal
+from upcard_drivers.modbus.settings import ModbusSettings
+from upcard_drivers.modbus.terminals import KEYS, ScrewTerminal
 from upcard_drivers.rfid.feig.settings import FeigSettings
 from upcard_sim.devices.base import Device, UsbModel
 from upcard_sim.devices.beetek import Shoe

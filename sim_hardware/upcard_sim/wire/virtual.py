@@ -1,6 +1,7 @@
 """Ports that lead straight to simulated devices, with no thread or socket: for virtual time."""
 
-from upcard_drivers.links import Link, LinkError, SerialSettings, UsbSettings
+from upcard_drivers.ports.addresses import SerialAddress, UsbAddress
+from upcard_drivers.ports.link import Link, LinkError
 from upcard_sim.devices.base import Device, UsbModel
 from upcard_sim.wire.cable import Cable, usb_settings
 
@@ -24,13 +25,13 @@ class VirtualPorts:
         self._usb[name] = Cable(device, usb_settings(name, model), 0.0, model)
         return self._usb[name]
 
-    async def open_serial(self, settings: SerialSettings) -> Link:
+    async def open_serial(self, settings: SerialAddress) -> Link:
         cable = self._serial.get(settings.port)
         if cable is None or not cable.plugged:
             raise LinkError.absent(settings.place())
         return _VirtualLink(settings.place(), "", cable, settings.baud != cable.settings["baud"])
 
-    async def open_usb(self, settings: UsbSettings) -> Link:
+    async def open_usb(self, settings: UsbAddress) -> Link:
         for name, cable in self._usb.items():
             if (
                 cable.plugged

@@ -13,8 +13,9 @@ from pydantic import ValidationError
 from usb.backend import libusb1
 
 from tests.support.driving import running, settings_for, until
-from upcard_drivers.links import LinkError, SystemPorts, serial_link, usb_link
-from upcard_drivers.links.usb_backends import usb_backend
+from upcard_drivers.links import LinkError, SystemPorts
+from upcard_drivers.ports import serial_link, usb_link
+from upcard_drivers.ports.usb_backends import usb_backend
 from upcard_drivers.readings import (
     CardScanned,
     KeyPressed,

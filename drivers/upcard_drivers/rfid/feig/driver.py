@@ -1,15 +1,12 @@
 """Polls a FEIG reader's antennas in turn, and sooner where something may have moved."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from upcard_drivers.links import Link, LinkDriver, LinkError, Ports
+from upcard_drivers.links import Link, LinkDriver, LinkError, LinkSettings, Ports
 from upcard_drivers.readings import Reading, now_ms
 from upcard_drivers.rfid.antennas import Antenna
 from upcard_drivers.rfid.feig import frames
-
-if TYPE_CHECKING:
-    from upcard_drivers.rfid.feig.settings import FeigSettings
 
 SILENCES_TO_LOSE = 4
 # Bounds how long LOCK waits for tags that will not settle. Their spot is then unknown.
@@ -19,12 +16,21 @@ MOST_PAGES = 12
 ANY_READER = 255
 
 
+class Polling(NamedTuple):
+    address: int
+    advanced: bool
+    poll_ms: int
+    timeout_ms: int
+
+
 class FeigDriver(LinkDriver):
     polls = True
 
-    def __init__(self, settings: "FeigSettings", ports: Ports, antennas: Sequence[Antenna]) -> None:
+    def __init__(
+        self, settings: LinkSettings, ports: Ports, antennas: Sequence[Antenna], polling: Polling
+    ) -> None:
         super().__init__(settings, ports)
-        self._settings = settings
+        self._polling = polling
         self._antennas = antennas
         self._silences = 0
         self._heard_noise = False
@@ -50,7 +56,7 @@ class FeigDriver(LinkDriver):
             await self._tell(antenna.forget(now_ms()))
 
     def _due_ms(self, antenna: Antenna) -> int:
-        return antenna.due_ms(self._settings.poll_ms)
+        return antenna.due_ms(self._polling.poll_ms)
 
     async def _tell(self, readings: list[Reading]) -> None:
         for reading in readings:
@@ -107,12 +113,12 @@ class FeigDriver(LinkDriver):
     async def _ask(self, link: Link, command: int, data: bytes) -> frames.ReaderReply | None:
         """Replies have no number. But each inventory follows an answered antenna selection, and
         a reader answers in order, so a late inventory is never taken for the next antenna's."""
-        address, advanced = self._settings.address, self._settings.frame == "advanced"
+        address, advanced = self._polling.address, self._polling.advanced
         request = frames.request(address, command, data, advanced=advanced)
         link.discard()
         link.write(request)
         parser = frames.ReplyParser(echo=request)
-        deadline_ms = now_ms() + self._settings.timeout_ms
+        deadline_ms = now_ms() + self._polling.timeout_ms
         while (left_ms := deadline_ms - now_ms()) > 0:
             for reply in parser.feed(await link.read(left_ms / 1000)):
                 if reply.command == command and address in (ANY_READER, reply.address):

@@ -7,11 +7,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from upcard_drivers.device import Abilities, Driver
-from upcard_drivers.links import Ports
-from upcard_drivers.links.settings import Baud, Parity, SerialSettings
+from upcard_drivers.links import Ports, SerialSettings
 from upcard_drivers.maps.files import CardTagMap, ChipTagMap
+from upcard_drivers.ports.addresses import Baud, Parity
 from upcard_drivers.rfid.antennas import Antenna, reads_cards
-from upcard_drivers.rfid.feig.driver import FeigDriver
+from upcard_drivers.rfid.feig.driver import FeigDriver, Polling
 
 MOST_ANTENNAS = 16
 
@@ -60,12 +60,16 @@ class FeigSettings(SerialSettings):
         return Abilities(chip_antennas=frozenset(self.antennas) - cards, card_antennas=cards)
 
     def build(self, ports: Ports) -> Driver:
-        return FeigDriver(self, ports, [self._antenna(spot) for spot in self.antennas])
+        return self._driver(ports, [self._antenna(spot) for spot in self.antennas])
 
     def build_unmapped(self, ports: Ports, antennas: Mapping[str, int]) -> Driver:
         """For a technician: each of these antennas reports its tags' UIDs as its `cards`."""
         bare = [Antenna(name, number, frozenset, cards=True) for name, number in antennas.items()]
-        return FeigDriver(self, ports, bare)
+        return self._driver(ports, bare)
+
+    def _driver(self, ports: Ports, antennas: list[Antenna]) -> Driver:
+        polling = Polling(self.address, self.frame == "advanced", self.poll_ms, self.timeout_ms)
+        return FeigDriver(self, ports, antennas, polling)
 
     def _antenna(self, spot: str) -> Antenna:
         # Cards are often tucked under chips, so each kind of antenna ignores the other's tags.

@@ -8,7 +8,6 @@ from pathlib import Path
 from statistics import fmean
 
 from upcard_drivers.modbus.settings import ModbusSettings
-from upcard_drivers.modbus.unit import units_of
 from upcard_drivers.precise_loop import run_precisely
 from upcard_sim.campaigns.bench.gauges import (
     Measurements,
@@ -44,7 +43,7 @@ async def _cycle(folder: Path, baud: int, seconds: float) -> Measurements:
         bus = table.settings.devices["spots"]
         if not isinstance(bus, ModbusSettings):
             raise TypeError("the rig's spots are not on Modbus")
-        requests = [unit.request for unit in units_of(bus)]
+        requests = [unit.request for unit in bus.units()]
         frames_s = sum(len(each.frame) + each.reply_bytes for each in requests) * bus.byte_s()
         wire_s = frames_s + len(requests) * bus.gap_s()
         starts_s: list[float] = []

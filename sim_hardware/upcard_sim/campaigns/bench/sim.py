@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from upcard_config.errors import UserError
-from upcard_drivers.modbus.settings import ScrewTerminal
+from upcard_drivers.modbus.terminals import ScrewTerminal
 from upcard_sim.campaigns.bench.gauges import Measurements, scratch
 from upcard_sim.devices.modbus import ModbusBus
 from upcard_sim.floor import virtual_floor

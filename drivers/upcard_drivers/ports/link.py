@@ -4,10 +4,9 @@ import asyncio
 import math
 from abc import ABC, abstractmethod
 from collections import deque
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Literal, Protocol
 
-if TYPE_CHECKING:
-    from upcard_drivers.links.settings import SerialSettings, UsbSettings
+from upcard_drivers.ports.addresses import SerialAddress, UsbAddress
 
 FailureCause = Literal["absent", "permission", "busy", "no-libusb", "settings", "silent", "flooded"]
 
@@ -124,6 +123,6 @@ class Link(ABC):
 class Ports(Protocol):
     """Where links come from: this computer, or a simulation. Both methods raise LinkError."""
 
-    async def open_serial(self, settings: "SerialSettings") -> Link: ...
+    async def open_serial(self, settings: SerialAddress) -> Link: ...
 
-    async def open_usb(self, settings: "UsbSettings") -> Link: ...
+    async def open_usb(self, settings: UsbAddress) -> Link: ...

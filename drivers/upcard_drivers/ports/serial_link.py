@@ -9,8 +9,8 @@ import termios
 
 import serial
 
-from upcard_drivers.links.link import Link, LinkError
-from upcard_drivers.links.settings import SerialSettings
+from upcard_drivers.ports.addresses import SerialAddress
+from upcard_drivers.ports.link import Link, LinkError
 
 # SerialException is an OSError. termios.error is not, and an unplug can raise any of the three.
 _PORT_ERRORS = (OSError, termios.error)
@@ -19,7 +19,7 @@ _PARITIES = {"none": serial.PARITY_NONE, "even": serial.PARITY_EVEN, "odd": seri
 _TCP_OPTIONS = {"TCP_NODELAY": 1, "TCP_KEEPIDLE": 2, "TCP_KEEPINTVL": 1, "TCP_KEEPCNT": 3}
 
 
-def open_port(settings: SerialSettings) -> serial.Serial:
+def open_port(settings: SerialAddress) -> serial.Serial:
     """Blocks, for seconds if a device server is away."""
     try:
         port = serial.serial_for_url(

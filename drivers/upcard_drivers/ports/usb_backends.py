@@ -7,7 +7,7 @@ from typing import Any
 
 from usb.backend import libusb1
 
-from upcard_drivers.links.link import LinkError
+from upcard_drivers.ports.link import LinkError
 
 ENTRY_POINT_GROUP = "upcard.usb_backends"
 

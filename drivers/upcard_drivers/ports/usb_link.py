@@ -8,8 +8,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from upcard_drivers.links.link import Link, LinkError
-from upcard_drivers.links.usb_device import ClaimedInterface, explain
+from upcard_drivers.ports.link import Link, LinkError
+from upcard_drivers.ports.usb_device import ClaimedInterface, explain
 
 # Bounds how long closing waits for the reader. Data ends a read at once.
 READ_TIMEOUT_MS = 200

@@ -8,9 +8,9 @@ from typing import Any
 import usb.core
 import usb.util
 
-from upcard_drivers.links.link import LinkError
-from upcard_drivers.links.settings import UsbSettings
-from upcard_drivers.links.usb_backends import usb_backend
+from upcard_drivers.ports.addresses import UsbAddress
+from upcard_drivers.ports.link import LinkError
+from upcard_drivers.ports.usb_backends import usb_backend
 
 _BOOT_KEYBOARD = (3, 1, 1)  # Interface class, subclass and protocol.
 _TO_HID_INTERFACE = 0x21
@@ -30,7 +30,7 @@ class ClaimedInterface:
         self.undo.close()
 
 
-def claim(settings: UsbSettings) -> ClaimedInterface:
+def claim(settings: UsbAddress) -> ClaimedInterface:
     try:
         with contextlib.ExitStack() as undo:
             backend = undo.enter_context(usb_backend(settings.backend, settings.backend_address))
@@ -64,7 +64,7 @@ def port_of(device: Any) -> str:
     return f"{device.bus}-{'.'.join(map(str, device.port_numbers or (0,)))}"
 
 
-def _find(settings: UsbSettings, backend: Any, undo: contextlib.ExitStack) -> Any:
+def _find(settings: UsbAddress, backend: Any, undo: contextlib.ExitStack) -> Any:
     model = {"idVendor": settings.vendor, "idProduct": settings.product}
     matches = []
     refusal: OSError | None = None
@@ -86,7 +86,7 @@ def _find(settings: UsbSettings, backend: Any, undo: contextlib.ExitStack) -> An
     return matches[0]
 
 
-def _take_interface(settings: UsbSettings, device: Any, undo: contextlib.ExitStack) -> Any:
+def _take_interface(settings: UsbAddress, device: Any, undo: contextlib.ExitStack) -> Any:
     number = settings.interface
     interface = usb.util.find_descriptor(device.get_active_configuration(), bInterfaceNumber=number)
     if interface is None:
@@ -106,7 +106,7 @@ def _take_interface(settings: UsbSettings, device: Any, undo: contextlib.ExitSta
     return interface
 
 
-def _wrong_interface(settings: UsbSettings) -> LinkError:
+def _wrong_interface(settings: UsbAddress) -> LinkError:
     why = f"{settings.place()} sends nothing on interface {settings.interface}. Set `interface`."
     return LinkError("settings", why)
 

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
-from upcard_drivers.links.link import Link
-from upcard_drivers.links.settings import SerialSettings, UsbSettings
+from upcard_drivers.ports.addresses import SerialAddress, UsbAddress
+from upcard_drivers.ports.link import Link
 
 
 class _Closeable(Protocol):
@@ -19,14 +19,14 @@ _Handle = TypeVar("_Handle", bound=_Closeable)
 class SystemPorts:
     """Imports pyserial and pyusb on first use, so that checking settings needs neither."""
 
-    async def open_serial(self, settings: SerialSettings) -> Link:
-        from upcard_drivers.links.serial_link import SerialLink, open_port
+    async def open_serial(self, settings: SerialAddress) -> Link:
+        from upcard_drivers.ports.serial_link import SerialLink, open_port
 
         return SerialLink(settings.place(), await _open_in_thread(lambda: open_port(settings)))
 
-    async def open_usb(self, settings: UsbSettings) -> Link:
-        from upcard_drivers.links.usb_device import claim
-        from upcard_drivers.links.usb_link import UsbLink
+    async def open_usb(self, settings: UsbAddress) -> Link:
+        from upcard_drivers.ports.usb_device import claim
+        from upcard_drivers.ports.usb_link import UsbLink
 
         return UsbLink(settings.place(), await _open_in_thread(lambda: claim(settings)))
 

@@ -1,0 +1,84 @@
+"""Where a device is: all that it takes to open a link to it."""
+
+import re
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+
+
+def _checked_port(port: str) -> str:
+    port = port.strip()
+    if not port or not port.isprintable():
+        raise ValueError("this is not a port's name. `upcard probe` lists the ports")
+    if "://" not in port:
+        return port
+    try:
+        url = urlsplit(port)
+        if url.scheme == "socket" and url.hostname and url.port and not (url.query or url.username):
+            return f"socket://{url.netloc}"
+    except ValueError:
+        pass
+    raise ValueError('this is not a device server\'s address. Write it as "socket://HOST:PORT"')
+
+
+def _usb_id(value: object) -> int:
+    if isinstance(value, str) and re.fullmatch(r"(0[xX])?[0-9a-fA-F]{4}", value.strip()):
+        return int(value, 16)
+    if type(value) is int and 0 <= value <= 0xFFFF:
+        return value
+    raise ValueError(
+        'a USB id is four hex digits. Write it as `upcard probe` shows it, such as "0c2e"'
+    )
+
+
+def _checked_usb_port(port: str) -> str:
+    if not re.fullmatch(r"[0-9]+-[0-9]+(\.[0-9]+)*", port.strip()):
+        raise ValueError(
+            'this is not a USB port. Write it as `upcard probe` shows it, such as "1-2.4"'
+        )
+    return port.strip()
+
+
+PortName = Annotated[str, AfterValidator(_checked_port)]
+Baud = Annotated[int, Field(ge=300, le=4_000_000)]
+Parity = Literal["none", "even", "odd"]
+UsbId = Annotated[int, BeforeValidator(_usb_id)]
+
+
+class SerialAddress(BaseModel, defer_build=True):
+    port: PortName
+    baud: Baud = 9600
+    parity: Parity = "none"
+    stop_bits: Literal[1, 2] = 1
+
+    def byte_s(self) -> float:
+        """How long one byte takes on the wire."""
+        return (9 + (self.parity != "none") + self.stop_bits) / self.baud
+
+    def place(self) -> str:
+        return self.port
+
+
+class UsbAddress(BaseModel, defer_build=True):
+    vendor: UsbId
+    product: UsbId
+    serial_number: str | None = None
+    usb_port: Annotated[str, AfterValidator(_checked_usb_port)] | None = None
+    interface: Annotated[int, Field(ge=0, le=255)] = 0
+    # An entry point in the group upcard.usb_backends, to stand in for libusb.
+    backend: str | None = None
+    backend_address: str = ""
+
+    @property
+    def simulated(self) -> bool:
+        return self.backend is not None
+
+    def transfer_bytes(self) -> int | None:
+        """The size of a report, for a device that may spread one over several USB packets."""
+        return None
+
+    def place(self) -> str:
+        serial = f" with serial number {self.serial_number}" if self.serial_number else ""
+        port = f" at port {self.usb_port}" if self.usb_port else ""
+        return f"USB device {self.vendor:04x}:{self.product:04x}{serial}{port}"
