@@ -6,11 +6,10 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 
-import aiomqtt
 import structlog
 
 from upcard_drivers.mqtt.bus import Delivery
-from upcard_drivers.mqtt.connection import Connection
+from upcard_drivers.mqtt.connection import UNANSWERED, Connection
 from upcard_drivers.mqtt.outbox import MAX_WAITING, Outbox
 from upcard_drivers.mqtt.settings import CredentialError, MqttSettings
 
@@ -66,7 +65,7 @@ class MqttBus:
             listener = _Listener(on_delivery, on_link)
             try:
                 await self._connect_once(subscriptions, will, listener)
-            except (aiomqtt.MqttError, OSError) as error:
+            except OSError as error:
                 self._report(error)
             retry_s = FIRST_RETRY_S if listener.linked else min(retry_s * 2, LONGEST_RETRY_S)
             if listener.linked:
@@ -109,7 +108,7 @@ class MqttBus:
         try:
             self._flush()
             ended, _ = await asyncio.wait(watchers, return_when=asyncio.FIRST_COMPLETED)
-            raise ended.pop().exception() or aiomqtt.MqttError("the broker closed the connection")
+            ended.pop().result()
         finally:
             self._connection = None
             for task in watchers:
@@ -131,7 +130,7 @@ class MqttBus:
 
     async def _say_goodbye(self, connection: Connection, will: Delivery | None) -> None:
         last = [message for _, message in iter(self._outbox.take, None)] + ([will] if will else [])
-        with contextlib.suppress(aiomqtt.MqttError, OSError):
+        with contextlib.suppress(OSError):
             async with asyncio.timeout(GOODBYE_S):
                 await asyncio.gather(*map(connection.publish, last))
                 await connection.close()
@@ -184,9 +183,10 @@ async def _keep_probing(connection: Connection) -> None:
 
 
 def _explain(error: BaseException) -> tuple[str, str]:
-    if isinstance(error, TimeoutError):
-        return f"no answer in {ANSWER_WITHIN_S:g} s", "Check the broker, and its port and TLS."
-    cause = str(error)
+    silent = isinstance(error, TimeoutError)
+    cause = f"no answer in {ANSWER_WITHIN_S:g} s" if silent else str(error)
+    if silent or cause == UNANSWERED:
+        return cause, "Check the broker, and its port and TLS."
     if "CERTIFICATE" in cause:
         return cause, "Check ca_file, that the certificate names this host, and this PC's clock."
     if "authori" in cause or "password" in cause:
