@@ -10,7 +10,7 @@ import structlog
 
 from upcard_drivers.mqtt.bus import Delivery
 from upcard_drivers.mqtt.connection import UNANSWERED, Connection
-from upcard_drivers.mqtt.outbox import MAX_WAITING, Outbox
+from upcard_drivers.mqtt.outbox import MAX_WAITING, QueuedBus
 from upcard_drivers.mqtt.settings import CredentialError, MqttSettings
 
 __all__ = ["CredentialError", "MqttBus", "MqttSettings"]
@@ -27,30 +27,18 @@ MAX_IN_FLIGHT = 20
 log = structlog.get_logger()
 
 
-class MqttBus:
+class MqttBus(QueuedBus):
     """Raises CredentialError at once if the password or certificate cannot be read."""
 
     def __init__(self, settings: MqttSettings, client_id: str) -> None:
+        super().__init__()
         self._settings = settings
         self._client_id = client_id
         self._password = settings.password()
         self._tls = settings.tls_context()
-        self._outbox = Outbox()
         self._connection: Connection | None = None
         self._broker = f"{settings.host}:{settings.port}"
         self._fault = ""
-
-    def retain(self, topic: str, payload: bytes) -> None:
-        self._outbox.retain(topic, payload)
-        self._flush()
-
-    def send(self, topic: str, payload: bytes) -> None:
-        self._outbox.send(topic, payload)
-        self._flush()
-
-    @property
-    def waiting(self) -> int:
-        return len(self._outbox)
 
     async def run(
         self,

@@ -1,6 +1,7 @@
 """What is waiting for the broker, in order. A message leaves once it is acknowledged."""
 
 import itertools
+from abc import ABC, abstractmethod
 
 from upcard_drivers.mqtt.bus import Delivery
 
@@ -49,3 +50,26 @@ class Outbox:
         self._in_flight = {}
         self._unsent = {message.topic: message for message in self._state.values()}
         self._unsent.update((next(self._tickets), each) for each in waiting if not each.retained)
+
+
+class QueuedBus(ABC):
+    """The publishing half of a Bus, real or simulated."""
+
+    def __init__(self) -> None:
+        self._outbox = Outbox()
+
+    def retain(self, topic: str, payload: bytes) -> None:
+        self._outbox.retain(topic, payload)
+        self._flush()
+
+    def send(self, topic: str, payload: bytes) -> None:
+        self._outbox.send(topic, payload)
+        self._flush()
+
+    @property
+    def waiting(self) -> int:
+        return len(self._outbox)
+
+    @abstractmethod
+    def _flush(self) -> None:
+        """Hand the broker all that it can take now."""

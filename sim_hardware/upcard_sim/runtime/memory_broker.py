@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Sequence
 
 from upcard_drivers.mqtt.bus import Delivery
-from upcard_drivers.mqtt.outbox import Outbox
+from upcard_drivers.mqtt.outbox import QueuedBus
 
 # Given a client's name and a message for it, the delay in seconds of each copy that arrives:
 # () loses it, (0, 0) repeats it, and (2.5,) lets later messages overtake it.
@@ -107,31 +107,17 @@ class MemoryBroker:
         ]
 
 
-class MemoryClient:
-    """A Bus, with the same outbox as the real one."""
-
+class MemoryClient(QueuedBus):
     def __init__(self, broker: MemoryBroker, name: str) -> None:
+        super().__init__()
         self.name = name
         self.linked = False
         self.subscriptions: Sequence[str] = ()
         self.on_link: Callable[[bool], None] = lambda _: None
         self._on_delivery: Callable[[Delivery], None] = lambda _: None
         self._broker = broker
-        self._outbox = Outbox()
         self._will: Delivery | None = None
         self._connection = 0
-
-    def retain(self, topic: str, payload: bytes) -> None:
-        self._outbox.retain(topic, payload)
-        self._flush()
-
-    def send(self, topic: str, payload: bytes) -> None:
-        self._outbox.send(topic, payload)
-        self._flush()
-
-    @property
-    def waiting(self) -> int:
-        return len(self._outbox)
 
     async def run(
         self,
