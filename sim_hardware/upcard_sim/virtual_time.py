@@ -1,7 +1,8 @@
 """An event loop whose clock jumps to the next timer, so that hours of play take moments.
 
 A round is thousands of polls, each a timer and a callback. This loop has no sockets or threads to
-watch, so it keeps both in plain queues, which cost less than asyncio's own.
+watch, so it keeps both in plain queues, which cost less than asyncio's own and keep their order.
+asyncio's loop is given a single callback, which works those queues until `stop`.
 """
 
 import asyncio
@@ -51,7 +52,7 @@ class _Call:
         return self.due_s
 
 
-class VirtualTimeLoop(asyncio.BaseEventLoop):
+class VirtualTimeLoop(asyncio.SelectorEventLoop):
     """Timers that are due together run in the order in which they were set."""
 
     def __init__(self) -> None:
@@ -60,6 +61,17 @@ class VirtualTimeLoop(asyncio.BaseEventLoop):
         self._soon: deque[_Call] = deque()
         self._timers: list[tuple[float, int, _Call]] = []
         self._order = itertools.count()
+        self._stop_asked = False
+        self._failures: list[BaseException] = []
+
+    def run_forever(self) -> None:
+        super().call_soon(self._take_turns)
+        super().run_forever()
+        if self._failures:
+            raise self._failures.pop()
+
+    def stop(self) -> None:
+        self._stop_asked = True
 
     def time(self) -> float:
         return self._now_s
@@ -83,7 +95,16 @@ class VirtualTimeLoop(asyncio.BaseEventLoop):
     ) -> Any:
         return self.call_at(self._now_s + delay, callback, *args, context=context)
 
-    def _run_once(self) -> None:
+    def _take_turns(self) -> None:
+        try:
+            while not self._stop_asked:
+                self._take_turn()
+        except BaseException as failure:
+            self._failures.append(failure)
+        self._stop_asked = False
+        super().stop()
+
+    def _take_turn(self) -> None:
         soon, timers = self._soon, self._timers
         if not soon:
             while timers and timers[0][2].callback is None:
