@@ -1,4 +1,9 @@
-"""What pyusb talks to: libusb, or a stand-in that the settings name by entry point."""
+"""What pyusb talks to: libusb, or a stand-in that the settings name by entry point.
+
+This is the only file that uses pyusb's private parts. Its public `get_backend` always gives the
+same libusb context, which without udevd never learns of a replug, and nothing public makes another.
+So pyproject.toml caps its version, and tests/drivers/ports fails if those parts move.
+"""
 
 import contextlib
 from collections.abc import Iterator
@@ -36,9 +41,7 @@ def _stand_in(name: str, address: str) -> Any:
     raise LinkError("settings", why)
 
 
-class _OwnContext(libusb1._LibUSB):  # type: ignore[misc]
-    """pyusb shares one libusb context, which without udevd never learns of a replug."""
-
+class _OwnContext(libusb1._LibUSB):  # type: ignore[misc]  # noqa: SLF001
     def __init__(self, library: Any) -> None:
         super().__init__(library)
         self._listed: list[Any] = []

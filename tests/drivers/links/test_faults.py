@@ -15,7 +15,6 @@ from usb.backend import libusb1
 from tests.support.driving import running, settings_for, until
 from upcard_drivers.links import LinkError, SystemPorts
 from upcard_drivers.ports import serial_link, usb_link
-from upcard_drivers.ports.usb_backends import usb_backend
 from upcard_drivers.readings import (
     CardScanned,
     KeyPressed,
@@ -227,13 +226,6 @@ async def test_a_usb_timeout_is_idleness_and_a_device_that_went_is_found_afresh(
         await driver.next(CardScanned)
 
     assert [type(reading) for reading in driver.readings] == [Online, Offline, Online, CardScanned]
-
-
-def test_libusb_is_given_a_new_context_for_each_search():
-    if libusb1.get_backend() is None:
-        pytest.skip("libusb is not installed")
-    with usb_backend() as first, usb_backend() as second:
-        assert len({each.ctx.value for each in (first, second, libusb1.get_backend())}) == 3
 
 
 async def test_a_card_read_twice_is_one_card():
