@@ -11,13 +11,13 @@ from rich.console import Console
 from rich.text import Text
 
 from upcard.contract import topics
-from upcard.game.library import shipped_games
 from upcard.logs import configure_logging
 from upcard.table.settings.template import RIGS
 from upcard_config.errors import UserError
 from upcard_config.problems import printable
 from upcard_sim.cli.folders import working_folder
-from upcard_sim.cli.running import game_reference, until_stopped
+from upcard_sim.cli.options import game_option, game_reference, rig_option
+from upcard_sim.cli.running import until_stopped
 from upcard_sim.demo.narration import Narrator
 from upcard_sim.demo.programme import programme
 from upcard_sim.demo.showroom import Showroom, showroom
@@ -43,19 +43,8 @@ class _Choices:
 
 
 @click.command()
-@click.option(
-    "--game",
-    default="four-card-poker",
-    show_default=True,
-    help=f"{', '.join(shipped_games())}, or a game file.",
-)
-@click.option(
-    "--rig",
-    type=click.Choice(list(RIGS), case_sensitive=False),
-    default="standard",
-    show_default=True,
-    help="Which devices the table has.",
-)
+@game_option
+@rig_option
 @click.option("--rounds", type=click.IntRange(min=1), help="Deal this many, briskly, and stop.")
 @click.option(
     "--data-dir",

@@ -5,31 +5,19 @@ from pathlib import Path
 
 import click
 
-from upcard.game.library import shipped_games
 from upcard.logs import configure_logging
 from upcard_config.errors import UserError
 from upcard_sim.cli.folders import working_folder
-from upcard_sim.cli.running import game_reference, until_stopped
+from upcard_sim.cli.options import game_option, game_reference, rig_option
+from upcard_sim.cli.running import until_stopped
 from upcard_sim.play.site import playroom
-from upcard_sim.rig.shipped import FASTEST_PACE
 from upcard_sim.rig.staff import STAFF
 from upcard_sim.runtime.processes import is_listening
 
 
 @click.command()
-@click.option(
-    "--game",
-    default="four-card-poker",
-    show_default=True,
-    help=f"{', '.join(shipped_games())}, or a game file.",
-)
-@click.option(
-    "--rig",
-    type=click.Choice(list(FASTEST_PACE), case_sensitive=False),
-    default="standard",
-    show_default=True,
-    help="Which devices the table has.",
-)
+@game_option
+@rig_option
 @click.option("--port", type=click.IntRange(1, 65535), help="On loopback. Default: a free one.")
 @click.option(
     "--data-dir",

@@ -3,16 +3,8 @@
 import asyncio
 import contextlib
 import signal
-from pathlib import Path
 
-from upcard.game.library import load_game, shipped_games
 from upcard_sim.runtime.services import Job
-
-
-def game_reference(typed: str) -> str:
-    """The game as settings in any folder can name it. Raises `UserError` if there is none."""
-    load_game(typed)
-    return typed if typed in shipped_games() else str(Path(typed).expanduser().absolute())
 
 
 async def until_stopped(job: Job) -> None:

@@ -10,11 +10,10 @@ from pathlib import Path
 import click
 
 from upcard.clock import wall_ms
-from upcard.game.library import shipped_games
 from upcard.logs import configure_logging
-from upcard.table.settings.template import RIGS
 from upcard_sim.cli.folders import working_folder
-from upcard_sim.cli.running import game_reference, until_stopped
+from upcard_sim.cli.options import game_option, game_reference, rig_option
+from upcard_sim.cli.running import until_stopped
 from upcard_sim.cli.typed_moves import HELP, Handler
 from upcard_sim.rig.equipment import Equipment
 from upcard_sim.rig.shipped import install, rig_sections
@@ -25,19 +24,8 @@ MAX_LINE = 1000
 
 
 @click.command(epilog="\b\nLines on standard input move the chips and cards:\n" + HELP)
-@click.option(
-    "--game",
-    default="four-card-poker",
-    show_default=True,
-    help=f"{', '.join(shipped_games())}, or a game file.",
-)
-@click.option(
-    "--rig",
-    type=click.Choice(list(RIGS), case_sensitive=False),
-    default="standard",
-    show_default=True,
-    help="Which devices to run.",
-)
+@game_option
+@rig_option
 @click.option("--tcp", is_flag=True, help="Serve serial devices as socket:// ports on loopback.")
 @click.option(
     "--data-dir",

@@ -18,6 +18,10 @@ from upcard_sim.world.pace import Pace
 
 # An antenna needs many polls to be sure of a stack, and no pace can hurry them.
 FASTEST_PACE = {"basic": 0.25, "standard": 0.25, "shoe": 0.25, "rfid": 1.0}
+# These scale with the pace. A benchmark puts them back as they are shipped.
+SHIPPED_POLLING = {
+    key: ModbusSettings.model_fields[key].default for key in ("poll_ms", "debounce_ms")
+}
 
 
 def rig_sections(
@@ -42,10 +46,7 @@ def rig_sections(
         simulated=True,
         data_dir=data_dir,
     )
-    polling = {
-        key: round(ModbusSettings.model_fields[key].default * pace.scale)
-        for key in ("poll_ms", "debounce_ms")
-    }
+    polling = {key: round(ms * pace.scale) for key, ms in SHIPPED_POLLING.items()}
     timing = {name: max(1, round(ms * pace.scale)) for name, ms in Timing().model_dump().items()}
     changes = {
         "table": {"allow_player_edge": True},

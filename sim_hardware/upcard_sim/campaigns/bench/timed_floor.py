@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 
 from upcard.table.settings.file import TableSettings
-from upcard_drivers.modbus.settings import ModbusSettings
 from upcard_drivers.mqtt.bus import Bus, Delivery
 from upcard_drivers.mqtt.client import MqttBus, MqttSettings
 from upcard_sim.campaigns.bench import bare, slow_disk
@@ -18,11 +17,6 @@ from upcard_sim.runtime.broker import running_broker
 from upcard_sim.runtime.processes import Child
 from upcard_sim.runtime.services import ProcessService, Service
 from upcard_sim.wire.real import RealBench
-
-# The simulator scales these with its pace. A benchmark puts them back as they are shipped.
-SHIPPED_POLLING = {
-    key: ModbusSettings.model_fields[key].default for key in ("poll_ms", "debounce_ms")
-}
 
 Receipts = list[tuple[float, Delivery]]
 

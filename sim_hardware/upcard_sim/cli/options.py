@@ -1,0 +1,28 @@
+"""The options that choose a simulated table."""
+
+from pathlib import Path
+
+import click
+
+from upcard.game.library import load_game, shipped_games
+from upcard.table.settings.template import RIGS
+
+game_option = click.option(
+    "--game",
+    default="four-card-poker",
+    show_default=True,
+    help=f"{', '.join(shipped_games())}, or a game file.",
+)
+rig_option = click.option(
+    "--rig",
+    type=click.Choice(list(RIGS), case_sensitive=False),
+    default="standard",
+    show_default=True,
+    help="Which devices the table has.",
+)
+
+
+def game_reference(typed: str) -> str:
+    """The game as settings in any folder can name it. Raises `UserError` if there is none."""
+    load_game(typed)
+    return typed if typed in shipped_games() else str(Path(typed).expanduser().absolute())
