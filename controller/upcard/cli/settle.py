@@ -1,4 +1,3 @@
-import codecs
 import gc
 import io
 import json
@@ -13,6 +12,7 @@ from upcard.game.library import load_game
 from upcard.game.rules import Game
 from upcard.game.settlement import Settlement, settle
 from upcard.game.statement import as_document, as_lines
+from upcard_config.text import decode_stream
 
 MAX_LINE_CHARACTERS = 65_536
 
@@ -95,7 +95,7 @@ class _Input(io.RawIOBase):
 
 def _numbered_lines(file: _Input) -> Iterator[tuple[int, str]]:
     """The lines that are not blank. Of one that is too long, only enough to show that is kept."""
-    text = _decoded(io.BufferedReader(file))
+    text = decode_stream(io.BufferedReader(file))
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
         if len(line.rstrip("\n")) > MAX_LINE_CHARACTERS:
             yield number, line
@@ -104,13 +104,6 @@ def _numbered_lines(file: _Input) -> Iterator[tuple[int, str]]:
         # Files that were joined together have a byte order mark at each seam.
         elif content := line.lstrip("\ufeff").strip().removesuffix("\x1a"):
             yield number, content
-
-
-def _decoded(file: io.BufferedReader) -> io.TextIOWrapper:
-    # Windows PowerShell redirects output as UTF-16.
-    if file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return io.TextIOWrapper(file, "utf-16", errors="replace")
-    return io.TextIOWrapper(file, "utf-8", errors="surrogateescape")
 
 
 def _checked(line: str) -> str:

@@ -1,11 +1,12 @@
 """Reads a CSV file as a spreadsheet saves it: any delimiter, a BOM, a title, blank rows."""
 
-import codecs
 import csv
 import io
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+from upcard_config.text import CODE_PAGES, decode
 
 LARGEST_BYTES = 8 * 1024 * 1024
 # The header may follow a title and notes, but not a page of them.
@@ -27,7 +28,7 @@ class Row:
 
 def read_rows(path: Path, columns: Mapping[str, str], required: tuple[str, ...]) -> list[Row]:
     """`columns` gives the column that each accepted heading means. Other columns are ignored."""
-    text = _decode(path, _read(path))
+    text = decode(_read(path), CODE_PAGES)
     for delimiter in DELIMITERS:
         lines = _split(text, delimiter)
         try:
@@ -52,18 +53,9 @@ def _read(path: Path) -> bytes:
         raise SheetError(f"{path}: {error.strerror}. Name a file that can be read.") from None
     if len(data) > LARGEST_BYTES:
         raise SheetError(f"{path}: a map may not be over {LARGEST_BYTES >> 20} MiB. Shorten it.")
-    return data
-
-
-def _decode(path: Path, data: bytes) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise SheetError(f"{path}: this is a workbook, not text. {SAVE_AS_CSV}")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    return data
 
 
 def _split(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -9,6 +9,8 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from upcard_config.text import decode
+
 MAX_PASSWORD_BYTES = 1024
 
 
@@ -84,8 +86,7 @@ def read_password(path: Path) -> str:
     try:
         with path.open("rb") as file:
             raw = file.read(MAX_PASSWORD_BYTES + 1)
-        utf16 = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
-        lines = raw.decode("utf-16" if utf16 else "utf-8-sig").strip().splitlines()
+        lines = decode(raw).strip().splitlines()
     except OSError as error:
         raise CredentialError(f"{path}: {error.strerror}. {remedy}") from None
     except UnicodeError:

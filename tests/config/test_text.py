@@ -1,0 +1,95 @@
+"""Short and odd texts, which a library that guesses encodings is apt to misjudge."""
+
+import io
+from pathlib import Path
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from upcard_config.problems import SettingsError
+from upcard_config.text import CODE_PAGES, decode, decode_stream, read_text
+
+EXAMPLES = sorted((Path(__file__).parents[2] / "config").rglob("*.toml"))
+WORDS = ["plain", "Zoë Müller", "ÉÀÈÙ", "♠♥♦♣", "€5 £5", "王小明", "🎲😀", "Иван", "coding: cp1252"]
+MARKED = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
+
+odd_text = st.text("aZ9 #=\néÃ©€♠王🎲\u200b\x07\x1b", max_size=12) | st.text(
+    st.characters(codec="utf-8", exclude_characters="\0\r\x1a\ufeff")
+)
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("text") / "saved.toml"
+
+    def read(raw):
+        path.write_bytes(raw)
+        return read_text(path)
+
+    return read
+
+
+@given(odd_text)
+@example("")
+@example("#\n")
+@example("version=1#ÉÀÈÙ")
+@example("+/v8 is how UTF-7 begins")
+def test_sound_utf_8_is_never_read_as_anything_else(read, text):
+    raw = text.encode()
+
+    assert decode(raw) == decode(raw, CODE_PAGES) == read(raw) == text
+
+
+@pytest.mark.parametrize("encoding", MARKED)
+@given(odd_text)
+def test_a_byte_order_mark_is_obeyed_and_dropped(read, encoding, text):
+    raw = f"\ufeff{text}".encode(encoding)
+
+    assert decode(raw) == decode(raw, CODE_PAGES) == read(raw) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("word", WORDS)
+def test_settings_in_utf_16_need_no_mark(read, encoding, word):
+    for text in ["version = 1\n", *(path.read_text() for path in EXAMPLES)]:
+        text = f"# {word}\n{text}"
+        assert read(text.replace("\n", "\r\n").encode(encoding)) == text
+
+
+@pytest.mark.parametrize("ending", ["", "\n"], ids=["one length", "the next"])
+@pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.name)
+def test_settings_in_a_code_page_are_refused_at_the_line(read, path, ending):
+    raw = f"\n\n# Zoë\n{path.read_text()}{ending}".encode("cp1252", "ignore")
+
+    with pytest.raises(SettingsError, match=r"saved\.toml:3: this is not UTF-8"):
+        read(raw)
+
+
+@pytest.mark.parametrize("text", ["é", "été", "€5", "Jeu à dos bleu;£25;¥500;1\xa0000;1’000"])
+def test_a_code_page_is_taken_only_where_it_is_offered(text):
+    assert decode(text.encode("cp1252"), CODE_PAGES) == text
+    with pytest.raises(UnicodeError):
+        decode(text.encode("cp1252"))
+
+
+@given(st.binary(max_size=40))
+@example("šťastný".encode("cp1250"))
+def test_a_note_in_any_code_page_leaves_an_amount_as_it_is(note):
+    amounts = "€5;£25;¥500;1\xa0000;1’000;"
+
+    assert decode(amounts.encode("cp1252") + note, CODE_PAGES).startswith(amounts)
+
+
+@pytest.mark.parametrize("encoding", MARKED[:3])
+@given(odd_text)
+def test_a_stream_is_decoded_as_its_mark_says(encoding, text):
+    stream = decode_stream(io.BufferedReader(io.BytesIO(f"\ufeff{text}".encode(encoding))))
+
+    assert stream.read().removeprefix("\ufeff") == text
+
+
+def test_a_bad_line_does_not_spoil_the_rest_of_a_stream():
+    stream = decode_stream(io.BufferedReader(io.BytesIO(b"\xe9\n" + "♠\n".encode())))
+
+    assert list(stream) == ["\udce9\n", "♠\n"]
