@@ -1,9 +1,9 @@
-"""Private files that appear whole or not at all, and the lock that admits one writer."""
+"""Files that appear whole or not at all, and the lock that admits one writer."""
 
 import contextlib
 import fcntl
 import os
-import tempfile
+import secrets
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -30,22 +30,33 @@ def take_lock(path: Path) -> BinaryIO:
 
 
 @contextlib.contextmanager
+def replacing(path: Path, *, mode: int = 0o666, durable: bool = True) -> Iterator[BinaryIO]:
+    """Yield a draft, and put it at `path` if the block succeeds. The umask narrows `mode`."""
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.draft")
+    with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        try:
+            yield file
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+            draft.replace(path)
+            if durable:
+                _sync_folder(path.parent)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
 def new_file(path: Path, *, durable: bool = True) -> Iterator[Path]:
-    """Yield a draft that only its owner can read, and put it at `path` if the block succeeds."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".draft")
-    draft = Path(name)
-    try:
-        _give_to_folder_owner(descriptor, path.parent)
-        yield draft
-        if durable:
-            os.fsync(descriptor)
-        draft.replace(path)
-        if durable:
-            _sync_folder(path.parent)
-    finally:
-        os.close(descriptor)
-        for suffix in ("", "-wal", "-shm", "-journal", ".lock"):
-            beside(draft, suffix).unlink(missing_ok=True)
+    """Like `replacing`, for a file that only its owner can read. SQLite can open the draft."""
+    with replacing(path, mode=0o600, durable=durable) as file:
+        _give_to_folder_owner(file.fileno(), path.parent)
+        draft = Path(file.name)
+        try:
+            yield draft
+        finally:
+            for suffix in ("-wal", "-shm", "-journal", ".lock"):
+                beside(draft, suffix).unlink(missing_ok=True)
 
 
 def _give_to_folder_owner(descriptor: int, folder: Path) -> None:

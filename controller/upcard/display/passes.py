@@ -16,6 +16,7 @@ from pydantic import ValidationError
 
 from upcard.contract.base import Model
 from upcard_config.errors import UserError
+from upcard_config.files import replacing
 
 PIT = "pit"
 
@@ -44,13 +45,9 @@ class Passes:
         with self._explained():
             self._make_folder()
             self._sweep(granted.issued_ms)
-            draft = self._path(secret).with_suffix(".draft")
-            with draft.open("w") as file:
-                file.write(granted.model_dump_json())
-                file.flush()
+            with replacing(self._path(secret)) as file:
                 os.fchmod(file.fileno(), 0o644)  # The folder guards it, whoever wrote it.
-                os.fsync(file.fileno())
-            draft.replace(self._path(secret))
+                file.write(granted.model_dump_json().encode())
         return secret
 
     def find(self, secret: str, now_ms: int) -> Pass | None:

@@ -7,7 +7,6 @@ cache folder. Failing that, a subprocess computes them, so that NumPy never ente
 import contextlib
 import hashlib
 import json
-import os
 import subprocess
 import sys
 from fractions import Fraction
@@ -17,6 +16,7 @@ from typing import Any
 from upcard.game.rules import SIDE_BETS, Game
 from upcard.odds.progressive import ProgressiveOdds
 from upcard_config.errors import UserError
+from upcard_config.files import replacing
 
 SHIPPED_EDGES = Path(__file__).parent / "shipped"
 FORMAT = 1
@@ -59,13 +59,8 @@ def write_edges(folder: Path, game: Game, edges: dict[str, Fraction]) -> None:
     stored = {bet: str(edge) for bet, edge in edges.items()}
     entry = {"v": FORMAT, "edges": stored, "check": _digest([_rules_digest(game), stored])}
     folder.mkdir(parents=True, exist_ok=True)
-    path = _path(folder, game)
-    draft = path.with_suffix(f".{os.getpid()}.tmp")
-    try:
-        draft.write_text(json.dumps(entry, indent=2) + "\n", encoding="utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(_path(folder, game), durable=False) as file:
+        file.write(f"{json.dumps(entry, indent=2)}\n".encode())
 
 
 def _read(folder: Path, game: Game) -> dict[str, Fraction] | None:

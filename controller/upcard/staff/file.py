@@ -4,7 +4,6 @@ import contextlib
 import fcntl
 import json
 import os
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -14,6 +13,7 @@ from pydantic import ConfigDict, Field, field_validator
 from upcard.contract.base import Model, Person, Role
 from upcard.staff import hashing
 from upcard_config.errors import UserError
+from upcard_config.files import replacing
 from upcard_config.reader import read_settings
 
 VERSION = 1
@@ -85,7 +85,6 @@ def editing(path: Path) -> Iterator[dict[str, Member]]:
             members = read_staff(path)
             yield members
             _replace(path, _as_toml(members))
-            os.fsync(folder)
         finally:
             os.close(folder)
     except OSError as error:
@@ -107,18 +106,11 @@ def _replace(path: Path, text: str) -> None:
     """The service must still be able to read the file after root has changed it."""
     before = path.stat() if path.exists() else None
     owner = before or path.parent.stat()
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            with contextlib.suppress(PermissionError):
-                os.fchown(descriptor, owner.st_uid, owner.st_gid)
-            os.fchmod(descriptor, before.st_mode & 0o660 if before else _first_mode(owner))
-            file.write(text)
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with replacing(path, mode=0o600) as file:
+        with contextlib.suppress(PermissionError):
+            os.fchown(file.fileno(), owner.st_uid, owner.st_gid)
+        os.fchmod(file.fileno(), before.st_mode & 0o660 if before else _first_mode(owner))
+        file.write(text.encode())
 
 
 def _first_mode(folder: os.stat_result) -> int:

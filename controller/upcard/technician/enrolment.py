@@ -9,7 +9,8 @@ from typing import Generic
 from upcard.game.money import format_money
 from upcard.technician.bench import Bench, Say
 from upcard_config.errors import UserError
-from upcard_drivers.maps.files import DECK, V, is_storable, save_map
+from upcard_config.files import replacing
+from upcard_drivers.maps.files import DECK, V, is_storable
 from upcard_drivers.maps.sheets import SheetError
 from upcard_drivers.readings import Alarm, CardsRead, CodeScanned
 
@@ -42,7 +43,8 @@ class Draft(Generic[V]):
         try:
             if not self._saved and self.path.exists():
                 self._keep_notes()
-            save_map(self.path, self._write({**self.entries, **entries}))
+            with replacing(self.path) as file:
+                file.write(self._write({**self.entries, **entries}).encode())
         except OSError as error:
             raise UserError(f"{self.path}: {error.strerror}. Make it writable.") from None
         self._saved = True

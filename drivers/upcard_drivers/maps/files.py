@@ -3,7 +3,6 @@
 import csv
 import hashlib
 import io
-import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -74,16 +73,6 @@ def is_storable(code: str) -> bool:
         return _code(Row(0, {"code": _as_text(code)}, ",")) == code
     except ValueError:
         return False
-
-
-def save_map(path: Path, text: str) -> None:
-    """Replace the file in one step, so that a power cut leaves the old map or the new."""
-    draft = path.with_name(path.name + ".new")
-    with draft.open("w", encoding="utf-8", newline="") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
 
 
 def _csv(rows: list[tuple[object, ...]]) -> str:
