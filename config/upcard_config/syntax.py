@@ -1,10 +1,12 @@
-"""Parses TOML, and says in plain words why a line is not TOML."""
+"""TOML's syntax: reads it, says in plain words why a line is not TOML, and spells a value."""
 
 import re
 import tomllib
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
+
+import tomli_w
 
 from upcard_config.lines import Lines
 from upcard_config.problems import Key, Problem, SettingsError, fold
@@ -40,6 +42,11 @@ class Document:
     data: dict[str, Any]
     lines: Lines
     problems: tuple[Problem, ...]
+
+
+def literal(value: object) -> str:
+    """As it is written after `=`, for settings that are laid out by hand among comments."""
+    return tomli_w.dumps({"key": value}).removeprefix("key = ").rstrip("\n")
 
 
 def parse(text: str, file: str) -> Document:

@@ -1,10 +1,11 @@
 """A folder for each PC, holding its own secrets and nobody else's."""
 
-import json
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import tomli_w
 
 from upcard.broker import mosquitto, roles
 from upcard.broker.floor import Floor, FloorBroker
@@ -102,8 +103,7 @@ class Bundler:
     def _add_client(self, bundle: Bundle, user: User, section: dict[str, object]) -> None:
         password_file = self._home(bundle, "mqtt") / f"{user.name}.password"
         section = {**section, "username": user.name, "password_file": str(password_file)}
-        keys = [f"{key} = {json.dumps(v, ensure_ascii=False)}" for key, v in section.items()]
-        bundle.put(f"mqtt/{user.name}.toml", ["[mqtt]", *keys])
+        bundle.files[f"mqtt/{user.name}.toml"] = tomli_w.dumps({"mqtt": section}).encode()
         bundle.put(f"mqtt/{password_file.name}", [self._password(user.name)])
         bundle.users.append(user.name)
 

@@ -1,6 +1,6 @@
 """Commented settings for a new display server."""
 
-import json
+from upcard_config.syntax import literal
 
 
 def display_toml(
@@ -16,8 +16,8 @@ def display_toml(
 [display]
 host = "127.0.0.1"  # Only this PC. "0.0.0.0" serves other machines too, and needs a certificate.
 port = {port}
-data_dir = {json.dumps(data_dir, ensure_ascii=False)}  # Remembers the paired screens.
-staff_file = {json.dumps(staff_file, ensure_ascii=False)}  # Who can sign in to a staff page.
+data_dir = {literal(data_dir)}  # Remembers the paired screens.
+staff_file = {literal(staff_file)}  # Who can sign in to a staff page.
 # url = "https://pit.example:8080"  # The address that browsers use, if it has a name.
 # cert_file = "display.crt"
 # key_file = "display.key"

@@ -2,12 +2,12 @@
 
 import contextlib
 import fcntl
-import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
+import tomli_w
 from pydantic import ConfigDict, Field, field_validator
 
 from upcard.contract.base import Model, Person, Role
@@ -22,6 +22,7 @@ MAX_BYTES = 2 * 2**20
 ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,31}$"
 NAME_PATTERN = r"^[^\x00-\x1f\x7f-\x9f]{1,80}$"
 
+_HEADER = "# Who can sign in. Change it with `upcard staff`.\n"
 _Hash = Annotated[str, Field(pattern=hashing.PATTERN)]
 
 
@@ -94,12 +95,8 @@ def editing(path: Path) -> Iterator[dict[str, Member]]:
 
 
 def _as_toml(members: dict[str, Member]) -> str:
-    lines = ["# Who can sign in. Change it with `upcard staff`.", f"version = {VERSION}"]
-    for member in members.values():
-        lines += ["", "[[person]]"]
-        for key, value in member.model_dump(exclude_none=True).items():
-            lines.append(f"{key} = {json.dumps(value, ensure_ascii=False)}")
-    return "\n".join(lines) + "\n"
+    people = [member.model_dump(exclude_none=True) for member in members.values()]
+    return _HEADER + tomli_w.dumps({"version": VERSION, "person": people})
 
 
 def _replace(path: Path, text: str) -> None:

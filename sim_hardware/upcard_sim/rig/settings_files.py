@@ -1,10 +1,11 @@
 """Writes the settings of a simulated table or pool: the shipped template, with changes."""
 
 import json
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+import tomli_w
 
 Sections = dict[str, Any]
 
@@ -25,33 +26,11 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Sections:
 
 
 def write_toml(path: Path, sections: Mapping[str, Any]) -> None:
-    path.write_text("\n".join([_HEADER, *_lines(sections, ()), ""]), encoding="utf-8")
+    """A value that TOML has no form for, such as a path, is written as text."""
+    plain = json.loads(json.dumps(sections, default=str))
+    path.write_text(f"{_HEADER}\n\n{tomli_w.dumps(plain)}", encoding="utf-8")
 
 
 def is_simulators(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(len(_HEADER)) == _HEADER.encode()
-
-
-def _lines(section: Mapping[str, Any], name: tuple[str, ...]) -> Iterator[str]:
-    values = {key: value for key, value in section.items() if not isinstance(value, Mapping)}
-    if name and (values or not section):
-        yield f"\n[{'.'.join(map(_key, name))}]"
-    for key, value in values.items():
-        yield f"{_key(key)} = {_value(value)}"
-    for key, value in section.items():
-        if key not in values:
-            yield from _lines(value, (*name, key))
-
-
-def _key(key: str) -> str:
-    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _value(key)
-
-
-def _value(value: object) -> str:
-    if isinstance(value, Mapping):
-        pairs = (f"{_key(key)} = {_value(each)}" for key, each in value.items())
-        return f"{{ {', '.join(pairs)} }}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_value, value))}]"
-    return json.dumps(value, ensure_ascii=False, default=str)

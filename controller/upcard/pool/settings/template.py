@@ -1,6 +1,6 @@
 """The commented settings that `upcard init` writes for a pool."""
 
-import json
+from upcard_config.syntax import literal
 
 
 def pool_toml(
@@ -21,19 +21,19 @@ def pool_toml(
 
 [pool]
 # Tables name this id in their [progressive] section.
-id = {_quoted(pool_id)}
+id = {literal(pool_id)}
 # Shown above the meter.
-name = {_quoted(name)}
+name = {literal(name)}
 # Gives the stake, the paytable and the envy. Tables of any game with the same ones can join.
-game = {_quoted(game)}
+game = {literal(game)}
 locale = "en-US"
 # The ledger is ID.ledger.sqlite in this folder.
-data_dir = {_quoted(data_dir)}
+data_dir = {literal(data_dir)}
 # The supervisors and managers who may adjust the meter.
-staff_file = {_quoted(staff_file)}
+staff_file = {literal(staff_file)}
 # A ledger keeps these two for ever. Simulated tables join only a simulated pool.
 currency = "USD"
-simulated = {json.dumps(simulated)}
+simulated = {literal(simulated)}
 
 # Once the ledger exists, an edit here or to the game's progressive does nothing until two people
 # approve it with `upcard meter THIS_FILE --apply`.
@@ -60,7 +60,3 @@ port = {mqtt_port}
 starts = "06:00"
 time_zone = "UTC"
 """
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

@@ -1,6 +1,5 @@
 """The commented settings that `upcard init` writes for a table."""
 
-import json
 from collections.abc import Iterator
 
 from pydantic import BaseModel
@@ -11,6 +10,7 @@ from upcard.round.places import HAND_SIZE
 from upcard.round.rules import Awards, Procedure, Timing
 from upcard.table.settings.template_devices import RIGS, devices_toml, map_files
 from upcard.table.settings.wiring import required_bets
+from upcard_config.syntax import literal
 
 __all__ = ["RIGS", "map_files", "table_toml"]
 
@@ -61,22 +61,22 @@ def _table(game: str, table_id: str, seats: int, simulated: bool, data_dir: str)
     return f"""\
 [table]
 # Names this table in topics and records. Each table on a floor needs its own.
-id = {_quoted(table_id)}
-name = {_quoted(table_id.replace("-", " ").replace("_", " ").capitalize())}
+id = {literal(table_id)}
+name = {literal(table_id.replace("-", " ").replace("_", " ").capitalize())}
 # A shipped game, or the path of your own copy of one.
-game = {_quoted(game)}
+game = {literal(game)}
 # Seat 1 is at the dealer's left.
 seats = {seats}
 currency = "USD"
 locale = "en-US"
 # The journal is ID.journal.sqlite in this folder.
-data_dir = {_quoted(data_dir)}
+data_dir = {literal(data_dir)}
 # Who can sign in. `upcard staff` writes it.
 staff_file = "staff.toml"
 # The table refuses to run with a bet that favours the player, unless this is true.
 allow_player_edge = false
 # True marks every record as a simulation, and keeps the table off a live pool.
-simulated = {json.dumps(simulated)}
+simulated = {literal(simulated)}
 # Serves Prometheus metrics.
 # metrics_port = 9464
 """
@@ -98,7 +98,7 @@ def _progressive(pool: str | None) -> str:
     return f"""\
 # The progressive bet is offered where a seat has a progressive spot and the table has a pool.
 {off}[progressive]
-{off}pool = {_quoted(pool or "floor")}
+{off}pool = {literal(pool or "floor")}
 # The pool's seed, at which the bet's house edge is judged.
 {off}seed = 10_000
 """
@@ -146,8 +146,4 @@ def _defaults(section: BaseModel) -> Iterator[str]:
         if name in _AMOUNTS:
             value //= 100
         off = "" if name in section.model_fields_set else "# "
-        yield f"{off}{name} = {json.dumps(value)}  # {field.description}\n"
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+        yield f"{off}{name} = {literal(value)}  # {field.description}\n"
