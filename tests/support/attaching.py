@@ -5,10 +5,7 @@ import contextlib
 
 from tests.support.driving import running
 from upcard_drivers.conformance import recording
-from upcard_drivers.readings import (
-    CardDrawn,
-    Online,
-)
+from upcard_drivers.readings import CardDrawn, Online
 from upcard_drivers.registry import settings_model
 from upcard_sim.wire import cable as wire
 from upcard_sim.wire.cable import CLEAN

@@ -11,11 +11,7 @@ from tests.support.attaching import USB, plugged_in
 from tests.support.driving import over_every_link, settings_for
 from tests.support.frames import junk, said_by
 from upcard_drivers.barcode.hid_pos import MAX_CODE_BYTES, PosReports
-from upcard_drivers.readings import (
-    CardDrawn,
-    CardScanned,
-    CodeScanned,
-)
+from upcard_drivers.readings import CardDrawn, CardScanned, CodeScanned
 from upcard_sim.devices.scanners import HidPosScanner
 
 POS_ACE = b"\x02\x04]C01010".ljust(64, b"\0")

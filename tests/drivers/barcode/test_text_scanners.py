@@ -6,12 +6,7 @@ import pytest
 
 from tests.support.attaching import LINKS, attached, drawn
 from upcard_drivers.maps import files as maps
-from upcard_drivers.readings import (
-    CardDrawn,
-    CardScanned,
-    CodeScanned,
-    Online,
-)
+from upcard_drivers.readings import CardDrawn, CardScanned, CodeScanned, Online
 from upcard_sim.devices.scanners import KeyboardScanner, SerialScanner
 
 CODE_OF = {card: code for code, card in maps.suit_rank_codes().items()}

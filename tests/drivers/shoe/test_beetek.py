@@ -8,11 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support.attaching import LINKS, attached, drawn
 from upcard_drivers.maps import files as maps
-from upcard_drivers.readings import (
-    Alarm,
-    CardDrawn,
-    Online,
-)
+from upcard_drivers.readings import Alarm, CardDrawn, Online
 from upcard_drivers.shoe.beetek import read_line
 from upcard_drivers.text_lines import GARBLED, LONGEST_LINE, LineSplitter
 from upcard_sim.devices.beetek import Shoe
