@@ -10,22 +10,22 @@ from tests.support.brokers import need_mosquitto
 from tests.support.project import DOCS
 from upcard_config.errors import UserError
 from upcard_sim.cli.main import main
-from upcard_sim.play.mover import Hands
-from upcard_sim.play.moves import Asked
+from upcard_sim.play.mover import Mover
+from upcard_sim.play.moves import MoveRequest
 from upcard_sim.runtime.processes import Child, free_port, is_listening
 
 
-async def make(hands, do, **details):
-    await hands.make(Asked.model_validate({"do": do, **details}).root)
+async def make(mover, do, **details):
+    await mover.make(MoveRequest.model_validate({"do": do, **details}).root)
 
 
-async def lock_three_seats(hands):
-    terminal = hands.table.terminal
-    await hands.table.dealer.load()
+async def lock_three_seats(mover):
+    terminal = mover.table.terminal
+    await mover.table.dealer.load()
     await terminal.until(lambda state: state.step.code == "lock")
-    await make(hands, "seat_players")
+    await make(mover, "seat_players")
     await terminal.until(lambda state: len(state.round.seats) == 3)
-    await make(hands, "press", key="lock")
+    await make(mover, "press", key="lock")
     await terminal.until(lambda state: state.phase == "dealing")
 
 
@@ -33,34 +33,34 @@ async def lock_three_seats(hands):
 @pytest.mark.parametrize("rig", ["basic", "standard", "shoe", "rfid"])
 async def test_the_shortcuts_play_clean_rounds_with_the_forced_hand(floor, game, rig):
     await floor.add_pool(game)
-    hands = Hands(floor, await floor.add_table(game=game, rig=rig))
-    terminal = hands.table.terminal
+    mover = Mover(floor, await floor.add_table(game=game, rig=rig))
+    terminal = mover.table.terminal
 
     for number in (1, 2):
-        await make(hands, "force", place="seat4", hand=" Two Pair")
-        await lock_three_seats(hands)
-        await make(hands, "deal_for_me")
+        await make(mover, "force", place="seat4", hand=" Two Pair")
+        await lock_three_seats(mover)
+        await make(mover, "deal_for_me")
         await terminal.until(lambda state: state.phase == "deciding")
         for seat, times in ((2, 0), (4, 1), (6, 1)):
-            await make(hands, "decide", seat=seat, times=times)
+            await make(mover, "decide", seat=seat, times=times)
         await terminal.until(lambda state: state.step.code == "reveal")
-        await make(hands, "press", key="reveal")
+        await make(mover, "press", key="reveal")
         shown = await terminal.until(lambda state: state.step.code == "pay")
         assert shown.round.seats[1].hand.title == "Two pair"
         assert shown.round.seats[2].outcome == "fold"
 
-        await make(hands, "clear")
+        await make(mover, "clear")
         await terminal.until(lambda state, number=number: state.round.number > number)
 
     assert [seen.code for seen, _ in terminal.seen if seen.level == "hold"] == []
 
 
 async def test_a_packet_put_on_an_empty_seat_is_caught_by_the_controller(floor, table):
-    hands = Hands(floor, table)
-    await lock_three_seats(hands)
+    mover = Mover(floor, table)
+    await lock_three_seats(mover)
 
-    await make(hands, "pull")
-    await make(hands, "touch", place="seat1")
+    await make(mover, "pull")
+    await make(mover, "touch", place="seat1")
 
     held = await table.terminal.until(lambda state: state.holds)
     assert held.holds[0].code == "packet-to-empty-seat"
@@ -82,7 +82,7 @@ async def test_a_packet_put_on_an_empty_seat_is_caught_by_the_controller(floor, 
 )
 async def test_what_no_hand_could_do_is_refused_in_words(floor, table, do, details, complaint):
     with pytest.raises(UserError, match=complaint):
-        await make(Hands(floor, table), do, **details)
+        await make(Mover(floor, table), do, **details)
 
 
 def test_a_folder_of_real_settings_is_refused_and_left_alone(tmp_path):

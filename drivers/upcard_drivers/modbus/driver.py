@@ -153,16 +153,14 @@ class ModbusIo(LinkDriver):
             for press in presses:
                 await self.report(press)
 
-    def _missed(self, unit: Unit, asked_s: float, exception: ExceptionReply | None) -> None:
+    def _missed(self, unit: Unit, asked_s: float, reply: ExceptionReply | None) -> None:
         if not unit.missed(asked_s, self._now_s()):
             if unit.failures >= FAILURES_TO_DOUBT and unit.bits is not None:
                 self._snapshot += unit.changes(None, int(self._now_s() * 1000))
                 unit.bits, unit.doubted = None, True
             return
-        if exception is not None and exception.code not in _GATEWAY_EXCEPTIONS:
-            why = (
-                f"refuses to be read (exception {exception.code}). Check that it has the channels."
-            )
+        if reply is not None and reply.code not in _GATEWAY_EXCEPTIONS:
+            why = f"refuses to be read (exception {reply.code}). Check that it has the channels."
             self._lose(unit, why)
             return
         self._lose(unit, _SILENT)

@@ -29,7 +29,7 @@ TrialCounts = dict[str, dict[str, dict[str, int]]]
 
 
 @dataclass(frozen=True)
-class Batch:
+class Share:
     """One table's share of the work: a round for each of `rows`."""
 
     rig: str
@@ -51,7 +51,7 @@ class Trial:
     problems: tuple[str, ...]
 
 
-def batches(rigs: Sequence[str], rows: Sequence[str], runs: int, seed: int) -> Iterator[Batch]:
+def shares(rigs: Sequence[str], rows: Sequence[str], runs: int, seed: int) -> Iterator[Share]:
     """Each row's runs are shared among the games in which it is possible."""
     rng = random.Random(seed)
     games = {name: load_game(name) for name in GAMES}
@@ -65,40 +65,40 @@ def batches(rigs: Sequence[str], rows: Sequence[str], runs: int, seed: int) -> I
     for rig in sorted(rigs, key=lambda rig: rig != "rfid"):  # The slowest starts first.
         for game, todo in work.items():
             for start in range(0, len(todo), ROUNDS_AT_A_TABLE):
-                share = tuple(todo[start : start + ROUNDS_AT_A_TABLE])
-                yield Batch(
-                    rig, game, share, random.Random(f"{seed}/{game}/{start}").getrandbits(32)
+                dealt = tuple(todo[start : start + ROUNDS_AT_A_TABLE])
+                yield Share(
+                    rig, game, dealt, random.Random(f"{seed}/{game}/{start}").getrandbits(32)
                 )
 
 
-def work_batch(batch: Batch) -> list[Trial]:
+def work_share(share: Share) -> list[Trial]:
     """For a worker process."""
     configure_logging(logging.CRITICAL)
     with tempfile.TemporaryDirectory(prefix="upcard-matrix-") as folder:
-        return run_virtual(play_batch(batch, Path(folder)))
+        return run_virtual(play_share(share, Path(folder)))
 
 
-async def play_batch(batch: Batch, folder: Path) -> list[Trial]:
-    pace = FASTEST_PACE[batch.rig]
+async def play_share(share: Share, folder: Path) -> list[Trial]:
+    pace = FASTEST_PACE[share.rig]
     deadlines = dict.fromkeys(("up_card_ms", "stall_ms"), round(DEADLINE_MS * pace))
-    async with virtual_floor(folder, seed=batch.seed, keep_log=False) as floor:
-        await floor.add_pool(batch.game)
+    async with virtual_floor(folder, seed=share.seed, keep_log=False) as floor:
+        await floor.add_pool(share.game)
         table = await floor.add_table(
-            game=batch.game,
-            rig=batch.rig,
-            seats=RFID_SEATS if batch.rig == "rfid" else 7,
+            game=share.game,
+            rig=share.rig,
+            seats=RFID_SEATS if share.rig == "rfid" else 7,
             pace=pace,
-            settings={} if set(batch.rows) == {CLEAN} else {"timing": deadlines},
+            settings={} if set(share.rows) == {CLEAN} else {"timing": deadlines},
         )
         rounds: list[Round] = []
         trials = []
-        for row in batch.rows:
+        for row in share.rows:
             while row == "repeated-run" and not _can_repeat_a_run(table, rounds):
                 rounds.append(await table.play(table.random_plan(noise=False)))
             plan = table.random_plan(mistake=None if row == CLEAN else row)
             plan.ruling = "void"
             rounds.append(await table.play(plan))
-            trials.append(_judge(batch, row, table, rounds[-1]))
+            trials.append(_judge(share, row, table, rounds[-1]))
         return trials
 
 
@@ -108,7 +108,7 @@ def _can_repeat_a_run(table: Table, rounds: Sequence[Round]) -> bool:
     return sound and not table.dealer.source.next_deck_is_new
 
 
-def _judge(batch: Batch, row: str, table: Table, round_: Round) -> Trial:
+def _judge(share: Share, row: str, table: Table, round_: Round) -> Trial:
     problems = []
     if row == CLEAN:
         problems = [*round_.alarms, *table.differences(round_)]
@@ -116,10 +116,10 @@ def _judge(batch: Batch, row: str, table: Table, round_: Round) -> Trial:
             problems.append(f"it took {round_.presses} presses")
     elif not round_.mistake_made:
         problems = [f"the round ended before {row} could be made", *round_.alarms]
-    where = f"{batch.rig}, {batch.game}, table seed {batch.seed}, round {round_.number}"
+    where = f"{share.rig}, {share.game}, table seed {share.seed}, round {round_.number}"
     return Trial(
-        rig=batch.rig,
-        game=batch.game,
+        rig=share.rig,
+        game=share.game,
         row=row,
         caught=bool(round_.alarms),
         named=row != CLEAN and round_.named_rightly,

@@ -12,12 +12,12 @@ from upcard.table.settings.template import RIGS
 from upcard_sim.campaigns.matrix import (
     CLEAN,
     ROWS,
-    Batch,
+    Share,
     Trial,
     TrialCounts,
-    batches,
+    shares,
     tally,
-    work_batch,
+    work_share,
 )
 from upcard_sim.cli.progress import progress_bar
 from upcard_sim.world.mistakes import MISTAKES
@@ -61,7 +61,7 @@ def command(
     """
     rigs = tuple(rig for rig in RIGS if rig in rigs or not rigs)
     rows = tuple(row for row in ROWS if row in rows or not rows)
-    trials = _measure(list(batches(rigs, rows, runs, seed)))
+    trials = _measure(list(shares(rigs, rows, runs, seed)))
     counts = tally(trials, rigs, rows)
     if as_json:
         click.echo(json.dumps(counts))
@@ -73,13 +73,13 @@ def command(
         raise SystemExit(1)
 
 
-def _measure(work: list[Batch]) -> list[Trial]:
+def _measure(work: list[Share]) -> list[Trial]:
     trials: list[Trial] = []
     with ProcessPoolExecutor(min(len(work), os.cpu_count() or 1)) as workers:
-        started = [workers.submit(work_batch, batch) for batch in work]
+        started = [workers.submit(work_share, share) for share in work]
         try:
             with progress_bar() as bar:
-                dealing = bar.add_task("Dealing", total=sum(len(batch.rows) for batch in work))
+                dealing = bar.add_task("Dealing", total=sum(len(share.rows) for share in work))
                 for done in as_completed(started):
                     trials += done.result()
                     bar.update(dealing, completed=len(trials))

@@ -22,9 +22,9 @@ def test_check_and_the_simulator_know_the_same_mistakes():
 @pytest.mark.parametrize("rig", RIGS)
 async def test_a_rig_catches_what_check_says_and_nothing_else(tmp_path, logs, rig):
     measured = set()
-    for batch in matrix.batches([rig], matrix.ROWS, runs=1, seed=1):
-        trials = await matrix.play_batch(batch, tmp_path / batch.game)
-        verdicts = coverage.coverage(load_table(tmp_path / batch.game / "table-1.toml").rules)
+    for share in matrix.shares([rig], matrix.ROWS, runs=1, seed=1):
+        trials = await matrix.play_share(share, tmp_path / share.game)
+        verdicts = coverage.coverage(load_table(tmp_path / share.game / "table-1.toml").rules)
         for trial in trials:
             measured.add(trial.row)
             assert trial.problems == ()
@@ -48,9 +48,9 @@ async def test_check_and_the_simulator_agree_on_what_a_game_makes_impossible(flo
 
 @pytest.mark.parametrize("game", matrix.GAMES)
 async def test_innocent_noise_raises_nothing_and_costs_no_extra_press(tmp_path, logs, game):
-    batch = matrix.Batch("standard", game, (matrix.CLEAN,) * 8, seed=4)
+    share = matrix.Share("standard", game, (matrix.CLEAN,) * 8, seed=4)
 
-    trials = await matrix.play_batch(batch, tmp_path)
+    trials = await matrix.play_share(share, tmp_path)
 
     assert [trial.problems for trial in trials] == [()] * 8
 

@@ -1,4 +1,4 @@
-"""The baseline: the least that any controller on these libraries must do, with no game in it.
+"""The floor: the least that any controller on these libraries must do, with no game in it.
 
 A line on a serial port becomes a pydantic model, is committed to SQLite off the loop, and is then
 published. It shares no code with the product.

@@ -141,11 +141,10 @@ def _plan(table: Table, luck: random.Random) -> RoundPlan:
 
 async def _settle_up(table: Table) -> None:
     """Whatever is still unpaid or unanswered when patience runs out, the checks will name."""
+    journal = table.settings.journal_path
     with contextlib.suppress(TimeoutError, Stuck):
         async with asyncio.timeout(PATIENCE_S):
-            while (
-                state := TableHistory(table.settings.journal_path).state
-            ).requests or state.prizes:
+            while (state := TableHistory(journal).state).requests or state.prizes:
                 await table.supervisor.attend_prize()
                 await asyncio.sleep(0.5)
 
