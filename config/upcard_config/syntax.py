@@ -36,7 +36,7 @@ _VALUE_FAULTS = (
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class ParsedFile:
     """What could be read. Each line in `problems` was left out, so that the rest can be checked."""
 
     data: dict[str, Any]
@@ -49,7 +49,7 @@ def literal(value: object) -> str:
     return tomli_w.dumps({"key": value}).removeprefix("key = ").rstrip("\n")
 
 
-def parse(text: str, file: str) -> Document:
+def parse(text: str, file: str) -> ParsedFile:
     """Numbers with a decimal point are read as `Decimal`, so that 0.10 is exactly ten cents."""
     too_deep = Problem(file, 1, (), "it is nested too deeply, or a number is far too long.")
     if _TOO_DEEP.search(text):
@@ -60,14 +60,14 @@ def parse(text: str, file: str) -> Document:
         raise SettingsError([too_deep]) from None
 
 
-def _parse(rows: list[str], file: str) -> Document:
+def _parse(rows: list[str], file: str) -> ParsedFile:
     problems: list[Problem] = []
     repairs = 0
     while len(problems) < MAX_BAD_LINES:
         text = "\n".join(rows)
         try:
             data = _joined(tomllib.loads(text, parse_float=Decimal))
-            return Document(data, Lines(text), tuple(problems))
+            return ParsedFile(data, Lines(text), tuple(problems))
         except tomllib.TOMLDecodeError as error:
             reason, line, column = _split(str(error), rows)
         row = rows[line - 1]

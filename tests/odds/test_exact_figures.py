@@ -20,7 +20,7 @@ from upcard.odds.printing import as_text
 from upcard.odds.progressive import ProgressiveOdds
 from upcard.odds.sets import Kinds, one_of_each_kind
 from upcard.odds.sheet import make_sheet
-from upcard.odds.sweep import DealerHands, Sights, Sweep
+from upcard.odds.sweep import DealerHands, Sweep, Vantages
 from upcard.odds.tally import FOLD
 
 PUSH = "crazy-4-poker-push"
@@ -79,9 +79,11 @@ def test_the_sweep_agrees_with_dealing_every_hand_behind_one_up_card():
     kinds = Kinds()
     sweep = Sweep(kinds, DealerHands(kinds, 6))
     sweep.advance(strength)
-    sight = Sights(kinds, 6, True).of(np.array([[DECK.index(card)] for card in player], np.int8))
+    vantage = Vantages(kinds, 6, True).of(
+        np.array([[DECK.index(card)] for card in player], np.int8)
+    )
 
-    assert sight.weaker(sweep.containing, strength)[0, DECK.index(up)] == weaker
+    assert vantage.weaker(sweep.containing, strength)[0, DECK.index(up)] == weaker
 
 
 @pytest.mark.parametrize("up_card", [False, True])

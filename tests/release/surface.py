@@ -27,7 +27,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from pydantic import ValidationError
 
 import upcard
-from upcard.broker.floor import Floor as BrokerFloor
+from upcard.broker.floor import FloorPlan
 from upcard.display.settings import DisplaySettings
 from upcard.game.hands import FIVE_CARD_FLOORS, FLOORS
 from upcard.game.library import load_game, shipped_games
@@ -164,7 +164,7 @@ def settings():
         "table: deviations.*": Handling,
         "staff: person[]": Member,
         "display: ": DisplaySettings,
-        "broker: ": BrokerFloor,
+        "broker: ": FloorPlan,
         "game: ": Game,
         "scenario: ": Scenario,
     }

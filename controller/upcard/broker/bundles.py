@@ -8,7 +8,7 @@ from pathlib import Path
 import tomli_w
 
 from upcard.broker import mosquitto, roles
-from upcard.broker.floor import Floor, FloorBroker
+from upcard.broker.floor import FloorBroker, FloorPlan
 from upcard.broker.roles import User
 from upcard_drivers.mqtt.settings import is_loopback
 
@@ -32,7 +32,7 @@ class Bundle:
 class Bundler:
     """With `here`, the files are used where they are written, and not installed under /etc."""
 
-    def __init__(self, floor: Floor, out: Path, password: Callable[[str], str], *, here: bool):
+    def __init__(self, floor: FloorPlan, out: Path, password: Callable[[str], str], *, here: bool):
         self._floor = floor
         self._out = out
         self._password = password

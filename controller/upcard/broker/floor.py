@@ -62,7 +62,7 @@ class TableBroker(_Section):
     port: _Port = 1883
 
 
-class Floor(_Section):
+class FloorPlan(_Section):
     floor: FloorBroker | None = None
     tables: dict[str, TableBroker] = Field(min_length=1, max_length=MAX_NAMES)
 
@@ -71,11 +71,11 @@ class Floor(_Section):
         return sorted({table.pool for table in self.tables.values() if table.pool})
 
 
-def load_floor(path: Path) -> Floor:
-    return read_settings(path, Floor, check=_problems)
+def load_floor(path: Path) -> FloorPlan:
+    return read_settings(path, FloorPlan, check=_problems)
 
 
-def _problems(floor: Floor) -> Iterator[tuple[Key, str]]:
+def _problems(floor: FloorPlan) -> Iterator[tuple[Key, str]]:
     for id, table in floor.tables.items():
         if not re.fullmatch(ID_PATTERN, id):
             yield ("tables", id), "this is not a table's id. Use up to 32 letters, digits, - or _."

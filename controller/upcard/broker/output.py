@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from upcard.broker.bundles import Bundle, Bundler
-from upcard.broker.floor import Floor
+from upcard.broker.floor import FloorPlan
 from upcard_config.errors import UserError
 from upcard_config.files import new_file
 from upcard_drivers.mqtt.settings import CredentialError, read_password
@@ -22,7 +22,7 @@ class Written:
     revoked: list[str]
 
 
-def write_floor(floor: Floor, out: Path, *, here: bool = False) -> Written:
+def write_floor(floor: FloorPlan, out: Path, *, here: bool = False) -> Written:
     try:
         return _write(floor, out, here)
     except CredentialError as error:
@@ -33,7 +33,7 @@ def write_floor(floor: Floor, out: Path, *, here: bool = False) -> Written:
         ) from None
 
 
-def _write(floor: Floor, out: Path, here: bool) -> Written:
+def _write(floor: FloorPlan, out: Path, here: bool) -> Written:
     if out.exists() and any(out.iterdir()) and not (out / MARKER).exists():
         raise UserError(f"{out}: this folder holds other files. Choose a new or an empty one.")
     if here and not str(out.absolute()).isprintable():

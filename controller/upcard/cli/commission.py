@@ -9,7 +9,7 @@ from upcard.game.cards import parse_card
 from upcard.table.settings.file import TableSettings, load_table
 from upcard.technician import known_deck
 from upcard.technician.bench import running
-from upcard.technician.walk import Outcome, Walk
+from upcard.technician.walk import Walk, WalkResult
 from upcard.technician.wiring import plan_walk, walking_order
 from upcard_config.errors import UserError
 from upcard_config.problems import printable
@@ -47,7 +47,7 @@ def command(
     Stop the controller and clear the felt first. The exit status is 1 if anything is wrong.
     """
     settings = load_table(table, without_maps=only == "spots")
-    outcome = Outcome()
+    outcome = WalkResult()
     if only != "deck":
         outcome = asyncio.run(_walk(settings, seat, channels or 0, wait))
     try:
@@ -61,7 +61,9 @@ def command(
     click.secho("\nAll that was tested is right.", fg="green")
 
 
-async def _walk(settings: TableSettings, seat: int | None, channels: int, wait_s: float) -> Outcome:
+async def _walk(
+    settings: TableSettings, seat: int | None, channels: int, wait_s: float
+) -> WalkResult:
     plan = plan_walk(settings.devices, SystemPorts(), channels)
     spots = walking_order(set(plan.wires), settings.rules.game.bets)
     spots = [spot for spot in spots if seat is None or spot.startswith(f"seat{seat}.")]
@@ -86,7 +88,7 @@ def _prove_source(settings: TableSettings, *, required: bool) -> list[str]:
     return [f"{source[0]}: {fault}"] if fault else []
 
 
-async def _deal(name: str, device: DeviceSettings) -> known_deck.Cards:
+async def _deal(name: str, device: DeviceSettings) -> known_deck.ReadCards:
     packets = device.abilities().deals == "packets"
     async with running({name: device.build(SystemPorts())}) as bench:
         return await (known_deck.deal_packet if packets else known_deck.draw_packet)(bench, _say)
@@ -100,7 +102,7 @@ def _ask_card(question: str) -> str:
             _say(f"  {error}.")
 
 
-def _report(outcome: Outcome) -> None:
+def _report(outcome: WalkResult) -> None:
     if outcome.faults:
         click.secho("\nTo put right:", fg="red")
     for fault in outcome.faults:

@@ -20,7 +20,7 @@ from upcard_drivers.maps.sheets import SheetError
 from upcard_drivers.rfid.antennas import reads_cards
 from upcard_drivers.rfid.feig.settings import FeigSettings
 
-Source = AsyncIterator[frozenset[str]]
+Presented = AsyncIterator[frozenset[str]]
 
 _table = click.argument("table", type=click.Path(path_type=Path))
 _device = click.option("--device", help="The device to read with. By default, the first that can.")
@@ -104,7 +104,7 @@ def _tag_reader(name: str, settings: FeigSettings, *, cards: bool) -> Driver:
     return settings.build_unmapped(SystemPorts(), {spot: settings.antennas[spot]})
 
 
-async def _enrol(name: str, driver: Driver, work: Callable[[Source], Awaitable[None]]) -> None:
+async def _enrol(name: str, driver: Driver, work: Callable[[Presented], Awaitable[None]]) -> None:
     async with running({name: driver}) as bench:
         await bench.connect()
         await work(presented(bench, _say))

@@ -9,7 +9,7 @@ import click
 
 from upcard.table.settings.file import load_table
 from upcard.technician.attached import serial_ports, usb_devices
-from upcard.technician.probing import Finding, probe
+from upcard.technician.probing import Diagnosis, probe
 from upcard_config.problems import printable
 from upcard_drivers.device import DeviceSettings
 from upcard_drivers.links import SystemPorts
@@ -37,17 +37,17 @@ def command(table: Path | None, listen: float) -> None:
         return
     devices = load_table(table, without_maps=True).devices
     click.echo(f"Trying each device, and listening for {listen:g} s.")
-    findings = asyncio.run(_probe_all(devices, listen))
+    diagnoses = asyncio.run(_probe_all(devices, listen))
     width = max(map(len, devices), default=0)
-    for name, finding in zip(devices, findings, strict=True):
-        colour = "red" if finding.failed else "green" if finding.verdict == "ok" else "yellow"
-        verdict = click.style(f"{finding.verdict:<10}", fg=colour)
-        click.echo(f"{name:<{width}}  {verdict}  {printable(finding.detail)}")
-    if any(finding.failed for finding in findings):
+    for name, diagnosis in zip(devices, diagnoses, strict=True):
+        colour = "red" if diagnosis.failed else "green" if diagnosis.verdict == "ok" else "yellow"
+        verdict = click.style(f"{diagnosis.verdict:<10}", fg=colour)
+        click.echo(f"{name:<{width}}  {verdict}  {printable(diagnosis.detail)}")
+    if any(diagnosis.failed for diagnosis in diagnoses):
         raise SystemExit(1)
 
 
-async def _probe_all(devices: Mapping[str, DeviceSettings], listen_s: float) -> list[Finding]:
+async def _probe_all(devices: Mapping[str, DeviceSettings], listen_s: float) -> list[Diagnosis]:
     ports = SystemPorts()
     return await asyncio.gather(*(probe(*device, ports, listen_s) for device in devices.items()))
 

@@ -29,7 +29,7 @@ _HEADERS = {
 M = TypeVar("M", bound=BaseModel)
 
 
-class Refusal(Exception):
+class Refused(Exception):
     """Answered in the shape of a table's own refusal, so that the pages show both alike."""
 
     def __init__(self, status: int, code: str, message: str) -> None:
@@ -51,10 +51,10 @@ def guarded_app(url: str) -> web.Application:
             _check_host(request, url)
             _check_origin(request, url)
             return await handler(request)
-        except Refusal as refusal:
+        except Refused as refusal:
             return refusal.response()
         except UserError as error:
-            return Refusal(503, "unavailable", str(error)).response()
+            return Refused(503, "unavailable", str(error)).response()
 
     async def add_headers(_request: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(_HEADERS)
@@ -66,15 +66,15 @@ def guarded_app(url: str) -> web.Application:
 
 async def read_body(request: web.Request, model: type[M]) -> M:
     if request.content_type != "application/json":
-        raise Refusal(415, "malformed", "Send JSON, as application/json.")
+        raise Refused(415, "malformed", "Send JSON, as application/json.")
     try:
         return model.model_validate_json(await request.read())
     except web.HTTPRequestEntityTooLarge:
-        raise Refusal(413, "too-large", f"The limit is {MAX_COMMAND_BYTES:,} bytes.") from None
+        raise Refused(413, "too-large", f"The limit is {MAX_COMMAND_BYTES:,} bytes.") from None
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         place = first["loc"][-1] if first["loc"] else "the request"
-        raise Refusal(400, "malformed", f"Check {place}: {first['msg']}.") from None
+        raise Refused(400, "malformed", f"Check {place}: {first['msg']}.") from None
 
 
 def _check_host(request: web.Request, url: str) -> None:
@@ -85,7 +85,7 @@ def _check_host(request: web.Request, url: str) -> None:
             ipaddress.ip_address(name)
     except ValueError:
         remedy = "Set `url` in the display's settings to the address that browsers use."
-        raise Refusal(421, "unknown-host", f"This server goes by another name. {remedy}") from None
+        raise Refused(421, "unknown-host", f"This server goes by another name. {remedy}") from None
 
 
 def _check_origin(request: web.Request, url: str) -> None:
@@ -93,4 +93,4 @@ def _check_origin(request: web.Request, url: str) -> None:
     only_reads = request.method in ("GET", "HEAD") and "Upgrade" not in request.headers
     own = (f"{request.scheme}://{request.host}", url)
     if not only_reads and request.headers.get("Origin") not in own:
-        raise Refusal(403, "cross-site", "Only this server's own pages may ask that.")
+        raise Refused(403, "cross-site", "Only this server's own pages may ask that.")

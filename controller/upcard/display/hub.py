@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from upcard.contract.base import Message, Status
 from upcard.contract.commands import Command, Reply
 from upcard.contract.topics import command as command_topic
-from upcard.display.sources import SUBSCRIPTIONS, Name, identify
+from upcard.display.sources import SUBSCRIPTIONS, Subject, identify
 from upcard_drivers.mqtt.bus import Bus, Delivery
 
 MAX_TOPICS = 4000
@@ -33,9 +33,9 @@ class _Latest:
 
 
 class Mailbox:
-    def __init__(self, wants: Callable[[Name], bool]) -> None:
+    def __init__(self, wants: Callable[[Subject], bool]) -> None:
         self.wants = wants
-        self.changed: set[Name] = set()
+        self.changed: set[Subject] = set()
         self.wake = asyncio.Event()
 
 
@@ -43,10 +43,10 @@ class Hub:
     def __init__(self, bus: Bus) -> None:
         self._bus = bus
         self._linked = False
-        self._latest: dict[Name, _Latest] = {}
+        self._latest: dict[Subject, _Latest] = {}
         self._mailboxes: set[Mailbox] = set()
         self._awaited: dict[tuple[str, str], asyncio.Future[Reply]] = {}
-        self._complained: set[Name] = set()
+        self._complained: set[Subject] = set()
 
     async def run(self) -> None:
         await self._bus.run(
@@ -54,7 +54,7 @@ class Hub:
         )
 
     @contextlib.contextmanager
-    def mailbox(self, wants: Callable[[Name], bool]) -> Iterator[Mailbox]:
+    def mailbox(self, wants: Callable[[Subject], bool]) -> Iterator[Mailbox]:
         box = Mailbox(wants)
         box.changed.update(filter(wants, self._latest))
         self._mailboxes.add(box)
@@ -88,11 +88,12 @@ class Hub:
         finally:
             del self._awaited[key]
 
-    def _update(self, name: Name) -> str:
-        latest = self._latest.get(name, _Latest("null", None))
+    def _update(self, subject: Subject) -> str:
+        latest = self._latest.get(subject, _Latest("null", None))
         now = asyncio.get_running_loop().time()
         age = "null" if latest.beat_at is None else round((now - latest.beat_at) * 1000)
-        return f'{{"kind":"{name.kind}","id":"{name.id}","age_ms":{age},"body":{latest.body}}}'
+        kind, id = subject
+        return f'{{"kind":"{kind}","id":"{id}","age_ms":{age},"body":{latest.body}}}'
 
     def _link(self, up: bool) -> None:
         self._linked = up
@@ -102,51 +103,51 @@ class Hub:
     def _receive(self, delivery: Delivery) -> None:
         if (source := identify(delivery.topic)) is None:
             return
-        name, model = source
+        subject, model = source
         if not delivery.payload:  # Clearing a retained topic retires a table.
-            self._forget(name)
+            self._forget(subject)
             return
         try:
             message = model.model_validate_json(delivery.payload)
         except ValidationError:
             # What was shown before is no longer the truth, so it must not stay up as if it were.
-            self._forget(name)
-            self._complain(name, "it does not fit the contract")
+            self._forget(subject)
+            self._complain(subject, "it does not fit the contract")
             return
         if isinstance(message, Reply):
-            self._answer(name.id, message)
+            self._answer(subject.id, message)
         else:
-            self._keep(name, message, retained=delivery.retained)
+            self._keep(subject, message, retained=delivery.retained)
 
     def _answer(self, table: str, reply: Reply) -> None:
         if (waiting := self._awaited.get((table, reply.id))) and not waiting.done():
             waiting.set_result(reply)
 
-    def _keep(self, name: Name, message: Message, *, retained: bool) -> None:
-        if name not in self._latest and len(self._latest) >= MAX_TOPICS:
-            self._complain(name, f"over {MAX_TOPICS:,} topics are in use")
+    def _keep(self, subject: Subject, message: Message, *, retained: bool) -> None:
+        if subject not in self._latest and len(self._latest) >= MAX_TOPICS:
+            self._complain(subject, f"over {MAX_TOPICS:,} topics are in use")
             return
         live = isinstance(message, Status) and not retained
         beat_at = asyncio.get_running_loop().time() if live else None
         # Dumped from the model, so that a key outside the contract never reaches a browser.
-        self._latest[name] = _Latest(message.model_dump_json(), beat_at)
-        self._complained.discard(name)
-        self._tell(name)
+        self._latest[subject] = _Latest(message.model_dump_json(), beat_at)
+        self._complained.discard(subject)
+        self._tell(subject)
 
-    def _forget(self, name: Name) -> None:
-        if self._latest.pop(name, None):
-            self._tell(name)
+    def _forget(self, subject: Subject) -> None:
+        if self._latest.pop(subject, None):
+            self._tell(subject)
 
-    def _tell(self, name: Name) -> None:
+    def _tell(self, subject: Subject) -> None:
         for box in self._mailboxes:
-            if box.wants(name):
-                box.changed.add(name)
+            if box.wants(subject):
+                box.changed.add(subject)
                 box.wake.set()
 
-    def _complain(self, name: Name, cause: str) -> None:
-        if name not in self._complained and len(self._complained) < MAX_TOPICS:
-            self._complained.add(name)
-            log.warning("message ignored", kind=name.kind, source=name.id, cause=cause)
+    def _complain(self, subject: Subject, cause: str) -> None:
+        if subject not in self._complained and len(self._complained) < MAX_TOPICS:
+            self._complained.add(subject)
+            log.warning("message ignored", kind=subject.kind, source=subject.id, cause=cause)
 
 
 def _failure(command: Command, code: str, message: str) -> Reply:

@@ -13,7 +13,7 @@ from upcard.contract.views import DealerState, PitState, PublicState, Recall, Ta
 ID = topics.ID_PATTERN.strip("^$")
 
 
-class Name(NamedTuple):
+class Subject(NamedTuple):
     """A kind of message, and the table or pool that it is about."""
 
     kind: str
@@ -44,14 +44,14 @@ _SENT_TO: dict[str, tuple[set[str], set[str]]] = {
 }
 
 
-def identify(topic: str) -> tuple[Name, type[Message]] | None:
+def identify(topic: str) -> tuple[Subject, type[Message]] | None:
     for kind, pattern in _PATTERNS.items():
         if found := pattern.fullmatch(topic):
-            return Name(kind, found[1]), _SOURCES[kind][1]
+            return Subject(kind, found[1]), _SOURCES[kind][1]
     return None
 
 
-def sent_to(page: str) -> Callable[[Name], bool]:
+def sent_to(page: str) -> Callable[[Subject], bool]:
     """`page` is "pit", or a page and its subject, as in "sign/table-1"."""
     kind, _, subject = page.partition("/")
     own, shared = _SENT_TO[kind]

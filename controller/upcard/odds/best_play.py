@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from upcard.game.cards import RANKS
 from upcard.game.hands import FLOORS, five_card_rank
 from upcard.game.rules import Game
-from upcard.odds.sets import Cards, Ints, Kinds, names, one_of_each_kind
-from upcard.odds.sweep import DealerHands, Sights, Sweep
+from upcard.odds.sets import CardArray, Ints, Kinds, names, one_of_each_kind
+from upcard.odds.sweep import DealerHands, Sweep, Vantages
 from upcard.odds.tally import FOLD, Choice, Ending, Tally, base_wagers, net_parts, parts_of_an_ante
 
 Longs = NDArray[np.int64]
@@ -21,7 +21,7 @@ def tally_deals(game: Game, progress: Callable[[float], None] = lambda done: Non
     kinds = Kinds()
     progress(0.1)
     dealers = DealerHands(kinds, game.dealer_cards)
-    sights = Sights(kinds, game.dealer_cards, game.deal.up_card)
+    vantages = Vantages(kinds, game.dealer_cards, game.deal.up_card)
     progress(0.2)
     sweep = Sweep(kinds, dealers)
     stops = _qualifier_stop(game, Sweep(kinds, dealers))
@@ -37,7 +37,7 @@ def tally_deals(game: Game, progress: Callable[[float], None] = lambda done: Non
         sweep.advance(strength + 1)
         cuts = sorted((stops | {strength: below, strength + 1: sweep.containing}).items())
         for rank, players, counts in groups:
-            bands = _dealer_bands(sights, players, cuts)
+            bands = _dealer_bands(vantages, players, cuts)
             _decide(game, tally, strength, rank, bands, counts)
         progress(0.2 + 0.8 * done)
     return tally
@@ -52,7 +52,7 @@ def _qualifier_stop(game: Game, sweep: Sweep) -> dict[int, Ints]:
     return {floor: sweep.containing}
 
 
-def _players(kinds: Kinds) -> Iterator[tuple[float, int, list[tuple[int, Cards, Ints]]]]:
+def _players(kinds: Kinds) -> Iterator[tuple[float, int, list[tuple[int, CardArray, Ints]]]]:
     """Each strength, weakest first, with its players' hands grouped by five-card rank."""
     sets, counts = one_of_each_kind(5)
     strengths = kinds.strength(sets)
@@ -69,15 +69,17 @@ def _players(kinds: Kinds) -> Iterator[tuple[float, int, list[tuple[int, Cards, 
         )
 
 
-def _dealer_bands(sights: Sights, players: Cards, cuts: list[tuple[int, Ints]]) -> dict[int, Longs]:
+def _dealer_bands(
+    vantages: Vantages, players: CardArray, cuts: list[tuple[int, Ints]]
+) -> dict[int, Longs]:
     """The dealer's hands from each cut up to the next, for each player and up card."""
-    sight = sights.of(players)
-    weaker = [sight.weaker(containing, strength) for strength, containing in cuts]
+    vantage = vantages.of(players)
+    weaker = [vantage.weaker(containing, strength) for strength, containing in cuts]
     none = np.zeros_like(weaker[0])
-    edges = pairwise([none, *weaker, none + sights.unseen_hands])
+    edges = pairwise([none, *weaker, none + vantages.unseen_hands])
     floors = [0, *(strength for strength, _ in cuts)]
     return {
-        floor: np.where(sight.possible, upper - lower, 0)
+        floor: np.where(vantage.possible, upper - lower, 0)
         for floor, (lower, upper) in zip(floors, edges, strict=True)
     }
 

@@ -8,7 +8,7 @@ from upcard.game.paytables import Line
 
 
 @dataclass(frozen=True)
-class Row:
+class Chance:
     """`net` is the player's gain for each unit staked."""
 
     key: str
@@ -21,16 +21,16 @@ class Row:
 
 @dataclass(frozen=True)
 class Figures:
-    rows: tuple[Row, ...]
+    rows: tuple[Chance, ...]
 
     @property
     def combinations(self) -> int:
         return sum(row.combinations for row in self.rows)
 
-    def probability(self, row: Row) -> Fraction:
+    def probability(self, row: Chance) -> Fraction:
         return Fraction(row.combinations, self.combinations)
 
-    def contribution(self, row: Row) -> Fraction:
+    def contribution(self, row: Chance) -> Fraction:
         return row.net * self.probability(row)
 
     @property
@@ -53,7 +53,7 @@ def net(line: Line) -> Fraction:
     return Fraction(0 if line.result == "push" else -1)
 
 
-def row_of(line: Line, combinations: int, gain: Fraction | None = None) -> Row:
+def row_of(line: Line, combinations: int, gain: Fraction | None = None) -> Chance:
     key, title = line.key or line.result, line.title or line.result.capitalize()
     gain = net(line) if gain is None else gain
-    return Row(key, title, line.pays, gain, combinations, line.result == "win")
+    return Chance(key, title, line.pays, gain, combinations, line.result == "win")

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from upcard.game.cards import DECK
 from upcard.game.hands import rate
 
-Cards = NDArray[np.int8]
+CardArray = NDArray[np.int8]
 Ints = NDArray[np.int32]
 
 RENAMINGS = 24
@@ -33,14 +33,14 @@ def sets_up_to(size: int) -> int:
     return sum(comb(52, smaller) for smaller in range(size + 1))
 
 
-def indexes(sets: Cards) -> Ints:
+def indexes(sets: CardArray) -> Ints:
     total = np.zeros(sets.shape[1], np.int32)
     for place, cards in enumerate(sets):
         total += _STEP[place].take(cards)
     return total
 
 
-def subset_indexes(sets: Cards) -> Ints:
+def subset_indexes(sets: CardArray) -> Ints:
     """The index of every subset of each set. The bits of a row's number say which cards it has."""
     found = np.zeros((1 << len(sets), sets.shape[1]), np.int32)
     for place, cards in enumerate(sets):
@@ -50,7 +50,7 @@ def subset_indexes(sets: Cards) -> Ints:
     return found
 
 
-def one_of_each_kind(size: int) -> tuple[Cards, Ints]:
+def one_of_each_kind(size: int) -> tuple[CardArray, Ints]:
     """One set of each kind, and how many sets are of that kind."""
     batches = [_kinds_of_shape(shape) for shape in _shapes(size)]
     return np.hstack([sets for sets, _ in batches]), np.hstack([counts for _, counts in batches])
@@ -71,7 +71,7 @@ class Kinds:
             self.counts = np.hstack([self.counts, counts])
             self.strengths = np.hstack([self.strengths, self.strength(sets)])
 
-    def strength(self, sets: Cards) -> Ints:
+    def strength(self, sets: CardArray) -> Ints:
         """Four cards are rated by the table's own code, and more by the best that they contain."""
         if len(sets) < 4:
             return np.zeros(sets.shape[1], np.int32)
@@ -105,11 +105,11 @@ class Kinds:
         return table
 
 
-def names(sets: Cards) -> Iterator[list[str]]:
+def names(sets: CardArray) -> Iterator[list[str]]:
     return ([DECK[card] for card in cards] for cards in sets.T.tolist())
 
 
-def _choices(cards: int, size: int) -> Cards:
+def _choices(cards: int, size: int) -> CardArray:
     return np.array(list(combinations(range(cards), size)), np.int8)
 
 
@@ -119,7 +119,7 @@ def _shapes(size: int) -> Iterator[tuple[int, ...]]:
     return (shape for shape in lengths if sum(shape) == size)
 
 
-def _kinds_of_shape(shape: tuple[int, ...]) -> tuple[Cards, Ints]:
+def _kinds_of_shape(shape: tuple[int, ...]) -> tuple[CardArray, Ints]:
     holdings = [_choices(13, length) for length in shape]
     chosen = np.indices([len(holding) for holding in holdings], np.int16).reshape(4, -1)
     for suit in range(1, 4):
@@ -136,7 +136,7 @@ def _kinds_of_shape(shape: tuple[int, ...]) -> tuple[Cards, Ints]:
     return np.vstack(suits), counts
 
 
-def _renamings(sets: Cards) -> Iterator[Cards]:
+def _renamings(sets: CardArray) -> Iterator[CardArray]:
     for suits in permutations(range(4)):
         renamed = np.array([13 * suit + rank for suit in suits for rank in range(13)], np.int8)
         yield np.sort(renamed.take(sets), axis=0)

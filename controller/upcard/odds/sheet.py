@@ -10,7 +10,7 @@ from upcard.game.cards import RANKS
 from upcard.game.judging import judge
 from upcard.game.paytables import LOSE, PUSH, Line
 from upcard.game.rules import SIDE_BETS, Game
-from upcard.odds.figures import Figures, Row, net, row_of
+from upcard.odds.figures import Chance, Figures, net, row_of
 from upcard.odds.progressive import ProgressiveOdds
 from upcard.odds.tally import FOLD, Choice, Tally, Wager, base_wagers
 
@@ -112,7 +112,7 @@ def _base_game(game: Game, tally: Tally) -> BaseGame:
     )
 
 
-def _base_row(multiple: int, contest: str, wagers: tuple[Wager, ...], deals: int) -> Row:
+def _base_row(multiple: int, contest: str, wagers: tuple[Wager, ...], deals: int) -> Chance:
     gain = sum((antes * net(line) for _, antes, line in wagers), Fraction(0))
     words = [decision_title(multiple), *([_CONTESTS[contest]] if contest else [])]
     for bet, _, line in wagers:
@@ -121,4 +121,4 @@ def _base_row(multiple: int, contest: str, wagers: tuple[Wager, ...], deals: int
         elif bet == "super_bonus" and multiple == FOLD and line is PUSH:
             words.append("Super Bonus pushes")
     key = ".".join(word.lower().replace(" ", "_") for word in words)
-    return Row(key, ", ".join(words), f"{float(gain):+,.10g}", gain, deals, gain > 0)
+    return Chance(key, ", ".join(words), f"{float(gain):+,.10g}", gain, deals, gain > 0)

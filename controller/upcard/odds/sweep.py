@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from upcard.odds.sets import (
     RENAMINGS,
     SUBSET_SIZES,
-    Cards,
+    CardArray,
     Ints,
     Kinds,
     one_of_each_kind,
@@ -63,7 +63,7 @@ class Sweep:
             self._swept = batch.stop
 
 
-class Sights:
+class Vantages:
     """What players see when they decide: their own cards, and the up card if there is one."""
 
     def __init__(self, kinds: Kinds, dealer_cards: int, up_card: bool) -> None:
@@ -71,20 +71,20 @@ class Sights:
         self._one_more = kinds.with_one_more() if up_card else None
         self.unseen_hands = comb(46, dealer_cards - 1) if up_card else comb(47, dealer_cards)
 
-    def of(self, players: Cards) -> "Sight":
+    def of(self, players: CardArray) -> "Vantage":
         subsets = subset_indexes(players).take(_SUBSETS, axis=0)
         if self._one_more is None:
-            return Sight(self._kinds.of_index.take(subsets)[:, :, None])
+            return Vantage(self._kinds.of_index.take(subsets)[:, :, None])
         possible = np.ones((players.shape[1], 52), np.bool_)
         possible[np.arange(players.shape[1]), players] = False
         # All five cards and the up card are one whole dealer's hand, so it is simply rated.
         kinds = self._one_more.take(subsets[:31], axis=0)
         fives = self._kinds.strengths.take(kinds[SUBSET_SIZES[_SUBSETS[:31]] == 4]).max(axis=0)
         own = self._kinds.strengths.take(self._kinds.of_index.take(subsets[31]))
-        return Sight(kinds, possible, np.maximum(fives, own[:, None]))
+        return Vantage(kinds, possible, np.maximum(fives, own[:, None]))
 
 
-class Sight:
+class Vantage:
     """Some players' hands, one a row, with a column for each up card, or one column for none."""
 
     def __init__(

@@ -10,10 +10,10 @@ from upcard.technician.bench import Bench, Say
 from upcard_drivers import readings as r
 
 PACKET_CARDS = 5
-Cards = Sequence[str | None]
+ReadCards = Sequence[str | None]
 
 
-async def deal_packet(bench: Bench, say: Say) -> Cards:
+async def deal_packet(bench: Bench, say: Say) -> ReadCards:
     """Deal one packet and unload the rest, so that this shuffle can never be played."""
     say("Load a deck into the shuffler, unless one is ready.")
     earlier = [reading for _, reading in await bench.connect()]
@@ -22,7 +22,7 @@ async def deal_packet(bench: Bench, say: Say) -> Cards:
     shuffle = ready[0].shuffle
     bench.order(r.Release(shuffle, (PACKET_CARDS,)))
     say("Take the packet, and keep it face down and in order.")
-    cards: Cards | None = None
+    cards: ReadCards | None = None
     while True:
         match (await bench.next_while_online())[1]:
             case r.PacketTaken() as packet if packet.shuffle == shuffle and cards is None:
@@ -35,7 +35,7 @@ async def deal_packet(bench: Bench, say: Say) -> Cards:
                 say(f"  The shuffler reports: {text or kind}")
 
 
-async def draw_packet(bench: Bench, say: Say) -> Cards:
+async def draw_packet(bench: Bench, say: Say) -> ReadCards:
     await bench.connect()
     say(f"Draw {PACKET_CARDS} cards from the shoe into a pile, face down.")
     cards: list[str | None] = []
@@ -45,7 +45,7 @@ async def draw_packet(bench: Bench, say: Say) -> Cards:
     return cards
 
 
-def fault_in(reported: Cards, bottom: str, top: str) -> str:
+def fault_in(reported: ReadCards, bottom: str, top: str) -> str:
     """Empty if the device and the person agree."""
     if len(reported) != PACKET_CARDS or None in reported:
         return f"It did not read {PACKET_CARDS} cards. Clean its reader and try another deck."

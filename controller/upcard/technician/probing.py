@@ -18,7 +18,7 @@ _ONE_WAY = (
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Diagnosis:
     """`verdict` is ok, unproven, or the cause of a failure."""
 
     verdict: str
@@ -29,26 +29,26 @@ class Finding:
         return self.verdict not in ("ok", "unproven")
 
 
-async def probe(name: str, settings: DeviceSettings, ports: Ports, listen_s: float) -> Finding:
+async def probe(name: str, settings: DeviceSettings, ports: Ports, listen_s: float) -> Diagnosis:
     if isinstance(settings, LinkSettings):
         try:
             await (await settings.open(ports)).close()
         except LinkError as error:
-            return Finding(error.cause, str(error))
+            return Diagnosis(error.cause, str(error))
     heard = await _listen(name, settings, ports, listen_s)
     faults = [each.why for each in heard if isinstance(each, r.Offline)]
     identities = [each.identity for each in heard if isinstance(each, r.Online)]
     if not any(map(_is_an_answer, heard)):
-        silent = Finding("silent", " ".join(faults) or "It does not answer. Check its power.")
+        silent = Diagnosis("silent", " ".join(faults) or "It does not answer. Check its power.")
         return await _at_another_baud(name, settings, ports) or silent
     faults += [each.text or each.kind for each in heard if isinstance(each, r.Alarm)]
     if faults:
-        return Finding("fault", " ".join(dict.fromkeys(faults)))
+        return Diagnosis("fault", " ".join(dict.fromkeys(faults)))
     uses = sum(isinstance(each, _USES) for each in heard)
     if not uses and isinstance(settings.build(ports), LineDriver):
-        return Finding("unproven", _ONE_WAY)
+        return Diagnosis("unproven", _ONE_WAY)
     answers = f"It answers as {identities[-1]}." if any(identities[-1:]) else "It answers."
-    return Finding("ok", answers + (f" Scans and key presses heard: {uses}." if uses else ""))
+    return Diagnosis("ok", answers + (f" Scans and key presses heard: {uses}." if uses else ""))
 
 
 def _is_an_answer(reading: r.Reading) -> bool:
@@ -80,7 +80,7 @@ async def _listen(
     return heard
 
 
-async def _at_another_baud(name: str, settings: DeviceSettings, ports: Ports) -> Finding | None:
+async def _at_another_baud(name: str, settings: DeviceSettings, ports: Ports) -> Diagnosis | None:
     # A device server has its own baud rate, which cannot be changed from here.
     if not isinstance(settings, SerialSettings) or settings.port.startswith("socket://"):
         return None
@@ -89,5 +89,5 @@ async def _at_another_baud(name: str, settings: DeviceSettings, ports: Ports) ->
             heard = await _listen(name, settings.model_copy(update={"baud": baud}), ports, 0.2)
             if any(map(_is_an_answer, heard)):
                 detail = f"It answers at {baud} baud, not {settings.baud}. Set baud = {baud}."
-                return Finding("wrong-baud", detail)
+                return Diagnosis("wrong-baud", detail)
     return None

@@ -13,7 +13,7 @@ STILL_S = 0.4
 
 
 @dataclass(slots=True)
-class Outcome:
+class WalkResult:
     """`moved` holds the spots that answered on another wire than the settings give."""
 
     faults: list[str] = field(default_factory=list)
@@ -31,9 +31,9 @@ class Walk:
         self._pressed: set[Wire] = set()
         self._surveyed: set[str] = set()
         self._found: dict[Wire, str] = {}
-        self._outcome = Outcome()
+        self._outcome = WalkResult()
 
-    async def run(self, spots: Sequence[str]) -> Outcome:
+    async def run(self, spots: Sequence[str]) -> WalkResult:
         for device, reading in await self._bench.connect():
             self._note(device, reading)
         await self._survey()

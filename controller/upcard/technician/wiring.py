@@ -11,7 +11,7 @@ from upcard_drivers.modbus.settings import ModbusSettings
 from upcard_drivers.modbus.terminals import ScrewTerminal
 from upcard_drivers.rfid.feig.settings import FeigSettings
 
-Kind = Literal["input", "antenna"]
+WireKind = Literal["input", "antenna"]
 DEALER_KEYS = ("key.lock", "key.reveal", "key.void")
 
 
@@ -20,7 +20,7 @@ class Wire:
     """`address` is "unit:channel", an antenna's number, or whatever a driver calls the sensor."""
 
     device: str
-    kind: Kind
+    kind: WireKind
     address: str
 
     def __str__(self) -> str:

@@ -11,7 +11,7 @@ from typing import Annotated, Generic, TypeVar
 
 from pydantic import PlainSerializer, PlainValidator, ValidationInfo
 
-from upcard_drivers.maps.sheets import Row, SheetError, read_rows
+from upcard_drivers.maps.sheets import SheetError, SheetRow, read_rows
 
 V = TypeVar("V", str, int)
 
@@ -70,7 +70,7 @@ def chip_tags_csv(tags: Mapping[str, int]) -> str:
 def is_storable(code: str) -> bool:
     """Whether a map would give this code back. One such as 1.000 passes for a damaged number."""
     try:
-        return _code(Row(0, {"code": _as_text(code)}, ",")) == code
+        return _code(SheetRow(0, {"code": _as_text(code)}, ",")) == code
     except ValueError:
         return False
 
@@ -87,7 +87,10 @@ def _as_text(code: str) -> str:
 
 
 def _collect(
-    path: Path, rows: list[Row], key_of: Callable[[Row], str], value_of: Callable[[Row], V]
+    path: Path,
+    rows: list[SheetRow],
+    key_of: Callable[[SheetRow], str],
+    value_of: Callable[[SheetRow], V],
 ) -> dict[str, V]:
     entries: dict[str, V] = {}
     lines: dict[str, int] = {}
@@ -106,7 +109,7 @@ def _collect(
     return entries
 
 
-def _cell(row: Row, column: str) -> str:
+def _cell(row: SheetRow, column: str) -> str:
     text = row.cells.get(column, "")
     if not text:
         raise ValueError(f"the {column} is blank. Fill it in, or remove the row.")
@@ -124,7 +127,7 @@ def _unwrapped(text: str) -> str:
     return bare
 
 
-def _code(row: Row) -> str:
+def _code(row: SheetRow) -> str:
     code = _unwrapped(_cell(row, "code"))
     if not (code.isascii() and code.isprintable()):
         raise ValueError(f"no scanner sends {code!r}. Use plain letters, digits and signs.")
@@ -136,7 +139,7 @@ def _code(row: Row) -> str:
     return code
 
 
-def _refuse_uneven_numbers(path: Path, rows: list[Row]) -> None:
+def _refuse_uneven_numbers(path: Path, rows: list[SheetRow]) -> None:
     numbers = [(row, _code(row)) for row in rows if not row.cells.get("length")]
     if not numbers or not all(code.isdigit() for _, code in numbers):
         return
@@ -149,7 +152,7 @@ def _refuse_uneven_numbers(path: Path, rows: list[Row]) -> None:
             )
 
 
-def _tag(row: Row) -> str:
+def _tag(row: SheetRow) -> str:
     tag = re.sub(r"[\s:-]", "", _unwrapped(_cell(row, "tag")))
     if re.fullmatch(rf"[0-9A-F]{{{TAG_DIGITS}}}", tag):
         return tag
@@ -158,7 +161,7 @@ def _tag(row: Row) -> str:
     raise ValueError(f"{tag!r} is not a tag. Give {TAG_DIGITS} hex digits, beginning with E0.")
 
 
-def _card(row: Row) -> str:
+def _card(row: SheetRow) -> str:
     text = _cell(row, "card")
     card = text.translate(_SUIT_SIGNS).replace("10", "T").capitalize()
     if card not in DECK:
@@ -166,7 +169,7 @@ def _card(row: Row) -> str:
     return card
 
 
-def _cents(row: Row) -> int:
+def _cents(row: SheetRow) -> int:
     text = _cell(row, "value")
     number = re.sub(r"^[$€£¥]|[$€£¥]$|[\s'’]", "", text)
     # Only where commas separate the cells is it sure that they do not mark decimals.

@@ -20,13 +20,13 @@ class SheetError(ValueError):
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class SheetRow:
     line: int
     cells: Mapping[str, str]
     delimiter: str
 
 
-def read_rows(path: Path, columns: Mapping[str, str], required: tuple[str, ...]) -> list[Row]:
+def read_rows(path: Path, columns: Mapping[str, str], required: tuple[str, ...]) -> list[SheetRow]:
     """`columns` gives the column that each accepted heading means. Other columns are ignored."""
     text = decode(_read(path), CODE_PAGES)
     for delimiter in DELIMITERS:
@@ -85,7 +85,7 @@ def _find_header(
 
 def _rows(
     path: Path, lines: Iterator[tuple[int, list[str]]], header: list[str], delimiter: str
-) -> Iterator[Row]:
+) -> Iterator[SheetRow]:
     for line, cells in lines:
         if any(cells[len(header) :]):
             # An unquoted 1,000 must not be read as 1.
@@ -94,4 +94,4 @@ def _rows(
                 f"Remove the extra {delimiter!r}."
             )
         if any(cells):
-            yield Row(line, dict(zip(header, cells, strict=False)), delimiter)
+            yield SheetRow(line, dict(zip(header, cells, strict=False)), delimiter)
