@@ -7,7 +7,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from pydantic import BaseModel, RootModel
+from pydantic import BaseModel, RootModel, TypeAdapter
 
 from upcard_config.problems import Key, clip, fold, match, nearest, suggest
 
@@ -106,16 +106,19 @@ class Speller:
 
 def fields_of(model: type[BaseModel]) -> dict[str, Any]:
     """Each key as a file spells it, with its type."""
-    if not model.__pydantic_complete__:
-        model.model_rebuild(raise_errors=False)
+    model.model_rebuild(raise_errors=False)
     return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
 
 
 def _takes_other_keys(model: type[BaseModel]) -> bool:
-    validators = model.__pydantic_decorators__.model_validators.values()
-    reshapes = any(validator.info.mode != "after" for validator in validators)
     extra = model.model_config.get("extra")
-    return extra == "allow" or (reshapes and extra == "forbid")
+    return extra == "allow" or (extra == "forbid" and _reshapes(TypeAdapter(model).core_schema))
+
+
+def _reshapes(schema: Mapping[str, Any]) -> bool:
+    """A plug-in's model may have a validator that turns keys of its own into fields."""
+    first = schema["type"] in ("function-before", "function-wrap")
+    return first or ("schema" in schema and _reshapes(schema["schema"]))
 
 
 def _likeness(table: dict[str, Any], model: type[BaseModel]) -> int:

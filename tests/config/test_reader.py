@@ -99,6 +99,20 @@ def test_a_file_reads_the_same_however_it_was_saved(read, way):
     assert read(SAVED[way]) == read(CLEAN)
 
 
+@pytest.mark.parametrize("mode", ["before", "wrap"])
+def test_a_model_that_reshapes_its_section_gets_keys_that_are_not_fields(tmp_path, mode):
+    class Plugin(Unit, extra="forbid", defer_build=True):
+        @model_validator(mode=mode)
+        @classmethod
+        def _older_name(cls, data, handler=dict):
+            data = {"address": data["slave"]}
+            return handler(data) if mode == "wrap" else data
+
+    (path := tmp_path / "plugin.toml").write_text("Slave = 7")
+
+    assert read_settings(path, Plugin).address == 7
+
+
 def test_every_problem_is_reported_at_once_with_its_line(refusal):
     problems = refusal("""\
 nmae = "Pit 1"
