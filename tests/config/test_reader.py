@@ -99,14 +99,17 @@ def test_a_file_reads_the_same_however_it_was_saved(read, way):
     assert read(SAVED[way]) == read(CLEAN)
 
 
-@pytest.mark.parametrize("mode", ["before", "wrap"])
-def test_a_model_that_reshapes_its_section_gets_keys_that_are_not_fields(tmp_path, mode):
+@pytest.mark.parametrize(
+    ("mode", "reshape"),
+    [
+        ("before", lambda _, data: {"address": data["slave"]}),
+        ("wrap", lambda _, data, handler: handler({"address": data["slave"]})),
+    ],
+    ids=["before", "wrap"],
+)
+def test_a_model_that_reshapes_its_section_gets_keys_that_are_not_fields(tmp_path, mode, reshape):
     class Plugin(Unit, extra="forbid", defer_build=True):
-        @model_validator(mode=mode)
-        @classmethod
-        def _older_name(cls, data, handler=dict):
-            data = {"address": data["slave"]}
-            return handler(data) if mode == "wrap" else data
+        _older_name = model_validator(mode=mode)(classmethod(reshape))
 
     (path := tmp_path / "plugin.toml").write_text("Slave = 7")
 
