@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass, field
 
 from upcard.contract.base import Ruling
+from upcard.game.bets import Bet
 from upcard.round.rules import Rules
 from upcard_sim.world.mistakes import AT_AN_EMPTY_SEAT, MISTAKES
 
@@ -68,22 +69,21 @@ def random_plan(
 
 def _random_seat(rules: Rules, rng: random.Random, *, needs_ante: bool) -> SeatPlan:
     game = rules.game
-    side_bets = [
-        bet for bet in game.bets if bet not in ("ante", "play", "progressive", *game.equal_to_ante)
-    ]
+    side_bets = [bet for bet in game.bets if bet.side and not bet.pooled]
     alone = [bet for bet in side_bets if not game.needs_ante(bet)]
     if alone and not needs_ante and rng.random() < 0.08:
         return SeatPlan({alone[0]: _stake(rules, rng, alone[0])})
-    bets = dict.fromkeys(("ante", *game.equal_to_ante), _stake(rules, rng, "ante"))
+    ante = _stake(rules, rng, Bet.ANTE)
+    bets: dict[str, int] = dict.fromkeys((Bet.ANTE, *game.equal_to_ante), ante)
     for bet in side_bets:
         if rng.random() < SIDE_BET_CHANCE:
             bets[bet] = _stake(rules, rng, bet)
     if game.progressive and rules.pool and rng.random() < SIDE_BET_CHANCE:
-        bets["progressive"] = game.progressive.stake
+        bets[Bet.PROGRESSIVE] = game.progressive.stake
     return SeatPlan(bets, play=rng.choice((None, None, None, 0, 1)))
 
 
-def _stake(rules: Rules, rng: random.Random, bet: str) -> int:
+def _stake(rules: Rules, rng: random.Random, bet: Bet) -> int:
     limit = rules.limits.get(bet)
     if limit is None:
         return SMALLEST_BET_CENTS * rng.randint(1, 5)

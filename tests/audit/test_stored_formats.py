@@ -20,8 +20,9 @@ from upcard.contract import commands as do
 from upcard.journal.reader import JournalReader
 from upcard.journal.writer import Journal
 from upcard.round.events.base import KINDS
-from upcard.round.evolve import evolve, load_event
+from upcard.round.evolve import evolve
 from upcard.round.state import State
+from upcard.round.stored import load_event
 from upcard.table.recovery import recover
 from upcard_sim.plans import RoundPlan, seat
 

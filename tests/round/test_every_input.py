@@ -13,12 +13,12 @@ from upcard.contract.base import Phase, Ruling
 from upcard.contract.pool import Answer
 from upcard.game.cards import DECK
 from upcard.round import inputs
+from upcard.round.admission import ALLOWED
 from upcard.round.deviations import CATALOGUE
 from upcard.round.rules import Handling, Procedure
-from upcard.round.state import Device, Packet, Shuffle
 from upcard.round.steps.rulings import permitted
-from upcard.round.transitions import ALLOWED
 from upcard.round.turn import Turn
+from upcard.round.values import Device, Packet, Shuffle
 from upcard.table.views import staff
 from upcard.table.views.steps import lamps
 
@@ -45,8 +45,10 @@ def every_input(core, pick):
     hold = pick([each.id for each in state.holds] or [0])
     prize = pick([*state.prizes] or [None])
     prize_id, hand = (prize.id, prize.cards) if prize else ("none", DECK[:5])
-    shuffle = pick([state.round.shuffle.id if state.round and state.round.shuffle else 1, 99])
-    index = len(state.round.packets) if state.round else 0
+    shuffle = pick(
+        [state.round.deal.shuffle.id if state.round and state.round.deal.shuffle else 1, 99]
+    )
+    index = len(state.round.deal.packets) if state.round else 0
     request = state.requests[0].id if state.requests else "none"
     actions = [
         do.Lock(),

@@ -11,10 +11,12 @@ from upcard.game.cards import DECK, parse_cards
 from upcard.game.library import load_game
 from upcard.round import inputs
 from upcard.round.decide import decide
-from upcard.round.evolve import evolve, load_event
+from upcard.round.evolve import evolve
 from upcard.round.rules import Rig, Rules
-from upcard.round.state import Device, Packet, Shuffle, State
+from upcard.round.state import State
 from upcard.round.steps.rulings import permitted
+from upcard.round.stored import load_event
+from upcard.round.values import Device, Packet, Shuffle
 from upcard.table.views.rounds import current_round
 from upcard.table.views.steps import next_step
 
@@ -57,9 +59,9 @@ class Core:
             self.wait(3000)
 
     def give(self, what):
-        decision = decide(self.rules, self.state, inputs.Input(self.now_ms, what))
-        self.state, self.wake_ms = decision.state, decision.wake_ms
-        self.events += decision.events
+        made = decide(self.rules, self.state, inputs.Input(self.now_ms, what))
+        self.state, self.wake_ms = made.state, made.wake_ms
+        self.events += made.events
 
     def wait(self, ms):
         until_ms = self.now_ms + ms
@@ -143,12 +145,12 @@ class Core:
 
     def take(self, size=None):
         live = self.state.round
-        size = size or live.plan[len(self.packets)].size
+        size = size or live.deal.plan[len(self.packets)].size
         cards, self.left = tuple(self.left[:size]), self.left[size:]
         self.wait(300)
-        if live.shuffle:
+        if live.deal.shuffle:
             packet = Packet(cards, self.now_ms)
-            self.give(inputs.PacketOut(live.shuffle.id, len(self.packets), packet))
+            self.give(inputs.PacketOut(live.deal.shuffle.id, len(self.packets), packet))
         else:
             for card in cards:
                 self.give(inputs.CardOut(card, self.now_ms))
@@ -160,21 +162,21 @@ class Core:
 
     def serve(self, *places):
         """Each packet to these places, or to the planned ones. Then the stub."""
-        plan = [unit.place for unit in self.state.round.plan]
+        plan = [due.place for due in self.state.round.deal.plan]
         for place in (*places, *plan[len(places) :]):
             self.take()
             self.land(place)
         self.unload()
 
     def unload(self):
-        if self.state.round.shuffle:
-            self.give(inputs.StubOut(self.state.round.shuffle.id, tuple(self.left)))
+        if self.state.round.deal.shuffle:
+            self.give(inputs.StubOut(self.state.round.deal.shuffle.id, tuple(self.left)))
         self.wait(1000)
 
     def deal(self):
         self.serve()
         if self.step.code == "scan-cards":
-            self.give(inputs.Scan(self.state.round.hands["dealer"][-1]))
+            self.give(inputs.Scan(self.state.round.deal.hands["dealer"][-1]))
 
     def play(self, *seats, cents=1000):
         self.cover(*(f"seat{seat}.play" for seat in seats), cents=cents)

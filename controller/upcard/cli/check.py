@@ -90,7 +90,7 @@ def _check_pool(console: Console, file: SettingsFile) -> None:
     report.show_pool(console, settings)
     with console.status(_WORKING):
         edges = game_edges(settings.game, seed_cents=settings.terms.seed)
-    edges = [edge for edge in edges if edge.bet == "progressive"]
+    edges = [edge for edge in edges if edge.bet.pooled]
     report.show_edges(console, edges)
     report.show_warnings(console, [*paytable_warnings(settings.game), *_edge_warnings(edges)])
     report.show_warnings(console, staff_warnings)

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from upcard.cli.edges import Edge
+from upcard.game.bets import Bet
 from upcard.game.money import format_money
 from upcard.pool.settings.file import PoolSettings
 from upcard.round.rules import Rules
@@ -32,7 +33,7 @@ def show_table(console: Console, settings: TableSettings) -> None:
     show_facts(console, f"{settings.name}: {rules.game.title}", facts)
 
 
-def _with_limits(rules: Rules, bet: str) -> str:
+def _with_limits(rules: Rules, bet: Bet) -> str:
     title, limit = rules.game.bet_title(bet), rules.limits.get(bet)
     if limit is None:
         return title

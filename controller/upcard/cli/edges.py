@@ -5,6 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
+from upcard.game.bets import Bet
 from upcard.game.money import format_money
 from upcard.game.rules import Game
 from upcard.odds.edges import house_edges
@@ -16,7 +17,7 @@ from upcard_config.reader import Key, SettingsError, SettingsFile
 class Edge(NamedTuple):
     """The house's share of a bet. A negative one favours the player."""
 
-    bet: str
+    bet: Bet
     title: str
     share: Fraction
 
@@ -59,16 +60,16 @@ def refuse_player_edge(settings: TableSettings, edges: Iterable[Edge]) -> None:
 def _refusal(edge: Edge, seed_cents: int | None) -> tuple[Key, str]:
     cause = f"the player has {edge.as_players()}."
     override = "or set allow_player_edge = true under [table] if that is meant."
-    if edge.bet == "progressive" and seed_cents:
+    if edge.bet.pooled and seed_cents:
         return ("progressive", "seed"), f"{cause} Lower the seed or the prizes, {override}"
     return ("table", "game"), f"{cause} Correct the game's rules, {override}"
 
 
-def _title(game: Game, bet: str, seed_cents: int | None, players: int) -> str:
-    if bet == "ante":
-        titles = [game.bet_title(each) for each in ("ante", "play", *game.equal_to_ante)]
+def _title(game: Game, bet: Bet, seed_cents: int | None, players: int) -> str:
+    if bet == Bet.ANTE:
+        titles = [game.bet_title(each) for each in (Bet.ANTE, Bet.PLAY, *game.equal_to_ante)]
         return f"{', '.join(titles[:-1])} and {titles[-1]}"
-    if bet == "progressive":
+    if bet.pooled:
         meter = "empty meter" if seed_cents is None else f"meter at {format_money(seed_cents)}"
         envy = "one bettor" if players == 1 else f"envy among {players} seats"
         return f"{game.bet_title(bet)} ({meter}, {envy})"

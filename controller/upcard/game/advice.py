@@ -2,16 +2,16 @@
 
 from fractions import Fraction
 
+from upcard.game.bets import Bet
 from upcard.game.paytables import Line
-from upcard.game.rules import AWARDS, Game
+from upcard.game.rules import Game
 
 
 def paytable_warnings(game: Game) -> list[str]:
     """One sentence for each line that pays less than a line for a worse hand."""
     warnings = []
-    for bet in (*game.bets, *AWARDS):
-        ladder = game.ladder(bet)
-        lines = ladder.lines if ladder else ()
+    for bet in Bet:
+        lines = game.lines(bet)
         for place, better in enumerate(lines[:-1], 1):
             worse = max(lines[place:], key=_worth)
             if _worth(better) < _worth(worse):

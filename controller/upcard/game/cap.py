@@ -5,12 +5,10 @@ from dataclasses import replace
 
 from upcard.game.results import Payment, SeatResult, Settlement
 
-EXEMPT = ("progressive", "envy")
-
 
 def winnings(payment: Payment) -> int:
     """What counts against the cap. A win on an unknown stake cannot be counted."""
-    return 0 if payment.bet in EXEMPT else max(payment.net or 0, 0)
+    return 0 if payment.bet.pooled else max(payment.net or 0, 0)
 
 
 def apply_cap(settlement: Settlement, cap: int, chip: int) -> Settlement:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NoReturn
 
+from upcard.game.bets import Bet
 from upcard.game.cards import parse_card, parse_cards
 from upcard.game.hands import rate
 from upcard.game.money import MAX_CENTS
@@ -40,7 +41,7 @@ class CaseReader:
         self._as_ruled = as_ruled
         # Read once, because a pydantic model's attributes are slow for a loop this tight.
         self._dealer_cards = game.dealer_cards
-        self._bets = game.bets
+        self._bets = {bet.value: bet for bet in game.bets}
         self._equal_to_ante = game.equal_to_ante
         self._multiples = game.play.multiples
         self._progressive_stake = game.progressive.stake if game.progressive else None
@@ -70,39 +71,40 @@ class CaseReader:
             cards = _cards(fields["cards"], 5)
             stakes = self._stakes(fields["bets"])
             self._check_bets(stakes)
-            if "play" in stakes:
-                self._check_play(cards, stakes["ante"], stakes["play"])
+            if Bet.PLAY in stakes:
+                self._check_play(cards, stakes[Bet.ANTE], stakes[Bet.PLAY])
         except ValueError as error:
             raise ImpossibleRound(f"seat {number}: {error}") from None
         return SeatHand(int(number), cards, stakes)
 
-    def _stakes(self, bets: object) -> dict[str, int]:
+    def _stakes(self, bets: object) -> dict[Bet, int]:
         if not isinstance(bets, dict) or not bets:
             raise ValueError('"bets" has no bet. Give stakes in cents, such as {"ante": 1000}')
+        stakes = {}
         for bet, stake in bets.items():
             if bet not in self._bets:
                 raise ValueError(
                     f"unknown bet {_quote(bet)}. {self._game.name} has {listed(self._bets)}"
                 )
-            if type(stake) is not int or not 0 < stake <= MAX_CENTS:
-                bets[bet] = _unusual_stake(bet, stake)
-        return bets
+            plain = type(stake) is int and 0 < stake <= MAX_CENTS
+            stakes[self._bets[bet]] = stake if plain else _unusual_stake(bet, stake)
+        return stakes
 
-    def _check_bets(self, stakes: dict[str, int]) -> None:
-        if "ante" not in stakes:
+    def _check_bets(self, stakes: dict[Bet, int]) -> None:
+        if Bet.ANTE not in stakes:
             for bet in self._need_ante:
                 if bet in stakes:
                     raise ValueError(f'{bet_title(bet)} needs an Ante. Add "ante", or drop "{bet}"')
             return
         for bet in self._equal_to_ante:
-            if stakes.get(bet) != stakes["ante"]:
+            if stakes.get(bet) != stakes[Bet.ANTE]:
                 raise ValueError(
                     f"the {bet_title(bet)} is {stakes.get(bet, 'missing')}, but must equal the "
-                    f'Ante. Set "{bet}" to {stakes["ante"]}'
+                    f'Ante. Set "{bet}" to {stakes[Bet.ANTE]}'
                 )
-        if "progressive" in stakes and stakes["progressive"] != self._progressive_stake:
+        if Bet.PROGRESSIVE in stakes and stakes[Bet.PROGRESSIVE] != self._progressive_stake:
             raise ValueError(
-                f"the progressive stake is {stakes['progressive']}, but is fixed. "
+                f"the progressive stake is {stakes[Bet.PROGRESSIVE]}, but is fixed. "
                 f'Set "progressive" to {self._progressive_stake}'
             )
 

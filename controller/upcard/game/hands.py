@@ -11,6 +11,7 @@ from operator import itemgetter
 
 from upcard.game.cards import DECK, RANKS, SUITS
 
+HAND_SIZE = 5
 CLASSES = (
     "high_card",
     "pair",

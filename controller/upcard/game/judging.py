@@ -2,10 +2,11 @@
 
 from typing import Literal, NamedTuple
 
+from upcard.game.bets import Bet
 from upcard.game.hands import FLOORS
 from upcard.game.paytables import EVEN_MONEY, LOSE, PUSH, Line
 from upcard.game.rules import Game
-from upcard.game.sections import BadBeat, HandBet, Progressive, SuperBonus
+from upcard.game.sections import BadBeat, Progressive, SuperBonus
 
 Contest = Literal["win", "lose", "push", "dealer_unqualified"]
 
@@ -38,11 +39,11 @@ def contest(game: Game, player: int, dealer: int) -> Contest:
     return "win" if player > dealer else "lose"
 
 
-def judge(game: Game, bet: str, duel: Duel) -> Line:
+def judge(game: Game, bet: Bet, duel: Duel) -> Line:
     """The line on which a placed bet settles."""
-    if bet == "ante" or bet == "play":
+    if bet in (Bet.ANTE, Bet.PLAY):
         return _ante_or_play(game, bet, duel)
-    rules: HandBet | Progressive | SuperBonus | BadBeat = getattr(game, bet)
+    rules = game.own_bets[bet]
     if duel.folded and rules.on_fold == "lose":
         return LOSE
     if isinstance(rules, Progressive):
@@ -61,11 +62,11 @@ def ante_bonus(game: Game, duel: Duel) -> Line | None:
     return game.ante_bonus.pays.ladder.find(duel.player)
 
 
-def _ante_or_play(game: Game, bet: str, duel: Duel) -> Line:
+def _ante_or_play(game: Game, bet: Bet, duel: Duel) -> Line:
     if duel.folded:
         return LOSE
-    if duel.contest == "dealer_unqualified":
-        return _EVEN_MONEY_BET[getattr(game.showdown.qualifier, bet)]
+    if duel.contest == "dealer_unqualified" and (qualifier := game.showdown.qualifier):
+        return _EVEN_MONEY_BET[qualifier.ante if bet == Bet.ANTE else qualifier.play]
     return _EVEN_MONEY_BET[duel.contest]
 
 

@@ -1,12 +1,13 @@
 """Paytables, as a game file writes them and as settlement reads them.
 
-A line pays the hand that it names and every better one, up to the next line.
+A line pays the hand that it names and every better one, up to the next line. What it pays is
+kept in one spelling, which digests and journals hold: reword it in `Line.pays`, and nowhere else.
 """
 
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from difflib import get_close_matches
 from fractions import Fraction
@@ -31,11 +32,20 @@ class Line:
 
     result: Result
     key: str = ""
-    title: str = ""
     pays: str = ""
     odds: tuple[int, int] | None = None
     jackpot_percent: int = 0
     cents: int = 0
+    or_better: bool = False
+
+    @property
+    def title(self) -> str:
+        return self.key and title_of(self.key) + " or better" * self.or_better
+
+    @property
+    def term(self) -> str:
+        """Its name in a pool's terms."""
+        return self.key.replace("_", " ") + " or better" * self.or_better
 
 
 LOSE = Line("lose")
@@ -112,32 +122,32 @@ def _ladder(
     floors: Mapping[str, int],
     classes: Iterable[str],
     pays: Mapping[str, Pays],
-    line: Callable[[str, str, Pays], Line],
+    line: Callable[[str, Pays], Line],
 ) -> Ladder:
-    def title(name: str) -> str:
+    def spans(name: str) -> bool:
         better = [floors[other] for other in pays if floors[other] > floors[name]]
         # Four aces are a four of a kind, so a line for fours does not say "or better" for them.
         kinds = floors.values() if name not in classes else (floors[kind] for kind in classes)
-        spans = any(floors[name] < floor < min(better, default=1 << 20) for floor in kinds)
-        return title_of(name) + (" or better" if spans else "")
+        return any(floors[name] < floor < min(better, default=1 << 20) for floor in kinds)
 
-    return Ladder(floors, (line(name, title(name), paid) for name, paid in pays.items()))
+    lines = (replace(line(name, paid), or_better=spans(name)) for name, paid in pays.items())
+    return Ladder(floors, lines)
 
 
-def _odds_line(name: str, title: str, pays: str) -> Line:
+def _odds_line(name: str, pays: str) -> Line:
     won, staked = pays.replace(",", "").split(" to ")
-    return Line("win", name, title, pays, (int(won), int(staked)))
+    return Line("win", name, pays, (int(won), int(staked)))
 
 
-def _prize_line(name: str, title: str, pays: str) -> Line:
+def _prize_line(name: str, pays: str) -> Line:
     number = int(pays.split()[0].rstrip("%").replace(",", ""))
     if "%" in pays:
-        return Line("win", name, title, pays, jackpot_percent=number)
-    return Line("win", name, title, pays, (number - 1, 1))
+        return Line("win", name, pays, jackpot_percent=number)
+    return Line("win", name, pays, (number - 1, 1))
 
 
-def _envy_line(name: str, title: str, cents: int) -> Line:
-    return Line("win", name, title, format_money(cents), cents=cents)
+def _envy_line(name: str, cents: int) -> Line:
+    return Line("win", name, format_money(cents), cents=cents)
 
 
 Hand = Annotated[str, AfterValidator(partial(_hand, FLOORS))]

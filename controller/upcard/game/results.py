@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from upcard.game.bets import Bet
 from upcard.game.paytables import Result
 
 Outcome = Literal["win", "lose", "push", "fold", "dealer_unqualified", "side_bet_only", "dead"]
@@ -16,14 +17,14 @@ class SeatHand(NamedTuple):
     """`stakes` has each bet placed, with None for an unknown stake; an Ante with no Play folds.
 
     A `dead` hand loses every wager, and neither earns nor receives envy. A `barred` bet loses
-    whatever the hand; barring "ante_bonus" withholds it, and "envy" earns the others none.
+    whatever the hand; barring the Ante Bonus withholds it, and barring envy earns the others none.
     """
 
     seat: int
     cards: tuple[str, ...]
-    stakes: Mapping[str, int | None]
+    stakes: Mapping[Bet, int | None]
     dead: bool = False
-    barred: frozenset[str] = frozenset()
+    barred: frozenset[Bet] = frozenset()
 
     def __repr__(self) -> str:
         return "SeatHand(hidden)"
@@ -43,7 +44,7 @@ class Payment:
     `stake` repeats that of the bet which earned them. `returned` is the excess of a large Play.
     """
 
-    bet: str
+    bet: Bet
     result: Result
     stake: int | None = None
     net: int | None = None

@@ -3,29 +3,38 @@
 import hashlib
 import json
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from upcard.game import wording
+from upcard.game.bets import Bet
+from upcard.game.meaning import meaning
 from upcard.game.money import Money, format_money
-from upcard.game.paytables import Ladder
+from upcard.game.paytables import Ladder, Line
 from upcard.game.sections import (
     AnteBonus,
     BadBeat,
-    Deal,
+    DealRules,
     HandBet,
+    OwnBet,
     Play,
     Progressive,
     Section,
-    Showdown,
+    ShowdownRules,
     SuperBonus,
 )
 
 MAX_SEATS = 7
-SIDE_BETS = ("aces_up", "queens_up", "bad_beat", "progressive")
-AWARDS = ("ante_bonus", "envy")
-"""Paid on another bet's stake; nothing is placed on them."""
+FORMAT_1_KEYS = frozenset(
+    (
+        *("format", "smallest_chip", "payout_cap", "ante_bonus", "super_bonus", "aces_up"),
+        *("queens_up", "bad_beat", "progressive", "progressive.envy"),
+        *("deal.method", "deal.sixth_card", "deal.up_card", "deal.players_face_up"),
+        *("showdown.qualifier", "showdown.name_four_aces"),
+        *("play.strong_hand", "play.strong_multiples"),
+    )
+)
 
 
 def _name(text: str) -> str:
@@ -43,14 +52,18 @@ def _title(text: str) -> str:
     return title
 
 
+def _term(cents: int) -> str:
+    return f"{cents // 100:,}.{cents % 100:02}"
+
+
 class Game(Section):
     format: Literal[1] = 1
     name: Annotated[str, AfterValidator(_name)]
     title: Annotated[str, AfterValidator(_title)]
     smallest_chip: Annotated[Money, Field(gt=0)] = 1
     payout_cap: Annotated[Money, Field(gt=0)] | None = None
-    deal: Deal
-    showdown: Showdown
+    deal: DealRules
+    showdown: ShowdownRules
     play: Play
     ante_bonus: AnteBonus | None = None
     super_bonus: SuperBonus | None = None
@@ -64,7 +77,7 @@ class Game(Section):
         amounts = {"payout_cap": self.payout_cap or 0}
         if self.progressive:
             amounts["progressive.stake"] = self.progressive.stake
-        for line in ladder.lines if (ladder := self.ladder("envy")) else ():
+        for line in self.lines(Bet.ENVY):
             amounts[f"progressive.envy.pays.{line.key}"] = line.cents
         for key, cents in amounts.items():
             if cents % self.smallest_chip:
@@ -83,49 +96,76 @@ class Game(Section):
         return self.deal.dealer_cards
 
     @property
-    def bets(self) -> tuple[str, ...]:
-        """Every bet that can be placed."""
-        side_bets = (bet for bet in SIDE_BETS if getattr(self, bet))
-        return ("ante", *self.equal_to_ante, "play", *side_bets)
+    def own_bets(self) -> dict[Bet, OwnBet]:
+        """Each bet on offer but the Ante and the Play, with its rules."""
+        sections = {
+            Bet.SUPER_BONUS: self.super_bonus,
+            Bet.ACES_UP: self.aces_up,
+            Bet.QUEENS_UP: self.queens_up,
+            Bet.BAD_BEAT: self.bad_beat,
+            Bet.PROGRESSIVE: self.progressive,
+        }
+        return {bet: section for bet, section in sections.items() if section}
 
     @property
-    def equal_to_ante(self) -> tuple[str, ...]:
-        """The bets that must go with an Ante, at the same stake."""
-        return ("super_bonus",) if self.super_bonus else ()
+    def bets(self) -> tuple[Bet, ...]:
+        """Every bet that can be placed."""
+        return (*self.required_bets, *(bet for bet in self.own_bets if bet.side))
 
-    def needs_ante(self, bet: str) -> bool:
-        section = getattr(self, bet, None)
-        return section.needs_ante if isinstance(section, HandBet) else bet != "ante"
+    @property
+    def required_bets(self) -> tuple[Bet, ...]:
+        """Those that a hand needs to be played out."""
+        return (Bet.ANTE, *self.equal_to_ante, Bet.PLAY)
+
+    @property
+    def equal_to_ante(self) -> tuple[Bet, ...]:
+        """The bets that must go with an Ante, at the same stake."""
+        return (Bet.SUPER_BONUS,) if self.super_bonus else ()
+
+    def bet_named(self, name: str | None) -> Bet | None:
+        return next((bet for bet in self.bets if bet == name), None)
+
+    def needs_ante(self, bet: Bet) -> bool:
+        section = self.own_bets.get(bet)
+        return section.needs_ante if isinstance(section, HandBet) else bet != Bet.ANTE
 
     def bet_title(self, bet: str) -> str:
         return wording.bet_title(bet)
 
-    def ladder(self, bet: str) -> Ladder | None:
-        """The paytable of a bet or an award, if it has one in this game."""
-        section = getattr(self.progressive if bet == "envy" else self, bet, None)
-        pays = getattr(section, "pays", None)
-        return pays.ladder if pays else None
+    def fixed_stake(self, bet: Bet) -> int | None:
+        return self.progressive.stake if self.progressive and bet.racked else None
 
-    def paytable(self, bet: str) -> tuple[tuple[str, str], ...]:
-        """Each line's title and what it pays, in words, best first."""
+    def ladder(self, bet: Bet) -> Ladder | None:
+        """The bet's paytable, if it has one in this game."""
+        envy = self.progressive.envy if self.progressive else None
+        section = self.own_bets.get(bet) or {Bet.ANTE_BONUS: self.ante_bonus, Bet.ENVY: envy}.get(
+            bet
+        )
+        return section.pays.ladder if section else None
+
+    def lines(self, bet: Bet) -> tuple[Line, ...]:
+        """Best first."""
         ladder = self.ladder(bet)
-        return tuple((line.title, line.pays) for line in ladder.lines) if ladder else ()
+        return ladder.lines if ladder else ()
+
+    def paytable(self, bet: Bet) -> tuple[tuple[str, str], ...]:
+        """Each line's title and what it pays, in words, best first."""
+        return tuple((line.title, line.pays) for line in self.lines(bet))
 
     def progressive_terms(self) -> dict[str, str]:
-        """What every table on one meter must agree on."""
+        """What every table on one meter must agree on. Ledgers hold it, so no screen words it."""
         if self.progressive is None:
             return {}
+        prizes = self.progressive.pays.root
         return {
-            "stake": format_money(self.progressive.stake),
-            **{title.lower(): pays for title, pays in self.paytable("progressive")},
-            **{f"envy for {title.lower()}": pays for title, pays in self.paytable("envy")},
+            "stake": _term(self.progressive.stake),
+            **{line.term: prizes[line.key] for line in self.lines(Bet.PROGRESSIVE)},
+            **{f"envy for {line.term}": _term(line.cents) for line in self.lines(Bet.ENVY)},
         }
 
     def notes(self) -> tuple[str, ...]:
         """The rules in short sentences, for the sign."""
-        folds = {
-            bet: getattr(self, bet).on_fold for bet in self.bets if bet not in ("ante", "play")
-        }
+        folds = {bet: section.on_fold for bet, section in self.own_bets.items()}
         return (
             wording.deal(self.deal),
             wording.play(self.play),
@@ -137,7 +177,10 @@ class Game(Section):
             *wording.amounts(self.smallest_chip, self.payout_cap),
         )
 
+    def meaning(self) -> dict[str, Any]:
+        return meaning(self, FORMAT_1_KEYS)
+
     def digest(self) -> str:
         """SHA-256 of the rules. Comments, order and the spelling of values do not change it."""
-        text = json.dumps(self.model_dump(mode="json"), sort_keys=True, separators=(",", ":"))
+        text = json.dumps(self.meaning(), sort_keys=True, separators=(",", ":"))
         return hashlib.sha256(text.encode()).hexdigest()

@@ -23,7 +23,7 @@ class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
-class Deal(Section):
+class DealRules(Section):
     dealer_cards: Literal[5, 6]
     method: Literal["packets", "card-by-card"] = "packets"
     sixth_card: SixthCard | None = None
@@ -52,7 +52,7 @@ class Qualifier(Section):
     play: Literal["win", "push"]
 
 
-class Showdown(Section):
+class ShowdownRules(Section):
     tie: Literal["win", "push", "lose"]
     qualifier: Qualifier | None = None
     name_four_aces: bool = False
@@ -117,3 +117,7 @@ class Progressive(Section):
     shared: bool
     pays: PrizeTable
     envy: Envy | None = None
+
+
+OwnBet = SuperBonus | HandBet | BadBeat | Progressive
+"""The rules of a bet that has a spot and a paytable of its own."""

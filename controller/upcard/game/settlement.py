@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from operator import attrgetter
 
+from upcard.game.bets import Bet
 from upcard.game.cap import apply_cap
 from upcard.game.hands import five_card_rank_given, rate, title_of
 from upcard.game.judging import qualifies
@@ -63,7 +64,7 @@ class _Settler:
     def _settle_seat(self, hand: SeatHand, dealer: int) -> tuple[SeatResult, Line | None]:
         """The seat's own result, and the envy that its hand would earn the others."""
         strength, best = rate(hand.cards)
-        folded = "play" not in hand.stakes and "ante" in hand.stakes
+        folded = Bet.PLAY not in hand.stakes and Bet.ANTE in hand.stakes
         rank = five_card_rank_given(hand.cards, strength)
         verdict = self._verdicts.find(strength, rank, dealer, folded)
         if hand.dead or hand.barred:
@@ -79,41 +80,40 @@ class _Settler:
         for bet, line in verdict.lines:
             if bet not in stakes:
                 continue
-            if bet == "play" and not hand.dead:
+            if bet == Bet.PLAY and not hand.dead:
                 payments.append(self._pay_play(hand, line, verdict.multiples))
             else:
                 stake = stakes[bet] or self._implied_stake(hand, bet)
                 payments.append(_payment(bet, line, stake, chip))
-        if verdict.ante_bonus and "ante" in stakes:
-            payments.append(_payment("ante_bonus", verdict.ante_bonus, stakes["ante"], chip))
+        if verdict.ante_bonus and Bet.ANTE in stakes:
+            payments.append(_payment(Bet.ANTE_BONUS, verdict.ante_bonus, stakes[Bet.ANTE], chip))
         return tuple(payments)
 
     def _pay_play(self, hand: SeatHand, line: Line, multiples: Sequence[int]) -> Payment:
-        play, ante = hand.stakes["play"], hand.stakes.get("ante")
+        play, ante = hand.stakes[Bet.PLAY], hand.stakes.get(Bet.ANTE)
         if play and ante:
             allowed = _largest_play(multiples, ante, play)
-            return _payment("play", line, allowed, self._chip, play - allowed)
+            return _payment(Bet.PLAY, line, allowed, self._chip, play - allowed)
         # A Play backs an Ante; alone, it is no wager.
-        return _payment("play", line if "ante" in hand.stakes else PUSH, play, self._chip)
+        return _payment(Bet.PLAY, line if Bet.ANTE in hand.stakes else PUSH, play, self._chip)
 
-    def _implied_stake(self, hand: SeatHand, bet: str) -> int | None:
-        if bet == "progressive" and self._game.progressive:
-            return self._game.progressive.stake
-        return hand.stakes.get("ante" if bet in self._game.equal_to_ante else bet)
+    def _implied_stake(self, hand: SeatHand, bet: Bet) -> int | None:
+        follows = Bet.ANTE if bet in self._game.equal_to_ante else bet
+        return self._game.fixed_stake(bet) or hand.stakes.get(follows)
 
     def _add_envy(
         self, hand: SeatHand, seat: SeatResult, envied: Sequence[tuple[SeatHand, Line]]
     ) -> SeatResult:
         rules = self._game.progressive
-        if rules is None or rules.envy is None or hand.dead or "progressive" not in hand.stakes:
+        if rules is None or rules.envy is None or hand.dead or Bet.PROGRESSIVE not in hand.stakes:
             return seat
         if seat.outcome == "fold" and not rules.envy.to_folded_seats:
             return seat
         envy = tuple(
-            replace(_payment("envy", line, rules.stake, self._chip), from_seat=holder.seat)
+            replace(_payment(Bet.ENVY, line, rules.stake, self._chip), from_seat=holder.seat)
             for holder, line in envied
             if holder is not hand
-            and ("progressive" in holder.stakes or not rules.envy.holder_must_bet)
+            and (Bet.PROGRESSIVE in holder.stakes or not rules.envy.holder_must_bet)
         )
         return replace(seat, payments=seat.payments + envy)
 
@@ -124,21 +124,21 @@ def _settler(game: Game) -> _Settler:
 
 
 def _overruled(verdict: Verdict, hand: SeatHand) -> Verdict:
-    def stands(bet: str) -> bool:
+    def stands(bet: Bet) -> bool:
         return not hand.dead and bet not in hand.barred
 
     return replace(
         verdict,
         lines=tuple((bet, line if stands(bet) else LOSE) for bet, line in verdict.lines),
-        ante_bonus=verdict.ante_bonus if stands("ante_bonus") else None,
-        envy=verdict.envy if stands("envy") else None,
+        ante_bonus=verdict.ante_bonus if stands(Bet.ANTE_BONUS) else None,
+        envy=verdict.envy if stands(Bet.ENVY) else None,
     )
 
 
 def _outcome(hand: SeatHand, verdict: Verdict, folded: bool) -> Outcome:
     if hand.dead:
         return "dead"
-    if "ante" not in hand.stakes:
+    if Bet.ANTE not in hand.stakes:
         return "side_bet_only"
     return "fold" if folded else verdict.contest
 
@@ -151,7 +151,7 @@ def _largest_play(multiples: Sequence[int], ante: int, play: int) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _payment(bet: str, line: Line, stake: int | None, chip: int, returned: int = 0) -> Payment:
+def _payment(bet: Bet, line: Line, stake: int | None, chip: int, returned: int = 0) -> Payment:
     return Payment(
         bet,
         line.result,

@@ -6,7 +6,6 @@ from typing import Any
 from upcard.game.cap import winnings
 from upcard.game.money import format_money
 from upcard.game.results import Payment, SeatResult, Settlement
-from upcard.game.rules import AWARDS
 from upcard.game.wording import bet_title
 
 _OUTCOMES = {
@@ -67,7 +66,7 @@ def as_lines(settlement: Settlement) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _payment_row(payment: Payment) -> str:
-    stake = "" if payment.bet in AWARDS else format_money(payment.stake or 0)
+    stake = format_money(payment.stake or 0) if payment.bet.placed else ""
     return _row(bet_title(payment.bet), stake, payment.net or 0, _reason(payment))
 
 

@@ -7,6 +7,7 @@ their hands lie between the same named hands, and compare with each other in the
 from bisect import bisect_right
 from dataclasses import dataclass
 
+from upcard.game.bets import Bet
 from upcard.game.hands import FLOORS, class_of, title_of
 from upcard.game.judging import Contest, Duel, ante_bonus, contest, judge
 from upcard.game.paytables import Line
@@ -22,7 +23,7 @@ class Verdict:
     name: str
     title: str
     contest: Contest
-    lines: tuple[tuple[str, Line], ...]
+    lines: tuple[tuple[Bet, Line], ...]
     ante_bonus: Line | None
     envy: Line | None
     multiples: tuple[int, ...]
@@ -55,7 +56,7 @@ def hand_name(game: Game, strength: int) -> str:
 
 
 def _verdict(game: Game, duel: Duel) -> Verdict:
-    name, envy = hand_name(game, duel.player), game.ladder("envy")
+    name, envy = hand_name(game, duel.player), game.ladder(Bet.ENVY)
     return Verdict(
         name,
         title_of(name),

@@ -2,9 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from upcard.game.bets import Bet
 from upcard.game.hands import title_of
 from upcard.game.money import format_money
-from upcard.game.sections import AnteBonus, BadBeat, Deal, Play, Progressive, Showdown, SuperBonus
+from upcard.game.sections import (
+    AnteBonus,
+    BadBeat,
+    DealRules,
+    Play,
+    Progressive,
+    ShowdownRules,
+    SuperBonus,
+)
 
 _TIES = {"win": "Ties go to the player.", "push": "Ties push.", "lose": "Ties go to the dealer."}
 _BAD_BEAT_TIES = {"pay": "pays", "push": "pushes", "lose": "loses"}
@@ -30,7 +39,7 @@ def times_the_ante(multiples: tuple[int, ...]) -> str:
     return "equal to the Ante" if multiples == (1,) else f"{listed(multiples, 'or')} times the Ante"
 
 
-def deal(rules: Deal) -> str:
+def deal(rules: DealRules) -> str:
     dealer = "six" if rules.dealer_cards == 6 else "five"
     return (
         f"Best four cards play. Players get five{', face up' if rules.players_face_up else ''}; "
@@ -46,7 +55,7 @@ def play(rules: Play) -> str:
     return sentence + "."
 
 
-def showdown(rules: Showdown) -> Iterator[str]:
+def showdown(rules: ShowdownRules) -> Iterator[str]:
     if needs := rules.qualifier:
         yield (
             f"The dealer qualifies with {hand(needs.hand)} or better. If not, the Ante "
@@ -73,12 +82,12 @@ def bonuses(
         )
 
 
-def fold(on_fold: Mapping[str, str]) -> str:
+def fold(on_fold: Mapping[Bet, str]) -> str:
     standing = [bet_title(bet) for bet, rule in on_fold.items() if rule == "stand"]
     return f"A fold loses every wager{f' except {listed(standing)}' if standing else ''}."
 
 
-def without_ante(bets: Iterable[str]) -> Iterator[str]:
+def without_ante(bets: Iterable[Bet]) -> Iterator[str]:
     if titles := [bet_title(bet) for bet in bets]:
         yield f"{listed(titles)} may be bet without an Ante."
 

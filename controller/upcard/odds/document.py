@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from upcard.game.advice import paytable_warnings
+from upcard.game.bets import Bet
 from upcard.game.hands import class_of, ranks_of
 from upcard.game.rules import MAX_SEATS
 from upcard.odds.figures import Figures
@@ -14,12 +15,12 @@ from upcard.odds.tally import FOLD
 
 def as_document(sheet: Sheet) -> dict[str, Any]:
     game = sheet.game
-    bets = {"ante": _figures(sheet.base.figures) | _base_game(sheet.base)}
+    bets = {Bet.ANTE: _figures(sheet.base.figures) | _base_game(sheet.base)}
     for bet, odds in sheet.side_bets.items():
         bets[bet] = _figures(odds.figures)
         bets[bet]["house_edge_at_best_play"] = float(odds.edge_at_best_play)
     if sheet.progressive:
-        bets["progressive"] |= _progressive(sheet.progressive, sheet.meter)
+        bets[Bet.PROGRESSIVE] |= _progressive(sheet.progressive, sheet.meter)
     return {
         "v": 1,
         "game": game.name,

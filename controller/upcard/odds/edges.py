@@ -11,9 +11,9 @@ import subprocess
 import sys
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
-from upcard.game.rules import SIDE_BETS, Game
+from upcard.game.bets import Bet
+from upcard.game.rules import Game
 from upcard.odds.progressive import ProgressiveOdds
 from upcard_config.errors import UserError
 from upcard_config.files import replacing
@@ -23,8 +23,8 @@ FORMAT = 1
 """Raise this whenever the same rules would give other edges, to retire every stored one."""
 
 _TIMEOUT_S = 900
-_IRRELEVANT: dict[str, Any] = {
-    **dict.fromkeys(("name", "title", "smallest_chip", "payout_cap", "progressive"), True),
+_IRRELEVANT = {
+    "": {"name", "title", "smallest_chip", "payout_cap", "progressive"},
     "deal": {"method", "sixth_card", "players_face_up"},
     "showdown": {"name_four_aces"},
 }
@@ -32,8 +32,8 @@ _IRRELEVANT: dict[str, Any] = {
 
 def house_edges(
     game: Game, *, seed_cents: int | None, cache_dir: Path | None, players: int = 1
-) -> dict[str, Fraction]:
-    """A negative edge favours the player. "ante" is the base game, per Ante, with best play.
+) -> dict[Bet, Fraction]:
+    """A negative edge favours the player. The Ante's is the base game, per Ante, with best play.
 
     The progressive is judged at its seed, with the envy that `players` bettors earn each other.
     """
@@ -46,16 +46,16 @@ def house_edges(
                 write_edges(cache_dir, game, edges)
     if game.progressive:
         odds = ProgressiveOdds(game.progressive)
-        edges["progressive"] = odds.house_edge(seed_cents or 0, players)
+        edges[Bet.PROGRESSIVE] = odds.house_edge(seed_cents or 0, players)
     return edges
 
 
-def stored_bets(game: Game) -> list[str]:
+def stored_bets(game: Game) -> list[Bet]:
     """The progressive's edge depends on the seed and is quick to find, so it is not stored."""
-    return ["ante", *(bet for bet in game.bets if bet in SIDE_BETS and bet != "progressive")]
+    return [Bet.ANTE, *(bet for bet in game.bets if bet.side and not bet.pooled)]
 
 
-def write_edges(folder: Path, game: Game, edges: dict[str, Fraction]) -> None:
+def write_edges(folder: Path, game: Game, edges: dict[Bet, Fraction]) -> None:
     stored = {bet: str(edge) for bet, edge in edges.items()}
     entry = {"v": FORMAT, "edges": stored, "check": _digest([_rules_digest(game), stored])}
     folder.mkdir(parents=True, exist_ok=True)
@@ -63,7 +63,7 @@ def write_edges(folder: Path, game: Game, edges: dict[str, Fraction]) -> None:
         file.write(f"{json.dumps(entry, indent=2)}\n".encode())
 
 
-def _read(folder: Path, game: Game) -> dict[str, Fraction] | None:
+def _read(folder: Path, game: Game) -> dict[Bet, Fraction] | None:
     """An entry that is damaged, or belongs to other rules, counts as absent."""
     try:
         entry = json.loads(_path(folder, game).read_bytes())
@@ -74,7 +74,7 @@ def _read(folder: Path, game: Game) -> dict[str, Fraction] | None:
         return None
 
 
-def _compute(game: Game) -> dict[str, Fraction]:
+def _compute(game: Game) -> dict[Bet, Fraction]:
     try:
         output = subprocess.run(
             [sys.executable, "-P", "-m", "upcard.odds.worker"],
@@ -88,7 +88,7 @@ def _compute(game: Game) -> dict[str, Fraction]:
         raise _failure(game, said[-1] if said else f"exit status {error.returncode}") from None
     except (OSError, subprocess.TimeoutExpired) as error:
         raise _failure(game, str(error)) from None
-    return {bet: Fraction(edge) for bet, edge in json.loads(output).items()}
+    return {Bet(bet): Fraction(edge) for bet, edge in json.loads(output).items()}
 
 
 def _failure(game: Game, cause: str) -> UserError:
@@ -103,7 +103,11 @@ def _path(folder: Path, game: Game) -> Path:
 
 
 def _rules_digest(game: Game) -> str:
-    return _digest([FORMAT, game.model_dump(mode="json", exclude=_IRRELEVANT)])
+    rules = game.meaning()
+    for section, keys in _IRRELEVANT.items():
+        for key in keys:
+            del rules.get(section, rules)[key]
+    return _digest([FORMAT, rules])
 
 
 def _digest(value: object) -> str:

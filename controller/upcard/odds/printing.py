@@ -5,6 +5,7 @@ from fractions import Fraction
 from textwrap import fill
 
 from upcard.game.advice import paytable_warnings
+from upcard.game.bets import Bet
 from upcard.game.hands import class_of, ranks_of, title_of
 from upcard.game.money import format_money
 from upcard.game.rules import MAX_SEATS, Game
@@ -39,7 +40,7 @@ def _introduction(sheet: Sheet) -> Iterator[str]:
     yield fill(_BASIS, _WIDTH)
     bets = {"Base game, per Ante": sheet.base.figures}
     for bet, odds in sheet.side_bets.items():
-        at = f" at {format_money(sheet.meter)}" if bet == "progressive" else ""
+        at = f" at {format_money(sheet.meter)}" if bet.pooled else ""
         bets[bet_title(bet) + at] = odds.figures
     yield _table(
         ("Bet", "House edge", "Hit rate", "Standard deviation"),
@@ -86,9 +87,9 @@ def _base_game(game: Game, base: BaseGame) -> Iterator[str]:
     yield "Where ranges overlap, the fifth card and the suits decide."
 
 
-def _side_bet(sheet: Sheet, bet: str, odds: SideBet) -> Iterator[str]:
-    at = f", with the meter at {format_money(sheet.meter)}" if bet == "progressive" else ""
-    forfeits = getattr(sheet.game, bet).on_fold == "lose"
+def _side_bet(sheet: Sheet, bet: Bet, odds: SideBet) -> Iterator[str]:
+    at = f", with the meter at {format_money(sheet.meter)}" if bet.pooled else ""
+    forfeits = sheet.game.own_bets[bet].on_fold == "lose"
     yield _heading(bet_title(bet) + at + (", never folding" if forfeits else ""))
     yield _lines(odds.figures, "Pays")
     folding = [("House edge, folding by best play", _percent(odds.edge_at_best_play))]

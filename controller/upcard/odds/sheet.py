@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import comb
 
+from upcard.game.bets import Bet
 from upcard.game.cards import RANKS
 from upcard.game.judging import judge
 from upcard.game.paytables import LOSE, PUSH, Line
-from upcard.game.rules import SIDE_BETS, Game
+from upcard.game.rules import Game
 from upcard.odds.figures import Chance, Figures, net, row_of
 from upcard.odds.progressive import ProgressiveOdds
 from upcard.odds.tally import FOLD, Choice, Tally, Wager, base_wagers
@@ -27,7 +28,7 @@ class BaseGame:
     """Per Ante, under best play. `returns` splits the result among the wagers that make it."""
 
     figures: Figures
-    returns: dict[str, Fraction]
+    returns: dict[Bet, Fraction]
     decisions: dict[int, Fraction]
     choices: dict[tuple[str, int], Choice]
     average_wager: Fraction
@@ -45,7 +46,7 @@ class SideBet:
 class Sheet:
     game: Game
     base: BaseGame
-    side_bets: dict[str, SideBet]
+    side_bets: dict[Bet, SideBet]
     progressive: ProgressiveOdds | None
     meter: int
 
@@ -53,8 +54,8 @@ class Sheet:
 def make_sheet(game: Game, tally: Tally, meter: int = 0) -> Sheet:
     progressive = ProgressiveOdds(game.progressive) if game.progressive else None
     side_bets = {}
-    for bet in (bet for bet in game.bets if bet in SIDE_BETS):
-        if bet == "progressive" and progressive:
+    for bet in (bet for bet in game.bets if bet.side):
+        if bet.pooled and progressive:
             edge = _edge(game, bet, tally, lambda line: progressive.net(line, meter))
             side_bets[bet] = SideBet(progressive.figures(meter), edge)
         else:
@@ -66,25 +67,24 @@ def decision_title(multiple: int) -> str:
     return "Fold" if multiple == FOLD else f"Play {multiple}x"
 
 
-def _lines(game: Game, bet: str, tally: Tally, *, may_fold: bool) -> Counter[Line]:
+def _lines(game: Game, bet: Bet, tally: Tally, *, may_fold: bool) -> Counter[Line]:
     lines: Counter[Line] = Counter()
     for ending, deals in tally.endings.items():
         lines[judge(game, bet, ending.duel(game, may_fold=may_fold))] += deals
     return lines
 
 
-def _edge(game: Game, bet: str, tally: Tally, gain: Callable[[Line], Fraction]) -> Fraction:
+def _edge(game: Game, bet: Bet, tally: Tally, gain: Callable[[Line], Fraction]) -> Fraction:
     lines = _lines(game, bet, tally, may_fold=True)
     return -sum((gain(line) * deals for line, deals in lines.items()), Fraction(0)) / lines.total()
 
 
-def _never_folding(game: Game, bet: str, tally: Tally) -> Figures:
+def _never_folding(game: Game, bet: Bet, tally: Tally) -> Figures:
     lines = _lines(game, bet, tally, may_fold=False)
     # Count only what the bet depends on: never the up card, and the dealer only for a Bad Beat.
-    combinations = comb(52, 5) * (comb(47, game.dealer_cards) if bet == "bad_beat" else 1)
+    combinations = comb(52, 5) * (comb(47, game.dealer_cards) if bet == Bet.BAD_BEAT else 1)
     repeats = lines.total() // combinations
-    ladder = game.ladder(bet)
-    order = (*(ladder.lines if ladder else ()), *([PUSH] if lines[PUSH] else []), LOSE)
+    order = (*game.lines(bet), *([PUSH] if lines[PUSH] else []), LOSE)
     return Figures(tuple(row_of(line, lines[line] // repeats) for line in order))
 
 
@@ -94,7 +94,7 @@ def _base_game(game: Game, tally: Tally) -> BaseGame:
         contest: str = "" if ending.multiple == FOLD else ending.duel(game).contest
         results[ending.multiple, contest, tuple(base_wagers(game, ending))] += deals
     total = results.total()
-    rows, returns, decisions = [], dict[str, Fraction](), dict[int, Fraction]()
+    rows, returns, decisions = [], dict[Bet, Fraction](), dict[int, Fraction]()
     for (multiple, contest, wagers), deals in results.items():
         share = Fraction(deals, total)
         decisions[multiple] = decisions.get(multiple, 0) + share
@@ -105,7 +105,7 @@ def _base_game(game: Game, tally: Tally) -> BaseGame:
     played = sum((multiple * share for multiple, share in decisions.items()), Fraction(0))
     return BaseGame(
         Figures(tuple(row for _, row in sorted(rows, key=lambda pair: pair[0]))),
-        {bet: returns[bet] for bet in (*game.bets, "ante_bonus") if bet in returns},
+        {bet: returns[bet] for bet in (*game.bets, Bet.ANTE_BONUS) if bet in returns},
         dict(sorted(decisions.items())),
         dict(sorted(tally.choices.items(), key=lambda item: (RANKS.find(item[0][0]), item[0][1]))),
         1 + len(game.equal_to_ante) + played,
@@ -118,7 +118,7 @@ def _base_row(multiple: int, contest: str, wagers: tuple[Wager, ...], deals: int
     for bet, _, line in wagers:
         if line.title and line.title.lower() not in words:
             words.append(line.title.lower())
-        elif bet == "super_bonus" and multiple == FOLD and line is PUSH:
+        elif bet == Bet.SUPER_BONUS and multiple == FOLD and line is PUSH:
             words.append("Super Bonus pushes")
     key = ".".join(word.lower().replace(" ", "_") for word in words)
     return Chance(key, ", ".join(words), f"{float(gain):+,.10g}", gain, deals, gain > 0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from math import lcm
 from typing import NamedTuple
 
+from upcard.game.bets import Bet
 from upcard.game.judging import Duel, ante_bonus, contest, judge
 from upcard.game.paytables import Line
 from upcard.game.rules import Game
@@ -50,7 +51,7 @@ class Tally:
 
 
 class Wager(NamedTuple):
-    bet: str
+    bet: Bet
     antes: int
     line: Line
 
@@ -58,17 +59,17 @@ class Wager(NamedTuple):
 def base_wagers(game: Game, ending: Ending) -> list[Wager]:
     """The base game is the Ante and all that comes with it: Play and the bonuses."""
     duel = ending.duel(game)
-    wagers = [Wager(bet, 1, judge(game, bet, duel)) for bet in ("ante", *game.equal_to_ante)]
+    wagers = [Wager(bet, 1, judge(game, bet, duel)) for bet in (Bet.ANTE, *game.equal_to_ante)]
     if not duel.folded:
-        wagers.append(Wager("play", ending.multiple, judge(game, "play", duel)))
+        wagers.append(Wager(Bet.PLAY, ending.multiple, judge(game, Bet.PLAY, duel)))
     if bonus := ante_bonus(game, duel):
-        wagers.append(Wager("ante_bonus", 1, bonus))
+        wagers.append(Wager(Bet.ANTE_BONUS, 1, bonus))
     return wagers
 
 
 def parts_of_an_ante(game: Game, player: int) -> int:
     """How finely to divide an Ante so that this hand's every result is a whole number."""
-    ladders = (game.ladder(bet) for bet in ("ante_bonus", *game.equal_to_ante))
+    ladders = (game.ladder(bet) for bet in (Bet.ANTE_BONUS, *game.equal_to_ante))
     lines = (ladder.find(player) for ladder in ladders if ladder)
     return lcm(*(line.odds[1] for line in lines if line and line.odds))
 

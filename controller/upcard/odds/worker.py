@@ -7,6 +7,7 @@ import json
 import sys
 from fractions import Fraction
 
+from upcard.game.bets import Bet
 from upcard.game.library import load_game, shipped_games
 from upcard.game.rules import Game
 from upcard.odds.best_play import tally_deals
@@ -14,9 +15,9 @@ from upcard.odds.edges import SHIPPED_EDGES, stored_bets, write_edges
 from upcard.odds.sheet import make_sheet
 
 
-def compute_edges(game: Game) -> dict[str, Fraction]:
+def compute_edges(game: Game) -> dict[Bet, Fraction]:
     sheet = make_sheet(game, tally_deals(game))
-    figures = {"ante": sheet.base.figures} | {
+    figures = {Bet.ANTE: sheet.base.figures} | {
         bet: odds.figures for bet, odds in sheet.side_bets.items()
     }
     return {bet: figures[bet].house_edge for bet in stored_bets(game)}

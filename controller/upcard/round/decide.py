@@ -11,24 +11,23 @@ from typing import Any, NamedTuple
 from upcard.contract import commands as do
 from upcard.contract.base import Person
 from upcard.round import inputs
+from upcard.round.admission import admit
 from upcard.round.checks.bets import check_bets, check_plays
 from upcard.round.checks.deck import check_next_shuffle
 from upcard.round.checks.hands import check_antennas
 from upcard.round.checks.paying import check_payouts
 from upcard.round.events.base import Event
-from upcard.round.prizes import verifying as prizes
+from upcard.round.prizes import answers, verifying
 from upcard.round.rules import Rules
 from upcard.round.state import State
-from upcard.round.steps import card_entry as entry
-from upcard.round.steps import closing, dealing, floor, observing, presses, reveal
+from upcard.round.steps import card_entry, closing, dealing, floor, observing, presses, reveal
 from upcard.round.steps.lock import try_lock
 from upcard.round.steps.rulings import call_floor, rule
 from upcard.round.steps.settling import enter_stake, review_results
-from upcard.round.transitions import admit
 from upcard.round.turn import Turn
 
 
-class Decision(NamedTuple):
+class Consequences(NamedTuple):
     """`state` is what `evolve` makes of the events. A `Tick` is due at `wake_ms`."""
 
     events: list[Event]
@@ -36,12 +35,12 @@ class Decision(NamedTuple):
     wake_ms: int | None
 
 
-def decide(rules: Rules, state: State, given: inputs.Input) -> Decision:
+def decide(rules: Rules, state: State, given: inputs.Input) -> Consequences:
     """Raises `Refused` for a command that cannot be carried out, and then nothing has happened."""
     turn = Turn(rules, state, given.at_ms)
     _HAPPENINGS[type(given.what)](turn, given.what)
     _review(turn)
-    return Decision(turn.events, turn.state, turn.wake_ms)
+    return Consequences(turn.events, turn.state, turn.wake_ms)
 
 
 def _command(turn: Turn, commanded: inputs.Commanded) -> None:
@@ -99,9 +98,9 @@ _HAPPENINGS: dict[type[inputs.Happening], Callable[[Turn, Any], None]] = {
     inputs.PacketOut: observing.packet_out,
     inputs.StubOut: observing.stub_out,
     inputs.CardOut: observing.card_out,
-    inputs.Scan: entry.scanned,
-    inputs.PoolHealth: prizes.pool_health,
-    inputs.PoolAnswer: prizes.pool_answer,
+    inputs.Scan: card_entry.scanned,
+    inputs.PoolHealth: answers.pool_health,
+    inputs.PoolAnswer: answers.pool_answer,
 }
 
 _ACTIONS: dict[type[do.Action], Callable[[Turn, Any, Person], None]] = {
@@ -113,15 +112,15 @@ _ACTIONS: dict[type[do.Action], Callable[[Turn, Any, Person], None]] = {
     do.DealByHand: floor.deal_by_hand,
     do.SetSpot: floor.set_spot,
     do.CountStub: dealing.count_stub,
-    do.KeyCards: entry.key_cards,
-    do.ScanHand: entry.scan_hand,
+    do.KeyCards: card_entry.key_cards,
+    do.ScanHand: card_entry.scan_hand,
     do.Declare: reveal.declare,
     do.Reveal: reveal.press_reveal,
     do.NextRound: closing.next_round,
     do.EnterStake: enter_stake,
     do.CallFloor: call_floor,
     do.Rule: rule,
-    do.VerifyPrize: prizes.verify_prize,
-    do.ApprovePrize: prizes.approve_prize,
-    do.RejectPrize: prizes.reject_prize,
+    do.VerifyPrize: verifying.verify_prize,
+    do.ApprovePrize: verifying.approve_prize,
+    do.RejectPrize: verifying.reject_prize,
 }

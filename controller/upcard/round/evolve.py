@@ -1,19 +1,13 @@
-"""Replay. It reads only the events, never the rules' logic, so it gives the same state for ever."""
+"""Replay. It reads only the events, never the rules' logic."""
 
-from upcard.round.events import play, progressive, sensing, table
-from upcard.round.events.base import KINDS, Event
+from dataclasses import replace
+
+from upcard.round.events.base import Event
 from upcard.round.state import State
-
-# Importing a module of events registers their kinds.
-_EVENT_MODULES = (play, progressive, sensing, table)
+from upcard.round.transitions import phase_after
 
 
 def evolve(state: State, event: Event) -> State:
-    return event.apply(state)
-
-
-def load_event(kind: str, body: str) -> Event:
-    """Raises ValueError for a kind or a body that this release does not know."""
-    if kind not in KINDS:
-        raise ValueError(f"unknown kind of record {kind!r}")
-    return KINDS[kind].model_validate_json(body)
+    """Raises OutOfPlace for an event that cannot follow those before it."""
+    phase, after = phase_after(state.phase, event), event.apply(state)
+    return after if phase == state.phase else replace(after, phase=phase)

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from upcard.contract.base import Person
 from upcard.contract.commands import Action
 from upcard.contract.pool import Answer
-from upcard.round.state import Cards, Device, Packet, Shuffle
+from upcard.round.places import Spot
+from upcard.round.values import Cards, Change, Device, Packet, Shuffle
 
 
 class Refused(Exception):
@@ -16,13 +17,6 @@ class Refused(Exception):
         super().__init__(message)
         self.code = code
         self.message = message
-
-
-class Change(NamedTuple):
-    spot: str
-    covered: bool | None
-    since_ms: int
-    at_ms: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,14 +62,14 @@ class Spots:
 
 @dataclass(frozen=True, slots=True)
 class ChipValue:
-    spot: str
+    spot: Spot
     cents: int | None
     at_ms: int
 
 
 @dataclass(frozen=True, slots=True)
 class CardTags:
-    spot: str
+    spot: Spot
     cards: Cards | None = field(repr=False)
     at_ms: int
 

@@ -1,53 +1,83 @@
-"""The names of places ("seat3", "dealer") and spots ("seat3.ante"), and who is dealt what."""
+"""Places ("seat3", "dealer") and their spots ("seat3.ante").
 
-from collections.abc import Iterable
-from typing import NamedTuple
+Each is the string that names it in settings, readings, records and messages.
+"""
 
-from upcard.game.rules import Game
+from enum import StrEnum
+from typing import Annotated, Any
 
-DEALER = "dealer"
-HAND_SIZE = 5
+from pydantic import AfterValidator, Field, GetCoreSchemaHandler
 
-_DEALERS_PACKETS: dict[str | None, tuple[int, ...]] = {
-    None: (5,),
-    "bottom-of-second": (5, 5),
-    "top-of-second": (5, 5),
-    "single-card": (5, 1),
-    "packet-of-six": (6,),
-}
+from upcard.game.bets import Bet
 
 
-class Unit(NamedTuple):
-    """One packet of the deal. A card dealt singly is a packet of one."""
+class Place(StrEnum):
+    """Where a hand lies. Seats are numbered clockwise from the dealer's left."""
 
-    place: str
-    size: int
+    DEALER = "dealer"
+    SEAT_1 = "seat1"
+    SEAT_2 = "seat2"
+    SEAT_3 = "seat3"
+    SEAT_4 = "seat4"
+    SEAT_5 = "seat5"
+    SEAT_6 = "seat6"
+    SEAT_7 = "seat7"
+
+    @property
+    def seat(self) -> int | None:
+        return _SEATS.get(self)
+
+    @property
+    def words(self) -> str:
+        return f"seat {self.seat}" if self.seat else "the dealer"
+
+    @property
+    def card_spot(self) -> "Spot":
+        return _AT[self, Area.CARDS]
 
 
-def place_of(seat: int) -> str:
-    return f"seat{seat}"
+class Area(StrEnum):
+    """What a spot is for, where it is not for a bet."""
+
+    CARDS = "cards"
+    PAYOUT = "payout"
 
 
-def seat_of(place: str) -> int | None:
-    """The seat of a place or a spot, or None for the dealer's."""
-    return int(place[4]) if place.startswith("seat") else None
+class Spot(str):
+    """A name that is no spot, as a plug-in may report, is kept but has no place and no use."""
+
+    place: Place | None = None
+    seat: int | None = None
+    use: Bet | Area | None = None
+
+    @classmethod
+    def named(cls, name: str) -> "Spot":
+        return _NAMED.get(name) or cls(name)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: object, handler: GetCoreSchemaHandler) -> Any:
+        return handler.generate_schema(Annotated[str, AfterValidator(cls.named)])
 
 
-def spot_of(seat: int, name: str) -> str:
-    return f"seat{seat}.{name}"
+Closable = Annotated[Place | Spot, Field(union_mode="left_to_right")]
+"""What a supervisor can close: one spot, or a whole seat."""
 
 
-def in_words(place: str) -> str:
-    return "the dealer" if place == DEALER else f"seat {seat_of(place)}"
+def place_of(seat: int) -> Place:
+    return _PLACES[seat]
 
 
-def plan_deal(game: Game, seats: Iterable[int]) -> tuple[Unit, ...]:
-    """Clockwise from the dealer's left, to the seats with a bet, dealer last."""
-    players = [place_of(seat) for seat in sorted(seats)]
-    if game.deal.method == "card-by-card":
-        one_pass = [Unit(place, 1) for place in (*players, DEALER)]
-        return (*one_pass * HAND_SIZE, *[Unit(DEALER, 1)] * (game.dealer_cards - HAND_SIZE))
-    return (
-        *(Unit(place, HAND_SIZE) for place in players),
-        *(Unit(DEALER, size) for size in _DEALERS_PACKETS[game.deal.sixth_card]),
-    )
+def spot_of(seat: int, use: Bet | Area) -> Spot:
+    return _AT[_PLACES[seat], use]
+
+
+def _spot(place: Place, use: Bet | Area) -> Spot:
+    spot = Spot(f"{place}.{use}")
+    spot.place, spot.seat, spot.use = place, place.seat, use
+    return spot
+
+
+_PLACES = {seat: place for seat, place in enumerate(Place) if seat}
+_SEATS = {place: seat for seat, place in _PLACES.items()}
+_AT = {(place, use): _spot(place, use) for place in Place for use in (*Bet, *Area)}
+_NAMED: dict[str, Spot] = {spot: spot for spot in _AT.values()}

@@ -1,6 +1,7 @@
 """Everything that governs a round: the game, the house's policy, and what the rig can sense.
 
-The journal holds the rules in force, so a round finishes under those that it began with.
+The journal holds the rules in force, so a round finishes under those that it began with. A new
+setting needs a default under which the old rounds were played.
 """
 
 from functools import cached_property
@@ -9,9 +10,10 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 
 from upcard.contract.base import Level, Model, Ruling
+from upcard.game.bets import Bet
 from upcard.game.money import Money
 from upcard.game.rules import Game
-from upcard.round.places import DEALER, place_of, spot_of
+from upcard.round.places import Place, Spot, place_of, spot_of
 
 Milliseconds = Annotated[int, Field(ge=1, le=3_600_000)]
 
@@ -69,17 +71,17 @@ class Handling(Section):
 
 
 class Rig(Section):
-    """Derived from the configured devices. Spots are named "seat3.ante" or "dealer.cards"."""
+    """Derived from the configured devices."""
 
     seats: int = Field(7, ge=1, le=7)
     deals: Literal["packets", "cards"] | None = None
     scanner: bool = False
-    spots: tuple[str, ...] = ()
-    chip_antennas: tuple[str, ...] = ()
-    card_antennas: tuple[str, ...] = ()
+    spots: tuple[Spot, ...] = ()
+    chip_antennas: tuple[Spot, ...] = ()
+    card_antennas: tuple[Spot, ...] = ()
 
     @cached_property
-    def sensed(self) -> frozenset[str]:
+    def sensed(self) -> frozenset[Spot]:
         return frozenset((*self.spots, *self.chip_antennas, *self.card_antennas))
 
 
@@ -87,14 +89,14 @@ class Rules(Section):
     game: Game
     rig: Rig
     pool: str | None = None
-    limits: dict[str, Limit] = {}
+    limits: dict[Bet, Limit] = {}
     timing: Timing = Timing()
     procedure: Procedure = Procedure()
     awards: Awards = Awards()
     deviations: dict[str, Handling] = {}
 
     @cached_property
-    def bet_spots(self) -> dict[int, dict[str, str]]:
+    def bet_spots(self) -> dict[int, dict[Bet, Spot]]:
         """For each seat, the spot of each bet that a device watches. No other bet is offered."""
         return {
             seat: {
@@ -106,7 +108,7 @@ class Rules(Section):
         }
 
     @cached_property
-    def card_spots(self) -> dict[str, str]:
+    def card_spots(self) -> dict[Place, Spot]:
         """The card spot of each place that has one."""
-        places = (*map(place_of, self.bet_spots), DEALER)
-        return {place: f"{place}.cards" for place in places if f"{place}.cards" in self.rig.sensed}
+        places = (*map(place_of, self.bet_spots), Place.DEALER)
+        return {place: place.card_spot for place in places if place.card_spot in self.rig.sensed}

@@ -1,20 +1,33 @@
 """All that the controller knows. Never changed in place: `evolve` returns a new one.
 
-Times are milliseconds on the table's clock, which starts from the wall clock and never runs
-backward. Fields that hold cards are left out of `repr`.
+Its shape is free: add a field with a default, and see `stored.py` before you move one. Times are
+milliseconds on the table's clock, which starts from the wall clock and never runs backward. Fields
+that hold cards are left out of `repr`.
 """
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from upcard.contract.base import Grade, Level, Person, Phase, Ruling
+from upcard.contract.base import Grade, Person, Phase, Ruling
 from upcard.contract.pool import Request
+from upcard.game.bets import Bet
 from upcard.game.settlement import Settlement
-from upcard.round.places import Unit
+from upcard.round.places import Closable, Place, Spot
 from upcard.round.rules import Rules
-
-Cards = tuple[str, ...]
-Decision = Literal["undecided", "play", "fold", "none"]
+from upcard.round.values import (
+    CardEntry,
+    Cards,
+    Decision,
+    Deviation,
+    Device,
+    Packet,
+    PlannedPacket,
+    Press,
+    Prize,
+    Refund,
+    Shuffle,
+    Stake,
+)
 
 
 class Sight(NamedTuple):
@@ -36,72 +49,18 @@ class Chips(NamedTuple):
 class Touch(NamedTuple):
     """One spell of a card spot being covered: a packet, or only a sleeve."""
 
-    place: str
+    place: Place
     began: Sight
     ended: Sight | None = None
 
 
-class Stake(NamedTuple):
-    cents: int | None = None
-    source: Literal["read", "entered", "fixed", "unknown"] = "unknown"
-
-
-class Refund(NamedTuple):
-    seat: int
-    bet: str
-    cents: int | None
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Tags:
     cards: Cards | None = field(repr=False)
     at_ms: int
 
 
-@dataclass(frozen=True)
-class Packet:
-    """Bottom to top. None is a card that was not read."""
-
-    cards: tuple[str | None, ...] = field(repr=False)
-    at_ms: int
-
-
-@dataclass(frozen=True)
-class Shuffle:
-    id: int
-    deck: str
-    count: int
-    missing: Cards = field(default=(), repr=False)
-    doubled: Cards = field(default=(), repr=False)
-    sort_mode: bool = False
-
-
-@dataclass(frozen=True)
-class Device:
-    role: Literal["deals", "scans", "other"]
-    online: bool = False
-    why: str = "Not heard from yet."
-    identity: str = ""
-    since_ms: int = 0
-
-
-@dataclass(frozen=True)
-class Deviation:
-    """`about` is the spot or device concerned. `observed` would have held, but for the trial."""
-
-    id: int
-    code: str
-    level: Level
-    message: str
-    at_ms: int
-    about: str = ""
-    seat: int | None = None
-    rulings: tuple[Ruling, ...] = ()
-    observed: bool = False
-    shuffle: Shuffle | None = None  # The one at fault, before it is dealt.
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class GivenRuling:
     code: str
     ruling: Ruling
@@ -109,93 +68,35 @@ class GivenRuling:
     reason: str
 
 
-@dataclass(frozen=True)
-class Press:
-    """LOCK or REVEAL, waiting for a fresh poll of a still felt."""
-
-    key: Literal["lock", "reveal"]
-    token: int
-    at_ms: int
-    sampled: bool = False
-    surveyed: bool = False
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Seat:
-    bets: dict[str, Stake]
+    bets: dict[Bet, Stake]
     decision: Decision
     play: Stake = field(default_factory=Stake)
     declared: bool = False
     dead: bool = False
-    barred: tuple[str, ...] = ()
+    barred: tuple[Bet, ...] = ()
     prize: Literal["paid", "rejected"] | None = None
     paid: int = 0
 
 
-@dataclass(frozen=True)
-class Entry:
-    """Cards being scanned or keyed in, for a place or for a prize."""
+@dataclass(frozen=True, slots=True)
+class Deal:
+    """The cards: where they should go, which have come out, and who holds what."""
 
-    of: str
-    cards: Cards = field(default=(), repr=False)
-    keyed: bool = False
-    by: Person | None = None
-
-
-@dataclass(frozen=True)
-class Prize:
-    """An award that a supervisor must verify. It outlives its round if the pool is unreachable."""
-
-    id: str
-    round: int
-    seat: int
-    title: str
-    bets: tuple[str, ...]
-    cards: Cards = field(repr=False)
-    fixed_cents: int
-    wagered: int
-    stake_wanted: str | None = None
-    claim: str | None = None
-    meter_cents: int | None = None
-    verified_by: Person | None = None
-
-    @property
-    def cents(self) -> int | None:
-        if self.stake_wanted or (self.claim and self.meter_cents is None):
-            return None
-        return self.fixed_cents + (self.meter_cents or 0)
-
-
-@dataclass(frozen=True)
-class Round:
-    number: int
-    id: str
-    locked_ms: int
-    dealer: Person
-    seats: dict[int, Seat]
-    plan: tuple[Unit, ...]
+    plan: tuple[PlannedPacket, ...]
     shuffle: Shuffle | None
     by_hand: bool
     sampled: bool
-    no_bets: tuple[str, ...]  # Spots that were covered at the lock and are no bet.
-    moved_ms: int  # When the deal last moved, or play last resumed.
     packets: tuple[Packet, ...] = ()
+    taken_ms: int = 0  # When a card last came out.
     stub: tuple[str | None, ...] | None = field(default=None, repr=False)
     stub_count: int | None = None
-    touches: tuple[Touch, ...] = ()
-    gaps: tuple[str, ...] = ()  # Spots that were unknown at some time in this deal or settlement.
-    hands: dict[str, Cards] = field(default_factory=dict, repr=False)
+    counted_ms: int = 0
+    hands: dict[Place, Cards] = field(default_factory=dict, repr=False)
     in_doubt: bool = False  # Nobody can say who holds what, so no result is given.
-    sixth: Entry | None = None
+    sixth: CardEntry | None = None
     up_card: str | None = field(default=None, repr=False)
-    proved: dict[str, Grade] = field(default_factory=dict)
-    grades: dict[str, Grade] = field(default_factory=dict)
-    revealed_ms: int | None = None
-    settlement: Settlement | None = field(default=None, repr=False)
-    reportable: tuple[tuple[int, str], ...] = ()
-    meter_prizes: dict[int, int] = field(default_factory=dict)  # Paid, by seat.
-    to_settle: bool = False
-    refunds: tuple[Refund, ...] | None = None
 
     @property
     def all_taken(self) -> bool:
@@ -205,18 +106,64 @@ class Round:
         return self.shuffle is not None or len(self.packets[-1].cards) >= self.plan[-1].size
 
     @property
+    def places(self) -> list[Place]:
+        """In the order in which they should be served."""
+        return list(dict.fromkeys(due.place for due in self.plan))
+
+    @property
+    def dealers_packets(self) -> list[Packet]:
+        pairs = zip(self.plan, self.packets, strict=False)
+        return [packet for due, packet in pairs if due.place == Place.DEALER]
+
+    @property
+    def order(self) -> Cards:
+        """Every card that was read, in the order that it came out."""
+        dealt = (card for packet in self.packets for card in packet.cards)
+        return tuple(card for card in (*dealt, *(self.stub or ())) if card)
+
+
+@dataclass(frozen=True, slots=True)
+class Showdown:
+    """The hands as they were shown, and what they came to."""
+
+    proved: dict[Place, Grade] = field(default_factory=dict)
+    revealed_ms: int | None = None
+    to_settle: bool = False
+    settlement: Settlement | None = field(default=None, repr=False)
+    settled_ms: int = 0
+    reportable: tuple[tuple[int, Bet], ...] = ()
+    meter_prizes: dict[int, int] = field(default_factory=dict)  # Paid, by seat.
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    number: int
+    id: str
+    locked_ms: int
+    dealer: Person
+    seats: dict[int, Seat]
+    no_bets: tuple[Spot, ...]  # Spots that were covered at the lock and are no bet.
+    deal: Deal
+    showdown: Showdown = field(default_factory=Showdown)
+    touches: tuple[Touch, ...] = ()
+    gaps: tuple[Closable, ...] = ()  # Unknown at some time in this deal or settlement.
+    grades: dict[str, Grade] = field(default_factory=dict)
+    ruled_ms: int = 0
+    refunds: tuple[Refund, ...] | None = None
+
+    @property
     def progressive_bets(self) -> int:
-        return sum("progressive" in seat.bets for seat in self.seats.values())
+        return sum(bet.racked for seat in self.seats.values() for bet in seat.bets)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ClosedRound:
     round: Round
     deviations: tuple[Deviation, ...]
     rulings: tuple[GivenRuling, ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class State:
     rules: Rules | None = None
     boot: str = ""
@@ -226,14 +173,14 @@ class State:
     round: Round | None = None
     previous: ClosedRound | None = None
     press: Press | None = None
-    entry: Entry | None = None
+    entry: CardEntry | None = None
     notice: str | None = None
 
-    felt: dict[str, Sight] = field(default_factory=dict)
-    chips: dict[str, Chips] = field(default_factory=dict)
-    tags: dict[str, Tags] = field(default_factory=dict)
+    felt: dict[Spot, Sight] = field(default_factory=dict)
+    chips: dict[Spot, Chips] = field(default_factory=dict)
+    tags: dict[Spot, Tags] = field(default_factory=dict)
     devices: dict[str, Device] = field(default_factory=dict)
-    closed_spots: tuple[str, ...] = ()
+    closed_spots: tuple[Closable, ...] = ()
     by_hand: bool = False
 
     ready: tuple[Shuffle, ...] = ()
@@ -253,17 +200,17 @@ class State:
 
     clock_ms: int = 0  # The latest time in any event, so that a restart can carry on from it.
 
-    def sight(self, spot: str) -> Sight:
+    def sight(self, spot: Spot) -> Sight:
         if self.closed_spots and self.is_closed(spot):
             return UNKNOWN
         return self.felt.get(spot, UNKNOWN)
 
-    def cents_on(self, spot: str) -> int | None:
+    def cents_on(self, spot: Spot) -> int | None:
         chips = self.chips.get(spot)
         return None if chips is None or self.is_closed(spot) else chips.cents
 
-    def is_closed(self, spot: str) -> bool:
-        return spot in self.closed_spots or spot.partition(".")[0] in self.closed_spots
+    def is_closed(self, spot: Spot) -> bool:
+        return spot in self.closed_spots or spot.place in self.closed_spots
 
     @property
     def prize_holds(self) -> bool:

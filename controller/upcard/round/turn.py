@@ -7,8 +7,11 @@ from upcard.round.events.base import Event, round_of
 from upcard.round.events.play import CardsInDoubt, Graded
 from upcard.round.events.progressive import Requested
 from upcard.round.events.table import Deviated
+from upcard.round.evolve import evolve
+from upcard.round.places import Spot
 from upcard.round.rules import Handling, Rules
-from upcard.round.state import Deviation, Round, Shuffle, State
+from upcard.round.state import Deal, Round, State
+from upcard.round.values import Deviation, Shuffle
 
 _HOUSE_DEFAULT = Handling()
 
@@ -30,8 +33,12 @@ class Turn:
     def round(self) -> Round:
         return round_of(self.state)
 
+    @property
+    def deal(self) -> Deal:
+        return self.round.deal
+
     def record(self, event: Event) -> None:
-        self.state = event.apply(self.state)
+        self.state = evolve(self.state, event)
         self.events.append(event)
 
     def passed(self, deadline_ms: int) -> bool:
@@ -45,17 +52,17 @@ class Turn:
             self.wake_ms = deadline_ms
         return False
 
-    def covered(self, spot: str) -> bool:
+    def covered(self, spot: Spot) -> bool:
         """For longer than a sleeve would."""
         sight = self.state.sight(spot)
         return sight.covered is True and self.passed(sight.at_ms + self.rules.timing.brush_ms)
 
-    def cleared(self, spot: str) -> bool:
+    def cleared(self, spot: Spot) -> bool:
         """For longer than it takes to restack chips."""
         sight = self.state.sight(spot)
         return sight.covered is False and self.passed(sight.at_ms + self.rules.timing.restack_ms)
 
-    def value(self, spot: str) -> int | None:
+    def value(self, spot: Spot) -> int | None:
         """The cents on a spot, if an antenna reads it and the chips have come to rest."""
         cents = self.state.cents_on(spot)
         if cents is None:
@@ -88,21 +95,21 @@ class Turn:
         `what` must name no hidden card. `only` narrows the rulings to those that fit the facts.
         `insist` makes it a hold, whatever the house's policy, and in a trial too.
         """
-        kind = CATALOGUE[code]
-        if kind.check and self.state.round:
-            self.grade(kind.check, "mismatch")
+        shipped = CATALOGUE[code]
+        if shipped.check and self.state.round:
+            self.grade(shipped.check, "mismatch")
         if any(hold.code == code and hold.about == about for hold in self.state.holds):
             return
         if not again and self.raised(code, about):
             return
         house = self.rules.deviations.get(code, _HOUSE_DEFAULT)
-        level = "hold" if insist else house.level or kind.level
-        offered = house.rulings or kind.rulings
+        level = "hold" if insist else house.level or shipped.level
+        offered = house.rulings or shipped.rulings
         deviation = Deviation(
             id=self.state.next_id,
             code=code,
             level=level,
-            message=f"{what} {kind.advice}".strip(),
+            message=f"{what} {shipped.advice}".strip(),
             at_ms=self.now_ms,
             about=about,
             seat=seat,
@@ -116,7 +123,7 @@ class Turn:
         """Raise a deviation after which nobody can say who holds what."""
         self.deviate(code, what, about=about, seat=seat, only=("void",))
         # Results that are out stand unless the round is voided: some may have been paid.
-        if not self.round.in_doubt and self.round.settlement is None:
+        if not self.deal.in_doubt and self.round.showdown.settlement is None:
             self.record(CardsInDoubt())
 
     def request(self, request_id: str, body: MoneyRequest) -> None:

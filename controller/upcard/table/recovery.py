@@ -5,8 +5,9 @@ from typing import NamedTuple
 from upcard.journal.records import CHECKPOINT, RESTORED
 from upcard.journal.writer import Journal
 from upcard.records.errors import StoreRefused
-from upcard.round.evolve import evolve, load_event
+from upcard.round.evolve import evolve
 from upcard.round.state import ClosedRound, State
+from upcard.round.stored import load_event
 
 
 class Recovered(NamedTuple):

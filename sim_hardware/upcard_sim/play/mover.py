@@ -3,6 +3,7 @@
 import asyncio
 from typing import assert_never
 
+from upcard.game.bets import Bet
 from upcard_config.errors import UserError
 from upcard_sim.floor import Floor
 from upcard_sim.play import moves
@@ -88,7 +89,7 @@ class Mover:
                 self.table.felt.take_chips(spot)
 
     def _seat_players(self) -> None:
-        game, limit = self._rules.game, self._rules.limits.get("ante")
+        game, limit = self._rules.game, self._rules.limits.get(Bet.ANTE)
         ante = max(_USUAL_ANTE_CENTS, limit.minimum if limit else 0)
         stakes = dict.fromkeys(("ante", *game.equal_to_ante), ante)
         if game.progressive:

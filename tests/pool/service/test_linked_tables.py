@@ -12,7 +12,7 @@ from upcard.contract.commands import CallFloor
 from upcard.contract.pool import Anchor, Meter
 from upcard.journal.reader import JournalReader
 from upcard.pool.ledger.reader import LedgerReader
-from upcard.round.evolve import load_event
+from upcard.round.stored import load_event
 from upcard_sim.floor import real_floor
 
 pytestmark = pytest.mark.real_time

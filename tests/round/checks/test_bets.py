@@ -245,7 +245,7 @@ def test_a_bet_pulled_while_the_shuffler_was_unheard_is_held_once_the_deal_is_kn
     core.clear("seat2.ante")
     core.wait(2500)
     core.give(inputs.DeviceHealth("source", True))
-    for _ in core.state.round.plan:
+    for _ in core.state.round.deal.plan:
         core.take()
 
     assert core.holds == ["pulled-bet"]

@@ -4,7 +4,7 @@ from tests.support.core import SUPERVISOR, Core
 from upcard.contract import commands as do
 from upcard.round import inputs
 from upcard.round.rules import Procedure
-from upcard.round.state import Packet
+from upcard.round.values import Packet
 
 
 def test_a_long_wait_before_the_first_packet_voids_nothing():

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.core import Core
 from upcard.round import inputs
-from upcard.round.state import Packet
+from upcard.round.values import Packet
 
 
 def test_packets_placed_singly_and_clockwise_are_verified():
@@ -14,7 +14,7 @@ def test_packets_placed_singly_and_clockwise_are_verified():
 
     assert core.state.phase == "deciding"
     assert core.grades == {"order": "verified", "deck": "verified", "sixth-card": "verified"}
-    assert core.state.round.hands["seat4"] == core.packets[1]
+    assert core.state.round.deal.hands["seat4"] == core.packets[1]
     assert core.raised == []
 
 
@@ -47,8 +47,8 @@ def test_playing_as_dealt_gives_each_seat_the_packet_that_landed_there():
     core.give(inputs.Scan(core.packets[4][0]))
 
     assert core.state.phase == "deciding"
-    assert core.state.round.hands["seat7"] == core.packets[1]
-    assert core.state.round.hands["seat4"] == core.packets[2]
+    assert core.state.round.deal.hands["seat7"] == core.packets[1]
+    assert core.state.round.deal.hands["seat4"] == core.packets[2]
     assert core.grades["order"] == "mismatch"
 
 
@@ -167,7 +167,7 @@ def test_cards_dealt_singly_go_round_the_table_and_the_dealer_takes_one_more():
     core.lock(2, 5)
     core.serve()
 
-    hands = core.state.round.hands
+    hands = core.state.round.deal.hands
     assert hands["seat2"] == tuple(core.order[0:15:3])
     assert hands["dealer"] == (*core.order[2:15:3], core.order[15])
     assert (core.raised, core.grades["order"]) == ([], "assumed")

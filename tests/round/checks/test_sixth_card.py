@@ -25,7 +25,7 @@ def test_each_house_has_its_own_sixth_card(method, index):
 
     assert core.grades["sixth-card"] == "verified"
     assert core.view.up_card == core.order[index]
-    assert core.state.round.hands["dealer"] == (*core.order[5:10], core.order[index])
+    assert core.state.round.deal.hands["dealer"] == (*core.order[5:10], core.order[index])
 
 
 @pytest.mark.parametrize(

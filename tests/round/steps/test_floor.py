@@ -178,7 +178,7 @@ def test_after_a_short_packet_that_only_warns_the_next_place_is_shown():
     core.lock(1, 2)
     core.take(4)
 
-    assert next_place(core.state.round) == "seat2"
+    assert next_place(core.state.round.deal) == "seat2"
 
 
 def test_a_table_that_keeps_restarting_needs_one_ruling():

@@ -40,7 +40,7 @@ def hands_grade(*, antenna_returns):
     core = Core(rig="rfid")
     core.lock(1)
     core.deal()
-    hands = core.state.round.hands
+    hands = core.state.round.deal.hands
     for place, cards in hands.items():
         read(core, place, cards)
     read(core, "seat1", None)

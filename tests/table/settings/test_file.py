@@ -6,6 +6,7 @@ from datetime import time
 
 import pytest
 
+from upcard.table.digests import settings_digest
 from upcard.table.settings.file import load_table
 from upcard.table.settings.template import RIGS
 from upcard_config.problems import dotted
@@ -47,7 +48,7 @@ def test_the_commented_defaults_are_the_defaults(table):
 
 def test_settings_retyped_on_windows_have_the_same_digest(table):
     file = table(pool="floor")
-    clean = file.load().digest
+    clean = settings_digest(file.load())
     for old, new in {
         "[table]": "[Table]",
         '"table-1"': '"Table-1"',
@@ -68,18 +69,18 @@ def test_settings_retyped_on_windows_have_the_same_digest(table):
         file.replace(old, new)
     file.path.write_bytes(codecs.BOM_UTF8 + file.text.replace("\n", "\r\n").encode())
 
-    assert file.load().digest == clean
+    assert settings_digest(file.load()) == clean
 
 
 def test_the_digest_follows_the_rules_and_the_maps_but_not_the_folder(table, tmp_path):
     file = table(rig="rfid")
-    first = file.load().digest
-    moved = file.replace('"data"', '"elsewhere"').load().digest
-    raised = file.replace("maximum = 500", "maximum = 600").load().digest
+    first = settings_digest(file.load())
+    moved = settings_digest(file.replace('"data"', '"elsewhere"').load())
+    raised = settings_digest(file.replace("maximum = 500", "maximum = 600").load())
     (tmp_path / "chips.csv").write_text("tag,value\nE000000000000001,5\n")
 
     assert first == moved
-    assert len({first, raised, file.load().digest}) == 3
+    assert len({first, raised, settings_digest(file.load())}) == 3
 
 
 def test_a_name_is_kept_in_any_script_with_its_accents_composed(table):

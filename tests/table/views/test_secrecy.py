@@ -94,8 +94,10 @@ def test_a_planted_leak_of_one_bit_is_noticed(tmp_path, monkeypatch):
 
     def leaky(self, rules, state, fault):
         show(self, rules, state, fault)
-        if state.round and state.round.hands:
-            self._bus.send("upcard/v1/public/hint", bytes(["As" in state.round.hands["seat1"]]))
+        if state.round and state.round.deal.hands:
+            self._bus.send(
+                "upcard/v1/public/hint", bytes(["As" in state.round.deal.hands["seat1"]])
+            )
 
     monkeypatch.setattr(publisher.Publisher, "show", leaky)
 

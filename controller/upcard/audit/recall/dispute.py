@@ -23,7 +23,8 @@ from upcard.contract.base import Model
 from upcard.journal.chain import link
 from upcard.journal.records import NewRecord
 from upcard.round.events.table import Checkpoint
-from upcard.round.evolve import load_event
+from upcard.round.state import State
+from upcard.round.stored import load_event
 from upcard.table.digests import code_digest, software_version
 from upcard_config.errors import UserError
 from upcard_config.text import read_text
@@ -156,7 +157,7 @@ def _replayed(contents: _Contents) -> Dispute:
     if "round-closed" not in kinds:
         raise Unsound("its records end before the round closes")
     try:
-        opening = Checkpoint.model_validate_json(heading.opening).state
+        opening = load_event(Checkpoint.kind, heading.opening).apply(State())
         calendar = Calendar(heading.day_starts.replace(tzinfo=None), ZoneInfo(heading.time_zone))
     except (ValueError, LookupError, OSError):
         raise Unsound("its heading cannot be read") from None

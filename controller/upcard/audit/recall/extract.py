@@ -11,7 +11,8 @@ from upcard.round.events import progressive, sensing
 from upcard.round.events.base import Event
 from upcard.round.events.play import EntryChanged, RoundClosed
 from upcard.round.events.table import Deviated
-from upcard.round.state import Deviation, Entry, Round, Shuffle, State
+from upcard.round.state import Round, State
+from upcard.round.values import CardEntry, Deviation, Shuffle
 
 _SEQUELS = ("requested", "answered", "prize-verified", "prize-paid", "prize-rejected")
 
@@ -130,7 +131,7 @@ def _censored(event: Event, state: State) -> Event:
             return Deviated(deviation=_deviation(event.deviation))
         case sensing.TagsSensed() if event.cards and state.round is None:
             return event.model_copy(update={"cards": ()})
-        case EntryChanged(entry=Entry(of=of)) if any(
+        case EntryChanged(entry=CardEntry(of=of)) if any(
             prize.id == of and prize.round != state.number for prize in state.prizes
         ):
             return EntryChanged(entry=_entry(event.entry))
@@ -145,5 +146,5 @@ def _deviation(deviation: Deviation) -> Deviation:
     return replace(deviation, shuffle=deviation.shuffle and _shuffle(deviation.shuffle))
 
 
-def _entry(entry: Entry | None) -> Entry | None:
+def _entry(entry: CardEntry | None) -> CardEntry | None:
     return entry and replace(entry, cards=())

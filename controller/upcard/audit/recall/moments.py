@@ -7,9 +7,9 @@ from upcard.contract import pool
 from upcard.contract.base import Person
 from upcard.game.money import format_money
 from upcard.game.wording import bet_title, listed
-from upcard.round import places
 from upcard.round.events import play, progressive, sensing, table
 from upcard.round.events.base import Event
+from upcard.round.places import Area, Place, Spot
 from upcard.round.state import Round, State
 
 # What may be told of a round that is still open. Of a packet or the stub, only that it was taken.
@@ -30,13 +30,15 @@ def person(who: Person) -> str:
     return f"{who.name} ({who.id})"
 
 
-def spot_name(spot: str) -> str:
-    place, _, name = spot.partition(".")
-    owner = places.in_words(place)
-    return f"{owner}'s {'card spot' if name == 'cards' else bet_title(name)}" if name else owner
+def spot_name(spot: Place | Spot) -> str:
+    if isinstance(spot, Place):
+        return spot.words
+    if spot.place is None or spot.use is None:
+        return spot
+    return f"{spot.place.words}'s {'card spot' if spot.use == Area.CARDS else bet_title(spot.use)}"
 
 
-def spots_changed(spots: list[str], covered: bool | None) -> str:
+def spots_changed(spots: list[Spot], covered: bool | None) -> str:
     change = {True: "Covered", False: "Clear", None: "Cannot be read"}[covered]
     named = listed(map(spot_name, spots))
     return f"{change}: {named if len(spots) <= _MOST_SPOTS_NAMED else f'{len(spots)} spots'}."
@@ -121,7 +123,9 @@ def _of_deal(event: Event, live: Round | None, with_cards: bool) -> str | None:
             seats = listed(event.bets) if event.bets else "none"
             return f"The bets are locked, at seat{'s' * (len(event.bets) > 1)} {seats}."
         case sensing.PacketTaken() if live:
-            return f"Packet {len(live.packets)} is taken{_due(live)}{naming(event.packet.cards)}"
+            return (
+                f"Packet {len(live.deal.packets)} is taken{_due(live)}{naming(event.packet.cards)}"
+            )
         case sensing.CardDrawn() if live:
             return f"A card is drawn{_due(live)}{naming([event.card])}"
         case sensing.StubUnloaded():
@@ -137,9 +141,9 @@ def _of_deal(event: Event, live: Round | None, with_cards: bool) -> str | None:
         case play.EntryChanged(entry=entry) if entry and entry.cards:
             return f"{_entered(entry.keyed)} so far{naming(entry.cards)}"
         case play.HandProved(grade="inconclusive"):
-            return f"The comparison of {places.in_words(event.place)}'s hand is withdrawn."
+            return f"The comparison of {event.place.words}'s hand is withdrawn."
         case play.HandProved():
-            return f"{places.in_words(event.place)}'s hand is compared whole: {event.grade}."
+            return f"{event.place.words}'s hand is compared whole: {event.grade}."
         case play.Graded():
             return f"The {event.check} check is graded {event.grade}."
     return None
@@ -217,8 +221,8 @@ def _request(request: pool.Request) -> str | None:
 
 def _due(live: Round) -> str:
     """The shuffler does not see where a packet goes, so this is only where it should."""
-    due = live.plan[len(live.packets) - 1 :]
-    return f", due to {places.in_words(due[0].place)}" if due else ""
+    due = live.deal.plan[len(live.deal.packets) - 1 :]
+    return f", due to {due[0].place.words}" if due else ""
 
 
 def _entered(keyed: bool) -> str:

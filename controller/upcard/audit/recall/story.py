@@ -19,15 +19,16 @@ from upcard.audit.recall.timeline import timeline
 from upcard.audit.sources import evidence
 from upcard.audit.sources.days import Calendar
 from upcard.audit.sources.replay import Unsound
+from upcard.game.bets import Bet
 from upcard.game.money import format_money
 from upcard.game.results import Payment, SeatResult
-from upcard.game.rules import AWARDS
 from upcard.game.wording import bet_title
-from upcard.round import places
 from upcard.round.events.play import Locked
 from upcard.round.events.progressive import PrizeOpened, PrizePaid, PrizeRejected, PrizeWithdrawn
 from upcard.round.events.table import Deviated, Ruled
-from upcard.round.state import Round, Seat, Stake, State
+from upcard.round.places import Place, place_of
+from upcard.round.state import Round, Seat, State
+from upcard.round.values import Stake
 
 _OUTCOMES = {
     "win": "Beats the dealer",
@@ -79,8 +80,8 @@ def _facts(
         yield "Outcome", "Still open"
     elif closed.refunds is not None:
         yield "Outcome", graded("void")
-    elif closed.settlement is None:
-        yield "Outcome", "No result: dealt by hand" if closed.by_hand else "No result"
+    elif closed.showdown.settlement is None:
+        yield "Outcome", "No result: dealt by hand" if closed.deal.by_hand else "No result"
         yield "Evidence", graded("unverified")
     else:
         yield "Outcome", "Settled, and settles again to the same"
@@ -93,22 +94,22 @@ def _facts(
 
 
 def _cards(closed: Round) -> Section:
-    settlement = None if closed.refunds is not None else closed.settlement
+    settlement = None if closed.refunds is not None else closed.showdown.settlement
     rows: list[Row] = []
     if settlement:
         dealer = settlement.dealer
         short = "" if settlement.qualifies else "Does not qualify"
-        hand = Cards(closed.hands[places.DEALER])
+        hand = Cards(closed.deal.hands[Place.DEALER])
         rows.append(("Dealer", hand, Cards(dealer.best), dealer.title, short))
         for seat in settlement.seats:
-            hand, best = Cards(closed.hands[places.place_of(seat.seat)]), Cards(seat.hand.best)
+            hand, best = Cards(closed.deal.hands[place_of(seat.seat)]), Cards(seat.hand.best)
             rows.append((f"Seat {seat.seat}", hand, best, seat.hand.title, _OUTCOMES[seat.outcome]))
-    elif not closed.in_doubt:
-        for place, cards in closed.hands.items():
-            name = places.in_words(place).removeprefix("the ").capitalize()
+    elif not closed.deal.in_doubt:
+        for place, cards in closed.deal.hands.items():
+            name = place.words.removeprefix("the ").capitalize()
             rows.append((name, Cards(cards), None, None, None))
-    if rows and closed.up_card:
-        rows.insert(0, ("Up card", Cards([closed.up_card]), None, None, None))
+    if rows and closed.deal.up_card:
+        rows.insert(0, ("Up card", Cards([closed.deal.up_card]), None, None, None))
     return Section(
         "Cards",
         ("Place", "Dealt", "Best four", "Hand", "Result"),
@@ -123,23 +124,23 @@ def _money(closed: Round) -> Section:
             (f"Seat {n}", bet_title(bet), _amount(cents)) for n, bet, cents in closed.refunds
         ]
         return Section("Refunds", ("Seat", "Bet", "Stake"), refunds)
-    if closed.settlement is None:
+    if closed.showdown.settlement is None:
         return _stakes(closed)
     rows: list[Row] = []
     totals = set()
-    for result in closed.settlement.seats:
+    for result in closed.showdown.settlement.seats:
         rows += [_payment(closed, result, payment) for payment in result.payments]
         totals.add(len(rows))
         rows.append(_total(closed, result))
     note = "In pay order. Net is what the player gains or loses, apart from any share of the meter."
-    if closed.settlement.cap is not None:
-        note += f" The payout cap of {format_money(closed.settlement.cap)} was shared."
+    if closed.showdown.settlement.cap is not None:
+        note += f" The payout cap of {format_money(closed.showdown.settlement.cap)} was shared."
     heads = ("Seat", "Bet", "Stake", "Stake is", "Result", "Net", "Paytable line")
     return Section("Payments", heads, rows, note, strong=frozenset(totals))
 
 
 def _payment(closed: Round, result: SeatResult, payment: Payment) -> Row:
-    stake = None if payment.bet in AWARDS else _staked(closed.seats[result.seat]).get(payment.bet)
+    stake = _staked(closed.seats[result.seat]).get(payment.bet)
     whose = f"Seat {payment.from_seat}'s " if payment.from_seat else ""
     line = f"{whose}{payment.title.lower() if whose else payment.title}"
     remarks = [
@@ -148,7 +149,7 @@ def _payment(closed: Round, result: SeatResult, payment: Payment) -> Row:
         else line,
         payment.returned and f"{format_money(payment.returned)} too large, and returned",
         payment.capped and "capped",
-        (result.seat, payment.bet) in closed.reportable and "tax flag",
+        (result.seat, payment.bet) in closed.showdown.reportable and "tax flag",
     ]
     return (
         f"Seat {result.seat}",
@@ -164,7 +165,7 @@ def _payment(closed: Round, result: SeatResult, payment: Payment) -> Row:
 def _total(closed: Round, result: SeatResult) -> Row:
     nets = [payment.net for payment in result.payments]
     total = "unknown" if None in nets else Cents(sum(filter(None, nets)), signed=True)
-    meter, seen = closed.meter_prizes.get(result.seat), closed.seats[result.seat].paid
+    meter, seen = closed.showdown.meter_prizes.get(result.seat), closed.seats[result.seat].paid
     remarks = (
         meter and f"plus {format_money(meter)} from the meter",
         seen and f"the antenna read {format_money(seen)} paid",
@@ -182,8 +183,8 @@ def _stakes(live: Round) -> Section:
     return Section("Bets", ("Seat", "Bet", "Stake", "Stake is"), rows)
 
 
-def _staked(seat: Seat) -> dict[str, Stake]:
-    return {**seat.bets, "play": seat.play} if seat.decision == "play" else seat.bets
+def _staked(seat: Seat) -> dict[Bet, Stake]:
+    return {**seat.bets, Bet.PLAY: seat.play} if seat.decision == "play" else seat.bets
 
 
 def _amount(cents: int | None) -> Cell:

@@ -14,6 +14,7 @@ from upcard.audit.recall.moments import TOLD_WHILE_OPEN, sentence, spots_changed
 from upcard.audit.sources.days import Calendar
 from upcard.round.events import play, sensing, table
 from upcard.round.events.base import Event
+from upcard.round.places import Spot
 from upcard.round.state import State
 
 # The two clocks are read a moment apart, and each is rounded down.
@@ -21,7 +22,7 @@ _JITTER_MS = 3
 _LANDMARKS = ("locked", "revealed", "deviated", "ruled", "voided", "prize-paid", "round-closed")
 
 
-class Happening(NamedTuple):
+class _Instant(NamedTuple):
     at_ms: int
     window_ms: int | None
     line: Line
@@ -34,19 +35,19 @@ def timeline(replayed: Sequence[tuple[Line, State]], calendar: Calendar, closed:
     if steady:
         times = accumulate((line.at_ms for line in lines), max)
         lines = [line._replace(at_ms=at_ms) for line, at_ms in zip(lines, times, strict=True)]
-    happenings = [
-        happening
+    instants = [
+        instant
         for line, (_, state), offsets in zip(lines, replayed, _offsets(lines), strict=True)
         if closed or line.event.kind in TOLD_WHILE_OPEN
-        for happening in _happenings(line, state, offsets, closed)
+        for instant in _instants(line, state, offsets, closed)
     ]
     if steady:
-        happenings.sort(key=lambda happening: happening.at_ms)
-    dates = {calendar.local(happening.at_ms).date() for happening in happenings}
+        instants.sort(key=lambda instant: instant.at_ms)
+    dates = {calendar.local(instant.at_ms).date() for instant in instants}
     form = "%H:%M:%S.%f" if len(dates) == 1 else "%m-%d %H:%M:%S.%f"
     rows: list[Row] = [
         (Moment(calendar.local(at_ms), form), window_ms, line.seq, text)
-        for at_ms, window_ms, line, text in happenings
+        for at_ms, window_ms, line, text in instants
     ]
     note = (
         f"Times are the table PC's, in {calendar.zone.key}. Where a window is given, the change "
@@ -58,12 +59,12 @@ def timeline(replayed: Sequence[tuple[Line, State]], calendar: Calendar, closed:
         rows,
         note if steady else f"{note} The clock was set back, so events are in the order recorded.",
         strong=frozenset(
-            row for row, each in enumerate(happenings) if each.line.event.kind in _LANDMARKS
+            row for row, each in enumerate(instants) if each.line.event.kind in _LANDMARKS
         ),
     )
 
 
-def _happenings(line: Line, state: State, offsets: list[int], closed: bool) -> Iterator[Happening]:
+def _instants(line: Line, state: State, offsets: list[int], closed: bool) -> Iterator[_Instant]:
     def wall(table_ms: int) -> int:
         # If the wall clock was stepped between two offsets, the one that fits is the nearer.
         fits = (table_ms + offset for offset in offsets)
@@ -72,15 +73,15 @@ def _happenings(line: Line, state: State, offsets: list[int], closed: bool) -> I
 
     event = line.event
     if isinstance(event, sensing.Sensed):
-        groups: dict[tuple[int, int, bool | None], list[str]] = {}
+        groups: dict[tuple[int, int, bool | None], list[Spot]] = {}
         for spot, covered, since_ms, at_ms in event.changes:
             groups.setdefault((at_ms, since_ms, covered), []).append(spot)
         for (at_ms, since_ms, covered), spots in groups.items():
             window_ms = at_ms - since_ms if 0 < since_ms < at_ms else None
-            yield Happening(wall(at_ms), window_ms, line, spots_changed(spots, covered))
+            yield _Instant(wall(at_ms), window_ms, line, spots_changed(spots, covered))
     elif text := sentence(event, state, with_cards=closed):
         sensed_ms = _sensed_at(event)
-        yield Happening(line.at_ms if sensed_ms is None else wall(sensed_ms), None, line, text)
+        yield _Instant(line.at_ms if sensed_ms is None else wall(sensed_ms), None, line, text)
 
 
 def _offsets(lines: Sequence[Line]) -> list[list[int]]:

@@ -7,11 +7,9 @@ from upcard.audit.output.document import Bars, Figure, Marked, Row, Section, sha
 from upcard.audit.report.part import Part, Scope
 from upcard.audit.sources import evidence
 from upcard.audit.sources.summaries import Summary
-from upcard.game.hands import title_of
-from upcard.game.rules import SIDE_BETS
+from upcard.game.hands import HAND_SIZE, title_of
 from upcard.game.wording import bet_title
 from upcard.odds.frequencies import class_counts
-from upcard.round.places import HAND_SIZE
 
 _STANDINGS = (*evidence.GRADES, "unverified", "void")
 # With sixteen rows to a report, chance alone marks one in about sixty reports.
@@ -70,7 +68,7 @@ class SideBets(Part):
             return
         for seat, bets in summary.locked.bets.items():
             for bet in rules.bet_spots.get(seat, ()):
-                if bet in SIDE_BETS and (bet != "progressive" or rules.pool):
+                if bet.side and (rules.pool or not bet.pooled):
                     self._offered[rules.game.title, bet] += 1
                     self._placed[rules.game.title, bet] += bet in bets
 

@@ -3,13 +3,15 @@
 from upcard.audit.output.document import Cell, Cents, Marked, Row, Section
 from upcard.audit.report.part import Part, Scope
 from upcard.audit.sources.summaries import Summary
+from upcard.game.bets import Bet
+from upcard.game.paytables import EVEN_MONEY
 from upcard.game.results import Payment, SeatResult
 from upcard.game.wording import bet_title
 from upcard.journal.records import Record
 from upcard.round.events.base import Event
 from upcard.round.events.progressive import PrizePaid, PrizeRejected
 from upcard.round.prizes.awards import won
-from upcard.round.state import Prize
+from upcard.round.values import Prize
 
 _FLAG, _UNKNOWN = Marked("yes", "bad"), Marked("check", "fair")
 
@@ -53,18 +55,21 @@ class Prizes(Part):
     def _count_seat(self, summary: Summary, result: SeatResult, prize: Prize | None) -> None:
         flagged = summary.settled.reportable if summary.settled else ()
         multiple = summary.rules.awards.tax_multiple if summary.rules else 0
-        awards: dict[str, list[Payment]] = {}
+        awards: dict[Bet, list[Payment]] = {}
         for payment in result.payments:
             if payment.result == "win" and not (prize and payment.bet in prize.bets):
                 awards.setdefault(payment.bet, []).append(payment)
         for bet, payments in awards.items():
             first = payments[0]
-            title = f"{first.title} ({bet_title(bet)})" if first.title else bet_title(bet)
+            # From the paytable, as the words in a settlement are no evidence.
+            lines = summary.rules.game.lines(bet) if summary.rules else ()
+            line = next((line for line in lines if line.key == first.line), EVEN_MONEY)
+            title = f"{line.title} ({bet_title(bet)})" if line.title else bet_title(bet)
             where = summary.locked_ms, summary.table, summary.number, result.seat, title
             if (result.seat, bet) in flagged:
                 self._add(*where, sum(won(payment) or 0 for payment in payments), 0, True, "")
             elif first.net is None and first.odds and 0 < multiple * first.odds[1] <= first.odds[0]:
-                how = f"Paid {first.pays} on a stake that was not entered"
+                how = f"Paid {line.pays} on a stake that was not entered"
                 self._rows.append(self._row(*where, None, None, _UNKNOWN, how))
 
     def _add(

@@ -98,7 +98,9 @@ class Reconciliation(Part):
     def _recorded(self, summary: Summary, request: Request) -> int:
         """Taken from the round itself where it can be, and not from what the pool was told."""
         seats = summary.locked.bets.values() if summary.locked else ()
-        staked = sum(bets["progressive"].cents or 0 for bets in seats if "progressive" in bets)
+        staked = sum(
+            stake.cents or 0 for bets in seats for bet, stake in bets.items() if bet.racked
+        )
         match request.body:
             case Contribute():
                 return staked

@@ -9,7 +9,7 @@ from upcard.journal.records import CHECKPOINT, RESTORED, Record
 from upcard.records.errors import ChainBroken
 from upcard.records.store import LAST
 from upcard.round.events.base import Event
-from upcard.round.evolve import load_event
+from upcard.round.stored import load_event
 
 
 class Stretch(NamedTuple):

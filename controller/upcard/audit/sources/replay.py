@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 
+from upcard.audit.sources import facts
 from upcard.contract.pool import Contribute, FixedPrizes
+from upcard.game.bets import Bet
 from upcard.round.events.base import Event, round_of
 from upcard.round.events.play import Settled, Voided
 from upcard.round.events.progressive import PrizePaid, Requested
 from upcard.round.events.table import Checkpoint, Restored
 from upcard.round.evolve import evolve
-from upcard.round.prizes.awards import is_reportable, reportable_bets, won
-from upcard.round.state import Refund, Round, State
+from upcard.round.prizes.awards import is_reportable, reportable, won_on
+from upcard.round.state import Round, State
 from upcard.round.steps.settling import settle_round
+from upcard.round.values import Refund
 
 
 class Unsound(Exception):
@@ -31,21 +34,21 @@ def advance_checked(state: State, round: int, event: Event) -> State:
         raise Unsound(f"is filed under round {round}, but falls in round {state.number}")
     after = advance(state, event)
     try:
-        cause = _objection(state, event)
+        if cause := _objection(state, event):
+            raise Unsound(cause)
+        if isinstance(event, Settled):
+            return evolve(state, _settled_again(state, event))
     except (ValueError, LookupError):
-        cause = f"({event.kind}) cannot be worked out from the records before it"
-    if cause:
-        raise Unsound(cause)
-    return after
+        raise Unsound(f"({event.kind}) cannot be worked out from the records before it") from None
+    # A checkpoint was held only to its facts, so nothing is taken from it.
+    return state if isinstance(event, Checkpoint) else after
 
 
 def _objection(state: State, event: Event) -> str | None:
     number = state.number
     match event:
-        case Checkpoint() if event.state != state:
+        case Checkpoint() if facts.of_table(event.state) != facts.of_table(state):
             return "is a checkpoint that differs from the records before it"
-        case Settled() if not _settles_again(state, event):
-            return f"is not what round {number}'s cards, bets and rules settle to"
         case Voided() if set(_wagers(round_of(state))) != _refunded_before_play(event):
             return f"does not refund the bets that were locked in round {number}"
         case PrizePaid() if not _pays_its_prize(state, event):
@@ -55,16 +58,14 @@ def _objection(state: State, event: Event) -> str | None:
     return None
 
 
-def _settles_again(state: State, event: Settled) -> bool:
-    if state.rules is None:
-        return False
-    settlement = settle_round(state.rules, round_of(state))
-    reportable = tuple(
-        (result.seat, bet)
-        for result in (settlement.seats if settlement else ())
-        for bet in reportable_bets(state.rules.awards, result)
-    )
-    return (settlement, reportable) == (event.settlement, event.reportable)
+def _settled_again(state: State, event: Settled) -> Settled:
+    """In today's words. Those on record are no evidence, so an audit never repeats them."""
+    if state.rules:
+        again = settle_round(state.rules, round_of(state))
+        same = facts.of_settlement(again) == facts.of_settlement(event.settlement)
+        if same and reportable(state.rules.awards, again) == event.reportable:
+            return event.model_copy(update={"settlement": again})
+    raise Unsound(f"is not what round {state.number}'s cards, bets and rules settle to")
 
 
 def _wagers(live: Round) -> Iterator[Refund]:
@@ -74,7 +75,7 @@ def _wagers(live: Round) -> Iterator[Refund]:
 
 
 def _refunded_before_play(event: Voided) -> set[Refund]:
-    return {refund for refund in event.refunds if refund.bet != "play"}
+    return {refund for refund in event.refunds if refund.bet != Bet.PLAY}
 
 
 def _pays_its_prize(state: State, event: PrizePaid) -> bool:
@@ -87,18 +88,9 @@ def _pays_its_prize(state: State, event: PrizePaid) -> bool:
 def _follows_from_round(state: State, event: Requested) -> bool:
     match event.request.body:
         case Contribute(bets=bets, stake=stake):
-            stakes = [cents for _, bet, cents in _wagers(round_of(state)) if bet == "progressive"]
+            stakes = [cents for _, bet, cents in _wagers(round_of(state)) if bet.racked]
             return stakes == [stake] * bets
         case FixedPrizes(prizes=prizes, envy=envy):
-            live = round_of(state)
-            return (prizes, envy) == (_won_on(live, "progressive"), _won_on(live, "envy"))
+            settled = round_of(state).showdown.settlement
+            return (prizes, envy) == (won_on(Bet.PROGRESSIVE, settled), won_on(Bet.ENVY, settled))
     return True
-
-
-def _won_on(live: Round, bet: str) -> int:
-    return sum(
-        won(payment) or 0
-        for result in (live.settlement.seats if live.settlement else ())
-        for payment in result.payments
-        if payment.bet == bet and payment.result == "win"
-    )

@@ -13,7 +13,7 @@ from upcard.round.events import play, progressive, table
 from upcard.round.events.base import Event
 from upcard.round.prizes.awards import won
 from upcard.round.rules import Rules
-from upcard.round.state import Prize, Refund
+from upcard.round.values import Prize, Refund
 
 # Most records are sensors' reports and the like, which no summary needs.
 _KINDS = frozenset(

@@ -9,6 +9,7 @@ from upcard.audit.output.document import counted
 from upcard.audit.output.terminal import Advance, Progress
 from upcard.audit.recall.dispute import read_dispute
 from upcard.audit.recall.extract import extract
+from upcard.audit.sources import facts
 from upcard.audit.sources.history import History, parting
 from upcard.audit.sources.replay import Unsound, advance_checked
 from upcard.audit.sources.shelf import Shelf
@@ -213,7 +214,8 @@ def _check_dispute(path: Path, histories: Sequence[History], findings: Findings)
         ours = (*original.lines, *original.sequels[: len(found.sequels)])
         pairs = zip((*found.lines, *found.sequels), (*ours, None), strict=False)
         differs = next((line.seq for line, same in pairs if line != same), None)
-        if differs or (found.table, found.opening) != (original.table, original.opening):
+        opens_alike = facts.of_table(found.opening) == facts.of_table(original.opening)
+        if differs or found.table != original.table or not opens_alike:
             what = f"record {differs}" if differs else "its heading"
             raise UserError(f"{path}: {what} differs from the journal of {original.table}.")
     findings.sound.append(

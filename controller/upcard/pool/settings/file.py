@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from upcard.contract.base import Model
 from upcard.fields import Currency, DisplayName, GamingDay, Id, Locale, Text
+from upcard.game.bets import Bet
 from upcard.game.library import read_game
 from upcard.game.money import Money
 from upcard.game.rules import Game
@@ -138,7 +139,7 @@ def _conflicts(meter: MeterSection) -> Iterator[tuple[Key, str]]:
 
 
 def _terms(file: SettingsFile, game: Game, meter: MeterSection) -> Terms | None:
-    ladder = game.ladder("progressive")
+    ladder = game.ladder(Bet.PROGRESSIVE)
     if game.progressive is None or ladder is None:
         file.complain(("pool", "game"), "this game has no progressive bet. Name one that has.")
         return None

@@ -1,8 +1,10 @@
 """Do the bets on the felt stay as they were locked? This is also where a fold is seen."""
 
+from upcard.game.bets import Bet
 from upcard.game.settlement import largest_play
+from upcard.round import deadlines
 from upcard.round.events.play import Decided
-from upcard.round.places import place_of, spot_of
+from upcard.round.places import Area, Spot, place_of, spot_of
 from upcard.round.state import Round, Seat
 from upcard.round.turn import Turn
 
@@ -22,7 +24,7 @@ def check_bets(turn: Turn) -> None:
                 continue
             elif bet in seat.bets:
                 _check_locked(turn, number, seat, bet, spot)
-            elif bet != "play" or seat.decision == "none":
+            elif bet != Bet.PLAY or seat.decision == "none":
                 _check_late(turn, number, bet, spot)
             elif seat.decision == "fold":
                 _check_late_play(turn, number, spot)
@@ -32,13 +34,13 @@ def check_plays(turn: Turn) -> None:
     """After the reveal. Paying moves chips about, so little else can be told from it."""
     live = turn.round
     for number, seat in live.seats.items():
-        spot = spot_of(number, "play")
+        spot = spot_of(number, Bet.PLAY)
         if seat.dead:
             continue
         if seat.decision == "fold":
             _check_late_play(turn, number, spot)
         elif seat.decision == "play" and seat.play.source == "read" and not seat.paid:
-            paid_elsewhere = spot_of(number, "payout") in turn.state.chips
+            paid_elsewhere = spot_of(number, Area.PAYOUT) in turn.state.chips
             if paid_elsewhere and (turn.value(spot) or 0) > (seat.play.cents or 0):
                 what = f"Chips were added to seat {number}'s Play after the reveal."
                 turn.deviate("capped-bet", what, about=spot, seat=number)
@@ -50,15 +52,15 @@ def check_raises(turn: Turn) -> None:
     for number, seat in live.seats.items():
         if seat.decision != "play" or seat.dead:
             continue
-        ante, play = seat.bets["ante"].cents, seat.play.cents
-        cards = live.hands[place_of(number)]
+        ante, play = seat.bets[Bet.ANTE].cents, seat.play.cents
+        cards = live.deal.hands[place_of(number)]
         if ante and play and largest_play(turn.rules.game, cards, ante, play) != play:
             what = f"Seat {number}'s Play is not an amount that its hand and its Ante allow."
-            turn.deviate("over-raise", what, about=spot_of(number, "play"), seat=number)
+            turn.deviate("over-raise", what, about=spot_of(number, Bet.PLAY), seat=number)
 
 
 def _watch_for_fold(turn: Turn, number: int) -> None:
-    ante, play = spot_of(number, "ante"), turn.state.sight(spot_of(number, "play"))
+    ante, play = spot_of(number, Bet.ANTE), turn.state.sight(spot_of(number, Bet.PLAY))
     if not turn.cleared(ante) or play.covered is None:
         return
     swept_ms = turn.state.sight(ante).at_ms
@@ -69,40 +71,40 @@ def _watch_for_fold(turn: Turn, number: int) -> None:
 
 def _before_its_cards(live: Round, number: int, at_ms: int) -> bool:
     """Whether this moment was certainly before the seat's packet landed."""
-    if live.in_doubt:
+    if live.deal.in_doubt:
         return False
     place = place_of(number)
-    index = next(index for index, unit in enumerate(live.plan) if unit.place == place)
-    if index >= len(live.packets):
+    index = next(index for index, due in enumerate(live.deal.plan) if due.place == place)
+    if index >= len(live.deal.packets):
         return True
-    taken_ms = live.packets[index].at_ms
+    taken_ms = live.deal.packets[index].at_ms
     landings = (
         touch.began.since_ms
         for touch in live.touches
         if touch.place == place and touch.began.at_ms >= taken_ms
     )
-    watched = f"{place}.cards" not in live.gaps
+    watched = place.card_spot not in live.gaps
     return at_ms < (min(landings, default=taken_ms) if watched else taken_ms)
 
 
 def _source_is_heard(turn: Turn) -> bool:
     """Until a shuffler has repeated what went unheard, a seat may have cards unknown to us."""
-    return turn.round.all_taken or all(
-        device.online and turn.passed(device.since_ms + turn.rules.timing.restack_ms)
+    return turn.deal.all_taken or all(
+        device.online and turn.passed(deadlines.shuffler_caught_up(turn, device))
         for device in turn.state.devices.values()
         if device.role == "deals"
     )
 
 
-def _check_locked(turn: Turn, number: int, seat: Seat, bet: str, spot: str) -> None:
+def _check_locked(turn: Turn, number: int, seat: Seat, bet: Bet, spot: Spot) -> None:
     # Progressive chips are racked, and a fold is swept.
-    if bet == "progressive" or seat.decision == "fold":
+    if bet.racked or seat.decision == "fold":
         return
     if turn.cleared(spot):
         cleared_ms = turn.state.sight(spot).at_ms
         if (
             seat.decision != "undecided"
-            or turn.covered(spot_of(number, "play"))
+            or turn.covered(spot_of(number, Bet.PLAY))
             or (_before_its_cards(turn.round, number, cleared_ms) and _source_is_heard(turn))
         ):
             _raise(turn, "pulled-bet", "{} was taken back after the lock.", number, bet)
@@ -115,26 +117,26 @@ def _check_locked(turn: Turn, number: int, seat: Seat, bet: str, spot: str) -> N
             _raise(turn, "pulled-bet", "{} was reduced after the lock.", number, bet)
 
 
-def _check_late(turn: Turn, number: int, bet: str, spot: str) -> None:
+def _check_late(turn: Turn, number: int, bet: Bet, spot: Spot) -> None:
     if turn.covered(spot) and spot not in turn.round.no_bets:
         _raise(turn, "late-bet", "{} was placed after the lock.", number, bet)
 
 
-def _check_late_play(turn: Turn, number: int, spot: str) -> None:
+def _check_late_play(turn: Turn, number: int, spot: Spot) -> None:
     if turn.covered(spot) and not turn.round.seats[number].declared:
-        _raise(turn, "late-play", "{} was placed after that seat folded.", number, "play")
+        _raise(turn, "late-play", "{} was placed after that seat folded.", number, Bet.PLAY)
 
 
-def _raise(turn: Turn, code: str, what: str, number: int, bet: str) -> None:
+def _raise(turn: Turn, code: str, what: str, number: int, bet: Bet) -> None:
     name = f"Seat {number}'s {turn.rules.game.bet_title(bet)}"
     spot = spot_of(number, bet)
     again = _moved_since_ruled(turn, spot)
     turn.deviate(code, what.format(name), about=spot, seat=number, again=again)
 
 
-def _moved_since_ruled(turn: Turn, spot: str) -> bool:
+def _moved_since_ruled(turn: Turn, spot: Spot) -> bool:
     """A ruling covers the spot as it then was, and not what is done to it afterwards."""
     state = turn.state
     changed_ms = (state.chips.get(spot) or state.sight(spot)).at_ms
     raised = (each.at_ms for each in state.deviations if each.about == spot)
-    return changed_ms > max((turn.round.moved_ms, *raised))
+    return changed_ms > max((deadlines.last_step_ms(turn.round), *raised))

@@ -3,9 +3,10 @@
 from itertools import pairwise
 
 from upcard.game.cards import DECK, RANKS
-from upcard.round.events.sensing import OrderKept, cards_in_order
-from upcard.round.state import Cards, Round, Shuffle, State
+from upcard.round.events.sensing import OrderKept
+from upcard.round.state import Deal, State
 from upcard.round.turn import Turn
+from upcard.round.values import Cards, Shuffle
 
 _RANK = {rank: index for index, rank in enumerate(RANKS)}
 
@@ -34,7 +35,7 @@ def _reported_fault(shuffle: Shuffle) -> tuple[str, str] | None:
 def stub_count_due(state: State) -> bool:
     """Where no device counts the deck, the dealer counts the stub every so many rounds."""
     live = state.round
-    if live is None or state.rules is None or live.shuffle or live.stub_count is not None:
+    if live is None or state.rules is None or live.deal.shuffle or live.deal.stub_count is not None:
         return False
     every = state.rules.procedure.stub_count_every
     return every > 0 and live.number % every == 0
@@ -44,41 +45,43 @@ def check_deck(turn: Turn) -> bool:
     """With every packet taken. False while the stub has still to be unloaded or counted."""
     live = turn.round
     if "deck" not in live.grades:
-        if live.shuffle and live.stub is None:
+        if live.deal.shuffle and live.deal.stub is None:
             return False
-        _check_cards(turn, live)
+        _check_cards(turn, live.deal)
     if stub_count_due(turn.state):
         return False
-    if live.stub_count is not None:
-        _check_count(turn, live.stub_count)
+    if live.deal.stub_count is not None:
+        _check_count(turn, live.deal.stub_count)
     return True
 
 
-def _check_cards(turn: Turn, live: Round) -> None:
-    order = cards_in_order(live)
-    about = f"shuffle {live.shuffle.id}" if live.shuffle else ""
+def _check_cards(turn: Turn, deal: Deal) -> None:
+    order = deal.order
+    about = f"shuffle {deal.shuffle.id}" if deal.shuffle else ""
     if len(set(order)) < len(order):
         turn.spoil("duplicate-card", "The same card was read twice.", about=about)
-    elif live.shuffle and (len(order) < len(DECK) or None in (live.stub or ())):
+    elif deal.shuffle and (len(order) < len(DECK) or None in (deal.stub or ())):
         what = "A card is missing from the deck, or could not be read."
         turn.deviate("missing-card", what, about=about)
     elif _in_factory_order(order):
         turn.deviate("unshuffled-deck", "The deck is in suit order, not shuffled.", about=about)
-    elif _repeats(turn, live, order):
+    elif _repeats(turn, deal, order):
         what = "A run of cards came out in the same order as the last time this deck was dealt."
         turn.deviate("repeated-run", what, about=about)
     # A shoe reads only the cards that are dealt.
-    turn.grade("deck", "verified" if live.shuffle else "assumed")
+    turn.grade("deck", "verified" if deal.shuffle else "assumed")
     if order:
-        turn.record(OrderKept(deck=live.shuffle.deck if live.shuffle else f"#{live.number % 2}"))
+        turn.record(
+            OrderKept(deck=deal.shuffle.deck if deal.shuffle else f"#{turn.round.number % 2}")
+        )
 
 
-def stub_size(live: Round) -> int:
-    return len(DECK) - sum(unit.size for unit in live.plan)
+def stub_size(deal: Deal) -> int:
+    return len(DECK) - sum(due.size for due in deal.plan)
 
 
 def _check_count(turn: Turn, counted: int) -> None:
-    expected = stub_size(turn.round)
+    expected = stub_size(turn.deal)
     if counted < expected:
         turn.deviate("missing-card", "The stub count is short.")
     elif counted > expected:
@@ -99,10 +102,10 @@ def _in_factory_order(order: Cards) -> bool:
     return len(order) > 1 and adjacent * 10 >= (len(order) - 1) * 7
 
 
-def _repeats(turn: Turn, live: Round, order: Cards) -> bool:
+def _repeats(turn: Turn, deal: Deal, order: Cards) -> bool:
     """A shoe cannot name its deck, so either of the last two orders may be this deck's."""
     length = turn.rules.procedure.repeated_run
-    decks = (live.shuffle.deck,) if live.shuffle else ("#0", "#1")
+    decks = (deal.shuffle.deck,) if deal.shuffle else ("#0", "#1")
     runs = _runs(order, length)
     return any(
         not runs.isdisjoint(_runs(turn.state.last_orders.get(deck, ()), length)) for deck in decks

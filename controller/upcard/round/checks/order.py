@@ -10,39 +10,40 @@ Whatever lies between two firm cuts (two packets in hand, two landings in one po
 from collections.abc import Sequence
 
 from upcard.contract.base import Grade
+from upcard.round import deadlines
 from upcard.round.events.play import HandsDealt
-from upcard.round.places import DEALER, in_words, seat_of
-from upcard.round.state import Cards, Round, Touch
+from upcard.round.places import Place
+from upcard.round.state import Round, Touch
 from upcard.round.turn import Turn
+from upcard.round.values import Cards
 
 
 def check_order(turn: Turn) -> bool:
     """False until there is enough to judge by."""
-    live = turn.round
+    live, deal = turn.round, turn.deal
     if "order" in live.grades:
         return True
-    timing = turn.rules.timing
-    if not live.all_taken and live.stub is None:
-        if not turn.passed(live.moved_ms + timing.landing_ms):
+    if not deal.all_taken and deal.stub is None:
+        if not turn.passed(deadlines.landing(turn)):
             return False
-    elif live.all_taken and not _watched(turn, live):
+    elif deal.all_taken and not _watched(turn, live):
         _accept(turn, "inconclusive" if turn.rules.card_spots else "assumed")
         return True
 
     landings, settling = _landings(turn, live)
-    planned = planned_places(live)
+    planned = deal.places
     missing = set(planned) - {touch.place for touch in landings}
-    if settling or (live.all_taken and missing and not _waited_for(turn, live, missing)):
+    if settling or (deal.all_taken and missing and not _waited_for(turn, live, missing)):
         return False
     if _watched(turn, live) and _misplaced(turn, live, landings):
         _diagnose(turn, live, landings)
     elif _watched(turn, live) and (stray := _on_an_empty_seat(live, landings)):
         # Only time tells the dealer's packet from a hand that leans there: the hand goes away.
-        if turn.passed(stray.began.at_ms + timing.landing_ms):
+        if turn.passed(stray.began.at_ms + turn.rules.timing.landing_ms):
             _diagnose(turn, live, landings)
-    elif live.all_taken:
+    elif deal.all_taken:
         _accept(turn, _grade(turn, live, landings))
-    elif live.stub is not None or (live.packets and turn.passed(live.moved_ms + timing.stall_ms)):
+    elif deal.stub is not None or (deal.packets and turn.passed(deadlines.next_packet(turn))):
         turn.spoil("packet-count", "The deal stopped before all of its cards were taken.")
     return "order" in turn.round.grades
 
@@ -53,34 +54,29 @@ def explain_extra_card(turn: Turn) -> None:
     if "order" in live.grades or not _watched(turn, live):
         return
     landings, _ = _landings(turn, live)
-    planned = planned_places(live)
+    planned = live.deal.places
     if any(touch.place not in planned for touch in landings) and _misplaced(turn, live, landings):
         _diagnose(turn, live, landings)
 
 
-def planned_places(live: Round) -> list[str]:
-    return list(dict.fromkeys(unit.place for unit in live.plan))
-
-
 def _watched(turn: Turn, live: Round) -> bool:
     spots = turn.rules.card_spots
-    return all(place in spots and spots[place] not in live.gaps for place in planned_places(live))
+    return all(place in spots and spots[place] not in live.gaps for place in live.deal.places)
 
 
-def _waited_for(turn: Turn, live: Round, missing: set[str]) -> bool:
+def _waited_for(turn: Turn, live: Round, missing: set[Place]) -> bool:
     """A dealer may keep both packets in hand while forming the six cards."""
-    timing = turn.rules.timing
-    forming = missing == {DEALER} and live.sixth is None
-    return turn.passed(live.moved_ms + (timing.up_card_ms if forming else timing.landing_ms))
+    forming = missing == {Place.DEALER} and live.deal.sixth is None
+    return turn.passed(deadlines.sixth_card(turn) if forming else deadlines.landing(turn))
 
 
 def _landings(turn: Turn, live: Round) -> tuple[list[Touch], bool]:
     """Each place's first touch that outlasted a sleeve, and whether one may yet do so."""
     brush_ms = turn.rules.timing.brush_ms
-    landed: dict[str, Touch] = {}
+    landed: dict[Place, Touch] = {}
     settling = False
     for touch in live.touches:
-        if touch.place in landed or turn.state.is_closed(f"{touch.place}.cards"):
+        if touch.place in landed or turn.state.is_closed(touch.place.card_spot):
             continue
         if touch.ended:
             lasted = touch.ended.since_ms - touch.began.at_ms >= brush_ms
@@ -94,7 +90,7 @@ def _landings(turn: Turn, live: Round) -> tuple[list[Touch], bool]:
 
 def _firm(turn: Turn, landings: Sequence[Touch], count: int) -> bool:
     """Whether the first `count` packets are certainly the first `count` landings."""
-    taken = [packet.at_ms for packet in turn.round.packets]
+    taken = [packet.at_ms for packet in turn.deal.packets]
     last = landings[count - 1].began
     if count > len(taken) or last.at_ms < taken[count - 1]:
         return False
@@ -119,14 +115,14 @@ def _all_firm(turn: Turn, landings: Sequence[Touch]) -> bool:
 
 
 def _misplaced(turn: Turn, live: Round, landings: Sequence[Touch]) -> bool:
-    planned = planned_places(live)
+    planned = live.deal.places
     served = [touch.place for touch in landings]
     if _could_be_right(turn, planned, landings):
         return False
     if not set(served) <= set(planned):
         return True
     touched = {touch.place for touch in live.touches}
-    if live.all_taken and not set(planned[:-1]) <= touched:
+    if live.deal.all_taken and not set(planned[:-1]) <= touched:
         return True
     return any(
         set(served[:count]) != set(planned[:count]) and _firm(turn, landings, count)
@@ -139,26 +135,26 @@ def _on_an_empty_seat(live: Round, landings: Sequence[Touch]) -> Touch | None:
 
     If that is the packet, the dealer's hand was made up from the stub.
     """
-    planned = planned_places(live)
-    for touch in landings if live.all_taken else ():
-        if touch.place == DEALER:
+    planned = live.deal.places
+    for touch in landings if live.deal.all_taken else ():
+        if touch.place == Place.DEALER:
             break
-        in_hand = touch.began.at_ms >= live.packets[-1].at_ms
+        in_hand = touch.began.at_ms >= live.deal.packets[-1].at_ms
         if in_hand and touch.place not in planned and not touch.ended:
             return touch
     return None
 
 
-def _could_be_right(turn: Turn, planned: Sequence[str], landings: Sequence[Touch]) -> bool:
+def _could_be_right(turn: Turn, planned: Sequence[Place], landings: Sequence[Touch]) -> bool:
     """Something touched each planned place while its packet was in hand.
 
     A player who lifts the cards at once, or leans on an empty seat's spot, looks like this.
     """
     live, reach_ms = turn.round, _reach_ms(turn)
-    taken = [packet.at_ms for packet in live.packets]
+    taken = [packet.at_ms for packet in live.deal.packets]
     seats = len(planned) - 1
     # Cards at the dealer's place before the dealer's turn are not explained by a sleeve elsewhere.
-    early = (touch for touch in landings if touch.place == DEALER and not touch.ended)
+    early = (touch for touch in landings if touch.place == Place.DEALER and not touch.ended)
     if len(taken) > seats and any(touch.began.at_ms < taken[seats] for touch in early):
         return False
     # The dealer may keep a packet in hand, so it can be astray only if something landed elsewhere.
@@ -178,29 +174,29 @@ def _could_be_right(turn: Turn, planned: Sequence[str], landings: Sequence[Touch
 
 
 def _grade(turn: Turn, live: Round, landings: Sequence[Touch]) -> Grade:
-    if [touch.place for touch in landings] != planned_places(live) or not _all_firm(turn, landings):
+    if [touch.place for touch in landings] != live.deal.places or not _all_firm(turn, landings):
         return "inconclusive"
     # A presence sensor sees a place's first card, and none after it.
     return "assumed" if turn.rules.game.deal.method == "card-by-card" else "verified"
 
 
 def _diagnose(turn: Turn, live: Round, landings: Sequence[Touch]) -> None:
-    planned = planned_places(live)
+    planned = live.deal.places
     served = [touch.place for touch in landings]
     empty = [place for place in served if place not in planned]
     skipped = [place for place in planned[:-1] if place not in served]
-    seats = [place for place in served if place != DEALER]
+    seats = [place for place in served if place != Place.DEALER]
     if empty:
-        what = f"Cards went to {in_words(empty[0])}, which has no bet."
-        turn.spoil("packet-to-empty-seat", what, seat=seat_of(empty[0]))
-    elif seats and served[0] == DEALER:
+        what = f"Cards went to {empty[0].words}, which has no bet."
+        turn.spoil("packet-to-empty-seat", what, seat=empty[0].seat)
+    elif seats and served[0] == Place.DEALER:
         turn.spoil("dealer-first", "The dealer was served first instead of last.")
     elif skipped and seats == sorted(seats):
-        what = f"No cards reached {in_words(skipped[0])}, which has a bet."
-        turn.spoil("skipped-seat", what, seat=seat_of(skipped[0]))
+        what = f"No cards reached {skipped[0].words}, which has a bet."
+        turn.spoil("skipped-seat", what, seat=skipped[0].seat)
     else:
         code, what = _wrong_order(seats, planned[:-1])
-        whole = live.all_taken and not skipped and served[-1] == DEALER
+        whole = live.deal.all_taken and not skipped and served[-1] == Place.DEALER
         if whole and turn.rules.game.deal.method == "packets" and _all_firm(turn, landings):
             turn.record(HandsDealt(hands=_hands(turn, served)))
             turn.deviate(code, what)
@@ -208,30 +204,30 @@ def _diagnose(turn: Turn, live: Round, landings: Sequence[Touch]) -> None:
             turn.spoil(code, what)
 
 
-def _wrong_order(served: list[str], planned: list[str]) -> tuple[str, str]:
+def _wrong_order(served: Sequence[Place], planned: list[Place]) -> tuple[str, str]:
     moved = [place for place, due in zip(served, planned, strict=False) if place != due]
     if len(served) > 2 and served == sorted(served, reverse=True):
         return "counterclockwise-deal", "The deal went counterclockwise, from the dealer's right."
     if len(moved) == 2:
-        first, second = sorted(map(in_words, moved))
+        first, second = sorted(place.words for place in moved)
         return "swapped-packets", f"The packets for {first} and {second} went to each other."
     return "wrong-order", "The packets went out in the wrong order."
 
 
 def _accept(turn: Turn, grade: Grade) -> None:
-    turn.record(HandsDealt(hands=_hands(turn, planned_places(turn.round))))
+    turn.record(HandsDealt(hands=_hands(turn, turn.deal.places)))
     turn.grade("order", grade)
 
 
-def _hands(turn: Turn, served: Sequence[str]) -> dict[str, Cards]:
+def _hands(turn: Turn, served: Sequence[Place]) -> dict[Place, Cards]:
     """Each place's cards, the dealer's sixth last, when the places were served in this order."""
-    live = turn.round
-    went_to = dict(zip(planned_places(live), served, strict=True))
-    hands: dict[str, Cards] = dict.fromkeys(served, ())
-    for unit, packet in zip(live.plan, live.packets, strict=False):
-        hands[went_to[unit.place]] += tuple(card for card in packet.cards if card)
-    drawn = hands[DEALER]
+    deal = turn.deal
+    went_to = dict(zip(deal.places, served, strict=True))
+    hands: dict[Place, Cards] = dict.fromkeys(served, ())
+    for due, packet in zip(deal.plan, deal.packets, strict=False):
+        hands[went_to[due.place]] += tuple(card for card in packet.cards if card)
+    drawn = hands[Place.DEALER]
     if len(drawn) > turn.rules.game.dealer_cards:
         from_top = turn.rules.game.deal.sixth_card == "top-of-second"
-        hands[DEALER] = (*drawn[:5], drawn[-1] if from_top else drawn[5])
+        hands[Place.DEALER] = (*drawn[:5], drawn[-1] if from_top else drawn[5])
     return hands

@@ -7,15 +7,15 @@ from upcard.game.money import format_money
 from upcard.game.settlement import SeatResult
 from upcard.round.checks.hands import places_in_play
 from upcard.round.events.play import PayoutSeen
-from upcard.round.places import in_words, spot_of
+from upcard.round.places import Area, Place, Spot, spot_of
 from upcard.round.prizes.awards import won
 from upcard.round.state import Round, Sight
 from upcard.round.turn import Turn
 
 
-def unclear_payouts(turn: Turn) -> tuple[str, ...]:
+def unclear_payouts(turn: Turn) -> tuple[Spot, ...]:
     """Antennas that are down, or on which the last round's winnings still lie."""
-    spots = (spot_of(number, "payout") for number in turn.round.seats)
+    spots = (spot_of(number, Area.PAYOUT) for number in turn.round.seats)
     return tuple(
         spot
         for spot in spots
@@ -25,10 +25,10 @@ def unclear_payouts(turn: Turn) -> tuple[str, ...]:
 
 def check_payouts(turn: Turn) -> None:
     live = turn.round
-    if not turn.state.chips or live.settlement is None:
+    if not turn.state.chips or live.showdown.settlement is None:
         return
-    for result in live.settlement.seats:
-        spot = spot_of(result.seat, "payout")
+    for result in live.showdown.settlement.seats:
+        spot = spot_of(result.seat, Area.PAYOUT)
         cents = turn.value(spot)
         if not cents or spot in live.gaps:
             continue
@@ -42,13 +42,13 @@ def check_payouts(turn: Turn) -> None:
 def grade_payouts(turn: Turn) -> None:
     """At the close, because a payment may be made in several stacks."""
     live = turn.round
-    watched = any(spot.endswith(".payout") for spot in turn.rules.rig.chip_antennas)
-    if not watched or live.settlement is None:
+    watched = any(spot.use == Area.PAYOUT for spot in turn.rules.rig.chip_antennas)
+    if not watched or live.showdown.settlement is None:
         turn.grade("payouts", "assumed")
         return
     grade: Grade = "verified"
-    for result in live.settlement.seats:
-        spot, paid = spot_of(result.seat, "payout"), live.seats[result.seat].paid
+    for result in live.showdown.settlement.seats:
+        spot, paid = spot_of(result.seat, Area.PAYOUT), live.seats[result.seat].paid
         due = _due(live, result)
         if spot in live.gaps or spot not in turn.state.chips:
             grade = "inconclusive"
@@ -83,16 +83,16 @@ def grade_pay_order(turn: Turn) -> None:
     for (first, first_left), (second, second_left) in pairwise(left):
         # A sleeve that lingers where the cards were makes them seem to leave later than they did.
         if second_left.at_ms + turn.rules.timing.brush_ms // 2 < first_left.since_ms:
-            what = f"The dealer settled {in_words(second)} before {in_words(first)}."
+            what = f"The dealer settled {second.words} before {first.words}."
             turn.deviate("wrong-pay-order", what)
         elif second_left.since_ms < first_left.at_ms:
             grade = "inconclusive"
     turn.grade("pay-order", grade)
 
 
-def _left(turn: Turn, live: Round, place: str) -> Sight | None:
+def _left(turn: Turn, live: Round, place: Place) -> Sight | None:
     """When the cards last left this place, sleeves aside."""
-    if f"{place}.cards" in live.gaps:
+    if place.card_spot in live.gaps:
         return None
     brush_ms = turn.rules.timing.brush_ms
     for touch in reversed(live.touches):

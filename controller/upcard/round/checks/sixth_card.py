@@ -2,21 +2,24 @@
 
 from typing import Literal
 
+from upcard.game.hands import HAND_SIZE
+from upcard.round import deadlines
 from upcard.round.events.play import HandsDealt, SixthCardEntered, UpCardShown
-from upcard.round.places import DEALER, HAND_SIZE
+from upcard.round.places import Place
 from upcard.round.rules import Rules
-from upcard.round.state import Entry, Round
+from upcard.round.state import Deal
 from upcard.round.turn import Turn
+from upcard.round.values import CardEntry
 
 
-def how_checked(rules: Rules, live: Round) -> Literal["scan", "key"] | None:
-    if rules.game.dealer_cards == HAND_SIZE or live.in_doubt:
+def how_checked(rules: Rules, deal: Deal) -> Literal["scan", "key"] | None:
+    if rules.game.dealer_cards == HAND_SIZE or deal.in_doubt:
         return None
     match rules.procedure.up_card:
         case "auto":
             return "scan" if rules.rig.scanner else None
         case "sample":
-            return "key" if live.sampled else None
+            return "key" if deal.sampled else None
         case "scan" | "key" as way:
             return way
         case "unchecked":
@@ -28,32 +31,28 @@ def check_sixth_card(turn: Turn) -> bool:
     live = turn.round
     if "sixth-card" in live.grades or turn.rules.game.dealer_cards == HAND_SIZE:
         return True
-    if live.sixth:
-        _judge(turn, live, live.sixth)
-    elif how_checked(turn.rules, live) is None:
+    if live.deal.sixth:
+        _judge(turn, live.deal, live.deal.sixth)
+    elif how_checked(turn.rules, live.deal) is None:
         turn.grade("sixth-card", "assumed")
-    elif turn.passed(live.moved_ms + turn.rules.timing.up_card_ms):
+    elif turn.passed(deadlines.sixth_card(turn)):
         turn.deviate("no-sixth-card", "The dealer's sixth card has not been entered.", again=True)
         if not turn.state.holds:
             turn.grade("sixth-card", "assumed")
     return "sixth-card" in turn.round.grades
 
 
-def _judge(turn: Turn, live: Round, entry: Entry) -> None:
+def _judge(turn: Turn, deal: Deal, entry: CardEntry) -> None:
     (card,) = entry.cards
-    hand = live.hands[DEALER]
-    packets = [
-        packet.cards
-        for unit, packet in zip(live.plan, live.packets, strict=False)
-        if unit.place == DEALER
-    ]
+    hand = deal.hands[Place.DEALER]
+    packets = [packet.cards for packet in deal.dealers_packets]
     if card == hand[-1]:
         turn.grade("sixth-card", "attested" if entry.keyed else "verified")
         _show(turn, card)
     elif card in hand:
         turn.spoil("wrong-sixth-card", _from_first_five(packets))
     elif card in packets[-1]:
-        turn.record(HandsDealt(hands={DEALER: (*hand[:HAND_SIZE], card)}))
+        turn.record(HandsDealt(hands={Place.DEALER: (*hand[:HAND_SIZE], card)}))
         turn.deviate("wrong-sixth-card", _from_second_packet(packets[-1], card))
         _show(turn, card)
     else:

@@ -1,8 +1,10 @@
+from dataclasses import replace
 from typing import Any, ClassVar
 
+from pydantic import Field
+
 from upcard.contract.base import Model
-from upcard.round.copying import replace
-from upcard.round.state import Round, Seat, State
+from upcard.round.state import Deal, Round, Seat, Showdown, State
 
 KINDS: dict[str, type["Event"]] = {}
 
@@ -13,6 +15,7 @@ class OutOfPlace(ValueError):
 
 class Event(Model):
     kind: ClassVar[str]
+    format: int = Field(1, ge=1, le=1, exclude=True)
 
     def __init_subclass__(cls, *, kind: str, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -26,9 +29,11 @@ class Event(Model):
     def dump(self) -> str:
         return self.model_dump_json()
 
-    def __repr_args__(self) -> list[tuple[str, Any]]:
+    def __repr__(self) -> str:
         # Most events hold cards, so none shows its fields.
-        return []
+        return f"{type(self).__name__}()"
+
+    __str__ = __repr__
 
 
 def round_of(state: State) -> Round:
@@ -37,8 +42,18 @@ def round_of(state: State) -> Round:
     return state.round
 
 
+def with_deal(state: State, deal: Deal) -> State:
+    return replace(state, round=replace(round_of(state), deal=deal))
+
+
+def with_showdown(state: State, showdown: Showdown) -> State:
+    return replace(state, round=replace(round_of(state), showdown=showdown))
+
+
 def with_seat(state: State, number: int, seat: Seat) -> State:
     """Whatever changes a seat after the reveal changes its result."""
     live = round_of(state)
-    seats = {**live.seats, number: seat}
-    return replace(state, round=replace(live, seats=seats, to_settle=live.revealed_ms is not None))
+    showdown = replace(live.showdown, to_settle=live.showdown.revealed_ms is not None)
+    return replace(
+        state, round=replace(live, seats={**live.seats, number: seat}, showdown=showdown)
+    )

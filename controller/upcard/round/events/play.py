@@ -1,34 +1,25 @@
 """Events of one round, from the lock to the close."""
 
+from dataclasses import replace
+
 from upcard.contract.base import Grade, Person
+from upcard.game.bets import Bet
 from upcard.game.settlement import Settlement
-from upcard.round.copying import replace
-from upcard.round.events.base import Event, round_of, with_seat
+from upcard.round.events.base import Event, round_of, with_deal, with_seat, with_showdown
 from upcard.round.events.sensing import with_used
-from upcard.round.places import Unit
-from upcard.round.state import (
-    Cards,
-    ClosedRound,
-    Decision,
-    Entry,
-    Refund,
-    Round,
-    Seat,
-    Shuffle,
-    Stake,
-    State,
-    Touch,
-)
+from upcard.round.places import Place, Spot
+from upcard.round.state import ClosedRound, Deal, Round, Seat, State, Touch
+from upcard.round.values import CardEntry, Cards, Decision, PlannedPacket, Refund, Shuffle, Stake
 
 
 class Locked(Event, kind="locked"):
     id: str
     at_ms: int
     dealer: Person
-    bets: dict[int, dict[str, Stake]]
-    no_bets: tuple[str, ...]
-    gaps: tuple[str, ...]
-    plan: tuple[Unit, ...]
+    bets: dict[int, dict[Bet, Stake]]
+    no_bets: tuple[Spot, ...]
+    gaps: tuple[Spot, ...]
+    plan: tuple[PlannedPacket, ...]
     shuffle: Shuffle | None
     by_hand: bool
     sampled: bool
@@ -40,54 +31,48 @@ class Locked(Event, kind="locked"):
             locked_ms=self.at_ms,
             dealer=self.dealer,
             seats={
-                seat: Seat(bets, "undecided" if "ante" in bets else "none")
+                seat: Seat(bets, "undecided" if Bet.ANTE in bets else "none")
                 for seat, bets in self.bets.items()
             },
-            plan=self.plan,
-            shuffle=self.shuffle,
-            by_hand=self.by_hand,
-            sampled=self.sampled,
             no_bets=self.no_bets,
+            deal=Deal(self.plan, self.shuffle, self.by_hand, self.sampled, in_doubt=self.by_hand),
             gaps=self.gaps,
-            moved_ms=self.at_ms,
-            in_doubt=self.by_hand,
         )
         if self.shuffle:
             state = with_used(state, self.shuffle.id)
-        return replace(
-            state, phase="dealing", round=live, press=None, notice=None, clock_ms=self.at_ms
-        )
+        return replace(state, round=live, press=None, notice=None, clock_ms=self.at_ms)
 
 
 class HandsDealt(Event, kind="hands-dealt"):
     """Who holds what, as far as the sensors show. A later one corrects the places that it names."""
 
-    hands: dict[str, Cards]
+    hands: dict[Place, Cards]
 
     def apply(self, state: State) -> State:
-        live = round_of(state)
-        return replace(state, round=replace(live, hands={**live.hands, **self.hands}))
+        deal = round_of(state).deal
+        return with_deal(state, replace(deal, hands={**deal.hands, **self.hands}))
 
 
 class CardsInDoubt(Event, kind="cards-in-doubt"):
     def apply(self, state: State) -> State:
-        return replace(state, round=replace(round_of(state), in_doubt=True))
+        return with_deal(state, replace(round_of(state).deal, in_doubt=True))
 
 
 class SixthCardEntered(Event, kind="sixth-card-entered"):
     """None clears an entry that is to be made again."""
 
-    entry: Entry | None
+    entry: CardEntry | None
 
     def apply(self, state: State) -> State:
-        return replace(state, round=replace(round_of(state), sixth=self.entry), notice=None)
+        deal = replace(round_of(state).deal, sixth=self.entry)
+        return replace(with_deal(state, deal), notice=None)
 
 
 class UpCardShown(Event, kind="up-card-shown"):
     card: str
 
     def apply(self, state: State) -> State:
-        return replace(state, round=replace(round_of(state), up_card=self.card))
+        return with_deal(state, replace(round_of(state).deal, up_card=self.card))
 
 
 class Graded(Event, kind="graded"):
@@ -101,7 +86,7 @@ class Graded(Event, kind="graded"):
 
 class DecisionsOpened(Event, kind="decisions-opened"):
     def apply(self, state: State) -> State:
-        return replace(state, phase="deciding", notice=None)
+        return replace(state, notice=None)
 
 
 class Decided(Event, kind="decided"):
@@ -119,13 +104,13 @@ class Decided(Event, kind="decided"):
 
 class StakeEntered(Event, kind="stake-entered"):
     seat: int
-    bets: tuple[str, ...]
+    bets: tuple[Bet, ...]
     cents: int
     by: Person
 
     def apply(self, state: State) -> State:
         seat, stake = round_of(state).seats[self.seat], Stake(self.cents, "entered")
-        if self.bets == ("play",):
+        if self.bets == (Bet.PLAY,):
             return with_seat(state, self.seat, replace(seat, play=stake))
         bets = {**seat.bets, **dict.fromkeys(self.bets, stake)}
         return with_seat(state, self.seat, replace(seat, bets=bets))
@@ -151,8 +136,8 @@ class Revealed(Event, kind="revealed"):
     """
 
     plays: dict[int, Stake]
-    lying: tuple[str, ...]
-    gaps: tuple[str, ...] = ()
+    lying: tuple[Place, ...]
+    gaps: tuple[Spot, ...] = ()
     at_ms: int
 
     def apply(self, state: State) -> State:
@@ -164,19 +149,15 @@ class Revealed(Event, kind="revealed"):
         live = replace(
             live,
             seats={**live.seats, **played},
-            touches=tuple(Touch(place, state.felt[f"{place}.cards"]) for place in self.lying),
+            touches=tuple(Touch(place, state.felt[place.card_spot]) for place in self.lying),
             gaps=self.gaps,
-            revealed_ms=self.at_ms,
-            moved_ms=self.at_ms,
-            to_settle=True,
+            showdown=replace(live.showdown, revealed_ms=self.at_ms, to_settle=True),
         )
-        return replace(
-            state, phase="settling", round=live, press=None, notice=None, clock_ms=self.at_ms
-        )
+        return replace(state, round=live, press=None, notice=None, clock_ms=self.at_ms)
 
 
 class EntryChanged(Event, kind="entry-changed"):
-    entry: Entry | None
+    entry: CardEntry | None
 
     def apply(self, state: State) -> State:
         return replace(state, entry=self.entry, notice=None)
@@ -185,15 +166,15 @@ class EntryChanged(Event, kind="entry-changed"):
 class HandProved(Event, kind="hand-proved"):
     """A whole hand on the felt was compared with the record. `inconclusive` withdraws that."""
 
-    place: str
+    place: Place
     grade: Grade
 
     def apply(self, state: State) -> State:
-        live = round_of(state)
-        proved = {**live.proved, self.place: self.grade}
+        showdown = round_of(state).showdown
+        proved = {**showdown.proved, self.place: self.grade}
         if self.grade == "inconclusive":
             del proved[self.place]
-        return replace(state, round=replace(live, proved=proved))
+        return with_showdown(state, replace(showdown, proved=proved))
 
 
 class Settled(Event, kind="settled"):
@@ -204,18 +185,18 @@ class Settled(Event, kind="settled"):
     """
 
     settlement: Settlement | None
-    reportable: tuple[tuple[int, str], ...]
+    reportable: tuple[tuple[int, Bet], ...]
     at_ms: int
 
     def apply(self, state: State) -> State:
-        live = replace(
-            round_of(state),
+        showdown = replace(
+            round_of(state).showdown,
             settlement=self.settlement,
             reportable=self.reportable,
             to_settle=False,
-            moved_ms=self.at_ms,
+            settled_ms=self.at_ms,
         )
-        return replace(state, round=live, clock_ms=self.at_ms)
+        return replace(with_showdown(state, showdown), clock_ms=self.at_ms)
 
     def dump(self) -> str:
         return self.model_dump_json(exclude_defaults=True)
@@ -242,10 +223,10 @@ class Voided(Event, kind="voided"):
 
 class RoundClosed(Event, kind="round-closed"):
     def apply(self, state: State) -> State:
-        live = replace(round_of(state), touches=(), packets=(), stub=None, gaps=())
+        live = round_of(state)
+        live = replace(live, deal=replace(live.deal, packets=(), stub=None), touches=(), gaps=())
         return replace(
             state,
-            phase="betting",
             number=state.number + 1,
             round=None,
             previous=ClosedRound(live, state.deviations, state.rulings),

@@ -1,10 +1,13 @@
 """Events of the pool's requests, and of the prizes that a supervisor verifies."""
 
+from dataclasses import replace
+
 from upcard.contract.base import Grade, Person
 from upcard.contract.pool import Answer, Claim, Request
-from upcard.round.copying import replace
+from upcard.game.bets import Bet
 from upcard.round.events.base import Event, OutOfPlace, with_seat
-from upcard.round.state import Prize, State
+from upcard.round.state import State
+from upcard.round.values import Prize
 
 
 class PoolChanged(Event, kind="pool-changed"):
@@ -93,8 +96,9 @@ class PrizePaid(Event, kind="prize-paid"):
         if live is None or live.number != prize.round:
             return state
         seats = {**live.seats, prize.seat: replace(live.seats[prize.seat], prize="paid")}
-        meter_prizes = {**live.meter_prizes, prize.seat: self.meter_cents}
-        return replace(state, round=replace(live, seats=seats, meter_prizes=meter_prizes))
+        meter_prizes = {**live.showdown.meter_prizes, prize.seat: self.meter_cents}
+        showdown = replace(live.showdown, meter_prizes=meter_prizes)
+        return replace(state, round=replace(live, seats=seats, showdown=showdown))
 
 
 class PrizeRejected(Event, kind="prize-rejected"):
@@ -110,7 +114,7 @@ class PrizeRejected(Event, kind="prize-rejected"):
         if state.round is None or state.round.number != prize.round:
             return state
         seat = state.round.seats[prize.seat]
-        barred = (*prize.bets, "envy")
+        barred = (*prize.bets, Bet.ENVY)
         return with_seat(state, prize.seat, replace(seat, prize="rejected", barred=barred))
 
 

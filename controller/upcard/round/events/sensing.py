@@ -1,10 +1,12 @@
 """What the devices reported."""
 
+from dataclasses import replace
+
 from upcard.contract.base import Person
-from upcard.round.copying import replace
-from upcard.round.events.base import Event, round_of
-from upcard.round.inputs import Change
-from upcard.round.state import Cards, Chips, Packet, Round, Shuffle, Sight, State, Tags, Touch
+from upcard.round.events.base import Event, round_of, with_deal
+from upcard.round.places import Area, Place, Spot
+from upcard.round.state import Chips, Round, Sight, State, Tags, Touch
+from upcard.round.values import Cards, Change, Packet, Shuffle
 
 _SHUFFLES_KEPT = 8
 _DECKS_KEPT = 4
@@ -25,17 +27,16 @@ class Sensed(Event, kind="sensed"):
                 continue
             if covered is None:
                 live = _with_gap(live, spot)
-            elif state.phase != "deciding" and spot.endswith(".cards"):
-                live = _touched(live, spot, sight)
+            elif state.phase != "deciding" and spot.place and spot.use == Area.CARDS:
+                live = _touched(live, spot.place, sight)
         return replace(state, felt=felt, round=live, clock_ms=clock_ms)
 
 
-def _with_gap(live: Round, spot: str) -> Round:
+def _with_gap(live: Round, spot: Spot) -> Round:
     return live if spot in live.gaps else replace(live, gaps=(*live.gaps, spot))
 
 
-def _touched(live: Round, spot: str, sight: Sight) -> Round:
-    place = spot.removesuffix(".cards")
+def _touched(live: Round, place: Place, sight: Sight) -> Round:
     if not sight.covered:
         touches = tuple(
             Touch(place, touch.began, sight) if touch.place == place and not touch.ended else touch
@@ -43,12 +44,12 @@ def _touched(live: Round, spot: str, sight: Sight) -> Round:
         )
         return replace(live, touches=touches)
     if len(live.touches) >= _TOUCHES_KEPT:
-        return _with_gap(live, spot)
+        return _with_gap(live, place.card_spot)
     return replace(live, touches=(*live.touches, Touch(place, sight)))
 
 
 class ChipsSensed(Event, kind="chips-sensed"):
-    spot: str
+    spot: Spot
     cents: int | None
     at_ms: int
 
@@ -63,7 +64,7 @@ class ChipsSensed(Event, kind="chips-sensed"):
 
 
 class TagsSensed(Event, kind="tags-sensed"):
-    spot: str
+    spot: Spot
     cards: Cards | None
     at_ms: int
 
@@ -152,16 +153,16 @@ class DecksChanged(Event, kind="decks-changed"):
 
 
 def _with_packets(state: State, packets: tuple[Packet, ...], at_ms: int) -> State:
-    live = round_of(state)
-    live = replace(live, packets=packets, moved_ms=max(live.moved_ms, at_ms))
-    return replace(state, round=live, notice=None, clock_ms=max(state.clock_ms, at_ms))
+    deal = round_of(state).deal
+    deal = replace(deal, packets=packets, taken_ms=max(deal.taken_ms, at_ms))
+    return replace(with_deal(state, deal), notice=None, clock_ms=max(state.clock_ms, at_ms))
 
 
 class PacketTaken(Event, kind="packet-taken"):
     packet: Packet
 
     def apply(self, state: State) -> State:
-        return _with_packets(state, (*round_of(state).packets, self.packet), self.packet.at_ms)
+        return _with_packets(state, (*round_of(state).deal.packets, self.packet), self.packet.at_ms)
 
 
 class CardDrawn(Event, kind="card-drawn"):
@@ -171,10 +172,10 @@ class CardDrawn(Event, kind="card-drawn"):
     at_ms: int
 
     def apply(self, state: State) -> State:
-        live = round_of(state)
-        packets = live.packets
+        deal = round_of(state).deal
+        packets = deal.packets
         taken = len(packets)
-        if 0 < taken <= len(live.plan) and len(packets[-1].cards) < live.plan[taken - 1].size:
+        if 0 < taken <= len(deal.plan) and len(packets[-1].cards) < deal.plan[taken - 1].size:
             packets = (*packets[:-1], Packet((*packets[-1].cards, self.card), packets[-1].at_ms))
         else:
             packets = (*packets, Packet((self.card,), self.at_ms))
@@ -186,7 +187,9 @@ class StubUnloaded(Event, kind="stub-unloaded"):
 
     def apply(self, state: State) -> State:
         # The shuffler has dealt another deck since, so it no longer holds any that was discarded.
-        return replace(state, round=replace(round_of(state), stub=self.cards), discards=())
+        return replace(
+            with_deal(state, replace(round_of(state).deal, stub=self.cards)), discards=()
+        )
 
 
 class StubCounted(Event, kind="stub-counted"):
@@ -194,8 +197,10 @@ class StubCounted(Event, kind="stub-counted"):
     at_ms: int
 
     def apply(self, state: State) -> State:
-        live = replace(round_of(state), stub_count=self.count, moved_ms=self.at_ms)
-        return replace(state, round=live, notice=None, clock_ms=max(state.clock_ms, self.at_ms))
+        deal = replace(round_of(state).deal, stub_count=self.count, counted_ms=self.at_ms)
+        return replace(
+            with_deal(state, deal), notice=None, clock_ms=max(state.clock_ms, self.at_ms)
+        )
 
 
 class OrderKept(Event, kind="order-kept"):
@@ -205,7 +210,7 @@ class OrderKept(Event, kind="order-kept"):
 
     def apply(self, state: State) -> State:
         others = [(deck, order) for deck, order in state.last_orders.items() if deck != self.deck]
-        orders = [*others, (self.deck, cards_in_order(round_of(state)))]
+        orders = [*others, (self.deck, round_of(state).deal.order)]
         return replace(state, last_orders=dict(orders[-_DECKS_KEPT:]))
 
 
@@ -218,8 +223,3 @@ class OrderCompleted(Event, kind="order-completed"):
     def apply(self, state: State) -> State:
         order = (*state.last_orders.get(self.deck, ()), *self.cards)
         return replace(state, last_orders={**state.last_orders, self.deck: order})
-
-
-def cards_in_order(live: Round) -> Cards:
-    dealt = (card for packet in live.packets for card in packet.cards)
-    return tuple(card for card in (*dealt, *(live.stub or ())) if card)

@@ -1,18 +1,27 @@
 """Events of the table itself: starts, staff, deviations and rulings."""
 
+from dataclasses import replace
+
+from pydantic import Field
+
 from upcard.contract.base import Person, Ruling
-from upcard.round.copying import replace
 from upcard.round.events.base import Event, OutOfPlace
+from upcard.round.places import Closable
 from upcard.round.rules import Rules
-from upcard.round.state import Deviation, Device, GivenRuling, Press, State
+from upcard.round.state import GivenRuling, State
+from upcard.round.values import Deviation, Device, Press
 
 # Far more than any round raises; it bounds the state at a table that stands idle for weeks.
 _DEVIATIONS_KEPT = 200
 
 
 class Checkpoint(Event, kind="checkpoint"):
-    """The whole state between two rounds, so that a restart need not replay from the first."""
+    """The whole state between two rounds, so that a restart need not replay from the first.
 
+    It is a cache. An audit holds it to the facts of the records before it, and to nothing else.
+    """
+
+    format: int = Field(2, ge=2, le=2)
     state: State
 
     def apply(self, state: State) -> State:
@@ -72,14 +81,14 @@ class TableOpened(Event, kind="table-opened"):
     by: Person
 
     def apply(self, state: State) -> State:
-        return replace(state, phase="betting", notice=None)
+        return replace(state, notice=None)
 
 
 class TableClosed(Event, kind="table-closed"):
     by: Person
 
     def apply(self, state: State) -> State:
-        return replace(state, phase="closed", dealer=None, press=None, notice=None)
+        return replace(state, dealer=None, press=None, notice=None)
 
 
 class DealerChanged(Event, kind="dealer-changed"):
@@ -90,7 +99,7 @@ class DealerChanged(Event, kind="dealer-changed"):
 
 
 class SpotSet(Event, kind="spot-set"):
-    spot: str
+    spot: Closable
     closed: bool
     by: Person
 
@@ -176,7 +185,7 @@ class Ruled(Event, kind="ruled"):
             state,
             holds=tuple(hold for hold in state.holds if hold.id != self.hold),
             rulings=(*state.rulings, given)[-_DEVIATIONS_KEPT:],
-            round=state.round and replace(state.round, moved_ms=self.at_ms),
+            round=state.round and replace(state.round, ruled_ms=self.at_ms),
             notice=None,
             clock_ms=max(state.clock_ms, self.at_ms),
         )

@@ -1,24 +1,35 @@
 """Which awards need a supervisor, and which meet the tax-reporting thresholds."""
 
-from upcard.game.settlement import Payment, SeatResult
+from upcard.game.bets import Bet
+from upcard.game.settlement import Payment, SeatResult, Settlement
 from upcard.round.rules import Awards
+from upcard.round.values import Prize
 
 
 def won(payment: Payment) -> int | None:
     """What is handed over for a win, apart from any share of the meter."""
     if payment.net is None:
         return None
-    # The progressive's stake was racked before the deal, so its odds are "for 1".
-    racked = payment.stake or 0 if payment.bet == "progressive" else 0
+    racked = payment.stake or 0 if payment.bet.racked else 0
     return payment.net + racked
+
+
+def won_on(bet: Bet, settlement: Settlement | None) -> int:
+    """By all seats together."""
+    payments = (each for seat in (settlement.seats if settlement else ()) for each in seat.payments)
+    return sum(won(each) or 0 for each in payments if each.bet == bet and each.result == "win")
 
 
 def needs_supervisor(awards: Awards, payment: Payment) -> bool:
     # Envy needs none of its own: it waits for the hand that earned it to be verified.
-    if payment.result != "win" or payment.bet == "envy":
+    if payment.result != "win" or payment.bet == Bet.ENVY:
         return False
     long_odds = payment.odds and payment.odds[0] > awards.verify_above_odds * payment.odds[1]
     return bool(payment.jackpot_percent or long_odds or (won(payment) or 0) > awards.verify_above)
+
+
+def needs_second_person(awards: Awards, prize: Prize) -> bool:
+    return (prize.cents or 0) > awards.second_approval_above
 
 
 def is_reportable(awards: Awards, cents: int | None, wager: int | None) -> bool:
@@ -27,14 +38,20 @@ def is_reportable(awards: Awards, cents: int | None, wager: int | None) -> bool:
     return cents >= awards.tax_amount and cents >= awards.tax_multiple * wager
 
 
-def reportable_bets(awards: Awards, result: SeatResult) -> list[str]:
+def reportable(awards: Awards, settlement: Settlement | None) -> tuple[tuple[int, Bet], ...]:
+    """Each seat and bet whose award meets the tax thresholds."""
+    results = settlement.seats if settlement else ()
+    return tuple((each.seat, bet) for each in results for bet in _reportable_bets(awards, each))
+
+
+def _reportable_bets(awards: Awards, result: SeatResult) -> list[Bet]:
     """All of a seat's envy is one award, on its progressive wager."""
     wins = [payment for payment in result.payments if payment.result == "win"]
-    bets = [
+    bets: list[Bet] = [
         payment.bet
         for payment in wins
-        if payment.bet != "envy" and is_reportable(awards, won(payment), payment.stake)
+        if payment.bet != Bet.ENVY and is_reportable(awards, won(payment), payment.stake)
     ]
-    envy = sum(payment.net or 0 for payment in wins if payment.bet == "envy")
-    wager = next((each.stake for each in result.payments if each.bet == "progressive"), None)
-    return [*bets, "envy"] if envy and is_reportable(awards, envy, wager) else bets
+    envy = sum(payment.net or 0 for payment in wins if payment.bet == Bet.ENVY)
+    wager = next((each.stake for each in result.payments if each.bet == Bet.ENVY.staked_on), None)
+    return [*bets, Bet.ENVY] if envy and is_reportable(awards, envy, wager) else bets

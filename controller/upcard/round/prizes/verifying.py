@@ -1,76 +1,15 @@
-"""Jackpots and other large awards: claim, verify blind, approve, or reject.
-
-A seat has at most one prize a round, covering each of its awards that needs a supervisor. A hand
-that earns envy for others is a prize too, even if it wins nothing itself.
-"""
+"""A supervisor's steps with a prize: verify its cards blind, then approve it or reject it."""
 
 from upcard.contract import commands as do
 from upcard.contract.base import Grade, Person
-from upcard.contract.pool import Award, Claim, Hit, Reject
-from upcard.game.settlement import Payment, SeatResult, Settlement
+from upcard.contract.pool import Award, Reject
+from upcard.game.hands import HAND_SIZE
 from upcard.round.events import progressive as events
 from upcard.round.events.play import EntryChanged
-from upcard.round.inputs import PoolAnswer, PoolHealth, Refused
-from upcard.round.places import HAND_SIZE, place_of
-from upcard.round.prizes.awards import is_reportable, needs_supervisor, won
-from upcard.round.rules import Awards
-from upcard.round.state import Cards, Entry, Prize
+from upcard.round.inputs import Refused
+from upcard.round.prizes.awards import is_reportable, needs_second_person
 from upcard.round.turn import Turn
-
-
-def open_prizes(turn: Turn, settlement: Settlement) -> None:
-    live = turn.round
-    before = {prize.seat: prize for prize in turn.state.prizes if prize.round == live.number}
-    envied = {payment.from_seat for result in settlement.seats for payment in result.payments}
-    hits = []
-    for result in settlement.seats:
-        known = before.get(result.seat)
-        if live.seats[result.seat].prize or (known and known.verified_by):
-            continue
-        large = [each for each in result.payments if needs_supervisor(turn.rules.awards, each)]
-        if not large and result.seat not in envied:
-            if known:
-                turn.record(events.PrizeWithdrawn(prize=known.id))
-        elif turn.rules.procedure.observe_only:
-            what = f"Seat {result.seat}'s award would need a supervisor."
-            turn.deviate("would-stop", what, about=place_of(result.seat), seat=result.seat)
-        elif (prize := _prize(turn, result, large, known)) != known:
-            turn.record(events.PrizeOpened(prize=prize))
-            hits += [
-                Hit(seat=result.seat, line=each.line, percent=each.jackpot_percent)
-                for each in large
-                if each.jackpot_percent and not known
-            ]
-    if hits and turn.rules.game.progressive:
-        shared = turn.rules.game.progressive.shared
-        turn.request(f"{live.id}-claim", Claim(round=live.number, hits=tuple(hits), shared=shared))
-
-
-def _prize(turn: Turn, result: SeatResult, large: list[Payment], known: Prize | None) -> Prize:
-    live, game = turn.round, turn.rules.game
-    unknown = next((payment.bet for payment in large if payment.net is None), None)
-    titles = (_title(game.bet_title(payment.bet), payment.title) for payment in large)
-    return Prize(
-        id=f"{live.id}-seat{result.seat}",
-        round=live.number,
-        seat=result.seat,
-        title=", ".join(titles) or "A hand that earns envy",
-        bets=tuple(payment.bet for payment in large),
-        cards=live.hands[place_of(result.seat)],
-        fixed_cents=sum(won(payment) or 0 for payment in large),
-        wagered=min((payment.stake or 0 for payment in large), default=0),
-        stake_wanted="ante" if unknown == "ante_bonus" else unknown,
-        claim=f"{live.id}-claim" if any(each.jackpot_percent for each in large) else None,
-        meter_cents=known.meter_cents if known else None,
-    )
-
-
-def _title(bet: str, line: str) -> str:
-    return f"{line} ({bet})" if line else bet
-
-
-def needs_second_person(awards: Awards, prize: Prize) -> bool:
-    return (prize.cents or 0) > awards.second_approval_above
+from upcard.round.values import CardEntry, Cards, Prize
 
 
 def _find(turn: Turn, prize_id: str) -> Prize:
@@ -94,7 +33,7 @@ def verify_prize(turn: Turn, action: do.VerifyPrize, by: Person) -> None:
     if prize.stake_wanted:
         raise Refused("wrong-step", "Enter the stake first.")
     if not action.cards and turn.rules.rig.scanner:
-        turn.record(EntryChanged(entry=Entry(prize.id, by=by)))
+        turn.record(EntryChanged(entry=CardEntry(prize.id, by=by)))
     elif len(set(action.cards)) != HAND_SIZE:
         raise Refused("card-count", "Enter five different cards.")
     else:
@@ -166,22 +105,3 @@ def reject(turn: Turn, prize: Prize, by: Person, reason: str) -> None:
     if prize.claim:
         body = Reject(round=number, claim=prize.claim, seat=seat, by=by.id, reason=reason)
         turn.request(f"{prize.id}-reject", body)
-
-
-def pool_health(turn: Turn, health: PoolHealth) -> None:
-    if health.trouble != turn.state.pool_trouble:
-        turn.record(events.PoolChanged(trouble=health.trouble))
-
-
-def pool_answer(turn: Turn, heard: PoolAnswer) -> None:
-    """Requests are answered in turn, so any other answer is a repeat."""
-    answer, requests = heard.answer, turn.state.requests
-    if not requests or requests[0].id != answer.id:
-        return
-    body = requests[0].body
-    if answer.ok and isinstance(body, Claim) and len(answer.amounts) != len(body.hits):
-        return
-    turn.record(events.Answered(answer=answer))
-    if not answer.ok:
-        what = f"The progressive refused a request: {answer.message}"
-        turn.deviate("pool-refused", what, about=answer.id)

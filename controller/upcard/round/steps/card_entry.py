@@ -1,74 +1,77 @@
 """Cards that a person scans or keys in. The controller asks for a card and never offers one."""
 
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from upcard.contract import commands as do
 from upcard.contract.base import Person
+from upcard.game.hands import HAND_SIZE
 from upcard.round.checks.hands import check_shown_hand, places_in_play
 from upcard.round.checks.sixth_card import how_checked
 from upcard.round.events.play import EntryChanged, SixthCardEntered
 from upcard.round.inputs import Refused, Scan
-from upcard.round.places import DEALER, HAND_SIZE
+from upcard.round.places import Place
 from upcard.round.prizes.verifying import compare_prize
-from upcard.round.state import Entry, Round, State
+from upcard.round.state import Round, State
 from upcard.round.turn import Turn
+from upcard.round.values import CardEntry
 
-SIXTH = "sixth"
+SIXTH: Final = "sixth"
 
 
 class Wanted(NamedTuple):
     """`of` is the sixth card, or a place whose whole hand is wanted."""
 
-    of: str
+    of: Place | Literal["sixth"]
     cards: int
     way: Literal["scan", "key"]
 
 
 def wanted(state: State) -> Wanted | None:
     live, rules = state.round, state.rules
-    if live is None or rules is None or live.in_doubt or not live.all_taken:
+    if live is None or rules is None or live.deal.in_doubt or not live.deal.all_taken:
         return None
     can_scan = any(device.role == "scans" and device.online for device in state.devices.values())
-    if _sixth_card_due(state, live) and (way := how_checked(rules, live)):
+    if _sixth_card_due(state, live) and (way := how_checked(rules, live.deal)):
         return Wanted(SIXTH, 1, way if can_scan else "key")
     if state.phase != "settling":
         return None
-    asked = [state.entry.of] if state.entry and not state.entry.by else []
+    asked = [Place(state.entry.of)] if state.entry and not state.entry.by else []
     place = next(iter([*asked, *hands_due(state)]), None)
     if place is None:
         return None
-    return Wanted(place, len(live.hands[place]), "scan" if can_scan else "key")
+    return Wanted(place, len(live.deal.hands[place]), "scan" if can_scan else "key")
 
 
 def _sixth_card_due(state: State, live: Round) -> bool:
     if state.rules is None or state.rules.game.dealer_cards == HAND_SIZE:
         return False
     phase = "dealing" if state.rules.game.deal.up_card else "settling"
-    return state.phase == phase and live.sixth is None and "sixth-card" not in live.grades
+    return state.phase == phase and live.deal.sixth is None and "sixth-card" not in live.grades
 
 
-def hands_due(state: State) -> list[str]:
+def hands_due(state: State) -> list[Place]:
     """The hands that the house wants proved before any result shows."""
     live, rules = state.round, state.rules
-    if live is None or rules is None or live.in_doubt or rules.procedure.observe_only:
+    if live is None or rules is None or live.deal.in_doubt or rules.procedure.observe_only:
         return []
-    required = {"optional": [], "dealer": [DEALER], "all": places_in_play(live)}
-    return [place for place in required[rules.procedure.showdown] if place not in live.proved]
+    required = {"optional": [], "dealer": [Place.DEALER], "all": places_in_play(live)}
+    proved = live.showdown.proved
+    return [place for place in required[rules.procedure.showdown] if place not in proved]
 
 
 def scan_hand(turn: Turn, action: do.ScanHand, by: Person) -> None:
     live = turn.round
-    if live.in_doubt or action.place not in places_in_play(live):
+    if live.deal.in_doubt or Place(action.place) not in places_in_play(live):
         raise Refused("no-hand", "There is no hand in play there.")
     if not turn.rules.rig.scanner:
         raise Refused("no-scanner", "This table has no scanner.")
-    turn.record(EntryChanged(entry=Entry(action.place)))
+    turn.record(EntryChanged(entry=CardEntry(action.place)))
 
 
 def key_cards(turn: Turn, action: do.KeyCards, by: Person) -> None:
     asked = wanted(turn.state)
     # Once the results show, a keyed hand could have been copied from the screen.
-    if asked is None or turn.round.settlement:
+    if asked is None or turn.round.showdown.settlement:
         raise Refused("not-asked", "No card is being asked for.")
     if len(action.cards) not in (1, asked.cards) or len(set(action.cards)) < len(action.cards):
         raise Refused("card-count", f"Enter {asked.cards} different cards.")
@@ -84,14 +87,15 @@ def scanned(turn: Turn, scan: Scan) -> None:
         # A ruling may yet change the prize, so nothing is verified while one is due.
         if not state.holds and (entry := _add(turn, state.entry, scan.card, HAND_SIZE)):
             compare_prize(turn, entry.of, entry.cards, state.entry.by, "verified")
-    elif live is None or live.in_doubt:
+    elif live is None or live.deal.in_doubt:
         return
     elif _sixth_card_due(state, live):
         # Not `wanted`: the scan may arrive before the shuffler's report of the last packet.
         _enter(turn, Wanted(SIXTH, 1, "scan"), scan.card, keyed=False)
     elif asked := wanted(state):
         # The last card of one hand, read twice, is not the first of the next.
-        if state.entry or not any(scan.card in live.hands[place] for place in live.proved):
+        proved = (live.deal.hands[place] for place in live.showdown.proved)
+        if state.entry or not any(scan.card in hand for hand in proved):
             _enter(turn, asked, scan.card, keyed=False)
     elif _exposes(turn, scan.card):
         turn.deviate("exposed-card", "A card that should be face down was scanned.")
@@ -99,29 +103,29 @@ def scanned(turn: Turn, scan: Scan) -> None:
 
 def _exposes(turn: Turn, card: str) -> bool:
     """Not once REVEAL has been pressed: a quick dealer scans before the felt is still."""
-    state, live = turn.state, turn.round
+    state, deal = turn.state, turn.deal
     if state.phase == "settling" or state.press or state.holds:
         return False
-    up_card = live.hands.get(DEALER, ())[-1:] if turn.rules.game.deal.up_card else ()
-    return card not in (*up_card, *(live.sixth.cards if live.sixth else ()))
+    up_card = deal.hands.get(Place.DEALER, ())[-1:] if turn.rules.game.deal.up_card else ()
+    return card not in (*up_card, *(deal.sixth.cards if deal.sixth else ()))
 
 
 def _enter(turn: Turn, asked: Wanted, card: str, *, keyed: bool) -> None:
     if asked.of == SIXTH:
-        turn.record(SixthCardEntered(entry=Entry(SIXTH, (card,), keyed)))
+        turn.record(SixthCardEntered(entry=CardEntry(SIXTH, (card,), keyed)))
         return
     entry = turn.state.entry
     so_far = entry.cards if entry and entry.of == asked.of else ()
     keyed = keyed or bool(so_far and entry and entry.keyed)
-    if whole := _add(turn, Entry(asked.of, so_far, keyed), card, asked.cards):
+    if whole := _add(turn, CardEntry(asked.of, so_far, keyed), card, asked.cards):
         check_shown_hand(turn, asked.of, whole.cards, keyed=keyed)
 
 
-def _add(turn: Turn, entry: Entry, card: str, size: int) -> Entry | None:
+def _add(turn: Turn, entry: CardEntry, card: str, size: int) -> CardEntry | None:
     """The whole hand, once this card completes it. A card read twice is one card."""
     if card in entry.cards:
         return None
-    entry = Entry(entry.of, (*entry.cards, card), entry.keyed, entry.by)
+    entry = CardEntry(entry.of, (*entry.cards, card), entry.keyed, entry.by)
     turn.record(EntryChanged(entry=entry))
     if len(entry.cards) < size:
         return None

@@ -2,6 +2,7 @@
 
 from upcard.contract import commands as do
 from upcard.contract.base import Person
+from upcard.round import deadlines
 from upcard.round.checks.deck import check_deck, stub_count_due, stub_size
 from upcard.round.checks.order import check_order
 from upcard.round.checks.sixth_card import check_sixth_card
@@ -19,32 +20,30 @@ def review_deal(turn: Turn) -> None:
 
 
 def _checked(turn: Turn) -> bool:
-    if turn.round.by_hand:
+    if turn.deal.by_hand:
         if stub_count_due(turn.state):
             return False
-        return turn.round.stub_count is None or check_deck(turn)
-    if not turn.round.in_doubt and not check_order(turn):
+        return turn.deal.stub_count is None or check_deck(turn)
+    if not turn.deal.in_doubt and not check_order(turn):
         return False
-    if turn.state.held or turn.round.in_doubt:
+    if turn.state.held or turn.deal.in_doubt:
         return True
     # Whichever of the stub and the up card comes first is judged without waiting for the other.
     deck = check_deck(turn)
-    if turn.state.held or turn.round.in_doubt:
+    if turn.state.held or turn.deal.in_doubt:
         return True
-    if turn.round.sixth is None and stub_count_due(turn.state):
+    if turn.deal.sixth is None and stub_count_due(turn.state):
         return False  # The count is asked for first, so the up card's time has not begun.
     return (not turn.rules.game.deal.up_card or check_sixth_card(turn)) and deck
 
 
 def _check_shuffler(turn: Turn) -> None:
-    """A short outage costs nothing, because the shuffler repeats what went unheard."""
-    live = turn.round
-    if live.shuffle is None or live.stub is not None:
+    deal = turn.deal
+    if deal.shuffle is None or deal.stub is not None:
         return
     for device in turn.state.devices.values():
-        since_ms = max(device.since_ms, live.moved_ms)
         lost = device.role == "deals" and not device.online
-        if lost and turn.passed(since_ms + turn.rules.timing.landing_ms):
+        if lost and turn.passed(deadlines.shuffler_back(turn, device)):
             what = "The shuffler stopped answering during the deal."
             turn.deviate("source-lost", what, again=not turn.rules.procedure.observe_only)
 
@@ -52,7 +51,7 @@ def _check_shuffler(turn: Turn) -> None:
 def abandon_checks(turn: Turn) -> None:
     """A trial follows the dealer, who has moved on before the deal could be checked."""
     turn.deviate("would-stop", "REVEAL was pressed before the deal was complete.", about="deal")
-    if not turn.round.hands:
+    if not turn.deal.hands:
         turn.record(CardsInDoubt())
     elif turn.rules.game.deal.up_card and "sixth-card" not in turn.round.grades:
         turn.grade("sixth-card", "assumed")
@@ -60,12 +59,12 @@ def abandon_checks(turn: Turn) -> None:
 
 
 def count_stub(turn: Turn, action: do.CountStub, by: Person) -> None:
-    live = turn.round
-    if not stub_count_due(turn.state) or not (live.by_hand or live.all_taken):
+    deal = turn.deal
+    if not stub_count_due(turn.state) or not (deal.by_hand or deal.all_taken):
         raise Refused("not-asked", "No stub count is due.")
     # One slip of the finger must not void a round.
     trial = turn.rules.procedure.observe_only
-    if action.count != stub_size(live) and not trial and not turn.raised("stub-recount"):
+    if action.count != stub_size(deal) and not trial and not turn.raised("stub-recount"):
         turn.deviate("stub-recount", f"The stub was counted as {action.count}, which is wrong.")
         return
     turn.record(StubCounted(count=action.count, at_ms=turn.now_ms))

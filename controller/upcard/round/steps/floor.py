@@ -5,7 +5,7 @@ from upcard.contract.base import Person
 from upcard.round.events import table
 from upcard.round.events.sensing import DecksChanged, ShuffleDiscarded
 from upcard.round.inputs import Refusal, Refused, Start
-from upcard.round.places import place_of, seat_of
+from upcard.round.places import Spot, place_of
 from upcard.round.turn import Turn
 
 
@@ -36,8 +36,8 @@ def start(turn: Turn, started: Start) -> None:
 
 def shoe_is_live(turn: Turn) -> bool:
     """A shoe says each card once, so whatever is drawn while it is unheard is lost."""
-    live = turn.round
-    return live.shuffle is None and not live.by_hand and not live.all_taken
+    deal = turn.deal
+    return deal.shuffle is None and not deal.by_hand and not deal.all_taken
 
 
 def adopt_rules(turn: Turn) -> None:
@@ -90,11 +90,12 @@ def deal_by_hand(turn: Turn, action: do.DealByHand, by: Person) -> None:
 
 
 def set_spot(turn: Turn, action: do.SetSpot, by: Person) -> None:
-    whole_seat = action.spot in map(place_of, turn.rules.bet_spots)
+    seat = next((seat for seat in turn.rules.bet_spots if place_of(seat) == action.spot), None)
     if action.closed == (action.spot in turn.state.closed_spots):
         return
-    if action.closed and not whole_seat and action.spot not in turn.rules.rig.sensed:
+    if action.closed and not seat and action.spot not in turn.rules.rig.sensed:
         raise Refused("unknown-spot", 'There is no such spot. Name one like "seat3.ante".')
-    if whole_seat and turn.state.round and seat_of(action.spot) in turn.round.seats:
+    if turn.state.round and seat in turn.round.seats:
         raise Refused("seat-in-play", "That seat is in this round. Close only its faulty spot.")
-    turn.record(table.SpotSet(spot=action.spot, closed=action.closed, by=by))
+    spot = place_of(seat) if seat else Spot.named(action.spot)
+    turn.record(table.SpotSet(spot=spot, closed=action.closed, by=by))

@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 
 from upcard.contract.pool import Contribute
+from upcard.game.bets import Bet
 from upcard.game.money import format_money
 from upcard.round.events.play import Locked
-from upcard.round.places import plan_deal, spot_of
+from upcard.round.places import Area, Spot, spot_of
+from upcard.round.plan import plan_deal
 from upcard.round.rules import Rules
-from upcard.round.state import Press, Stake, State
+from upcard.round.state import State
 from upcard.round.steps import presses
 from upcard.round.turn import Turn
+from upcard.round.values import Press, Stake
 
-Bets = dict[int, dict[str, Stake]]
+Bets = dict[int, dict[Bet, Stake]]
 
 
 def progressive_trouble(rules: Rules, state: State) -> str | None:
@@ -25,23 +28,22 @@ def progressive_trouble(rules: Rules, state: State) -> str | None:
 
 def bets_on_felt(rules: Rules, state: State) -> Bets:
     """The bets that a lock would find now, by seat."""
-    progressive = None if progressive_trouble(rules, state) else rules.game.progressive
+    pool_is_open = progressive_trouble(rules, state) is None
     found: Bets = {}
     for seat, spots in rules.bet_spots.items():
-        bets = {}
+        bets: dict[Bet, Stake] = {}
         for bet, spot in spots.items():
-            if bet == "play" or not state.sight(spot).covered:
+            if bet == Bet.PLAY or not state.sight(spot).covered:
                 continue
-            if bet != "progressive":
-                bets[bet] = read_stake(state, spot)
-            elif progressive:
-                bets[bet] = Stake(progressive.stake, "fixed")
+            if pool_is_open or not bet.pooled:
+                fixed = rules.game.fixed_stake(bet)
+                bets[bet] = Stake(fixed, "fixed") if fixed else read_stake(state, spot)
         if bets:
             found[seat] = bets
     return found
 
 
-def read_stake(state: State, spot: str) -> Stake:
+def read_stake(state: State, spot: Spot) -> Stake:
     cents = state.cents_on(spot)
     return Stake(cents, "read") if cents else Stake()
 
@@ -75,7 +77,7 @@ def try_lock(turn: Turn, pressed: Press) -> None:
             gaps=tuple(
                 spot
                 for spot, covered in sights.items()
-                if covered is None or (covered and spot.endswith(".cards"))
+                if covered is None or (covered and spot.use == Area.CARDS)
             ),
             plan=plan_deal(rules.game, bets),
             shuffle=state.ready[0] if state.ready and not by_hand else None,
@@ -88,11 +90,11 @@ def try_lock(turn: Turn, pressed: Press) -> None:
         turn.request(f"{round_id}-bets", body)
 
 
-def _moving(turn: Turn) -> Iterator[str]:
+def _moving(turn: Turn) -> Iterator[Spot]:
     restack_ms = turn.rules.timing.restack_ms
     for spots in turn.rules.bet_spots.values():
         for bet, spot in spots.items():
-            if not presses.is_still(turn, spot, away_ms=0 if bet == "play" else restack_ms):
+            if not presses.is_still(turn, spot, away_ms=0 if bet == Bet.PLAY else restack_ms):
                 yield spot
     for spot in turn.rules.card_spots.values():
         if not presses.is_still(turn, spot, away_ms=0):
@@ -105,12 +107,12 @@ def _objections(turn: Turn, bets: Bets) -> Iterator[tuple[str, str]]:
         yield "no-shuffle", trouble
     for spots in turn.rules.bet_spots.values():
         for bet, spot in spots.items():
-            if bet != "play" and state.sight(spot).covered is None and not state.is_closed(spot):
-                name = presses.name_spot(turn, spot)
+            if bet != Bet.PLAY and state.sight(spot).covered is None and not state.is_closed(spot):
+                name = presses.name_spot(spot)
                 yield "spot-unknown", f"{name} cannot be read. A supervisor can close it."
     for spot in turn.rules.card_spots.values():
         if state.sight(spot).covered:
-            yield "cards-on-felt", f"{presses.name_spot(turn, spot)} is covered. Clear it."
+            yield "cards-on-felt", f"{presses.name_spot(spot)} is covered. Clear it."
     for seat, placed in bets.items():
         yield from _objections_to_seat(turn, seat, placed)
 
@@ -127,9 +129,9 @@ def _source_trouble(turn: Turn) -> str | None:
     return None
 
 
-def _objections_to_seat(turn: Turn, seat: int, bets: dict[str, Stake]) -> Iterator[tuple[str, str]]:
+def _objections_to_seat(turn: Turn, seat: int, bets: dict[Bet, Stake]) -> Iterator[tuple[str, str]]:
     game = turn.rules.game
-    ante = bets.get("ante")
+    ante = bets.get(Bet.ANTE)
     for bet, stake in bets.items():
         name = f"Seat {seat}'s {game.bet_title(bet)}"
         if ante is None and (game.needs_ante(bet) or bet in game.equal_to_ante):
@@ -143,6 +145,6 @@ def _objections_to_seat(turn: Turn, seat: int, bets: dict[str, Stake]) -> Iterat
             yield "outside-limits", f"{name} is outside the limits of {limits}."
     for bet in game.equal_to_ante if ante else ():
         stake_needed = f"Seat {seat} needs a {game.bet_title(bet)} equal to its Ante."
-        amounts = {bets[each].cents for each in ("ante", bet) if each in bets} - {None}
+        amounts = {bets[each].cents for each in (Bet.ANTE, bet) if each in bets} - {None}
         if bet not in bets or len(amounts) > 1:
             yield "missing-super-bonus", stake_needed

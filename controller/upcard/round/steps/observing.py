@@ -4,7 +4,7 @@ from upcard.round import inputs
 from upcard.round.checks.order import explain_extra_card
 from upcard.round.events import sensing
 from upcard.round.events.table import FeltSurveyed
-from upcard.round.state import Chips, Round, Tags
+from upcard.round.state import Chips, Deal, Tags
 from upcard.round.steps.closing import close_round, settled
 from upcard.round.steps.floor import shoe_is_live
 from upcard.round.turn import Turn
@@ -76,7 +76,7 @@ def alarm(turn: Turn, seen: inputs.DeviceAlarm) -> None:
 def _cards_to_come(turn: Turn) -> bool:
     if turn.state.phase != "dealing":
         return False
-    return turn.round.stub is None if turn.round.shuffle else shoe_is_live(turn)
+    return turn.deal.stub is None if turn.deal.shuffle else shoe_is_live(turn)
 
 
 def deck_in(turn: Turn, seen: inputs.DeckIn) -> None:
@@ -94,28 +94,28 @@ def shuffled(turn: Turn, seen: inputs.Shuffled) -> None:
 
 def _close_if_reloaded(turn: Turn, deck: str) -> None:
     live = turn.state.round
-    if live and live.shuffle and live.shuffle.deck == deck and settled(turn.state):
+    if live and live.deal.shuffle and live.deal.shuffle.deck == deck and settled(turn.state):
         close_round(turn)
 
 
-def _dealt_from(turn: Turn, shuffle: int) -> Round | None:
-    live = turn.state.round
-    return live if live and live.shuffle and live.shuffle.id == shuffle else None
+def _dealt_from(turn: Turn, shuffle: int) -> Deal | None:
+    deal = turn.state.round and turn.state.round.deal
+    return deal if deal and deal.shuffle and deal.shuffle.id == shuffle else None
 
 
 def packet_out(turn: Turn, seen: inputs.PacketOut) -> None:
-    live, cards = _dealt_from(turn, seen.shuffle), seen.packet.cards
-    if live is None:
+    deal, cards = _dealt_from(turn, seen.shuffle), seen.packet.cards
+    if deal is None:
         if seen.shuffle not in turn.state.used:
             turn.record(sensing.ShuffleDiscarded(shuffle=seen.shuffle))
             turn.deviate("stray-cards", "Cards left the shuffler with no bets locked.")
-    elif seen.index < len(live.packets):
-        if live.packets[seen.index].cards != cards:
+    elif seen.index < len(deal.packets):
+        if deal.packets[seen.index].cards != cards:
             turn.spoil("misdeal", "The shuffler gave two accounts of one packet.")
-    elif seen.index == len(live.packets):
+    elif seen.index == len(deal.packets):
         # A later index means that a restart lost a report. The shuffler repeats them in order.
         turn.record(sensing.PacketTaken(packet=seen.packet))
-        due = live.plan[seen.index].size if seen.index < len(live.plan) else 0
+        due = deal.plan[seen.index].size if seen.index < len(deal.plan) else 0
         if len(cards) < due:
             turn.spoil("short-packet", f"A packet had {len(cards)} cards instead of {due}.")
         elif len(cards) > due:
@@ -125,12 +125,12 @@ def packet_out(turn: Turn, seen: inputs.PacketOut) -> None:
 
 
 def stub_out(turn: Turn, seen: inputs.StubOut) -> None:
-    if live := _dealt_from(turn, seen.shuffle):
-        if live.stub is None:
+    if deal := _dealt_from(turn, seen.shuffle):
+        if deal.stub is None:
             turn.record(sensing.StubUnloaded(cards=seen.cards))
     elif seen.shuffle in turn.state.discards or seen.shuffle not in turn.state.used:
         turn.record(sensing.ShuffleGone(shuffle=seen.shuffle))
-        last = turn.state.previous.round.shuffle if turn.state.previous else None
+        last = turn.state.previous.round.deal.shuffle if turn.state.previous else None
         if last and last.id == seen.shuffle:
             cards = tuple(card for card in seen.cards if card)
             turn.record(sensing.OrderCompleted(deck=last.deck, cards=cards))
@@ -138,12 +138,12 @@ def stub_out(turn: Turn, seen: inputs.StubOut) -> None:
 
 def card_out(turn: Turn, seen: inputs.CardOut) -> None:
     live = turn.state.round
-    if live is None or live.by_hand or turn.state.phase == "settling":
+    if live is None or live.deal.by_hand or turn.state.phase == "settling":
         turn.deviate("stray-cards", "A card left the shoe outside a deal.")
         return
-    if len(live.packets) <= len(live.plan):
+    if len(live.deal.packets) <= len(live.deal.plan):
         turn.record(sensing.CardDrawn(card=seen.card, at_ms=seen.at_ms))
-    if live.all_taken:
+    if live.deal.all_taken:
         explain_extra_card(turn)
         turn.spoil("packet-count", "More cards left the shoe than the deal needs.")
     elif seen.card is None:

@@ -6,10 +6,13 @@ A press is therefore never wasted on a passing sleeve, and the dealer never pres
 from collections.abc import Iterable
 from typing import Literal
 
+from upcard.game.bets import Bet
+from upcard.game.wording import bet_title
+from upcard.round import deadlines
 from upcard.round.events.table import Pressed, PressRefused
-from upcard.round.places import DEALER, seat_of
-from upcard.round.state import Press
+from upcard.round.places import Spot
 from upcard.round.turn import Turn
+from upcard.round.values import Press
 
 
 def press(turn: Turn, key: Literal["lock", "reveal"], *, sampled: bool = False) -> None:
@@ -17,7 +20,7 @@ def press(turn: Turn, key: Literal["lock", "reveal"], *, sampled: bool = False) 
         turn.record(Pressed(press=Press(key, turn.state.next_id, turn.now_ms, sampled)))
 
 
-def ready(turn: Turn, pressed: Press, moving: Iterable[str]) -> bool:
+def ready(turn: Turn, pressed: Press, moving: Iterable[Spot]) -> bool:
     """Whether the press can be judged now. Refuses it once it has waited too long."""
     if turn.state.held:
         cancel(turn, "held", "Play is held.")
@@ -25,9 +28,9 @@ def ready(turn: Turn, pressed: Press, moving: Iterable[str]) -> bool:
     spot = next(iter(moving), None) if pressed.surveyed else None
     if pressed.surveyed and spot is None:
         return True
-    if not turn.passed(pressed.at_ms + turn.rules.timing.press_ms):
+    if not turn.passed(deadlines.still_felt(turn, pressed)):
         return False
-    what = f"{name_spot(turn, spot)} keeps changing." if spot else "The sensors did not answer."
+    what = f"{name_spot(spot)} keeps changing." if spot else "The sensors did not answer."
     return not refuse(turn, "not-still", f"{what} Press {pressed.key.upper()} again.")
 
 
@@ -46,13 +49,12 @@ def cancel(turn: Turn, code: str, message: str) -> None:
     turn.record(PressRefused(code=code, message=message))
 
 
-def name_spot(turn: Turn, spot: str) -> str:
-    place, _, name = spot.partition(".")
-    owner = "The dealer's" if place == DEALER else f"Seat {seat_of(place)}'s"
-    return f"{owner} {'card' if name == 'cards' else turn.rules.game.bet_title(name)} spot"
+def name_spot(spot: Spot) -> str:
+    owner = f"Seat {spot.seat}'s" if spot.seat else "The dealer's"
+    return f"{owner} {bet_title(spot.use) if isinstance(spot.use, Bet) else 'card'} spot"
 
 
-def is_still(turn: Turn, spot: str, *, away_ms: int) -> bool:
+def is_still(turn: Turn, spot: Spot, *, away_ms: int) -> bool:
     """A cleared spot is still once `away_ms` have gone by without its chips coming back."""
     sight, timing = turn.state.sight(spot), turn.rules.timing
     if sight.covered is None:

@@ -4,15 +4,18 @@ from collections.abc import Iterator
 
 from upcard.contract import commands as do
 from upcard.contract.base import Grade, Person
+from upcard.game.bets import Bet
+from upcard.round import deadlines
 from upcard.round.checks.paying import unclear_payouts
 from upcard.round.events.play import Decided, Revealed
 from upcard.round.inputs import Refused
-from upcard.round.places import seat_of, spot_of
-from upcard.round.state import Decision, Press, Round, Stake, State
+from upcard.round.places import Place, Spot, spot_of
+from upcard.round.state import Round, State
 from upcard.round.steps import presses
 from upcard.round.steps.dealing import abandon_checks
 from upcard.round.steps.lock import read_stake
 from upcard.round.turn import Turn
+from upcard.round.values import Decision, Press, Stake
 
 
 def decision_on_felt(state: State, live: Round, number: int) -> Decision:
@@ -20,20 +23,20 @@ def decision_on_felt(state: State, live: Round, number: int) -> Decision:
     seat = live.seats[number]
     if seat.dead and seat.decision == "undecided":
         return "fold"
-    if seat.decision == "undecided" and state.sight(spot_of(number, "play")).covered:
+    if seat.decision == "undecided" and state.sight(spot_of(number, Bet.PLAY)).covered:
         return "play"
     return seat.decision
 
 
 def is_blind(state: State, number: int) -> bool:
-    return any(state.sight(spot_of(number, bet)).covered is None for bet in ("ante", "play"))
+    return any(state.sight(spot_of(number, bet)).covered is None for bet in (Bet.ANTE, Bet.PLAY))
 
 
 def press_reveal(turn: Turn, _: do.Reveal, by: Person) -> None:
     if turn.state.phase == "dealing":
         if turn.rules.procedure.observe_only:
             abandon_checks(turn)
-        elif not turn.round.all_taken:
+        elif not turn.deal.all_taken:
             raise Refused("deal-unfinished", "The deal is not finished.")
     presses.press(turn, "reveal")
 
@@ -49,8 +52,7 @@ def declare(turn: Turn, action: do.Declare, by: Person) -> None:
 
 def try_reveal(turn: Turn, pressed: Press) -> None:
     if turn.state.phase == "dealing" and not turn.state.held:
-        # A quick table can finish deciding before the last packet has been seen to settle.
-        if turn.passed(pressed.at_ms + turn.rules.timing.restack_ms):
+        if turn.passed(deadlines.deal_checked(turn, pressed)):
             presses.cancel(turn, "deal-unfinished", "The deal is not finished.")
         return
     if not presses.ready(turn, pressed, _moving(turn)):
@@ -72,26 +74,26 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
 
 
 def _swept(state: State, number: int) -> bool:
-    return all(state.sight(spot_of(number, bet)).covered is False for bet in ("ante", "play"))
+    return all(state.sight(spot_of(number, bet)).covered is False for bet in (Bet.ANTE, Bet.PLAY))
 
 
 def _play_stake(state: State, live: Round, number: int) -> Stake:
-    read = read_stake(state, spot_of(number, "play"))
+    read = read_stake(state, spot_of(number, Bet.PLAY))
     return read if read.cents else live.seats[number].play
 
 
-def _moving(turn: Turn) -> Iterator[str]:
+def _moving(turn: Turn) -> Iterator[Spot]:
     """The dealer pressed REVEAL, so a swept Ante is a fold without the wait for a restack."""
     timing = turn.rules.timing
     for number, spots in turn.rules.bet_spots.items():
         seat = turn.round.seats.get(number)
         for bet, spot in spots.items():
-            if seat is None or seat.decision == "fold" or bet == "progressive":
+            if seat is None or seat.decision == "fold" or bet.racked:
                 away_ms = 0
             elif seat.decision == "undecided" and _swept(turn.state, number):
                 away_ms = timing.brush_ms
             else:
-                away_ms = timing.restack_ms if bet == "play" or bet in seat.bets else 0
+                away_ms = timing.restack_ms if bet == Bet.PLAY or bet in seat.bets else 0
             if not presses.is_still(turn, spot, away_ms=away_ms):
                 yield spot
 
@@ -103,7 +105,7 @@ def _objections(
         seats = " and ".join(f"seat {number}" for number in waiting)
         yield "undecided", f"Still to play or fold: {seats}."
     for number, play in plays.items():
-        ante = live.seats[number].bets["ante"].cents
+        ante = live.seats[number].bets[Bet.ANTE].cents
         if ante and play.cents and play.cents < ante:
             yield "play-too-small", f"Seat {number}'s Play is less than its Ante."
 
@@ -113,5 +115,5 @@ def _grade_bets(turn: Turn) -> Grade:
     live = turn.round
     if any(seat.declared for seat in live.seats.values()):
         return "attested"
-    unseen = (spot for spot in live.gaps if not spot.endswith((".cards", ".payout")))
-    return "inconclusive" if any(seat_of(spot) in live.seats for spot in unseen) else "verified"
+    unseen = (gap for gap in live.gaps if isinstance(gap, Place) or isinstance(gap.use, Bet))
+    return "inconclusive" if any(gap.seat in live.seats for gap in unseen) else "verified"

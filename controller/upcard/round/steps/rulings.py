@@ -3,18 +3,20 @@
 from upcard.contract import commands as do
 from upcard.contract.base import Person, Ruling
 from upcard.contract.pool import Reverse
+from upcard.game.bets import Bet
 from upcard.round.deviations import CATALOGUE
 from upcard.round.events.play import HandKilled, Voided
 from upcard.round.events.sensing import DeckRetired, ShuffleDiscarded
 from upcard.round.events.table import Ruled
 from upcard.round.inputs import Refused
 from upcard.round.places import spot_of
-from upcard.round.prizes import verifying as prizes
-from upcard.round.state import Deviation, Refund, Stake, State
+from upcard.round.prizes import verifying
+from upcard.round.state import State
 from upcard.round.steps.closing import end_round
 from upcard.round.steps.lock import read_stake
 from upcard.round.steps.reveal import decision_on_felt
 from upcard.round.turn import Turn
+from upcard.round.values import Deviation, Refund, Stake
 
 _CALLS = {"exposed-card": "an exposed card", "misdeal": "a misdeal", "dispute": "a dispute"}
 
@@ -41,7 +43,7 @@ def permitted(state: State, hold: Deviation) -> tuple[Ruling, ...]:
         "void": can_void(state),
         "kill-hand": seat is not None and not seat.dead and seat.prize != "paid",
         "retire-deck": live is None,
-        "play-as-dealt": live is not None and not live.in_doubt,
+        "play-as-dealt": live is not None and not live.deal.in_doubt,
     }
     rulings = tuple(ruling for ruling in hold.rulings if possible.get(ruling, True))
     if rulings:
@@ -83,7 +85,7 @@ def rule(turn: Turn, action: do.Rule, by: Person) -> None:
 
 def _play_on_felt(turn: Turn, number: int) -> Stake | None:
     """The dealer sweeps a killed hand's chips, so the reveal will not find its Play."""
-    seat, spot = turn.round.seats[number], spot_of(number, "play")
+    seat, spot = turn.round.seats[number], spot_of(number, Bet.PLAY)
     if seat.decision != "undecided" or not turn.covered(spot):
         return None
     read = read_stake(turn.state, spot)
@@ -100,7 +102,7 @@ def _rule_on_deck(turn: Turn, hold: Deviation, *, retire: bool) -> None:
 def _reject_prizes(turn: Turn, by: Person, reason: str, *, seat: int | None = None) -> None:
     for prize in turn.state.prizes:
         if prize.round == turn.state.number and seat in (None, prize.seat):
-            prizes.reject(turn, prize, by, reason)
+            verifying.reject(turn, prize, by, reason)
 
 
 def _void(turn: Turn, by: Person, reason: str, *, retire_deck: bool) -> None:
@@ -109,8 +111,8 @@ def _void(turn: Turn, by: Person, reason: str, *, retire_deck: bool) -> None:
     turn.record(Voided(refunds=tuple(_refunds(turn))))
     if live.progressive_bets:
         turn.request(f"{live.id}-void", Reverse(round=live.number, contribution=f"{live.id}-bets"))
-    if live.shuffle and retire_deck:
-        turn.record(DeckRetired(deck=live.shuffle.deck))
+    if live.deal.shuffle and retire_deck:
+        turn.record(DeckRetired(deck=live.deal.shuffle.deck))
     end_round(turn)
 
 
@@ -120,6 +122,6 @@ def _refunds(turn: Turn) -> list[Refund]:
     for number, seat in sorted(live.seats.items(), reverse=True):
         refunds += [Refund(number, bet, stake.cents) for bet, stake in seat.bets.items()]
         if decision_on_felt(turn.state, live, number) == "play":
-            cents = seat.play.cents or read_stake(turn.state, spot_of(number, "play")).cents
-            refunds.append(Refund(number, "play", cents))
+            cents = seat.play.cents or read_stake(turn.state, spot_of(number, Bet.PLAY)).cents
+            refunds.append(Refund(number, Bet.PLAY, cents))
     return refunds

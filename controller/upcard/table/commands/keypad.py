@@ -16,9 +16,10 @@ from upcard.contract import commands as do
 from upcard.contract.base import Person
 from upcard.round.checks.deck import stub_count_due
 from upcard.round.inputs import Refused
-from upcard.round.state import Deviation, State
+from upcard.round.state import State
 from upcard.round.steps.card_entry import wanted
 from upcard.round.steps.rulings import can_void, permitted
+from upcard.round.values import Deviation
 from upcard.table.commands.desk import BUSY, Desk
 from upcard.table.inbox import Sender
 

@@ -7,20 +7,22 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from upcard.game.bets import Bet
+from upcard.game.hands import HAND_SIZE
 from upcard.round.deviations import CATALOGUE
-from upcard.round.places import DEALER, HAND_SIZE, spot_of
+from upcard.round.places import Area, Place, spot_of
 from upcard.round.rules import Rules
 
-Verdict = Literal["catches", "warns", "notes", "partly", "cannot see", "not possible"]
+Reach = Literal["catches", "warns", "notes", "partly", "cannot see", "not possible"]
 
 
 class Finding(NamedTuple):
-    verdict: Verdict
+    reach: Reach
     reason: str
 
 
 @dataclass(frozen=True, slots=True)
-class Mistake:
+class _Detection:
     code: str  # The deviation that it raises.
     judge: Callable[[Rules], Finding]
 
@@ -28,18 +30,18 @@ class Mistake:
 _NO_SOURCE = Finding("cannot see", "No shuffler or shoe reads the cards.")
 
 
-def coverage(rules: Rules) -> dict[str, Verdict]:
-    return {name: finding.verdict for name, finding in findings(rules).items()}
+def coverage(rules: Rules) -> dict[str, Reach]:
+    return {name: finding.reach for name, finding in findings(rules).items()}
 
 
 def findings(rules: Rules) -> dict[str, Finding]:
     return {name: _under_policy(rules, mistake) for name, mistake in MISTAKES.items()}
 
 
-def _under_policy(rules: Rules, mistake: Mistake) -> Finding:
+def _under_policy(rules: Rules, mistake: _Detection) -> Finding:
     """What is seen stops play only if the house lets it."""
     seen = mistake.judge(rules)
-    if seen.verdict != "catches":
+    if seen.reach != "catches":
         return seen
     if rules.procedure.observe_only:
         return Finding("notes", seen.reason)
@@ -50,8 +52,8 @@ def _under_policy(rules: Rules, mistake: Mistake) -> Finding:
     return Finding("warns" if level == "warn" else "notes", seen.reason)
 
 
-def _at_seats(rules: Rules, *names: str) -> set[str]:
-    return {spot_of(seat, name) for seat in range(1, rules.rig.seats + 1) for name in names}
+def _at_seats(rules: Rules, *uses: Bet | Area) -> set[str]:
+    return {spot_of(seat, use) for seat in range(1, rules.rig.seats + 1) for use in uses}
 
 
 def _by_wiring(needed: set[str], wired: Collection[str], what: str) -> Finding:
@@ -63,14 +65,16 @@ def _by_wiring(needed: set[str], wired: Collection[str], what: str) -> Finding:
 
 
 def _card_spots(rules: Rules, *also: str) -> Finding:
-    return _by_wiring({*_at_seats(rules, "cards"), *also}, rules.rig.sensed, "a card-spot sensor")
+    return _by_wiring(
+        {*_at_seats(rules, Area.CARDS), *also}, rules.rig.sensed, "a card-spot sensor"
+    )
 
 
 def _order(rules: Rules) -> Finding:
     if rules.rig.deals is None:
         return _NO_SOURCE
-    seen = _card_spots(rules, f"{DEALER}.cards")
-    if seen.verdict == "catches" and rules.game.deal.method == "card-by-card":
+    seen = _card_spots(rules, Place.DEALER.card_spot)
+    if seen.reach == "catches" and rules.game.deal.method == "card-by-card":
         return Finding("partly", "A sensor sees only the first card to reach each place.")
     return seen
 
@@ -86,7 +90,7 @@ def _among(seats: int) -> Callable[[Rules], Finding]:
 
 def _skipped_seat(rules: Rules) -> Finding:
     seen = _order(rules)
-    if seen.verdict == "cannot see" and rules.rig.deals:
+    if seen.reach == "cannot see" and rules.rig.deals:
         return Finding("partly", "Only as a packet that is left over.")
     return seen
 
@@ -113,9 +117,9 @@ def _sixth_card(rules: Rules) -> Finding:
         return Finding("catches", "The dealer's hand is entered, but only at the showdown.")
     if way == "sample":
         percent = rules.procedure.sample_percent
-        verdict: Verdict = "catches" if percent == 100 else "partly"
-        return Finding(verdict, f"The sixth card is keyed in for {percent}% of rounds.")
-    if f"{DEALER}.cards" in rules.rig.card_antennas:
+        reach: Reach = "catches" if percent == 100 else "partly"
+        return Finding(reach, f"The sixth card is keyed in for {percent}% of rounds.")
+    if Place.DEALER.card_spot in rules.rig.card_antennas:
         return Finding("partly", "The dealer's antenna grades the hand, but may not stop play.")
     return Finding("cannot see", "The sixth card is neither scanned nor keyed in.")
 
@@ -142,7 +146,7 @@ def _whole_deck(rules: Rules) -> Finding:
 
 def _duplicate_card(rules: Rules) -> Finding:
     seen = _whole_deck(rules)
-    if seen.verdict == "cannot see" and rules.rig.deals:
+    if seen.reach == "cannot see" and rules.rig.deals:
         return Finding("partly", "Only when both copies are dealt.")
     return seen
 
@@ -162,32 +166,32 @@ def _bets(rules: Rules) -> Finding:
 
 
 def _super_bonus(rules: Rules) -> Finding:
-    if "super_bonus" not in rules.game.equal_to_ante:
+    if rules.game.super_bonus is None:
         return Finding("not possible", "This game has no Super Bonus.")
     return Finding("catches", "The lock is refused.")
 
 
 def _capped_bet(rules: Rules) -> Finding:
-    return _by_wiring(_at_seats(rules, "ante"), rules.rig.chip_antennas, "a chip antenna")
+    return _by_wiring(_at_seats(rules, Bet.ANTE), rules.rig.chip_antennas, "a chip antenna")
 
 
 def _over_raise(rules: Rules) -> Finding:
-    needed = _at_seats(rules, "ante", "play")
+    needed = _at_seats(rules, Bet.ANTE, Bet.PLAY)
     return _by_wiring(needed, rules.rig.chip_antennas, "Ante and Play antennas")
 
 
 def _card_swap(rules: Rules) -> Finding:
     if rules.rig.deals is None:
         return _NO_SOURCE
-    seen = _by_wiring(_at_seats(rules, "cards"), rules.rig.card_antennas, "a card antenna")
-    if seen.verdict != "catches" and rules.procedure.showdown == "all":
+    seen = _by_wiring(_at_seats(rules, Area.CARDS), rules.rig.card_antennas, "a card antenna")
+    if seen.reach != "catches" and rules.procedure.showdown == "all":
         return Finding("catches", "Every played hand is entered at the showdown.")
     return seen
 
 
 def _overpay(rules: Rules) -> Finding:
-    needed = _at_seats(rules, "ante", "play", "payout")
-    if _at_seats(rules, "payout").isdisjoint(rules.rig.chip_antennas):
+    needed = _at_seats(rules, Bet.ANTE, Bet.PLAY, Area.PAYOUT)
+    if _at_seats(rules, Area.PAYOUT).isdisjoint(rules.rig.chip_antennas):
         return Finding("cannot see", "It needs a payout antenna.")
     return _by_wiring(needed, rules.rig.chip_antennas, "bet and payout antennas")
 
@@ -195,27 +199,27 @@ def _overpay(rules: Rules) -> Finding:
 _second_packet = _taken_from("bottom-of-second", "top-of-second")
 
 MISTAKES = {
-    "skipped-seat": Mistake("skipped-seat", _skipped_seat),
-    "packet-to-empty-seat": Mistake("packet-to-empty-seat", _among(2)),
-    "counterclockwise-deal": Mistake("counterclockwise-deal", _among(2)),
-    "swapped-packets": Mistake("swapped-packets", _among(2)),
-    "dealer-first": Mistake("dealer-first", _order),
-    "short-packet": Mistake("short-packet", _short_packet),
-    "top-card-as-sixth": Mistake("wrong-sixth-card", _taken_from("bottom-of-second")),
-    "middle-card-as-sixth": Mistake("wrong-sixth-card", _second_packet),
-    "no-sixth-card": Mistake("no-sixth-card", _sixth_card),
-    "units-reversed": Mistake("wrong-sixth-card", _second_packet),
-    "missing-card": Mistake("missing-card", _whole_deck),
-    "duplicate-card": Mistake("duplicate-card", _duplicate_card),
-    "unshuffled-deck": Mistake("unshuffled-deck", _unshuffled),
-    "repeated-run": Mistake("repeated-run", _repeated_run),
-    "late-bet": Mistake("late-bet", _bets),
-    "pulled-bet": Mistake("pulled-bet", _bets),
-    "late-play": Mistake("late-play", _bets),
-    "missing-super-bonus": Mistake("lock-refused", _super_bonus),
-    "wrong-pay-order": Mistake("wrong-pay-order", _card_spots),
-    "capped-bet": Mistake("capped-bet", _capped_bet),
-    "over-raise": Mistake("over-raise", _over_raise),
-    "card-swap": Mistake("card-swap", _card_swap),
-    "overpay": Mistake("overpay", _overpay),
+    "skipped-seat": _Detection("skipped-seat", _skipped_seat),
+    "packet-to-empty-seat": _Detection("packet-to-empty-seat", _among(2)),
+    "counterclockwise-deal": _Detection("counterclockwise-deal", _among(2)),
+    "swapped-packets": _Detection("swapped-packets", _among(2)),
+    "dealer-first": _Detection("dealer-first", _order),
+    "short-packet": _Detection("short-packet", _short_packet),
+    "top-card-as-sixth": _Detection("wrong-sixth-card", _taken_from("bottom-of-second")),
+    "middle-card-as-sixth": _Detection("wrong-sixth-card", _second_packet),
+    "no-sixth-card": _Detection("no-sixth-card", _sixth_card),
+    "units-reversed": _Detection("wrong-sixth-card", _second_packet),
+    "missing-card": _Detection("missing-card", _whole_deck),
+    "duplicate-card": _Detection("duplicate-card", _duplicate_card),
+    "unshuffled-deck": _Detection("unshuffled-deck", _unshuffled),
+    "repeated-run": _Detection("repeated-run", _repeated_run),
+    "late-bet": _Detection("late-bet", _bets),
+    "pulled-bet": _Detection("pulled-bet", _bets),
+    "late-play": _Detection("late-play", _bets),
+    "missing-super-bonus": _Detection("lock-refused", _super_bonus),
+    "wrong-pay-order": _Detection("wrong-pay-order", _card_spots),
+    "capped-bet": _Detection("capped-bet", _capped_bet),
+    "over-raise": _Detection("over-raise", _over_raise),
+    "card-swap": _Detection("card-swap", _card_swap),
+    "overpay": _Detection("overpay", _overpay),
 }

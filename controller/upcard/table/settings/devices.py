@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from upcard.contract.topics import ID_PATTERN
+from upcard.round.places import Spot
 from upcard.round.rules import Rig
 from upcard_config.problems import clip, match, suggest
 from upcard_config.reader import SettingsFile
@@ -67,5 +68,5 @@ def rig_of(seats: int, abilities: Mapping[str, Abilities]) -> Rig:
     )
 
 
-def _merged(groups: Iterable[frozenset[str]]) -> tuple[str, ...]:
-    return tuple(sorted({spot for group in groups for spot in group}))
+def _merged(groups: Iterable[frozenset[str]]) -> tuple[Spot, ...]:
+    return tuple(sorted({Spot.named(spot) for group in groups for spot in group}))

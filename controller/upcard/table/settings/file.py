@@ -1,7 +1,5 @@
 """A table's settings: one file, checked as a whole."""
 
-import hashlib
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,18 +50,6 @@ class TableSettings:
     @property
     def journal_path(self) -> Path:
         return self.data_dir / f"{self.id}.journal.sqlite"
-
-    @property
-    def digest(self) -> str:
-        """Covers what bears on play. Comments, spelling, folders and the broker do not count."""
-        content = {
-            "table": [self.id, self.name, self.currency, self.locale, self.simulated],
-            "edge": [self.allow_player_edge, self.pool_seed],
-            "gaming_day": self.gaming_day.model_dump(mode="json"),
-            "devices": {name: each.model_dump(mode="json") for name, each in self.devices.items()},
-            "rules": self.rules.model_dump(mode="json"),
-        }
-        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def load_table(path: Path, *, without_maps: bool = False) -> TableSettings:

@@ -2,37 +2,39 @@
 
 from collections.abc import Iterator
 
+from upcard.game.bets import Bet
 from upcard.game.rules import Game
 from upcard.round.deviations import CATALOGUE
 from upcard.round.rules import Handling, Limit, Rules, Timing
-from upcard.table.settings.wiring import required_bets, sensed_seats
+from upcard.table.settings.wiring import sensed_seats
 from upcard_config.problems import match, suggest
 from upcard_config.reader import Key, SettingsFile
 
 
-def read_limits(file: SettingsFile, game: Game | None) -> dict[str, Limit]:
+def read_limits(file: SettingsFile, game: Game | None) -> dict[Bet, Limit]:
     limits = {}
     for typed in file.names("limits"):
-        bet = _limited_bet(file, typed, game) if game else typed
-        limit = file.validate(Limit, "limits", typed) if bet else None
-        if bet is None or limit is None:
+        bet = _limited_bet(file, typed, game) if game else None
+        limit = file.validate(Limit, "limits", typed) if bet or game is None else None
+        if limit is None:
             continue
         if limit.minimum <= 0:
             file.complain(("limits", typed, "minimum"), "it is not above zero. Raise it.")
         elif limit.minimum > limit.maximum:
             file.complain(("limits", typed, "minimum"), "it is above the maximum. Lower it.")
-        limits[bet] = limit
+        if bet:
+            limits[bet] = limit
     return limits
 
 
-def _limited_bet(file: SettingsFile, typed: str, game: Game) -> str | None:
-    bet = match(typed, game.bets)
-    free = [each for each in game.bets if each not in (*required_bets(game)[1:], "progressive")]
+def _limited_bet(file: SettingsFile, typed: str, game: Game) -> Bet | None:
+    bet = game.bet_named(match(typed, game.bets))
+    free = [each for each in game.bets if each.has_limits]
     if bet in free:
         return bet
     if bet is None:
         message = f"this game has no such bet. {suggest(typed, free)}"
-    elif bet == "progressive":
+    elif bet.racked:
         message = "the game file fixes the progressive's stake. Remove this section."
     else:
         message = f"the {game.bet_title(bet)} follows the Ante. Remove this section."
@@ -82,6 +84,6 @@ def rig_conflicts(rules: Rules) -> Iterator[tuple[Key, str]]:
         yield ("table", "game"), message + 'Use a shoe, or set its deal\'s method to "packets".'
     if rules.procedure.up_card == "scan" and not rig.scanner:
         yield ("procedure", "up_card"), 'no device scans cards. Add a scanner, or use "key".'
-    if rules.pool and game.progressive and not sensed_seats(rig, "progressive"):
+    if rules.pool and game.progressive and not sensed_seats(rig, Bet.PROGRESSIVE):
         message = "nothing senses a progressive bet. Give seat1.progressive a sensor, "
         yield ("progressive", "pool"), message + "or remove [progressive]."

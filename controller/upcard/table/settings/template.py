@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
+from upcard.game.bets import Bet
+from upcard.game.hands import HAND_SIZE
 from upcard.game.library import load_game
 from upcard.game.rules import Game
-from upcard.round.places import HAND_SIZE
 from upcard.round.rules import Awards, Procedure, Timing
 from upcard.table.settings.template_devices import RIGS, devices_toml, map_files
-from upcard.table.settings.wiring import required_bets
 from upcard_config.syntax import literal
 
 __all__ = ["RIGS", "map_files", "table_toml"]
@@ -105,10 +105,9 @@ def _progressive(pool: str | None) -> str:
 
 
 def _limits(game: Game, rig: str) -> str:
-    side_bets = (bet for bet in game.bets if bet not in (*required_bets(game), "progressive"))
-    maximums = {"ante": 500, **dict.fromkeys(side_bets, 100)}
+    maximums = {bet: 100 if bet.side else 500 for bet in game.bets if bet.has_limits}
     sections = (
-        f"[limits.{bet}]\nminimum = {1 if bet == 'bad_beat' else 5}\nmaximum = {maximum}\n"
+        f"[limits.{bet}]\nminimum = {1 if bet == Bet.BAD_BEAT else 5}\nmaximum = {maximum}\n"
         for bet, maximum in maximums.items()
     )
     use = (

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from upcard.game.bets import Bet
 from upcard.game.rules import Game
-from upcard.round.places import DEALER, spot_of
+from upcard.round.places import Area, Place, spot_of
 from upcard_drivers.maps.files import DECK, card_tags_csv, chip_tags_csv
 
 RIGS = {
@@ -18,7 +19,7 @@ _CARD_MAP = "card-tags.csv"
 _SAMPLE_CHIP_CENTS = (100, 500, 2_500, 10_000, 50_000)
 
 # Channels are the same in both games and all rigs, so a felt is wired once. Side bets follow.
-_CHANNELS = {"ante": 1, "play": 2, "cards": 3, "progressive": 4}
+_CHANNELS: dict[Bet | Area, int] = {Bet.ANTE: 1, Bet.PLAY: 2, Area.CARDS: 3, Bet.PROGRESSIVE: 4}
 _HOLD_LAMP = "1:7"
 _DEALERS_CARDS = "1:8"
 _PORTS = "/dev/serial/by-id/REPLACE-WITH"
@@ -85,16 +86,19 @@ def _spots(game: Game, seats: int, *, card_spots: bool, has_pool: bool) -> str:
     side_bets = [bet for bet in game.bets if bet not in _CHANNELS]
     # Channels 7 and 8 of the first unit are the dealer's, so a third side bet goes beyond them.
     channels = _CHANNELS | dict(zip(side_bets, (5, 6, 9, 10), strict=False))
-    names = [name for name in channels if name in game.bets or (name == "cards" and card_spots)]
+    names = [name for name in channels if name in game.bets or (name == Area.CARDS and card_spots)]
 
-    def wires(wired: list[str]) -> str:
+    dealers = f'"{Place.DEALER.card_spot}" = "{_DEALERS_CARDS}"\n'
+    unused = [bet for bet in game.bets if bet.pooled and not has_pool]
+
+    def wires(wired: list[Bet | Area]) -> str:
         lines = [
-            ("# " if name == "progressive" and not has_pool else "")
+            ("# " if name in unused else "")
             + f'"{spot_of(seat, name)}" = "{seat}:{channels[name]}"\n'
             for seat in range(1, seats + 1)
             for name in wired
         ]
-        return "".join(lines) + (f'"{DEALER}.cards" = "{_DEALERS_CARDS}"\n' if card_spots else "")
+        return "".join(lines) + (dealers if card_spots else "")
 
     return f"""\
 # One I/O module for each seat, on one RS-485 bus, with the seat's number as its unit address.
@@ -110,14 +114,20 @@ baud = 115200
 {wires(names)}
 # A bet's lamp is lit while that bet is accepted, and a card spot's when the next packet goes there.
 [devices.spots.lamps]
-{wires([name for name in names if name != "play"])}hold = "{_HOLD_LAMP}"
+{wires([name for name in names if name != Bet.PLAY])}hold = "{_HOLD_LAMP}"
 """
 
 
 def _reader(game: Game, seat: int) -> str:
     """The progressive's stake is fixed, so its presence sensor is enough."""
-    names = [*(bet for bet in game.bets if bet != "progressive"), "payout", "cards"]
-    spots = [spot_of(seat, name) for name in names] + ([f"{DEALER}.cards"] if seat == 1 else [])
+    names: list[Bet | Area] = [
+        *(bet for bet in game.bets if not bet.racked),
+        Area.PAYOUT,
+        Area.CARDS,
+    ]
+    spots = [spot_of(seat, name) for name in names] + (
+        [Place.DEALER.card_spot] if seat == 1 else []
+    )
     antennas = "".join(f'"{spot}" = {number}\n' for number, spot in enumerate(spots, 1))
     preface = (
         "# One reader for each seat, because a reader polls its antennas in turn.\n"

@@ -1,11 +1,12 @@
 """Checks that a table's devices suit its game, its seats and each other."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from upcard.game.bets import Bet
 from upcard.game.rules import Game
-from upcard.round.places import DEALER, spot_of
+from upcard.round.places import Area, Place, spot_of
 from upcard.round.rules import Rig, Rules
 from upcard_config.problems import clip, fold, suggest
 from upcard_config.reader import Key, SettingsFile
@@ -20,19 +21,15 @@ _WIRES = {
 }
 
 
-def required_bets(game: Game) -> tuple[str, ...]:
-    return ("ante", *game.equal_to_ante, "play")
+def sensed_seats(rig: Rig, bet: Bet) -> list[int]:
+    """The seats at which some device watches this bet's spot."""
+    return [seat for seat in range(1, rig.seats + 1) if spot_of(seat, bet) in rig.sensed]
 
 
-def sensed_seats(rig: Rig, name: str) -> list[int]:
-    """The seats at which some device watches the spot of this name."""
-    return [seat for seat in range(1, rig.seats + 1) if spot_of(seat, name) in rig.sensed]
-
-
-def offered_bets(rules: Rules) -> list[str]:
+def offered_bets(rules: Rules) -> list[Bet]:
     """A bet is offered where it is sensed, and the progressive only with a pool."""
     sensed = (bet for bet in rules.game.bets if sensed_seats(rules.rig, bet))
-    return [bet for bet in sensed if bet != "progressive" or rules.pool]
+    return [bet for bet in sensed if rules.pool or not bet.pooled]
 
 
 def seats_in_words(seats: list[int]) -> str:
@@ -45,11 +42,12 @@ def check_names(
     file: SettingsFile, game: Game, seats: int, abilities: Mapping[str, Abilities]
 ) -> None:
     for field, wire in _WIRES.items():
-        known = _known_names(field, game, seats)
+        uses, elsewhere = _known_names(game)[field]
+        known = [*(spot_of(seat, use) for seat in range(1, seats + 1) for use in uses), *elsewhere]
         owners: dict[str, str] = {}
         for device, able in abilities.items():
             strays = sorted(getattr(able, field) - set(known))
-            for name, message in _explain_strays(strays, wire, known, seats):
+            for name, message in _explain_strays(strays, wire, uses, known, seats):
                 file.complain(_key_of(file, device, name, field), message)
             for name in sorted(getattr(able, field)):
                 if owners.setdefault(name, device) != device:
@@ -74,7 +72,7 @@ def check_ports(file: SettingsFile, devices: Mapping[str, DeviceSettings]) -> No
 
 
 def check_required_spots(file: SettingsFile, game: Game, rig: Rig) -> None:
-    for bet in required_bets(game):
+    for bet in game.required_bets:
         bare = sorted(set(range(1, rig.seats + 1)) - set(sensed_seats(rig, bet)))
         if bare:
             file.complain(
@@ -84,21 +82,20 @@ def check_required_spots(file: SettingsFile, game: Game, rig: Rig) -> None:
             )
 
 
-def _known_names(field: str, game: Game, seats: int) -> list[str]:
-    at_seat, elsewhere = {
-        "spots": ((*game.bets, "cards"), [f"{DEALER}.cards"]),
-        "chip_antennas": ((*game.bets, "payout"), []),
-        "card_antennas": (("cards",), [f"{DEALER}.cards"]),
-        "lamps": ((*game.bets, "cards"), [f"{DEALER}.cards", "hold"]),
-    }[field]
-    return [spot_of(seat, name) for seat in range(1, seats + 1) for name in at_seat] + elsewhere
+def _known_names(game: Game) -> dict[str, tuple[Sequence[Bet | Area], Sequence[str]]]:
+    """For each kind of wire, what it can serve at a seat, and its names elsewhere."""
+    return {
+        "spots": ((*game.bets, Area.CARDS), [Place.DEALER.card_spot]),
+        "chip_antennas": ((*game.bets, Area.PAYOUT), []),
+        "card_antennas": ((Area.CARDS,), [Place.DEALER.card_spot]),
+        "lamps": ((*game.bets, Area.CARDS), [Place.DEALER.card_spot, "hold"]),
+    }
 
 
 def _explain_strays(
-    strays: list[str], wire: str, known: list[str], seats: int
+    strays: list[str], wire: str, at_seat: Sequence[str], known: list[str], seats: int
 ) -> Iterator[tuple[str, str]]:
     """A wrong game or seat count spoils dozens of names, so each cause is told once."""
-    at_seat = [name.partition(".")[2] for name in known if name.startswith("seat1.")]
     told = set()
     for name in strays:
         parts = re.fullmatch(r"seat([0-9]{1,3})\.(.+)", name)

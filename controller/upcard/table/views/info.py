@@ -1,20 +1,19 @@
 """The sign's fixed part, drawn from the rules in force."""
 
 from upcard.contract.views import BetInfo, PayLine, TableInfo
+from upcard.game.bets import Bet
 from upcard.round.rules import Rules
 from upcard.table.settings.file import TableSettings
 
 
 def table_info(settings: TableSettings, rules: Rules) -> TableInfo:
     game = rules.game
-    offered = {"play"}.union(*rules.bet_spots.values())
-    if rules.pool is None:
-        offered.discard("progressive")
-    names = [bet for bet in game.bets if bet in offered]
-    if game.paytable("ante_bonus"):
-        names.insert(names.index("play") + 1, "ante_bonus")
-    if "progressive" in offered and game.paytable("envy"):
-        names.append("envy")
+    sensed = {Bet.PLAY}.union(*rules.bet_spots.values())
+    bets = [bet for bet in game.bets if bet in sensed and (rules.pool or not bet.pooled)]
+    if game.ante_bonus:
+        bets.insert(bets.index(Bet.PLAY) + 1, Bet.ANTE_BONUS)
+    if Bet.ENVY.staked_on in bets and game.ladder(Bet.ENVY):
+        bets.append(Bet.ENVY)
     return TableInfo(
         table=settings.id,
         name=settings.name,
@@ -26,20 +25,20 @@ def table_info(settings: TableSettings, rules: Rules) -> TableInfo:
         simulated=settings.simulated,
         observe_only=rules.procedure.observe_only,
         pool=rules.pool,
-        bets=tuple(_bet(rules, name) for name in names),
+        bets=tuple(_bet(rules, bet) for bet in bets),
         notes=game.notes(),
     )
 
 
-def _bet(rules: Rules, name: str) -> BetInfo:
-    game, limit = rules.game, rules.limits.get(name)
+def _bet(rules: Rules, bet: Bet) -> BetInfo:
+    game, limit = rules.game, rules.limits.get(bet)
     minimum, maximum = (limit.minimum, limit.maximum) if limit else (None, None)
-    if name == "progressive" and game.progressive:
-        minimum = maximum = game.progressive.stake
+    if fixed := game.fixed_stake(bet):
+        minimum = maximum = fixed
     return BetInfo(
-        name=name,
-        title=game.bet_title(name),
+        name=bet,
+        title=game.bet_title(bet),
         minimum=minimum,
         maximum=maximum,
-        lines=tuple(PayLine(title=title, pays=pays) for title, pays in game.paytable(name)),
+        lines=tuple(PayLine(title=title, pays=pays) for title, pays in game.paytable(bet)),
     )

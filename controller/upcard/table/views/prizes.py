@@ -3,11 +3,12 @@
 from typing import Literal
 
 from upcard.contract.views import PrizeView
-from upcard.round.places import HAND_SIZE
-from upcard.round.prizes.awards import is_reportable
-from upcard.round.prizes.verifying import needs_second_person
+from upcard.game.bets import Bet
+from upcard.game.hands import HAND_SIZE
+from upcard.round.prizes.awards import is_reportable, needs_second_person
 from upcard.round.rules import Rules
-from upcard.round.state import Prize, State
+from upcard.round.state import State
+from upcard.round.values import Prize
 
 
 def prize_view(rules: Rules, state: State, prize: Prize) -> PrizeView:
@@ -19,7 +20,7 @@ def prize_view(rules: Rules, state: State, prize: Prize) -> PrizeView:
         title=prize.title,
         step=step,
         text=text,
-        bet=prize.stake_wanted or next(iter(prize.bets), "envy"),
+        bet=prize.stake_wanted or next(iter(prize.bets), Bet.ENVY),
         cents=prize.cents,
         verified_by=prize.verified_by.name if prize.verified_by else None,
         second_person=needs_second_person(rules.awards, prize),

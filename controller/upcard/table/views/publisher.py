@@ -82,7 +82,11 @@ class Publisher:
     def _round_view(self, rules: Rules, state: State) -> views.RoundView:
         """Results are the largest view, and paying them stirs the sensors without changing them."""
         live = state.round
-        results = live and live.settlement and (live.settlement, live.seats, state.prizes)
+        results = (
+            live
+            and live.showdown.settlement
+            and (live.showdown.settlement, live.seats, state.prizes)
+        )
         if not results or results != self._results:
             self._results = results
             if (view := current_round(rules, state)) != self._round:

@@ -8,15 +8,17 @@ settlement marks as shown.
 from functools import lru_cache
 
 from upcard.contract.views import BetView, HandView, PaymentView, RoundView, SeatView
+from upcard.game.bets import Bet
 from upcard.game.settlement import Payment, SeatResult
-from upcard.round.places import DEALER, place_of
+from upcard.round.places import Place, place_of
 from upcard.round.prizes.awards import won
 from upcard.round.rules import Rules
-from upcard.round.state import Decision, Prize, Refund, Round, Stake, State
+from upcard.round.state import Round, State
 from upcard.round.steps.lock import bets_on_felt
 from upcard.round.steps.reveal import decision_on_felt
+from upcard.round.values import Decision, Prize, Refund, Stake
 
-_Bets = tuple[tuple[str, Stake], ...]
+_Bets = tuple[tuple[Bet, Stake], ...]
 
 
 def current_round(rules: Rules, state: State) -> RoundView:
@@ -25,25 +27,25 @@ def current_round(rules: Rules, state: State) -> RoundView:
         bets = bets_on_felt(rules, state) if state.phase == "betting" else {}
         seats = (_seat(number, tuple(bets[number].items()), "none") for number in reversed(bets))
         return RoundView(number=state.number, seats=tuple(seats))
-    if live.settlement:
+    if live.showdown.settlement:
         return finished_round(live, state.prizes)
-    dealt = state.phase != "dealing" and not live.in_doubt
+    dealt = state.phase != "dealing" and not live.deal.in_doubt
     face_up = dealt and rules.game.deal.players_face_up
     seats = (
         _seat(
             number,
             _bets(live, number),
             decision_on_felt(state, live, number),
-            live.hands[place_of(number)] if face_up else (),
+            live.deal.hands[place_of(number)] if face_up else (),
         )
         for number in sorted(live.seats, reverse=True)
     )
     return RoundView(
         number=live.number,
         locked_ms=live.locked_ms,
-        up_card=live.up_card if dealt else None,
+        up_card=live.deal.up_card if dealt else None,
         seats=tuple(seats),
-        unverified=live.in_doubt and not state.held,
+        unverified=live.deal.in_doubt and not state.held,
     )
 
 
@@ -54,7 +56,7 @@ def finished_round(live: Round, prizes: tuple[Prize, ...]) -> RoundView:
         return RoundView(
             number=live.number, locked_ms=live.locked_ms, seats=tuple(seats), void=True
         )
-    settlement = live.settlement
+    settlement = live.showdown.settlement
     if settlement is None:
         seats = (
             _seat(number, _bets(live, number), seat.decision)
@@ -67,9 +69,9 @@ def finished_round(live: Round, prizes: tuple[Prize, ...]) -> RoundView:
     return RoundView(
         number=live.number,
         locked_ms=live.locked_ms,
-        up_card=live.up_card,
+        up_card=live.deal.up_card,
         dealer=HandView(
-            cards=live.hands[DEALER],
+            cards=live.deal.hands[Place.DEALER],
             best=settlement.dealer.best,
             title=settlement.dealer.title,
             qualifies=settlement.qualifies,
@@ -83,7 +85,7 @@ def _bets(live: Round, number: int) -> _Bets:
     seat = live.seats[number]
     bets = tuple(seat.bets.items())
     entered = seat.decision == "undecided" and seat.play.cents
-    return (*bets, ("play", seat.play)) if seat.decision == "play" or entered else bets
+    return (*bets, (Bet.PLAY, seat.play)) if seat.decision == "play" or entered else bets
 
 
 def _bet_views(bets: _Bets) -> tuple[BetView, ...]:
@@ -113,7 +115,7 @@ def _result(live: Round, result: SeatResult, open_prizes: dict[int, Prize]) -> S
         # The supervisor must read these cards from the felt, not from a screen.
         hand = HandView(cards=(), title=result.hand.title)
     elif result.shown:
-        cards = live.hands[place_of(result.seat)]
+        cards = live.deal.hands[place_of(result.seat)]
         hand = HandView(cards=cards, best=result.hand.best, title=result.hand.title)
     payments = [_payment(live, result.seat, each, open_prizes) for each in result.payments]
     nets = [payment.net for payment in payments if payment.net is not None]
@@ -132,7 +134,7 @@ def _payment(live: Round, seat: int, payment: Payment, prizes: dict[int, Prize])
     own, envied = prizes.get(seat), prizes.get(payment.from_seat or 0)
     net, hand_over = payment.net, won(payment) if payment.result == "win" else None
     if payment.jackpot_percent:
-        meter = own.meter_cents if own else live.meter_prizes.get(seat)
+        meter = own.meter_cents if own else live.showdown.meter_prizes.get(seat)
         net, hand_over = (None if meter is None else meter + (net or 0)), meter
     unverified = (own and payment.bet in own.bets) or (envied and not envied.verified_by)
     return PaymentView(
@@ -143,7 +145,7 @@ def _payment(live: Round, seat: int, payment: Payment, prizes: dict[int, Prize])
         net=net,
         hand_over=hand_over,
         returned=payment.returned,
-        waiting=bool(unverified or (live.to_settle and payment.result == "win")),
+        waiting=bool(unverified or (live.showdown.to_settle and payment.result == "win")),
         capped=payment.capped,
-        reportable=(seat, payment.bet) in live.reportable,
+        reportable=(seat, payment.bet) in live.showdown.reportable,
     )

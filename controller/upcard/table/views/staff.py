@@ -6,13 +6,15 @@ from typing import TypedDict
 
 from upcard.contract import views
 from upcard.contract.base import Grade, Phase
+from upcard.game.bets import Bet
 from upcard.game.money import format_money
 from upcard.round.places import spot_of
 from upcard.round.rules import Rules
-from upcard.round.state import ClosedRound, Deviation, Round, State
+from upcard.round.state import ClosedRound, Round, State
 from upcard.round.steps.lock import progressive_trouble
 from upcard.round.steps.reveal import is_blind
 from upcard.round.steps.rulings import permitted
+from upcard.round.values import Deviation
 from upcard.table.views.prizes import prize_view
 from upcard.table.views.rounds import finished_round
 
@@ -94,9 +96,7 @@ def _differences(rules: Rules, state: State, live: Round) -> tuple[str, ...]:
         seat = live.seats.get(number)
         for bet, spot in spots.items():
             locked = seat.bets.get(bet) if seat and seat.decision != "fold" else None
-            if (bet == "progressive" and locked) or (
-                bet == "play" and seat and "ante" in seat.bets
-            ):
+            if (bet.racked and locked) or (bet == Bet.PLAY and seat and Bet.ANTE in seat.bets):
                 continue
             name = f"Seat {number}'s {rules.game.bet_title(bet)}"
             covered, chips = state.sight(spot).covered, state.chips.get(spot)
@@ -133,7 +133,7 @@ def progressive(rules: Rules, state: State) -> views.ProgressiveView | None:
     if rules.pool is None:
         return None
     trouble, live = progressive_trouble(rules, state), state.round
-    spots = {number: spot_of(number, "progressive") for number in rules.bet_spots}
+    spots = {number: spot_of(number, Bet.PROGRESSIVE) for number in rules.bet_spots}
     if live:
         chips = live.progressive_bets
         # A refused chip is still to go back until it is seen to have gone.

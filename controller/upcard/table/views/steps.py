@@ -1,10 +1,11 @@
 """The one thing that the dealer should do next, and the lamps that go with it."""
 
 from upcard.contract.views import Step
+from upcard.game.bets import Bet
 from upcard.round.checks.deck import stub_count_due
-from upcard.round.places import DEALER, in_words, spot_of
+from upcard.round.places import Place, spot_of
 from upcard.round.rules import Rules
-from upcard.round.state import Round, State
+from upcard.round.state import Deal, Round, State
 from upcard.round.steps.card_entry import SIXTH, Wanted, wanted
 from upcard.round.steps.lock import bets_on_felt
 from upcard.round.steps.reveal import decision_on_felt
@@ -51,27 +52,27 @@ def _between_rounds(rules: Rules, state: State) -> Step:
     return Step(code="lock", text="When the bets are down, press LOCK.")
 
 
-def next_place(live: Round) -> str | None:
+def next_place(deal: Deal) -> Place | None:
     """Where the packet in hand goes, or else the next one."""
-    if live.by_hand or live.stub is not None or len(live.packets) > len(live.plan):
+    if deal.by_hand or deal.stub is not None or len(deal.packets) > len(deal.plan):
         return None
-    if live.packets and live.shuffle is None:
-        unit, packet = live.plan[len(live.packets) - 1], live.packets[-1]
-        if len(packet.cards) < unit.size:
-            return unit.place
-    return None if live.all_taken else live.plan[len(live.packets)].place
+    if deal.packets and deal.shuffle is None:
+        due, packet = deal.plan[len(deal.packets) - 1], deal.packets[-1]
+        if len(packet.cards) < due.size:
+            return due.place
+    return None if deal.all_taken else deal.plan[len(deal.packets)].place
 
 
 def _dealing(rules: Rules, state: State, live: Round) -> Step:
-    if place := next_place(live):
-        text = "Deal to yourself." if place == DEALER else f"Deal to {in_words(place)}."
-        if not live.packets and (chips := live.progressive_bets):
+    if place := next_place(live.deal):
+        text = "Deal to yourself." if place == Place.DEALER else f"Deal to {place.words}."
+        if not live.deal.packets and (chips := live.progressive_bets):
             text = f"Rack {chips} progressive chip{'s' if chips > 1 else ''}. {text}"
         return Step(code="deal", text=text, place=place)
-    if live.shuffle and live.stub is None:
+    if live.deal.shuffle and live.deal.stub is None:
         return Step(code="unload-stub", text="Form your hand, and unload the stub.")
     if stub_count_due(state):
-        lead = "Deal by hand, then count" if live.by_hand else "Count"
+        lead = "Deal by hand, then count" if live.deal.by_hand else "Count"
         return Step(code="count-stub", text=f"{lead} the stub and key in the number.")
     if asked := wanted(state):
         return _ask(rules, state, asked)
@@ -81,7 +82,7 @@ def _dealing(rules: Rules, state: State, live: Round) -> Step:
 def _deciding(state: State, live: Round) -> Step:
     waiting = [n for n in sorted(live.seats) if decision_on_felt(state, live, n) == "undecided"]
     # An Ante that has just been swept is as good as folded: REVEAL will see to it.
-    waiting = [n for n in waiting if state.sight(spot_of(n, "ante")).covered is not False]
+    waiting = [n for n in waiting if state.sight(spot_of(n, Bet.ANTE)).covered is not False]
     if not waiting:
         return Step(code="reveal", text="Press REVEAL, then turn your cards.")
     seats = ", ".join(map(str, waiting))
@@ -91,9 +92,9 @@ def _deciding(state: State, live: Round) -> Step:
 def _settling(rules: Rules, state: State, live: Round) -> Step:
     if asked := wanted(state):
         return _ask(rules, state, asked)
-    if live.to_settle:
+    if live.showdown.to_settle:
         return Step(code="wait", text="Checking the hands.")
-    if live.settlement is None:
+    if live.showdown.settlement is None:
         return Step(code="pay", text="Read the hands yourself. Pay and take from your right.")
     return Step(code="pay", text="Pay and take from your right, then collect the cards.")
 
@@ -101,9 +102,9 @@ def _settling(rules: Rules, state: State, live: Round) -> Step:
 def _ask(rules: Rules, state: State, asked: Wanted) -> Step:
     verb = "Scan" if asked.way == "scan" else "Key in"
     if asked.of == SIXTH:
-        place, text = DEALER, f"{verb} {_SIXTH_CARD[rules.game.deal.sixth_card]}."
+        place, text = Place.DEALER, f"{verb} {_SIXTH_CARD[rules.game.deal.sixth_card]}."
     else:
-        whose = "your" if asked.of == DEALER else f"{in_words(asked.of)}'s"
+        whose = "your" if asked.of == Place.DEALER else f"{asked.of.words}'s"
         place, text = asked.of, f"{verb} {whose} {asked.cards} cards."
         if state.entry and state.entry.of == asked.of and state.entry.cards:
             text += f" {asked.cards - len(state.entry.cards)} to go."
@@ -120,7 +121,7 @@ def lamps(rules: Rules, state: State, fault: str | None) -> frozenset[str]:
     for number, seat in live.seats.items():
         lit.update(spot_of(number, bet) for bet in seat.bets)
         if decision_on_felt(state, live, number) == "play":
-            lit.add(spot_of(number, "play"))
-    if state.phase == "dealing" and "hold" not in lit and (place := next_place(live)):
-        lit.add(f"{place}.cards")
+            lit.add(spot_of(number, Bet.PLAY))
+    if state.phase == "dealing" and "hold" not in lit and (place := next_place(live.deal)):
+        lit.add(place.card_spot)
     return frozenset(lit)

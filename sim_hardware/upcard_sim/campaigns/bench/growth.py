@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from upcard.journal.reader import JournalReader
-from upcard.round.evolve import load_event
+from upcard.round.stored import load_event
 from upcard.table.batch import CHECKPOINT_ROUNDS
 from upcard_config.errors import UserError
 from upcard_sim.campaigns.bench import long_journal

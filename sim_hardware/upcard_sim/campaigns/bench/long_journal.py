@@ -15,8 +15,9 @@ from upcard.journal.reader import JournalReader
 from upcard.journal.records import CHECKPOINT, NewRecord, Record
 from upcard.journal.writer import Journal
 from upcard.round.events.table import Checkpoint
-from upcard.round.evolve import evolve, load_event
+from upcard.round.evolve import evolve
 from upcard.round.state import State
+from upcard.round.stored import load_event
 from upcard.table.batch import CHECKPOINT_ROUNDS
 from upcard_sim import plans
 from upcard_sim.floor import virtual_floor

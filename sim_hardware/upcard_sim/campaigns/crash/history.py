@@ -6,8 +6,9 @@ from typing import NamedTuple, TypeVar
 
 from upcard.journal.reader import JournalReader
 from upcard.round.events.base import Event
-from upcard.round.evolve import evolve, load_event
+from upcard.round.evolve import evolve
 from upcard.round.state import State
+from upcard.round.stored import load_event
 
 E = TypeVar("E", bound=Event)
 

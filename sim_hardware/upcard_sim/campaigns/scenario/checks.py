@@ -38,15 +38,15 @@ def _to_bets(seat: Seat, table: TableSettings) -> Objections:
     game, bets = table.rules.game, seat.bets
     if not bets:
         yield (), "this seat has no bet. Add one, or remove the seat."
-    for bet, cents in bets.items():
-        limit = table.rules.limits.get(bet)
-        if bet not in game.bets:
-            yield (bet,), f"{game.title} has no such bet. Remove it."
+    for name, cents in bets.items():
+        bet = game.bet_named(name)
+        if bet is None:
+            yield (name,), f"{game.title} has no such bet. Remove it."
         elif "ante" not in bets and (game.needs_ante(bet) or bet in game.equal_to_ante):
             yield (bet,), "this bet needs an Ante. Add one."
-        elif bet == "progressive" and game.progressive and cents != game.progressive.stake:
-            yield (bet,), f"its stake is fixed. Write {format_money(game.progressive.stake)}."
-        elif limit and not limit.minimum <= cents <= limit.maximum:
+        elif (fixed := game.fixed_stake(bet)) and cents != fixed:
+            yield (bet,), f"its stake is fixed. Write {format_money(fixed)}."
+        elif (limit := table.rules.limits.get(bet)) and not limit.minimum <= cents <= limit.maximum:
             limits = f"{format_money(limit.minimum)} to {format_money(limit.maximum)}"
             yield (bet,), f"it is outside the table's limits. Bet {limits}."
     for bet in game.equal_to_ante if "ante" in bets else ():

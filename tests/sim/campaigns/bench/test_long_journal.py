@@ -1,7 +1,8 @@
 from upcard.journal.reader import JournalReader
 from upcard.round.events.table import Checkpoint
-from upcard.round.evolve import evolve, load_event
+from upcard.round.evolve import evolve
 from upcard.round.state import State
+from upcard.round.stored import load_event
 from upcard_sim.campaigns.bench import long_journal
 
 

@@ -77,7 +77,7 @@ async def test_a_pay_order_that_is_always_verified(found, monkeypatch):
 async def test_a_deck_that_is_verified_without_a_look(found, monkeypatch):
     def trust(turn):
         turn.grade("deck", "verified")
-        return turn.round.stub is not None
+        return turn.deal.stub is not None
 
     monkeypatch.setattr(dealing, "check_deck", trust)
 
@@ -130,10 +130,9 @@ async def test_a_folded_hand_that_is_shown_with_the_results(found, monkeypatch):
 
 async def test_a_hole_card_shown_in_place_of_the_up_card(found, monkeypatch):
     def peek(_, turn):
-        if turn.round.hands:
-            turn.state = replace(
-                turn.state, round=replace(turn.round, up_card=turn.round.hands["dealer"][0])
-            )
+        if turn.deal.hands:
+            peeked = replace(turn.deal, up_card=turn.deal.hands["dealer"][0])
+            turn.state = replace(turn.state, round=replace(turn.round, deal=peeked))
 
     after(monkeypatch, dealing, "review_deal", peek)
 

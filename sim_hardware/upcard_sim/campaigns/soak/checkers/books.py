@@ -10,7 +10,7 @@ from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.settings.file import PoolSettings
 from upcard.records.errors import StoreRefused
 from upcard.round.events.progressive import PrizePaid, Requested
-from upcard.round.evolve import load_event
+from upcard.round.stored import load_event
 from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.report import Checker, RoundEnding
 from upcard_sim.table import Table

@@ -7,8 +7,9 @@ from pathlib import Path
 from upcard.journal.reader import JournalReader
 from upcard.journal.records import CHECKPOINT, NewRecord
 from upcard.records.errors import StoreRefused
-from upcard.round.evolve import evolve, load_event
+from upcard.round.evolve import evolve
 from upcard.round.state import State
+from upcard.round.stored import load_event
 from upcard_sim.campaigns.soak.notebook import Notebook
 
 

@@ -1,0 +1,51 @@
+"""When the table stops waiting. Each follows from the state, so a restart recreates it."""
+
+from upcard.round.state import Round
+from upcard.round.turn import Turn
+from upcard.round.values import Device, Press
+
+
+def last_step_ms(live: Round) -> int:
+    """A round's waits run from here, so that none counts the time spent in a hold."""
+    dealt = live.locked_ms, live.deal.taken_ms, live.deal.counted_ms
+    return max(*dealt, live.showdown.revealed_ms or 0, live.showdown.settled_ms, live.ruled_ms)
+
+
+def landing(turn: Turn) -> int:
+    """The packet in hand should be on the felt."""
+    return last_step_ms(turn.round) + turn.rules.timing.landing_ms
+
+
+def next_packet(turn: Turn) -> int:
+    """A deal that has not gone on has stalled."""
+    return last_step_ms(turn.round) + turn.rules.timing.stall_ms
+
+
+def sixth_card(turn: Turn) -> int:
+    """The dealer should have formed the hand, and entered its last card."""
+    return last_step_ms(turn.round) + turn.rules.timing.up_card_ms
+
+
+def results_read(turn: Turn) -> int:
+    """A bare felt now ends the round. Sooner, every hand may only have been lifted."""
+    return last_step_ms(turn.round) + turn.rules.timing.restack_ms
+
+
+def shuffler_back(turn: Turn, shuffler: Device) -> int:
+    """A short outage costs nothing, because the shuffler repeats what went unheard."""
+    return max(shuffler.since_ms, last_step_ms(turn.round)) + turn.rules.timing.landing_ms
+
+
+def shuffler_caught_up(turn: Turn, shuffler: Device) -> int:
+    """Having come back, it has repeated what went unheard."""
+    return shuffler.since_ms + turn.rules.timing.restack_ms
+
+
+def still_felt(turn: Turn, pressed: Press) -> int:
+    """A press lapses if the felt has not been still."""
+    return pressed.at_ms + turn.rules.timing.press_ms
+
+
+def deal_checked(turn: Turn, pressed: Press) -> int:
+    """A quick table can press REVEAL before the last packet has been seen to settle."""
+    return pressed.at_ms + turn.rules.timing.restack_ms

@@ -1,0 +1,127 @@
+"""What events carry. Journals hold these: a field is never renamed, and a new one has a default.
+
+Fields that hold cards are left out of `repr`.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from upcard.contract.base import Level, Person, Ruling
+from upcard.game.bets import Bet
+from upcard.round.places import Place, Spot
+
+Cards = tuple[str, ...]
+Decision = Literal["undecided", "play", "fold", "none"]
+
+
+class Change(NamedTuple):
+    spot: Spot
+    covered: bool | None
+    since_ms: int
+    at_ms: int
+
+
+class Stake(NamedTuple):
+    cents: int | None = None
+    source: Literal["read", "entered", "fixed", "unknown"] = "unknown"
+
+
+class Refund(NamedTuple):
+    seat: int
+    bet: Bet
+    cents: int | None
+
+
+class PlannedPacket(NamedTuple):
+    """A card dealt singly is a packet of one."""
+
+    place: Place
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Packet:
+    """Bottom to top. None is a card that was not read."""
+
+    cards: tuple[str | None, ...] = field(repr=False)
+    at_ms: int
+
+
+@dataclass(frozen=True, slots=True)
+class Shuffle:
+    id: int
+    deck: str
+    count: int
+    missing: Cards = field(default=(), repr=False)
+    doubled: Cards = field(default=(), repr=False)
+    sort_mode: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Device:
+    role: Literal["deals", "scans", "other"]
+    online: bool = False
+    why: str = "Not heard from yet."
+    identity: str = ""
+    since_ms: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Deviation:
+    """`about` is the spot or device concerned. `observed` would have held, but for the trial."""
+
+    id: int
+    code: str
+    level: Level
+    message: str
+    at_ms: int
+    about: str = ""
+    seat: int | None = None
+    rulings: tuple[Ruling, ...] = ()
+    observed: bool = False
+    shuffle: Shuffle | None = None  # The one at fault, before it is dealt.
+
+
+@dataclass(frozen=True, slots=True)
+class Press:
+    """LOCK or REVEAL, waiting for a fresh poll of a still felt."""
+
+    key: Literal["lock", "reveal"]
+    token: int
+    at_ms: int
+    sampled: bool = False
+    surveyed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class CardEntry:
+    """Cards being scanned or keyed in, for a place or for a prize."""
+
+    of: str
+    cards: Cards = field(default=(), repr=False)
+    keyed: bool = False
+    by: Person | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Prize:
+    """An award that a supervisor must verify. It outlives its round if the pool is unreachable."""
+
+    id: str
+    round: int
+    seat: int
+    title: str
+    bets: tuple[Bet, ...]
+    cards: Cards = field(repr=False)
+    fixed_cents: int
+    wagered: int
+    stake_wanted: Bet | None = None
+    claim: str | None = None
+    meter_cents: int | None = None
+    verified_by: Person | None = None
+
+    @property
+    def cents(self) -> int | None:
+        if self.stake_wanted or (self.claim and self.meter_cents is None):
+            return None
+        return self.fixed_cents + (self.meter_cents or 0)
