@@ -8,11 +8,11 @@ from click.testing import CliRunner
 
 from tests.support.journals import MINUTE_MS, checked_across, play, played, tamper
 from upcard.cli.main import main
-from upcard.journal import archive as archiving
 from upcard.journal.archive import archive
 from upcard.journal.reader import JournalReader
 from upcard.journal.writer import Journal
 from upcard.records.errors import ChainBroken, StoreRefused
+from upcard.records.sqlite.store import SqliteStore
 
 
 @pytest.fixture
@@ -84,7 +84,7 @@ def test_a_crash_before_the_cut_loses_nothing_and_a_second_run_finishes(
 ):
     whole = history(path)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(archiving, "_drop", lambda *_: 1 / 0)
+        patch.setattr(SqliteStore, "drop_through", lambda *_: 1 / 0)
         archive(path, tmp_path, before_round=10)
     assert history(path) == whole
 

@@ -4,10 +4,10 @@ import contextlib
 import json
 import sqlite3
 
-from upcard.journal import chain
 from upcard.journal.records import CHECKPOINT, NewRecord
 from upcard.journal.writer import Journal
 from upcard.records.errors import ChainBroken
+from upcard.records.recipes import journal_genesis
 
 MINUTE_MS = 60_000
 
@@ -36,7 +36,7 @@ def checked_across(files):
     reached = None
     earlier = []
     for file in sorted(files, key=lambda file: (file.base[0], file.head[0])):
-        reached = reached or chain.genesis(file.table, file.id)
+        reached = reached or journal_genesis(file.table, file.id)
         if file.base[0] > reached[0]:
             cause = f"is missing: records up to {file.base[0]} belong in an archive, not found"
             raise ChainBroken(file.path, reached[0] + 1, cause)

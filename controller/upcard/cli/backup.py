@@ -4,7 +4,7 @@ import click
 
 from upcard.cli.stored import reach, stored_at
 from upcard.clock import wall_ms
-from upcard.journal.copies import back_up
+from upcard.records.sqlite.copies import back_up
 
 
 @click.command()

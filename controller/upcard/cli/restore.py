@@ -4,7 +4,8 @@ import click
 
 from upcard.cli.stored import reach, stored_for
 from upcard.clock import wall_ms
-from upcard.journal.copies import JOURNALS, restore
+from upcard.journal.copies import JOURNALS
+from upcard.records.sqlite.copies import restore
 from upcard_config.errors import UserError
 
 _FOR_A_TABLE = (

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from upcard.journal.copies import JOURNALS, Contents, LogType
+from upcard.journal.copies import JOURNALS
 from upcard.pool.book.entries import PoolAlarm
 from upcard.pool.ledger.reader import LedgerReader
-from upcard.pool.ledger.store import LEDGER
 from upcard.pool.ledger.writer import record_alarm
 from upcard.pool.settings.file import read_pool
+from upcard.records.sqlite.copies import Contents, LogType
+from upcard.records.sqlite.formats import LEDGER_FILE
 from upcard.table.settings.file import read_table
 from upcard_config.reader import SettingsFile
 
@@ -36,7 +37,7 @@ def _mark_ledger(path: Path, contents: Contents, at_ms: int) -> None:
     record_alarm(path, PoolAlarm(code="restored", message=message), at_ms)
 
 
-LEDGERS = LogType(LEDGER, _check_ledger, _mark_ledger)
+LEDGERS = LogType(LEDGER_FILE, _check_ledger, _mark_ledger)
 
 
 def stored_for(settings: Path) -> Stored:

@@ -1,18 +1,17 @@
 """Moving old rounds to a file of their own. The chain runs on from that file into the journal."""
 
 import contextlib
-import dataclasses
-import sqlite3
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from upcard.journal import chain
-from upcard.journal.database import Database, building, explained
+from upcard.journal.chain import journal_in
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import CHECKPOINT, Record
-from upcard.journal.store import INSERT, JOURNAL, Store
+from upcard.journal.records import CHECKPOINT, Record, of_kind
 from upcard.records.errors import StoreRefused
-from upcard.records.store import FIRST, Head
+from upcard.records.log import Log
+from upcard.records.sqlite.formats import JOURNAL_FILE
+from upcard.records.sqlite.store import SqliteStore
+from upcard.records.store import FIRST, LAST, Head
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,21 +29,18 @@ def archive(path: Path, folder: Path, *, before_round: int) -> Archived | None:
     crash the records are in one file or in both, and running it again finishes the job.
     """
     JournalReader(path).close()
-    with contextlib.closing(Database.open(path, JOURNAL)) as database:
-        store = Store(database.connection, path)
-        cut = _cut(store, before_round)
-        older = [] if cut is None else _ends(store, cut)
-        if cut is None or not older:
+    with contextlib.closing(SqliteStore.to_write(path, JOURNAL_FILE)) as store:
+        identity, log = journal_in(store)
+        cut = _cut(log, before_round)
+        if not (older := _ends(log, cut) if cut else []):
             return None
         first, last = older[0], older[-1]
-        target = folder / f"{store.identity.table}.rounds-{first.round}-{last.round}.archive.sqlite"
+        target = folder / f"{identity.table}.rounds-{first.round}-{last.round}.archive.sqlite"
         if not target.exists():
-            _write(store, cut, target)
-        _read_back(store, (last.seq, last.hash), target)
-        _drop(database, store, (last.seq, last.hash))
-        # Only gives space back to the disk. If it fails, new rounds use that space instead.
-        with contextlib.suppress(sqlite3.Error):
-            database.connection.execute("VACUUM")
+            heading, records = (*astuple(identity), *log.base), log.stored(FIRST, last.seq, {})
+            SqliteStore.create(target, JOURNAL_FILE, heading, records, durable=True)
+        _read_back(target, log.base, (last.seq, last.hash))
+        store.drop_through(last.seq, (*astuple(identity), last.seq, last.hash))
         return Archived(target, last.seq - first.seq + 1, first.round, last.round)
 
 
@@ -59,51 +55,28 @@ def first_round_since(path: Path, at_ms: int) -> int:
         return round
 
 
-def _cut(store: Store, before_round: int) -> Record | None:
+def _cut(log: Log[Record], before_round: int) -> Record | None:
     """A restart reads from the last checkpoint but one, so that much always stays."""
-    latest = store.last_of(CHECKPOINT, skip=1)
-    return latest and store.last_of(CHECKPOINT, last=min(latest.seq, store.start_of(before_round)))
+    latest = log.find(FIRST, LAST, of_kind(CHECKPOINT), back=True, skip=1)
+    with JournalReader(log.store.path) as reader:
+        return latest and reader.last_of(
+            CHECKPOINT, up_to=min(latest.seq, reader.start_of(before_round))
+        )
 
 
-def _ends(store: Store, cut: Record) -> list[Record]:
+def _ends(log: Log[Record], cut: Record) -> list[Record]:
     """The first and last records before the cut, once all as far as the cut are found sound."""
     ends: list[Record] = []
-    for record in chain.checked(store.between(FIRST, cut.seq), store.identity.base, store.path):
+    for record in log.walk(last=cut.seq):
         if record.seq < cut.seq:
             ends[1:] = [record]
     return ends
 
 
-def _write(store: Store, cut: Record, target: Path) -> None:
-    with explained(target, JOURNAL):
-        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with building(target, JOURNAL) as connection:
-            store.identity.write(connection)
-            rows = (
-                (each.seq, each.at_ms, each.round, each.kind, each.body, each.hash)
-                for each in store.between(FIRST, cut.seq - 1)
-            )
-            connection.executemany(INSERT, rows)
-
-
-def _read_back(store: Store, end: Head, target: Path) -> None:
+def _read_back(target: Path, base: Head, end: Head) -> None:
     with JournalReader(target) as copy:
-        if (copy.base, copy.head) != (store.identity.base, end):
+        if (copy.base, copy.head) != (base, end):
             raise StoreRefused(
                 f"{target}: a different archive has this name. Choose another folder with --to."
             )
         copy.verify()
-
-
-def _drop(database: Database, store: Store, end: Head) -> None:
-    """One transaction, so no other connection ever sees the journal without its triggers."""
-    with database.transaction() as connection:
-        query = "SELECT name, sql FROM sqlite_master WHERE name IN (?, ?)"
-        triggers = connection.execute(query, ("records_no_delete", "journal_no_delete")).fetchall()
-        for name, _ in triggers:
-            connection.execute(f"DROP TRIGGER {name}")
-        connection.execute("DELETE FROM records WHERE seq <= ?", (end[0],))
-        connection.execute("DELETE FROM journal")
-        dataclasses.replace(store.identity, base=end).write(connection)
-        for _, sql in triggers:
-            connection.execute(sql)

@@ -1,42 +1,36 @@
-"""The hash chain. Each hash covers the one before it and every column of its own record."""
+"""A journal as a log: whose chain it is, and how its records are hashed."""
 
-import hashlib
 import hmac
 import struct
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from dataclasses import dataclass, field
 
-from upcard.journal.records import NewRecord, Record
-from upcard.records.errors import ChainBroken
-from upcard.records.store import Head
-
-
-def genesis(table: str, journal_id: str) -> Head:
-    """Ties the chain to one table and one journal, so that neither can be relabelled."""
-    return 0, hashlib.sha256(f"upcard journal 1\n{table}\n{journal_id}".encode()).digest()
+from upcard.journal.records import NewRecord, Record, load
+from upcard.records.errors import damaged
+from upcard.records.log import Log
+from upcard.records.recipes import JOURNAL, journal_genesis
+from upcard.records.store import Head, Store
 
 
-def link(previous: bytes, seq: int, entry: NewRecord | Record) -> bytes:
-    kind = entry.kind.encode()
-    numbers = struct.pack(">qqqq", seq, entry.at_ms, entry.round, len(kind))
-    return hashlib.sha256(previous + numbers + kind + entry.body.encode()).digest()
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """A store's heading is these three, and then the two parts of the log's base."""
+
+    id: str
+    table: str
+    salt: bytes = field(repr=False)
+
+    def salted(self, head: Head) -> str:
+        """A head that can leave the table: without the salt it confirms no guess at a card."""
+        return hmac.digest(self.salt, struct.pack(">q", head[0]) + head[1], "sha256").hex()
 
 
-def salted(salt: bytes, head: Head) -> str:
-    """A head that can leave the table: without the salt it confirms no guess at a hidden card."""
-    return hmac.digest(salt, struct.pack(">q", head[0]) + head[1], "sha256").hex()
+def journal_in(store: Store) -> tuple[Identity, Log[Record]]:
+    match store.heading():
+        case str(id), str(table), bytes(salt), int(seq), bytes(digest):
+            if seq > 0 or (seq, digest) == journal_genesis(table, id):
+                return Identity(id, table, salt), Log(store, JOURNAL, (seq, digest), load)
+    raise damaged(store.path, JOURNAL.name, "its identity does not match its chain")
 
 
-def checked(records: Iterable[Record], after: Head, path: Path) -> Iterator[Record]:
-    """Yield each record once it is known to follow from `after`. Raises ChainBroken."""
-    seq, previous = after
-    for record in records:
-        seq += 1
-        if record.seq > seq:
-            raise ChainBroken(path, seq, "is missing")
-        if record.seq < seq:
-            raise ChainBroken(path, record.seq, "does not belong in the chain")
-        if link(previous, seq, record) != record.hash:
-            raise ChainBroken(path, seq, "does not match its hash: it was edited, added or moved")
-        previous = record.hash
-        yield record
+def link(previous: bytes, seq: int, record: NewRecord) -> bytes:
+    return JOURNAL.link(previous, record.columns(seq))

@@ -1,113 +1,13 @@
-"""Backing up and restoring a journal or a ledger. No copy appears until it has been checked."""
+"""How a copy of a journal is checked, and how a restore is recorded in it."""
 
-import contextlib
 import json
-import sqlite3
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
-from upcard.journal.database import Format, damaged, explained, open_read_only, sole_writer
 from upcard.journal.reader import JournalReader
 from upcard.journal.records import RESTORED, NewRecord
-from upcard.journal.store import JOURNAL
 from upcard.journal.writer import Journal
-from upcard.records.errors import StoreRefused
-from upcard_config.files import beside, new_file
-
-_PARTS = ("", "-wal", "-shm")
-
-
-@dataclass(frozen=True, slots=True)
-class Contents:
-    """`owner` is a table's id or a pool's. `seq` and `at_ms` are those of the last record."""
-
-    owner: str
-    seq: int
-    at_ms: int | None
-
-
-@dataclass(frozen=True, slots=True)
-class LogType:
-    """`check` reads a whole file, and raises if it is unsound. `mark` records a restore in it."""
-
-    form: Format
-    check: Callable[[Path], Contents]
-    mark: Callable[[Path, Contents, int], None]
-
-
-def back_up(source: Path, folder: Path, kind: LogType, now_ms: int) -> tuple[Path, Contents]:
-    """Copies one moment of a file that may be in use, without delaying its writer."""
-    name = source.name.split(".")[0]
-    target = folder / f"{name}.{_stamp(now_ms)}.{kind.form.name}-backup.sqlite"
-    with explained(target, kind.form):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with _checked_copy(source, target, kind) as (_, contents):
-            return target, contents
-
-
-def restore(
-    backup: Path, target: Path, kind: LogType, now_ms: int, *, owner: str, replace: bool
-) -> tuple[Contents, Path | None]:
-    """Also returns where the file that was in the way now is. Nothing is ever deleted."""
-    form = kind.form
-    with explained(target, form):
-        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with sole_writer(target, form):
-            occupied = any(beside(target, part).exists() for part in _PARTS)
-            if occupied and not replace:
-                raise StoreRefused(
-                    f"{target}: a {form.name} is already here, and may hold more than the backup. "
-                    "Add --replace to set it aside."
-                )
-            with _checked_copy(backup, target, kind) as (draft, contents):
-                if contents.owner != owner:
-                    raise StoreRefused(
-                        f"{backup}: this is the {form.name} of {contents.owner!r}, not of "
-                        f"{owner!r}. Choose the right backup."
-                    )
-                kind.mark(draft, contents, now_ms)
-                return contents, _set_aside(target, now_ms) if occupied else None
-
-
-@contextlib.contextmanager
-def _checked_copy(source: Path, target: Path, kind: LogType) -> Iterator[tuple[Path, Contents]]:
-    with new_file(target) as draft:
-        with (
-            contextlib.closing(open_read_only(source, kind.form)) as original,
-            contextlib.closing(sqlite3.connect(draft)) as copy,
-        ):
-            original.backup(copy)
-            try:
-                # Without a log beside it, the copy is one file that opens on any medium.
-                copy.execute("PRAGMA journal_mode = DELETE")
-                sound = copy.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
-            except sqlite3.OperationalError:
-                raise
-            except sqlite3.DatabaseError:
-                sound = False
-        if not sound:
-            raise damaged(source, kind.form, "SQLite's own check fails")
-        try:
-            contents = kind.check(draft)
-        except StoreRefused as refusal:
-            raise StoreRefused(str(refusal).replace(str(draft), str(source))) from None
-        yield draft, contents
-
-
-def _set_aside(target: Path, now_ms: int) -> Path:
-    aside = beside(target, f".replaced-{_stamp(now_ms)}")
-    while any(beside(aside, part).exists() for part in _PARTS):
-        aside = beside(aside, "+")
-    for part in _PARTS:
-        if beside(target, part).exists():
-            beside(target, part).rename(beside(aside, part))
-    return aside
-
-
-def _stamp(at_ms: int) -> str:
-    return f"{datetime.fromtimestamp(at_ms // 1000, UTC):%Y%m%dT%H%M%SZ}"
+from upcard.records.sqlite.copies import Contents, LogType
+from upcard.records.sqlite.formats import JOURNAL_FILE
 
 
 def _check_journal(path: Path) -> Contents:
@@ -126,4 +26,4 @@ def _mark_journal(path: Path, contents: Contents, now_ms: int) -> None:
         journal.append([NewRecord(now_ms, round, RESTORED, body)])
 
 
-JOURNALS = LogType(JOURNAL, _check_journal, _mark_journal)
+JOURNALS = LogType(JOURNAL_FILE, _check_journal, _mark_journal)

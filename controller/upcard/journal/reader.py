@@ -1,80 +1,76 @@
 """Reading a journal, an archive or a backup. Safe while the table runs."""
 
+import bisect
 import itertools
-import sqlite3
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Self
 
-from upcard.journal import chain
-from upcard.journal.database import open_read_only
-from upcard.journal.records import Record
-from upcard.journal.store import JOURNAL, Store
-from upcard.records.store import FIRST, LAST, Head
+from upcard.journal.chain import journal_in
+from upcard.journal.records import Record, load, of_kind
+from upcard.records.sqlite.formats import JOURNAL_FILE
+from upcard.records.sqlite.store import SqliteStore
+from upcard.records.store import FIRST, LAST, Head, StoreOwner
 
 
-class JournalReader:
+class JournalReader(StoreOwner):
     """Records hold hidden cards. What may be shown of an open round is for the caller to judge."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self._connection: sqlite3.Connection = open_read_only(path, JOURNAL)
+        super().__init__(SqliteStore.to_read(path, JOURNAL_FILE))
         try:
-            self._store = Store(self._connection, path)
+            self._identity, self._log = journal_in(self._store)
         except BaseException:
             self.close()
             raise
-        self.table = self._store.identity.table
-        self.id = self._store.identity.id
+        self.table = self._identity.table
+        self.id = self._identity.id
         # What the first record follows. Its number is 0 unless older records were archived.
-        self.base = self._store.identity.base
+        self.base = self._log.base
 
     @property
     def head(self) -> Head:
-        return self._store.head()
+        return self._log.head()
 
     def head_at(self, seq: int) -> Head | None:
-        return self._store.head_at(seq)
+        return self._log.head_at(seq)
 
     def anchor_at(self, seq: int) -> str | None:
         """What the table told its pool at this record; None if this file does not reach it."""
-        head = self._store.head_at(seq)
-        return chain.salted(self._store.identity.salt, head) if head else None
+        head = self.head_at(seq)
+        return self._identity.salted(head) if head else None
 
     def records(
         self, first: int = FIRST, last: int = LAST, *, kinds: Iterable[str] = ()
     ) -> Iterator[Record]:
         """By record number, both ends included, and unchecked."""
-        return self._store.between(first, min(last, self.head[0]), tuple(kinds))
+        stored = self._log.stored(first, min(last, self.head[0]), of_kind(*kinds))
+        return (load(self.path, columns) for columns in stored)
 
     def round(self, number: int) -> list[Record]:
-        later = self.records(self._store.start_of(number))
+        later = self.records(self.start_of(number))
         return list(itertools.takewhile(lambda record: record.round == number, later))
 
     def start_of(self, round: int) -> int:
         """The number of the first record of this round or a later one, or one past the end."""
-        return self._store.start_of(round)
+
+        def reached(seq: int) -> bool:
+            record = self._log.find(seq, LAST, {}, back=False)
+            return record is None or record.round >= round
+
+        seqs = range(self.base[0] + 1, self.head[0] + 1)
+        return seqs.start + bisect.bisect_left(seqs, True, key=reached)
 
     def span(self, start_ms: int, end_ms: int) -> tuple[int, int] | None:
         """The numbers of the first and last records made from `start_ms` up to `end_ms`."""
         return self._store.span(start_ms, end_ms)
 
     def last_of(self, kind: str, *, up_to: int = LAST) -> Record | None:
-        return self._store.last_of(kind, last=up_to)
+        return self._log.find(FIRST, up_to, of_kind(kind), back=True)
 
     def checked(self, first: int | None = None) -> Iterator[Record]:
         """Every record, or those from `first`. Raises ChainBroken at the first bad one."""
-        return self._store.checked_from(first)
+        return self._log.walk(first)
 
     def verify(self) -> int:
         """Check this file's whole chain, and count its records. Raises ChainBroken."""
         return sum(1 for _ in self.checked())
-
-    def close(self) -> None:
-        self._connection.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()

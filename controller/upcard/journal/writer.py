@@ -1,32 +1,31 @@
 """The one writer of a table's journal."""
 
 import secrets
-import sqlite3
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Self
 
-from upcard.journal import chain
-from upcard.journal.database import Database
-from upcard.journal.records import CHECKPOINT, NewRecord, Record
-from upcard.journal.store import INSERT, JOURNAL, Identity, Store
-from upcard.records.errors import StoreRefused, StoreUnavailable
-from upcard.records.store import Head
+from upcard.journal.chain import journal_in
+from upcard.journal.records import CHECKPOINT, NewRecord, Record, of_kind
+from upcard.records.errors import StoreRefused
+from upcard.records.recipes import journal_genesis
+from upcard.records.sqlite.formats import JOURNAL_FILE
+from upcard.records.sqlite.store import SqliteStore
+from upcard.records.store import FIRST, LAST, Columns, Head, Store, StoreOwner
 
 # Bounds the check at opening, where no checkpoint is nearer. `upcard verify` reads the rest.
 MAX_CHECKED_AT_OPEN = 20_000
 
 
-class Journal:
-    def __init__(self, database: Database) -> None:
-        self.path = database.path
-        self._database = database
-        self._store = Store(database.connection, database.path)
-        self.id = self._store.identity.id
-        self.table = self._store.identity.table
-        self._head = self._store.head()
-        self._round = last.round if (last := self._store.last()) else 0
+class Journal(StoreOwner):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._identity, self._log = journal_in(store)
+        self.id, self.table = self._identity.id, self._identity.table
+        self._head = self._log.head()
+        self._round = last.round if (last := self._log.find(FIRST, LAST, {}, back=True)) else 0
 
     @classmethod
     def open(
@@ -39,15 +38,13 @@ class Journal:
     ) -> Self:
         """Creates a missing journal. A simulation may skip the fsync, and seed the id and salt."""
 
-        def initialise(connection: sqlite3.Connection) -> None:
+        def begin() -> tuple[Columns, list[Columns]]:
             id = entropy(8).hex()
-            Identity(id, table, entropy(32), chain.genesis(table, id)).write(connection)
+            return (id, table, entropy(32), *journal_genesis(table, id)), []
 
-        def inspect(connection: sqlite3.Connection) -> None:
-            _inspect(Store(connection, path), table)
-
+        inspect = partial(_inspect, table=table)
         return cls(
-            Database.open(path, JOURNAL, initialise=initialise, inspect=inspect, durable=durable)
+            SqliteStore.to_write(path, JOURNAL_FILE, begin=begin, inspect=inspect, durable=durable)
         )
 
     @property
@@ -56,55 +53,34 @@ class Journal:
 
     def anchor(self) -> tuple[int, str]:
         head = self._head
-        return head[0], chain.salted(self._store.identity.salt, head)
+        return head[0], self._identity.salted(head)
 
-    def append(self, entries: Sequence[NewRecord]) -> None:
+    def append(self, records: Sequence[NewRecord]) -> None:
         """Blocks until all are on the disk. After StoreUnavailable, try the same ones again."""
-        if not entries:
+        if not records:
             return
-        rows = []
-        (seq, digest), round = self._head, self._round
-        for entry in entries:
-            if entry.round < round:
-                raise ValueError(f"a record of round {entry.round} cannot follow round {round}")
-            seq, round = seq + 1, entry.round
-            digest = chain.link(digest, seq, entry)
-            rows.append((seq, entry.at_ms, round, entry.kind, entry.body, digest))
-        with self._database.transaction() as connection:
-            found = connection.execute("SELECT seq, hash FROM records ORDER BY seq DESC LIMIT 1")
-            stored = found.fetchone() or self._store.identity.base
-            if stored == self._head:
-                connection.executemany(INSERT, rows)
-            # A commit that was reported as failed may have landed after all.
-            elif stored != (seq, digest):
-                raise StoreUnavailable(
-                    f"{self.path}: another program changed the journal while it was in use. "
-                    "Stop the table, and run `upcard verify`."
-                )
-        self._head, self._round = (seq, digest), round
+        numbered, round = [], self._round
+        for seq, record in enumerate(records, self._head[0] + 1):
+            if record.round < round:
+                raise ValueError(f"a record of round {record.round} cannot follow round {round}")
+            round = record.round
+            numbered.append(record.columns(seq))
+        self._head, self._round = self._log.append(self._head, numbered), round
 
     def since_last(self, kind: str, skip: int = 0) -> Iterator[Record]:
         """From the last record of this kind but `skip`, or from the start. Raises ChainBroken."""
-        last = self._store.last_of(kind, skip=skip)
-        return self._store.checked_from(last.seq if last else None)
-
-    def close(self) -> None:
-        self._database.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+        last = self._log.find(FIRST, LAST, of_kind(kind), back=True, skip=skip)
+        return self._log.walk(last.seq if last else None)
 
 
 def _inspect(store: Store, table: str) -> None:
     """Check all that a restart will read, from the last checkpoint but one, before any write."""
-    if store.identity.table != table:
+    identity, log = journal_in(store)
+    if identity.table != table:
         raise StoreRefused(
-            f"{store.path}: this is the journal of {store.identity.table!r}, not of {table!r}. "
+            f"{store.path}: this is the journal of {identity.table!r}, not of {table!r}. "
             "Correct the table's id or its data_dir."
         )
-    first = max(store.head()[0] - MAX_CHECKED_AT_OPEN, store.identity.base[0]) + 1
-    checkpoint = store.last_of(CHECKPOINT, first, skip=1)
-    deque(store.checked_from(checkpoint.seq if checkpoint else first), maxlen=0)
+    first = max(log.head()[0] - MAX_CHECKED_AT_OPEN, log.base[0]) + 1
+    checkpoint = log.find(first, LAST, of_kind(CHECKPOINT), back=True, skip=1)
+    deque(log.walk(checkpoint.seq if checkpoint else first), maxlen=0)

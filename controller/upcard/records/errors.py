@@ -23,3 +23,10 @@ class ChainBroken(StoreRefused):
         self.path = path
         self.seq = seq
         self.cause = cause
+
+
+def damaged(path: Path, name: str, cause: str) -> StoreRefused:
+    return StoreRefused(
+        f"{path}: this {name} is damaged ({cause}). Keep the file as evidence, and put a "
+        "backup in its place with `upcard restore`."
+    )

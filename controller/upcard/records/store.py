@@ -1,6 +1,60 @@
-"""Where a log is kept."""
+"""What a log asks of the place where it is kept. A store neither makes hashes nor checks them."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Protocol, Self
 
 # A place in a chain: a record's number and its hash.
 Head = tuple[int, bytes]
+# A record, in its recipe's order. One that was tampered with may come back holding anything.
+Columns = tuple[Any, ...]
+# For each named column, the values that it may hold; or True, for a flag that must be set.
+Match = Mapping[str, Sequence[object] | Literal[True]]
 
 FIRST, LAST = -(2**63), 2**63 - 1
+
+
+class Store(Protocol):
+    """`first` and `last` are both included. It may raise StoreUnavailable or StoreRefused."""
+
+    path: Path
+
+    def heading(self) -> Columns | None:
+        """What the store was told about its log when it was made, unless that is damaged."""
+
+    def append(self, after: Head | None, records: Sequence[Columns]) -> Head | None:
+        """Durably add all or none, and only if `after` is the last record. None means no record.
+
+        Returns the head that it found there.
+        """
+
+    def read(self, first: int, last: int, match: Match, limit: int, *, back: bool) -> list[Columns]:
+        """In order of number: from `first`, or `back` from `last`."""
+
+    def hash_at(self, seq: int) -> bytes | None:
+        """None if there is no such record, or what it holds is no hash."""
+
+    def span(self, start_ms: int, end_ms: int) -> tuple[int, int] | None:
+        """The lowest and highest numbers among the records made from `start_ms` up to `end_ms`."""
+
+    def latest_before(self, at_ms: int, last: int) -> int | None:
+        """The number of the record with the latest time before this; of several, the highest."""
+
+    def close(self) -> None: ...
+
+
+class StoreOwner:
+    """A reader or a writer, whose store closes with it."""
+
+    def __init__(self, store: Store) -> None:
+        self.path = store.path
+        self._store = store
+
+    def close(self) -> None:
+        self._store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

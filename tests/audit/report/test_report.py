@@ -195,7 +195,7 @@ def test_an_adjustment_is_in_the_roll_forward_with_both_its_people(copy):
     changed = Changed(change=change, reason="Miscount", asked_by=people[0], approved_by=people[1])
     at_ms = int(datetime.fromisoformat("2026-03-08 12:00-07:00").timestamp() * 1000)
     with Ledger.open(load_pool(copy / "pool.toml"), at_ms) as ledger:
-        ledger.append([Book(ledger.state(), ledger.past).change(changed, at_ms)])
+        ledger.append([Book(ledger.state(), ledger).change(changed, at_ms)])
 
     report = sheet(copy, "--day", "2026-03-08")
     assert column(report, "Meter")["Adjustments"] == -150

@@ -7,6 +7,7 @@ import sqlite3
 import pytest
 
 from tests.pool.floor import SEED, START_MS, royal, straight_flush, write_pool
+from tests.pool.ledger.forgery import forge
 from tests.support.journals import tamper
 from tests.support.project import FIXTURES
 from upcard.contract.pool import Anchor, Award, Contribute, Request
@@ -14,7 +15,6 @@ from upcard.pool.book.accounts import Transfer
 from upcard.pool.book.entries import Adjust
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.ledger.roll_forward import RollForward
-from upcard.pool.ledger.store import GENESIS, insert, rows_after
 from upcard.pool.ledger.writer import Ledger
 from upcard.pool.settings.file import load_pool
 from upcard.records.errors import ChainBroken, StoreRefused
@@ -131,9 +131,7 @@ async def test_a_forged_entry_is_caught_even_under_a_fresh_chain(floor, rebalanc
         *entries, last = reader.entries()
     theft = (Transfer("award", "meter", "paid", 1_000_000),)
     forgery = {"balances": last.balances.after(theft), "transfers": theft if rebalanced else ()}
-    tamper(path, "DELETE FROM entries")
-    with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        insert(connection, rows_after(GENESIS, [*entries, last.model_copy(update=forgery)]))
+    forge(path, [*entries, last.model_copy(update=forgery)])
 
     cause = "is not what the pool's terms give" if rebalanced else "has balances that"
     with pytest.raises(ChainBroken, match=f"record 12 {cause}"), LedgerReader(path) as reader:

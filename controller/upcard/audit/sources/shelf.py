@@ -11,8 +11,8 @@ from upcard.audit.sources.history import History
 from upcard.fields import GamingDay
 from upcard.journal.reader import JournalReader
 from upcard.pool.ledger.reader import LedgerReader
-from upcard.pool.ledger.store import LEDGER
 from upcard.pool.settings.file import PoolSection
+from upcard.records.sqlite.formats import LEDGER_FILE
 from upcard.table.settings.sections import TableSection
 from upcard_config.errors import UserError
 from upcard_config.problems import clip
@@ -181,7 +181,7 @@ def _shelve(shelf: Shelf, path: Path, table: str | None) -> None:
     header = _header(path)
     if not header.startswith(_SQLITE) and path.suffix.lower() in (".html", ".htm"):
         shelf.disputes.append(path)
-    elif header[_APPLICATION_ID] == LEDGER.application_id.to_bytes(4) or (
+    elif header[_APPLICATION_ID] == LEDGER_FILE.application_id.to_bytes(4) or (
         not header.startswith(_SQLITE) and ".ledger" in path.name
     ):
         if path not in shelf.ledger_paths:

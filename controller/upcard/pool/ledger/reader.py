@@ -4,17 +4,16 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 from upcard.contract.pool import Anchor, Answer, Award, Reject, Request
-from upcard.journal.database import open_read_only
 from upcard.pool.book.accounts import Balances, Transfer
 from upcard.pool.book.entries import Entry, Refusal, Served
-from upcard.pool.book.state import PoolState
+from upcard.pool.ledger.log import LASTING, OpenLedger
 from upcard.pool.ledger.replay import replay
 from upcard.pool.ledger.roll_forward import Statement, statement
-from upcard.pool.ledger.store import LEDGER, Store
 from upcard.records.errors import ChainBroken
+from upcard.records.sqlite.formats import LEDGER_FILE
+from upcard.records.sqlite.store import SqliteStore
 from upcard.records.store import FIRST
 
 
@@ -41,42 +40,35 @@ class MeterPrize:
     ruling: Award | Reject
 
 
-class LedgerReader:
+class LedgerReader(OpenLedger):
     """Sees the ledger as it stood when opened. A period runs from `start_ms` up to `end_ms`.
 
     Any method raises ChainBroken on meeting an entry that was edited.
     """
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self._connection = open_read_only(path, LEDGER)
-        self._store = Store(self._connection, path)
+        store = SqliteStore.to_read(path, LEDGER_FILE)
         try:
-            self.opened = self._store.opened()
-            self.head = self._store.head()
+            super().__init__(store)
         except BaseException:
-            self.close()
+            store.close()
             raise
-
-    def state(self) -> PoolState:
-        """Balances, terms in force, tables, open holds, recent hits and open alarms."""
-        return self._store.state(self.head[0])
 
     def times(self) -> tuple[int, int]:
         """When the first entry and the last were made."""
-        return self._store.entry(1).at_ms, self._store.entry(self.head[0]).at_ms
+        return self.entry(1).at_ms, self.entry(self.head[0]).at_ms
 
     def entries(
         self, start_ms: int | None = None, end_ms: int | None = None, *, lasting: bool = False
     ) -> Iterator[Entry]:
         """With `lasting`, routine rounds are left out, and what remains is quick to read."""
         before, last = self._span(start_ms, end_ms)
-        return self._store.between(before + 1, last, "AND lasting" if lasting else "")
+        return self.between(before + 1, last, LASTING if lasting else {})
 
     def statement(self, start_ms: int | None = None, end_ms: int | None = None) -> Statement:
         """One period's closing is always the next one's opening."""
         before, last = self._span(start_ms, end_ms)
-        entries = self._store.between(min(before, last) + 1, max(before, last))
+        entries = self.between(min(before, last) + 1, max(before, last), {})
         transfers = itertools.chain.from_iterable(entry.transfers for entry in entries)
         # Only a clock that was set back across both ends can make a period run backwards.
         signed = transfers if before <= last else map(_undone, transfers)
@@ -93,13 +85,12 @@ class LedgerReader:
 
     def requests(self, table: str | None = None) -> Iterator[Exchange]:
         """In the order served. For many tables, one pass over all is quicker than one for each."""
-        also = ("AND +table_id = ?", table) if table else ("",)
-        for entry in self._store.between(1, self.head[0], *also):
+        for entry in self.between(1, self.head[0], {"table_id": [table]} if table else {}):
             if isinstance(event := entry.event, Served | Refusal):
                 yield Exchange(entry.seq, entry.at_ms, entry.table, event.request, event.answer())
 
     def exchange(self, table: str, request_id: str) -> Exchange | None:
-        entry = self._store.request(table, request_id)
+        entry = self.request(table, request_id)
         if entry and entry.seq <= self.head[0] and isinstance(entry.event, Served | Refusal):
             return Exchange(
                 entry.seq, entry.at_ms, table, entry.event.request, entry.event.answer()
@@ -116,16 +107,7 @@ class LedgerReader:
 
         Returns the number of entries. Raises ChainBroken, naming the first bad one.
         """
-        return replay(self.opened, self._store.between(FIRST, self.head[0]), self._store, self.path)
-
-    def close(self) -> None:
-        self._connection.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+        return replay(self.opened, self.between(FIRST, self.head[0], {}), self, self.path)
 
     def _span(self, start_ms: int | None, end_ms: int | None) -> tuple[int, int]:
         """The last entry before the period, and the last within it."""
@@ -133,15 +115,15 @@ class LedgerReader:
         return before, self.head[0] if end_ms is None else self._last_before(end_ms)
 
     def _last_before(self, at_ms: int) -> int:
-        clause = "WHERE at_ms < ? AND +seq <= ? ORDER BY at_ms DESC, seq DESC"
-        entry = self._store.one(clause, at_ms, self.head[0])
-        return entry.seq if entry else 0
+        seq = self._store.latest_before(at_ms, self.head[0])
+        # Reading the entry checks the time that it is filed under.
+        return 0 if seq is None else self.entry(seq).seq
 
     def _balances(self, seq: int) -> Balances:
-        return self._store.entry(seq).balances if seq else Balances()
+        return self.entry(seq).balances if seq else Balances()
 
     def _prize(self, entry: Entry, ruling: Award | Reject) -> MeterPrize:
-        claim = self._store.request(entry.table, ruling.claim)
+        claim = self.request(entry.table, ruling.claim)
         holds = claim.event.holds if claim and isinstance(claim.event, Served) else None
         for hold in holds or ():
             if ruling.seat in hold.seats:

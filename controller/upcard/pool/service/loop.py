@@ -58,7 +58,7 @@ class PoolService:
         self._wall_ms = wall_ms
         self._offload = offload
         self._on_beat = on_beat
-        self._book = Book(ledger.state(), ledger.past)
+        self._book = Book(ledger.state(), ledger)
         self._announcer = Announcer(settings, bus, boot, wall_ms)
         self._gate = Gate()
         self._inbox: deque[Admitted | Stopped | _Proposed] = deque()

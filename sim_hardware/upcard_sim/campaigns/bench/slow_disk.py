@@ -12,8 +12,8 @@ from upcard.journal.writer import Journal
 def delay_commits(delay_s: float) -> None:
     append = Journal.append
 
-    def append_slowly(self: Journal, entries: Sequence[NewRecord]) -> None:
-        append(self, entries)
+    def append_slowly(self: Journal, records: Sequence[NewRecord]) -> None:
+        append(self, records)
         time.sleep(delay_s)
 
     Journal.append = append_slowly  # type: ignore[method-assign]

@@ -102,29 +102,29 @@ class FaultyJournal(Journal):
     on_landing: Callable[[Sequence[NewRecord]], None]
     _landed: Sequence[NewRecord] = ()
 
-    def append(self, entries: Sequence[NewRecord]) -> None:
+    def append(self, records: Sequence[NewRecord]) -> None:
         before = self._head, self._round
 
         def write() -> None:
-            Journal.append(self, entries)
-            if entries is not self._landed:
-                self._landed = entries
-                self.on_landing(entries)
+            Journal.append(self, records)
+            if records is not self._landed:
+                self._landed = records
+                self.on_landing(records)
 
         def undo() -> None:
             self._head, self._round = before
 
-        self.disk.commit([entry.kind for entry in entries], write, undo)
+        self.disk.commit([record.kind for record in records], write, undo)
 
 
 class FaultyLedger(Ledger):
     disk: Disk
 
     def append(self, entries: Sequence[Entry]) -> None:
-        before = self._head
+        before = self.head
 
         def undo() -> None:
-            self._head = before
+            self.head = before
 
         kinds = [entry.kind for entry in entries]
         self.disk.commit(kinds, lambda: Ledger.append(self, entries), undo)

@@ -1,17 +1,15 @@
-"""Opening SQLite as both a table's journal and a pool's ledger need it."""
+"""Opening a SQLite file without harming it, and saying what is wrong when that fails."""
 
 import contextlib
 import os
 import sqlite3
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import BinaryIO
 
-from upcard.records.errors import StoreRefused, StoreUnavailable
+from upcard.records.errors import StoreRefused, StoreUnavailable, damaged
+from upcard.records.sqlite.formats import Format
 from upcard_config.files import beside, new_file, take_lock
-
-Visit = Callable[[sqlite3.Connection], object]
 
 # Bounds how long a commit waits for some other program's lock before it reports failure.
 BUSY_S = 2.0
@@ -25,111 +23,19 @@ _DISK_FAULTS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Format:
-    """`name` is the word in messages. The two numbers are kept in SQLite's own header."""
-
-    name: str
-    application_id: int
-    version: int
-    schema: str
-
-
-def append_only(table: str) -> str:
-    """Triggers for a schema. They stop an accident; only the chain shows a deliberate edit."""
-    return "".join(
-        f"CREATE TRIGGER {table}_no_{verb} BEFORE {verb.upper()} ON {table} "
-        f"BEGIN SELECT RAISE(ABORT, '{table} is append-only'); END;\n"
-        for verb in ("update", "delete")
-    )
-
-
-class Database:
-    """The one writer of a file, for any one thread at a time."""
-
-    def __init__(self, path: Path, form: Format, connection: sqlite3.Connection, lock: BinaryIO):
-        self.path = path
-        self.connection = connection
-        self._form = form
-        self._lock = lock
-        self._inode = path.stat().st_ino
-
-    @classmethod
-    def open(
-        cls,
-        path: Path,
-        form: Format,
-        *,
-        initialise: Visit = lambda _: None,
-        inspect: Visit = lambda _: None,
-        durable: bool = True,
-    ) -> Self:
-        """`initialise` fills a new file before it appears.
-
-        `inspect` reads the file before anything can write to it, and may raise StoreRefused.
-        """
-        with explained(path, form), contextlib.ExitStack() as undo:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            lock = undo.enter_context(sole_writer(path, form))
-            if not path.exists():
-                _refuse_orphaned_log(path, form)
-                with building(path, form, durable=durable) as draft:
-                    initialise(draft)
-            with contextlib.closing(_read_only(path, form, still=not _has_log(path))) as reader:
-                inspect(reader)
-            connection = undo.enter_context(contextlib.closing(_writable(path, durable)))
-            database = cls(path, form, connection, lock)
-            undo.pop_all()
-            return database
-
-    @contextlib.contextmanager
-    def transaction(self) -> Iterator[sqlite3.Connection]:
-        """All or nothing, with one fsync. Raises StoreUnavailable if the disk takes nothing."""
-        try:
-            self._check_in_place()
-            self._roll_back()
-            self.connection.execute("BEGIN IMMEDIATE")
-            yield self.connection
-            self.connection.execute("COMMIT")
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
-            raise
-        except (sqlite3.Error, OSError) as error:
-            raise StoreUnavailable(str(_explain(self.path, self._form, error))) from None
-        finally:
-            with contextlib.suppress(sqlite3.Error):
-                self._roll_back()
-
-    def close(self) -> None:
-        self.connection.close()
-        self._lock.close()
-
-    def _roll_back(self) -> None:
-        if self.connection.in_transaction:
-            self.connection.execute("ROLLBACK")
-
-    def _check_in_place(self) -> None:
-        """SQLite would go on committing to a deleted file."""
-        if not self.path.exists() or self.path.stat().st_ino != self._inode:
-            raise StoreUnavailable(
-                f"{self.path}: the {self._form.name} was moved, replaced or deleted while in use. "
-                "Move it back."
-            )
-
-
 def open_read_only(path: Path, form: Format) -> sqlite3.Connection:
-    """Safe beside the writer. Raises a UserError for a missing, damaged or newer file."""
     with explained(path, form):
         if not path.is_file():
             raise StoreRefused(f"{path}: there is no such file. Name a {form.name}.")
         if not os.access(path, os.R_OK):
             raise StoreRefused(f"{path}: this user may not read it. Run this as its owner.")
         # On read-only media SQLite cannot make its index of the log, and nothing can write.
-        sealed = not os.access(path.resolve().parent, os.W_OK) and not _has_log(path)
-        return _read_only(path, form, still=sealed)
+        sealed = not os.access(path.resolve().parent, os.W_OK) and not has_log(path)
+        return read_only(path, form, still=sealed)
 
 
 @contextlib.contextmanager
-def building(path: Path, form: Format, *, durable: bool = True) -> Iterator[sqlite3.Connection]:
+def building(path: Path, form: Format, *, durable: bool) -> Iterator[sqlite3.Connection]:
     """A new, empty database, which appears at `path` only if the block succeeds."""
     with (
         new_file(path, durable=durable) as draft,
@@ -162,17 +68,10 @@ def explained(path: Path, form: Format) -> Iterator[None]:
     except sqlite3.ProgrammingError:
         raise
     except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
-        raise _explain(path, form, error) from None
+        raise explain(path, form, error) from None
 
 
-def damaged(path: Path, form: Format, cause: str) -> StoreRefused:
-    return StoreRefused(
-        f"{path}: this {form.name} is damaged ({cause}). Keep the file as evidence, and put a "
-        "backup in its place with `upcard restore`."
-    )
-
-
-def _explain(path: Path, form: Format, error: Exception) -> StoreRefused | StoreUnavailable:
+def explain(path: Path, form: Format, error: Exception) -> StoreRefused | StoreUnavailable:
     if isinstance(error, OSError):
         return StoreUnavailable(
             f"{path}: {error.strerror}. Check the folder, its owner, and that its disk is "
@@ -181,28 +80,28 @@ def _explain(path: Path, form: Format, error: Exception) -> StoreRefused | Store
     code = getattr(error, "sqlite_errorcode", None)
     if code is None:
         # Python's own message would quote the text, which may hold a hidden card.
-        return damaged(path, form, "it holds unreadable text")
+        return damaged(path, form.name, "it holds unreadable text")
     if fault := _DISK_FAULTS.get(code & 0xFF):
         return StoreUnavailable(f"{path}: {fault}.")
-    return damaged(path, form, str(error))
+    return damaged(path, form.name, str(error))
 
 
-def _has_log(path: Path) -> bool:
+def has_log(path: Path) -> bool:
     return beside(path.resolve(), "-wal").exists()
 
 
-def _refuse_orphaned_log(path: Path, form: Format) -> None:
-    if _has_log(path) and beside(path.resolve(), "-wal").stat().st_size:
+def refuse_orphaned_log(path: Path, form: Format) -> None:
+    if has_log(path) and beside(path.resolve(), "-wal").stat().st_size:
         raise StoreRefused(
             f"{path}: the {form.name} is missing, but its latest commits are in {path.name}-wal. "
             "Put it back beside that file, or move that file to wherever it went."
         )
 
 
-def _read_only(path: Path, form: Format, *, still: bool) -> sqlite3.Connection:
+def read_only(path: Path, form: Format, *, still: bool) -> sqlite3.Connection:
     # Asked before SQLite opens it: SQLite deletes the log of an empty file.
     if path.stat().st_size == 0:
-        raise damaged(path, form, "it is empty")
+        raise damaged(path, form.name, "it is empty")
     uri = path.resolve().as_uri() + ("?immutable=1" if still else "?mode=ro")
     connection = sqlite3.connect(
         uri, uri=True, timeout=BUSY_S, isolation_level=None, check_same_thread=False
@@ -225,11 +124,11 @@ def _check_format(connection: sqlite3.Connection, path: Path, form: Format) -> N
             f"up to {form.version}. Upgrade Upcard."
         )
     if version < 1:
-        raise damaged(path, form, "it has no format version")
+        raise damaged(path, form.name, "it has no format version")
     connection.execute("SELECT count(*) FROM sqlite_master").fetchone()
 
 
-def _writable(path: Path, durable: bool) -> sqlite3.Connection:
+def writable(path: Path, durable: bool) -> sqlite3.Connection:
     for file in (beside(path.resolve(), suffix) for suffix in ("", "-wal", "-shm")):
         if file.exists() and file.stat().st_mode & 0o077:
             file.chmod(file.stat().st_mode & 0o700)
