@@ -24,6 +24,11 @@ def is_restore(entry: Entry) -> bool:
     return isinstance(entry.event, PoolAlarm) and entry.event.code == RESTORED and not entry.table
 
 
+def _told(answer: Answer) -> tuple[object, ...]:
+    """What both sides stored at the time. A field that a later release fills is in neither."""
+    return answer.ok, answer.code, answer.amounts, answer.message
+
+
 @dataclass
 class Restore:
     """`boots` are the starts that followed it, which cannot have made what it lost."""
@@ -131,7 +136,7 @@ class Agreement:
         if Request.model_validate_json(asked) != request:
             if not self._lost(exchange, journals):
                 self._fault(self._journals[journal], seq, f"differs from {said}", "request")
-        elif answer and Answer.model_validate_json(answer) != exchange.answer:
+        elif answer and _told(Answer.model_validate_json(answer)) != _told(exchange.answer):
             cause = f"is not the answer in {said}"
             self._fault(self._journals[journal], answered or seq, cause, "answer")
         else:

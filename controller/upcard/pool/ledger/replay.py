@@ -1,11 +1,14 @@
-"""Proves a ledger by deciding every entry again from those before it."""
+"""Proves a ledger by deciding every entry again from those before it.
+
+Only facts are compared. Another release may word an entry differently, or store more in it.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
 
 from upcard.pool.book.accounts import Balances
 from upcard.pool.book.book import Book, Past, first_entry
-from upcard.pool.book.entries import Changed, Entry, Opened, Served
+from upcard.pool.book.entries import Changed, Entry, Opened, Refusal, Served
 from upcard.pool.book.refused import Refused
 from upcard.pool.book.state import PoolState
 from upcard.records.errors import ChainBroken
@@ -35,10 +38,23 @@ def replay(opened: Opened, entries: Iterable[Entry], past: Past, path: Path) -> 
         balances = balances.after(entry.transfers)
         if balances != entry.balances:
             raise ChainBroken(path, entry.seq, "has balances that its transfers do not give")
-        if _decide_again(state, past, entry) != entry:
+        again = _decide_again(state, past, entry)
+        if again is None or _facts(again) != _facts(entry):
             raise ChainBroken(path, entry.seq, "is not what the pool's terms give")
         state.evolve(entry)
     return state.seq
+
+
+def _facts(entry: Entry) -> tuple[object, ...]:
+    """A fact that is added here must be left out for the entries that were stored without it."""
+    facts = entry.seq, entry.table, entry.kind, entry.transfers, entry.balances
+    match entry.event:
+        case Served(amounts=amounts, holds=holds):
+            held = [(h.line, h.whole, h.seats, h.reserve_cents, h.house_cents) for h in holds or ()]
+            return *facts, amounts, held
+        case Refusal(code=code):
+            return *facts, code
+    return facts
 
 
 def _decide_again(state: PoolState, past: Past, entry: Entry) -> Entry | None:
@@ -46,9 +62,9 @@ def _decide_again(state: PoolState, past: Past, entry: Entry) -> Entry | None:
     match entry.event:
         case Opened() as opened:
             return first_entry(opened, entry.at_ms) if entry.seq == 1 else None
-        case Served(request=request) if entry.table in state.admitted:
+        case Served(request=request) | Refusal(request=request) if entry.table in state.admitted:
             return book.decide(entry.table, request, entry.at_ms)[0]
-        case Served():
+        case Served() | Refusal():
             return None
         case Changed() as changed:
             try:
