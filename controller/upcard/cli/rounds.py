@@ -76,7 +76,7 @@ def command(
             raise shelf.nothing("journal")
         calendar = calendar_for(shelf.owners, day_starts, time_zone)
         period = _period(calendar, day, since, until)
-        wanted = listing.Wanted(period, dealer, seat, deviations, min_award, void)
+        wanted = listing.Selection(period, dealer, seat, deviations, min_award, void)
         reaches = [(history, reach(history, period)) for history in histories]
         width = max(len(history.table) for history in histories)
         # A bar would be torn by lines written to the same screen.

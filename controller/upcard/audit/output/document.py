@@ -23,7 +23,7 @@ class Figure:
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Cards:
+class CardsCell:
     """None is a card that was not read."""
 
     cards: Sequence[str | None]
@@ -45,7 +45,7 @@ class Moment:
     form: str = "%H:%M:%S"
 
 
-Cell = str | int | Cents | Figure | Cards | Marked | Moment | None
+Cell = str | int | Cents | Figure | CardsCell | Marked | Moment | None
 Row = Sequence[Cell]
 
 
@@ -67,7 +67,7 @@ class Trace:
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
+class Exhibit:
     """`strong` are the rows that begin a group or end a sum. `empty` stands in for no rows."""
 
     title: str
@@ -86,7 +86,7 @@ class Section:
 class Document:
     title: str
     facts: Sequence[tuple[str, Cell]]
-    sections: Sequence[Section]
+    exhibits: Sequence[Exhibit]
     warnings: Sequence[str] = ()
 
 
@@ -100,7 +100,7 @@ def in_words(cell: Cell) -> str:
             return ("+" if signed and amount > 0 else "") + format_money(amount)
         case Figure(value, places, unit):
             return f"{value:z,.{places}f}{unit}"
-        case Cards(cards):
+        case CardsCell(cards):
             return " ".join(card or "??" for card in cards)
         case Marked(text):
             return text

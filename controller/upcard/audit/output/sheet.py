@@ -20,11 +20,11 @@ _AFTER_SEMICOLON = re.compile(r';(?=[\s"]*[=+\-@])')
 
 
 def as_csv(document: Document) -> str:
-    """Each row begins with its section's title, so that one section can be filtered out."""
+    """Each row begins with its exhibit's title, so that one exhibit can be filtered out."""
     about = [*document.facts, *(("Warning", warning) for warning in document.warnings)]
     blocks = [[csv_line((document.title, name, value)) for name, value in about]]
-    for section in document.sections:
-        blocks.append([csv_line((section.title, *row)) for row in (section.heads, *section.rows)])
+    for exhibit in document.exhibits:
+        blocks.append([csv_line((exhibit.title, *row)) for row in (exhibit.heads, *exhibit.rows)])
     return BYTE_ORDER_MARK + "\r\n".join(map("".join, blocks))
 
 

@@ -11,7 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from upcard.audit.output.document import Cell, Document, Marked, Section, in_words, printable
+from upcard.audit.output.document import Cell, Document, Exhibit, Marked, in_words, printable
 
 # In a file or a pipe the width is fixed, so that the same report gives the same bytes.
 WIDTH = 120
@@ -47,44 +47,44 @@ def as_text(document: Document, *, for_screen: bool = False) -> str:
     console.print(facts)
     for warning in document.warnings:
         console.print(Text(f"! {printable(warning)}", "bold yellow"))
-    for section in document.sections:
+    for exhibit in document.exhibits:
         console.print()
-        console.print(Text(printable(section.title), "bold cyan"))
-        console.print(_table(section, console.width) if section.rows else Text(section.empty))
-        if section.note and section.rows:
-            console.print(Text(printable(section.note), "dim"))
+        console.print(Text(printable(exhibit.title), "bold cyan"))
+        console.print(_table(exhibit, console.width) if exhibit.rows else Text(exhibit.empty))
+        if exhibit.note and exhibit.rows:
+            console.print(Text(printable(exhibit.note), "dim"))
     return "".join(f"{line.rstrip()}\n" for line in page.getvalue().splitlines())
 
 
-def _table(section: Section, width: int) -> Table:
+def _table(exhibit: Exhibit, width: int) -> Table:
     """Only sentences give way on a narrow screen."""
     widest = [
-        max(cell_len(in_words(row[column])) for row in (section.heads, *section.rows))
-        for column in range(len(section.heads))
+        max(cell_len(in_words(row[column])) for row in (exhibit.heads, *exhibit.rows))
+        for column in range(len(exhibit.heads))
     ]
     if sum(min(each, _SENTENCE) + 2 for each in widest) - 2 > width:
-        return _stacked(section)
+        return _stacked(exhibit)
     table = Table(box=_UNDERLINED, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column, head in enumerate(section.heads):
+    for column, head in enumerate(exhibit.heads):
         table.add_column(
             Text(head),
-            justify="right" if section.is_figures(column) else "left",
+            justify="right" if exhibit.is_figures(column) else "left",
             overflow="fold",
             no_wrap=widest[column] <= _SENTENCE,
         )
-    for number, row in enumerate(section.rows):
-        table.add_row(*map(_text, row), style="bold" if number in section.strong else None)
+    for number, row in enumerate(exhibit.rows):
+        table.add_row(*map(_text, row), style="bold" if number in exhibit.strong else None)
     return table
 
 
-def _stacked(section: Section) -> Table:
+def _stacked(exhibit: Exhibit) -> Table:
     """For a table too wide to read: each row is a paragraph, with its cells named."""
     grid = Table.grid()
     grid.add_column(overflow="fold")
-    for first, *cells in section.rows:
+    for first, *cells in exhibit.rows:
         named = [
             Text.assemble((f"{head}: ", "dim"), _text(cell))
-            for head, cell in zip(section.heads[1:], cells, strict=True)
+            for head, cell in zip(exhibit.heads[1:], cells, strict=True)
             if in_words(cell)
         ]
         grid.add_row(Text(in_words(first), "bold"))

@@ -15,7 +15,7 @@ from zoneinfo import ZoneInfo
 from pydantic import ValidationError
 
 from upcard.audit.output.page import TEMPLATES, as_html
-from upcard.audit.recall.extract import Extract, Line
+from upcard.audit.recall.extract import Excerpt, Extract
 from upcard.audit.recall.story import story
 from upcard.audit.sources.days import Calendar
 from upcard.audit.sources.replay import Unsound
@@ -150,7 +150,7 @@ def _replayed(contents: _Contents) -> Dispute:
                 f"record {seq} does not match its hash: it, or what is before it, changed"
             )
         try:
-            lines.append(Line(seq, at_ms, load_event(kind, body)))
+            lines.append(Excerpt(seq, at_ms, load_event(kind, body)))
         except ValueError:
             raise Unsound(f"record {seq} is not one that this release knows") from None
     kinds = [line.event.kind for line in lines]

@@ -17,7 +17,7 @@ from upcard.round.values import CardEntry, Deviation, Shuffle
 _SEQUELS = ("requested", "answered", "prize-verified", "prize-paid", "prize-rejected")
 
 
-class Line(NamedTuple):
+class Excerpt(NamedTuple):
     """A record of the journal, by its number there and its wall time."""
 
     seq: int
@@ -36,14 +36,14 @@ class Extract:
     journal: str
     number: int
     opening: State = field(repr=False)
-    lines: tuple[Line, ...]
-    sequels: tuple[Line, ...] = ()
+    lines: tuple[Excerpt, ...]
+    sequels: tuple[Excerpt, ...] = ()
 
     @property
     def closed(self) -> bool:
         return bool(self.lines) and isinstance(self.lines[-1].event, RoundClosed)
 
-    def replayed(self) -> Iterator[tuple[Line, State]]:
+    def replayed(self) -> Iterator[tuple[Excerpt, State]]:
         """Each line with the state that it leads to, settled again on the way."""
         state = self.opening
         for line in self.lines:
@@ -66,7 +66,7 @@ def extract(history: History, number: int) -> Extract | None:
         event = history.event(record)
         if record.round == number and record.kind != CHECKPOINT:
             opening = opening or _without_cards(state)
-            lines.append(Line(record.seq, record.at_ms, _censored(event, state)))
+            lines.append(Excerpt(record.seq, record.at_ms, _censored(event, state)))
         try:
             state = advance(state, event)
         except Unsound as error:
@@ -80,7 +80,7 @@ def extract(history: History, number: int) -> Extract | None:
     return found
 
 
-def _sequels(history: History, first: int, state: State, closed: Round) -> Iterator[Line]:
+def _sequels(history: History, first: int, state: State, closed: Round) -> Iterator[Excerpt]:
     """Reads on only while a prize or a request of this round is waiting for the pool."""
     ours = f"{closed.id}-"
     prizes = {prize.id for prize in state.prizes if prize.id.startswith(ours)}
@@ -103,7 +103,7 @@ def _sequels(history: History, first: int, state: State, closed: Round) -> Itera
             case _:
                 continue
         record = next(history.checked(found.seq))
-        yield Line(record.seq, record.at_ms, event)
+        yield Excerpt(record.seq, record.at_ms, event)
 
 
 def _without_cards(state: State) -> State:

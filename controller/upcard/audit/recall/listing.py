@@ -18,7 +18,7 @@ _FIGURES = (1, 6)
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class Selection:
     """A round must meet every condition that is given, and have any one of `deviations`."""
 
     period: Period
@@ -45,7 +45,7 @@ class Wanted:
 
 def rows(
     reaches: Sequence[tuple[History, range]],
-    wanted: Wanted,
+    wanted: Selection,
     calendar: Calendar,
     advance: Callable[[int], None],
 ) -> Iterator[Row]:

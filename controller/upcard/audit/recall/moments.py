@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from upcard.audit.output.document import Cards, counted, duration, in_words
+from upcard.audit.output.document import CardsCell, counted, duration, in_words
 from upcard.contract import pool
 from upcard.contract.base import Person
 from upcard.game.money import format_money
@@ -230,4 +230,4 @@ def _entered(keyed: bool) -> str:
 
 
 def _cards(cards: Iterable[str | None]) -> str:
-    return in_words(Cards(tuple(cards)))
+    return in_words(CardsCell(tuple(cards)))

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from upcard.audit.output.document import (
-    Cards,
+    CardsCell,
     Cell,
     Cents,
     Document,
+    Exhibit,
     Marked,
     Moment,
     Row,
-    Section,
     graded,
 )
-from upcard.audit.recall.extract import Extract, Line
+from upcard.audit.recall.extract import Excerpt, Extract
 from upcard.audit.recall.moments import person
 from upcard.audit.recall.timeline import timeline
 from upcard.audit.sources import evidence
@@ -50,21 +50,24 @@ def story(found: Extract, calendar: Calendar) -> Document:
     replayed += [(line, last) for line in found.sequels]
     lines = [line for line, _ in replayed]
     closed = last.previous.round if found.closed and last.previous else None
-    sections = [_deviations(lines, calendar), timeline(replayed, calendar, found.closed)]
+    exhibits = [_deviations(lines, calendar), timeline(replayed, calendar, found.closed)]
     if closed:
-        sections[:0] = [_cards(closed), _money(closed), *_prizes(lines, closed), _checks(closed)]
+        exhibits[:0] = [_cards(closed), _money(closed), *_prizes(lines, closed), _checks(closed)]
     elif last.round:
-        sections.insert(0, _stakes(last.round))
+        exhibits.insert(0, _stakes(last.round))
     return Document(
         f"Round {found.number} at {found.table}",
         list(_facts(found, replayed, closed, calendar)),
-        sections,
+        exhibits,
         () if closed else (_OPEN,),
     )
 
 
 def _facts(
-    found: Extract, replayed: Sequence[tuple[Line, State]], closed: Round | None, calendar: Calendar
+    found: Extract,
+    replayed: Sequence[tuple[Excerpt, State]],
+    closed: Round | None,
+    calendar: Calendar,
 ) -> Iterator[tuple[str, Cell]]:
     rules = None
     for line, state in replayed:
@@ -93,24 +96,27 @@ def _facts(
         yield "Rules digest", rules.game.digest()
 
 
-def _cards(closed: Round) -> Section:
+def _cards(closed: Round) -> Exhibit:
     settlement = None if closed.refunds is not None else closed.showdown.settlement
     rows: list[Row] = []
     if settlement:
         dealer = settlement.dealer
         short = "" if settlement.qualifies else "Does not qualify"
-        hand = Cards(closed.deal.hands[Place.DEALER])
-        rows.append(("Dealer", hand, Cards(dealer.best), dealer.title, short))
+        hand = CardsCell(closed.deal.hands[Place.DEALER])
+        rows.append(("Dealer", hand, CardsCell(dealer.best), dealer.title, short))
         for seat in settlement.seats:
-            hand, best = Cards(closed.deal.hands[place_of(seat.seat)]), Cards(seat.hand.best)
+            hand, best = (
+                CardsCell(closed.deal.hands[place_of(seat.seat)]),
+                CardsCell(seat.hand.best),
+            )
             rows.append((f"Seat {seat.seat}", hand, best, seat.hand.title, _OUTCOMES[seat.outcome]))
     elif not closed.deal.in_doubt:
         for place, cards in closed.deal.hands.items():
             name = place.words.removeprefix("the ").capitalize()
-            rows.append((name, Cards(cards), None, None, None))
+            rows.append((name, CardsCell(cards), None, None, None))
     if rows and closed.deal.up_card:
-        rows.insert(0, ("Up card", Cards([closed.deal.up_card]), None, None, None))
-    return Section(
+        rows.insert(0, ("Up card", CardsCell([closed.deal.up_card]), None, None, None))
+    return Exhibit(
         "Cards",
         ("Place", "Dealt", "Best four", "Hand", "Result"),
         rows,
@@ -118,12 +124,12 @@ def _cards(closed: Round) -> Section:
     )
 
 
-def _money(closed: Round) -> Section:
+def _money(closed: Round) -> Exhibit:
     if closed.refunds is not None:
         refunds = [
             (f"Seat {n}", bet_title(bet), _amount(cents)) for n, bet, cents in closed.refunds
         ]
-        return Section("Refunds", ("Seat", "Bet", "Stake"), refunds)
+        return Exhibit("Refunds", ("Seat", "Bet", "Stake"), refunds)
     if closed.showdown.settlement is None:
         return _stakes(closed)
     rows: list[Row] = []
@@ -136,7 +142,7 @@ def _money(closed: Round) -> Section:
     if closed.showdown.settlement.cap is not None:
         note += f" The payout cap of {format_money(closed.showdown.settlement.cap)} was shared."
     heads = ("Seat", "Bet", "Stake", "Stake is", "Result", "Net", "Paytable line")
-    return Section("Payments", heads, rows, note, strong=frozenset(totals))
+    return Exhibit("Payments", heads, rows, note, strong=frozenset(totals))
 
 
 def _payment(closed: Round, result: SeatResult, payment: Payment) -> Row:
@@ -174,13 +180,13 @@ def _total(closed: Round, result: SeatResult) -> Row:
     return f"Seat {result.seat}", "Total", None, None, None, total, said
 
 
-def _stakes(live: Round) -> Section:
+def _stakes(live: Round) -> Exhibit:
     rows = [
         (f"Seat {number}", bet_title(bet), _amount(stake.cents), stake.source)
         for number, seat in live.seats.items()
         for bet, stake in _staked(seat).items()
     ]
-    return Section("Bets", ("Seat", "Bet", "Stake", "Stake is"), rows)
+    return Exhibit("Bets", ("Seat", "Bet", "Stake", "Stake is"), rows)
 
 
 def _staked(seat: Seat) -> dict[Bet, Stake]:
@@ -191,7 +197,7 @@ def _amount(cents: int | None) -> Cell:
     return "unknown" if cents is None else Cents(cents)
 
 
-def _prizes(lines: Sequence[Line], closed: Round) -> list[Section]:
+def _prizes(lines: Sequence[Excerpt], closed: Round) -> list[Exhibit]:
     rows: dict[str, Row] = {}
     for _, _, event in lines:
         match event:
@@ -210,19 +216,19 @@ def _prizes(lines: Sequence[Line], closed: Round) -> list[Section]:
             case PrizeWithdrawn():
                 rows.pop(event.prize, None)
     heads = ("Seat", "Prize", "Amount", "From the meter", "How it ended")
-    return [Section("Prizes", heads, list(rows.values()))] if rows else []
+    return [Exhibit("Prizes", heads, list(rows.values()))] if rows else []
 
 
-def _checks(closed: Round) -> Section:
+def _checks(closed: Round) -> Exhibit:
     rows = [
         (check, question, graded(grade), evidence.MEANINGS[grade])
         for check, question in evidence.CHECKS.items()
         if (grade := closed.grades.get(check))
     ]
-    return Section("Checks", ("Check", "That", "Grade", "Meaning"), rows, empty="None was reached.")
+    return Exhibit("Checks", ("Check", "That", "Grade", "Meaning"), rows, empty="None was reached.")
 
 
-def _deviations(lines: Sequence[Line], calendar: Calendar) -> Section:
+def _deviations(lines: Sequence[Excerpt], calendar: Calendar) -> Exhibit:
     rulings = {event.hold: event for _, _, event in lines if isinstance(event, Ruled)}
     rows: list[Row] = []
     for _, at_ms, event in lines:
@@ -238,4 +244,4 @@ def _deviations(lines: Sequence[Line], calendar: Calendar) -> Section:
                     f"{ruled.ruling}, by {person(ruled.by)}: “{ruled.reason}”" if ruled else None,
                 )
             )
-    return Section("Deviations and rulings", ("Time", "Code", "Level", "What", "Ruling"), rows)
+    return Exhibit("Deviations and rulings", ("Time", "Code", "Level", "What", "Ruling"), rows)

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from upcard.audit.output.document import Moment, Row, Section
-from upcard.audit.recall.extract import Line
+from upcard.audit.output.document import Exhibit, Moment, Row
+from upcard.audit.recall.extract import Excerpt
 from upcard.audit.recall.moments import TOLD_WHILE_OPEN, sentence, spots_changed
 from upcard.audit.sources.days import Calendar
 from upcard.round.events import play, sensing, table
@@ -25,11 +25,13 @@ _LANDMARKS = ("locked", "revealed", "deviated", "ruled", "voided", "prize-paid",
 class _Instant(NamedTuple):
     at_ms: int
     window_ms: int | None
-    line: Line
+    line: Excerpt
     text: str
 
 
-def timeline(replayed: Sequence[tuple[Line, State]], calendar: Calendar, closed: bool) -> Section:
+def timeline(
+    replayed: Sequence[tuple[Excerpt, State]], calendar: Calendar, closed: bool
+) -> Exhibit:
     lines = [line for line, _ in replayed]
     steady = all(later.at_ms >= earlier.at_ms - _JITTER_MS for earlier, later in pairwise(lines))
     if steady:
@@ -53,7 +55,7 @@ def timeline(replayed: Sequence[tuple[Line, State]], calendar: Calendar, closed:
         f"Times are the table PC's, in {calendar.zone.key}. Where a window is given, the change "
         "came within that many milliseconds before the time shown."
     )
-    return Section(
+    return Exhibit(
         "Timeline",
         ("Time", "Window", "Record", "What happened"),
         rows,
@@ -64,7 +66,7 @@ def timeline(replayed: Sequence[tuple[Line, State]], calendar: Calendar, closed:
     )
 
 
-def _instants(line: Line, state: State, offsets: list[int], closed: bool) -> Iterator[_Instant]:
+def _instants(line: Excerpt, state: State, offsets: list[int], closed: bool) -> Iterator[_Instant]:
     def wall(table_ms: int) -> int:
         # If the wall clock was stepped between two offsets, the one that fits is the nearer.
         fits = (table_ms + offset for offset in offsets)
@@ -84,7 +86,7 @@ def _instants(line: Line, state: State, offsets: list[int], closed: bool) -> Ite
         yield _Instant(line.at_ms if sensed_ms is None else wall(sensed_ms), None, line, text)
 
 
-def _offsets(lines: Sequence[Line]) -> list[list[int]]:
+def _offsets(lines: Sequence[Excerpt]) -> list[list[int]]:
     """For each line, wall time less table time, as last known and as next known in its boot."""
     offsets: list[list[int]] = [[] for _ in lines]
     for backwards in (False, True):

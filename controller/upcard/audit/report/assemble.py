@@ -1,12 +1,12 @@
-"""Reads a period's records once, and puts the parts' sections in order."""
+"""Reads a period's records once, and puts the parts' exhibits in order."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from upcard.audit.output.document import Cell, Document, Moment, share
 from upcard.audit.output.terminal import Advance, Progress
-from upcard.audit.report.equipment import Equipment
-from upcard.audit.report.meter import meter_sections
+from upcard.audit.report.equipment import Outages
+from upcard.audit.report.meter import meter_exhibits
 from upcard.audit.report.part import Part, Scope
 from upcard.audit.report.people import Dealers, Rulings
 from upcard.audit.report.play import Hands, Rounds, SideBets
@@ -43,7 +43,7 @@ def report(
     by_length = sorted(histories, key=lambda history: first_heads[history.id])
     money = Reconciliation(scope, pools, {each.table: first_heads[each.id] for each in by_length})
     rounds, prizes = Rounds(scope), Prizes(scope)
-    others = (part(scope) for part in (Rulings, Dealers, Equipment, SideBets))
+    others = (part(scope) for part in (Rulings, Dealers, Outages, SideBets))
     parts: list[Part] = [money, prizes, *others, rounds, Hands(scope)]
     reaches = [(history, reach(history, scope.period)) for history in histories]
     with progress("Reading", sum(len(seqs) for _, seqs in reaches)) as advance:
@@ -52,8 +52,8 @@ def report(
         f"Gaming day {days[0]}" if days[0] == days[1] else f"Gaming days {days[0]} to {days[1]}",
         list(_facts(scope, rounds, prizes)),
         [
-            *(section for ledger in ledgers for section in meter_sections(ledger, scope)),
-            *(section for part in parts if histories for section in part.sections()),
+            *(exhibit for ledger in ledgers for exhibit in meter_exhibits(ledger, scope)),
+            *(exhibit for part in parts if histories for exhibit in part.exhibits()),
         ],
         [*_money_warnings(money, ledgers), *warnings],
     )

@@ -1,6 +1,6 @@
 """Deck faults, and the times when a device, the pool or the controller itself was away."""
 
-from upcard.audit.output.document import Figure, Row, Section
+from upcard.audit.output.document import Exhibit, Figure, Row
 from upcard.audit.report.part import Part, Scope
 from upcard.audit.sources.summaries import Summary
 from upcard.journal.records import Record
@@ -18,7 +18,7 @@ _POOL = "the pool"
 _JOIN_MS = 2000
 
 
-class Equipment(Part):
+class Outages(Part):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self._faults: list[tuple[int, Row]] = []
@@ -92,12 +92,12 @@ class Equipment(Part):
         row = self.scope.moment(since_ms), self._table, name, length, why
         self._outages.append((since_ms, row))
 
-    def sections(self) -> list[Section]:
+    def exhibits(self) -> list[Exhibit]:
         faults, outages = (
             [row for _, row in sorted(rows, key=lambda pair: pair[0])]
             for rows in (self._faults, self._outages)
         )
         return [
-            Section("Deck faults", ("Time", "Table", "Round", "Deck", "Fault", "What"), faults),
-            Section("Outages", ("From", "Table", "Of", "Seconds", "Why"), outages),
+            Exhibit("Deck faults", ("Time", "Table", "Round", "Deck", "Fault", "What"), faults),
+            Exhibit("Outages", ("From", "Table", "Of", "Seconds", "Why"), outages),
         ]

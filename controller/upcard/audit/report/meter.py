@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from upcard.audit.output.document import Cents, Row, Section, Trace
+from upcard.audit.output.document import Cents, Exhibit, Row, Trace
 from upcard.audit.recall.moments import person
 from upcard.audit.report.part import Scope
 from upcard.audit.sources.days import HOUR_MS
@@ -16,12 +16,12 @@ _POINTS = 600
 _TICKS = 8
 
 
-def meter_sections(ledger: LedgerReader, scope: Scope) -> list[Section]:
+def meter_exhibits(ledger: LedgerReader, scope: Scope) -> list[Exhibit]:
     period, pool = scope.period, ledger.opened.pool
     statement = ledger.statement(period.start_ms, period.end_ms)
     closing = statement.closing
     shown, held, overflow = (format_money(closing.cents(a)) for a in ("meter", "held", "overflow"))
-    roll = Section(
+    roll = Exhibit(
         f"Meter roll-forward: {pool}",
         (ledger.opened.currency, "Meter", "Reserve"),
         _roll_forward(statement),
@@ -31,7 +31,7 @@ def meter_sections(ledger: LedgerReader, scope: Scope) -> list[Section]:
         strong=frozenset({0, 5}),
         chart=_trace(ledger, scope, statement),
     )
-    changes = Section(
+    changes = Exhibit(
         f"Adjustments and alarms: {pool}",
         ("Time", "What", "Why", "Asked by", "Approved by"),
         list(_changes(ledger, scope)),

@@ -1,7 +1,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from upcard.audit.output.document import Moment, Section
+from upcard.audit.output.document import Exhibit, Moment
 from upcard.audit.sources.days import Calendar, Period
 from upcard.audit.sources.summaries import Summary
 from upcard.journal.records import Record
@@ -31,4 +31,4 @@ class Part(ABC):
         """One journal has been read."""
 
     @abstractmethod
-    def sections(self) -> list[Section]: ...
+    def exhibits(self) -> list[Exhibit]: ...

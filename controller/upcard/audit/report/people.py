@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from upcard.audit.output.document import Bars, Figure, Row, Section, in_words
+from upcard.audit.output.document import Bars, Exhibit, Figure, Row, in_words
 from upcard.audit.recall.moments import person
 from upcard.audit.report.part import Part, Scope
 from upcard.audit.sources.summaries import Summary
@@ -31,9 +31,9 @@ class Rulings(Part):
             row = (*where, dealer, event.code, event.ruling, event.by.name, event.reason)
             self._rows.append((record.at_ms, row))
 
-    def sections(self) -> list[Section]:
+    def exhibits(self) -> list[Exhibit]:
         others = sorted({ruling for given in self._given.values() for ruling in given} - {"void"})
-        by_person = Section(
+        by_person = Exhibit(
             "Voids and rulings by person",
             ("Person", "Rulings", "void", *others),
             [
@@ -43,7 +43,7 @@ class Rulings(Part):
         )
         heads = ("Time", "Table", "Round", "Dealer", "Hold", "Ruling", "By", "Reason")
         rows = [row for _, row in sorted(self._rows, key=lambda pair: pair[0])]
-        return [by_person, Section("Each ruling", heads, rows)] if rows else [by_person]
+        return [by_person, Exhibit("Each ruling", heads, rows)] if rows else [by_person]
 
 
 @dataclass
@@ -104,10 +104,10 @@ class Dealers(Part):
     def finish(self) -> None:
         self._on_duty, self._last = NOBODY, None
 
-    def sections(self) -> list[Section]:
+    def exhibits(self) -> list[Exhibit]:
         shifts = sorted(self._shifts.items())
         paces = [(name, s.pace.value, in_words(s.pace), None) for name, s in shifts if s.pace]
-        dealers = Section(
+        dealers = Exhibit(
             "Dealers",
             (
                 "Dealer",
@@ -133,4 +133,4 @@ class Dealers(Part):
             for (code, level), count in sorted(s.codes.items(), key=lambda pair: (-pair[1], pair))
         ]
         heads = ("Dealer", "Deviation", "Level", "Times", "Per 100 rounds")
-        return [dealers, Section("Deviations by dealer", heads, rows)]
+        return [dealers, Exhibit("Deviations by dealer", heads, rows)]

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from math import exp, lgamma, log
 
-from upcard.audit.output.document import Bars, Figure, Marked, Row, Section, share
+from upcard.audit.output.document import Bars, Exhibit, Figure, Marked, Row, share
 from upcard.audit.report.part import Part, Scope
 from upcard.audit.sources import evidence
 from upcard.audit.sources.summaries import Summary
@@ -29,9 +29,9 @@ class Rounds(Part):
         for check, grade in summary.grades.items():
             self._checks[check][grade] += 1
 
-    def sections(self) -> list[Section]:
+    def exhibits(self) -> list[Exhibit]:
         tables = sorted(self._tables.items())
-        rounds = Section(
+        rounds = Exhibit(
             "Rounds verified",
             ("Table", "Rounds", "% verified", *_STANDINGS),
             [
@@ -53,7 +53,7 @@ class Rounds(Part):
             if (of := self._checks.get(check))
         ]
         heads = ("Check", "Rounds", "% verified", *evidence.GRADES)
-        return [rounds, Section("Checks", heads, rows)]
+        return [rounds, Exhibit("Checks", heads, rows)]
 
 
 class SideBets(Part):
@@ -72,7 +72,7 @@ class SideBets(Part):
                     self._offered[rules.game.title, bet] += 1
                     self._placed[rules.game.title, bet] += bet in bets
 
-    def sections(self) -> list[Section]:
+    def exhibits(self) -> list[Exhibit]:
         rows: list[Row] = []
         bars = []
         several = len({game for game, _ in self._offered}) > 1
@@ -83,7 +83,7 @@ class SideBets(Part):
             bars.append((label, placed / hands, f"{placed / hands:.1%}", None))
         heads = ("Game", "Bet", "Hands offered it", "Placed", "Take-up")
         chart = Bars(bars, "The share of hands with each side bet, void rounds aside.")
-        return [Section("Side-bet take-up", heads, rows, chart=chart)]
+        return [Exhibit("Side-bet take-up", heads, rows, chart=chart)]
 
 
 class Hands(Part):
@@ -98,11 +98,11 @@ class Hands(Part):
             self._dealt[summary.rules.game.dealer_cards][summary.settlement.dealer.name] += 1
             self._dealt[HAND_SIZE].update(seat.hand.name for seat in summary.settlement.seats)
 
-    def sections(self) -> list[Section]:
+    def exhibits(self) -> list[Exhibit]:
         return [_hands(size, dealt) for size, dealt in sorted(self._dealt.items())]
 
 
-def _hands(size: int, dealt: Counter[str]) -> Section:
+def _hands(size: int, dealt: Counter[str]) -> Exhibit:
     counts, hands = class_counts(size), dealt.total()
     rows: list[Row] = []
     bars = []
@@ -113,7 +113,7 @@ def _hands(size: int, dealt: Counter[str]) -> Section:
         figures = Figure(hands * chance, 2), Figure(100 * chance, 4, "%"), Figure(luck, 3)
         rows.append((title_of(name), dealt[name], *figures, mark))
         bars.append((title_of(name), dealt[name], f"{dealt[name]:,}", hands * chance))
-    return Section(
+    return Exhibit(
         "Five-card hands dealt" if size == HAND_SIZE else "Dealers' six-card hands dealt",
         ("Best four", "Dealt", "Expected", "Exact frequency", "p", "Remark"),
         rows,

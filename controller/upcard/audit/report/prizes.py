@@ -1,6 +1,6 @@
 """Jackpots, other awards that needed a supervisor, and every award with a tax flag."""
 
-from upcard.audit.output.document import Cell, Cents, Marked, Row, Section
+from upcard.audit.output.document import Cell, Cents, Exhibit, Marked, Row
 from upcard.audit.report.part import Part, Scope
 from upcard.audit.sources.summaries import Summary
 from upcard.game.bets import Bet
@@ -95,7 +95,7 @@ class Prizes(Part):
     def _row(self, at_ms: int, *cells: Cell) -> tuple[int, Row]:
         return at_ms, (self.scope.moment(at_ms), *cells)
 
-    def sections(self) -> list[Section]:
+    def exhibits(self) -> list[Exhibit]:
         timed = sorted((*self._rows, *self._unpaid.values()), key=lambda pair: pair[0])
         rows = [row for _, row in timed]
         if rows:
@@ -103,4 +103,4 @@ class Prizes(Part):
             rows.append(("Total", None, None, None, None, *sums, None, None))
         heads = ("Time", "Table", "Round", "Seat", "Award", "Paid", "Off meter", "Tax flag", "How")
         total = frozenset({len(rows) - 1})
-        return [Section("Jackpots and tax flags", heads, rows, strong=total)]
+        return [Exhibit("Jackpots and tax flags", heads, rows, strong=total)]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from upcard.audit.output.document import Cents, Row, Section
+from upcard.audit.output.document import Cents, Exhibit, Row
 from upcard.audit.report.part import Part, Scope
 from upcard.audit.sources.summaries import Summary
 from upcard.contract.pool import Award, Claim, Contribute, FixedPrizes, Request, Reverse
@@ -20,7 +20,7 @@ _BETS, _METER, _FIXED = "Progressive bets", "Meter prizes", "Fixed prizes and en
 
 
 @dataclass(slots=True)
-class Account:
+class _Totals:
     at_table: int = 0
     timing: int = 0
     at_pool: int = 0
@@ -49,7 +49,7 @@ class Reconciliation(Part):
         self._first_heads = first_heads
         self.restored: set[str] = set()
         self._ledgers = ledgers
-        self._accounts: dict[tuple[str, str], Account] = defaultdict(Account)
+        self._accounts: dict[tuple[str, str], _Totals] = defaultdict(_Totals)
         self._unanswered: dict[str, _Asked] = {}
         self._meter_cents = 0
         self.without_journal: set[str] = set()
@@ -122,7 +122,7 @@ class Reconciliation(Part):
         elif exchange and exchange.answer.ok and entered_within:
             self._accounts[table, _item(request)].timing += _entered(ledger, table, request)
 
-    def sections(self) -> list[Section]:
+    def exhibits(self) -> list[Exhibit]:
         rows: list[Row] = [
             (table, item, *map(Cents, (a.at_table, a.timing, a.at_pool, a.unexplained)))
             for table in sorted({table for table, _ in self._accounts})
@@ -134,7 +134,7 @@ class Reconciliation(Part):
             "Bets are net of voids. Timing is what the pool entered on another day than the table "
             "did, or has yet to hear of."
         )
-        return [Section("Tables against the pool", heads, rows, note)] if self._ledgers else []
+        return [Exhibit("Tables against the pool", heads, rows, note)] if self._ledgers else []
 
 
 def _item(request: Request) -> str:
