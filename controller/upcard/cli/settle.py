@@ -1,4 +1,3 @@
-import gc
 import io
 import json
 import sys
@@ -9,14 +8,11 @@ import click
 
 from upcard.game.cases import Case, CaseReader, ImpossibleRound
 from upcard.game.library import load_game
-from upcard.game.rules import Game
 from upcard.game.settlement import Settlement, settle
 from upcard.game.statement import as_document, as_lines
 from upcard_config.text import decode_stream
 
 MAX_LINE_CHARACTERS = 65_536
-
-_ENCODER = json.JSONEncoder(check_circular=False)
 
 
 @click.command()
@@ -39,41 +35,23 @@ def command(game_name: str, as_json: bool, as_ruled: bool, file: Any) -> None:
     is 1.
     """
     game = load_game(game_name)
-    # A round leaves no cycles behind, and each collection would walk the caches of hands.
-    gc.set_threshold(100_000)
     reader = CaseReader(game, as_ruled=as_ruled)
-    batch = _Batch(game, as_json=as_json)
+    text = _json_line if as_json else _statement
     refused, number = False, 0
-    for number, line in _numbered_lines(_Input(file, before_reading=batch.write)):
+    for number, line in _numbered_lines(_Input(file, before_reading=sys.stdout.flush)):
         try:
-            batch.add(number, reader.read(_checked(line)))
+            case = reader.read(_checked(line))
         except ImpossibleRound as error:
-            batch.write()
+            sys.stdout.flush()
             click.echo(f"line {number}: {error}.", err=True)
             refused = True
-    batch.write()
+        else:
+            print(text(number, case, settle(game, case.dealer, case.hands)))
+    sys.stdout.flush()
     if not number:
         click.echo("There are no rounds in the input.", err=True)
     if refused:
         raise SystemExit(1)
-
-
-class _Batch:
-    """The rounds that arrived together. Taking them through each stage together is quicker."""
-
-    def __init__(self, game: Game, *, as_json: bool) -> None:
-        self._game = game
-        self._text = _json_line if as_json else _statement
-        self._cases: list[tuple[int, Case]] = []
-
-    def add(self, number: int, case: Case) -> None:
-        self._cases.append((number, case))
-
-    def write(self) -> None:
-        cases, self._cases = self._cases, []
-        settled = [(n, case, settle(self._game, case.dealer, case.hands)) for n, case in cases]
-        sys.stdout.write("".join([self._text(*each) + "\n" for each in settled]))
-        sys.stdout.flush()
 
 
 class _Input(io.RawIOBase):
@@ -117,7 +95,7 @@ def _checked(line: str) -> str:
 
 
 def _json_line(_number: int, case: Case, settlement: Settlement) -> str:
-    return _ENCODER.encode(case.echo | as_document(settlement))
+    return json.dumps(case.echo | as_document(settlement))
 
 
 def _statement(number: int, case: Case, settlement: Settlement) -> str:

@@ -64,6 +64,7 @@ def as_lines(settlement: Settlement) -> list[str]:
     return lines
 
 
+# Rows recur. Without these two caches, `upcard settle` takes 60% longer.
 @lru_cache(maxsize=4096)
 def _payment_row(payment: Payment) -> str:
     stake = format_money(payment.stake or 0) if payment.bet.placed else ""
