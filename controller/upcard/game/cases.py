@@ -43,7 +43,6 @@ class CaseReader:
         self._dealer_cards = game.dealer_cards
         self._bets = {bet.value: bet for bet in game.bets}
         self._equal_to_ante = game.equal_to_ante
-        self._multiples = game.play.multiples
         self._progressive_stake = game.progressive.stake if game.progressive else None
         self._need_ante = [bet for bet in game.bets if game.needs_ante(bet)]
 
@@ -110,8 +109,6 @@ class CaseReader:
 
     def _check_play(self, cards: Sequence[str], ante: int, play: int) -> None:
         multiple, odd = divmod(play, ante)
-        if not odd and multiple in self._multiples:
-            return
         allowed = self._game.play.allowed(rate(cards)[0])
         reducible = multiple >= allowed[0]
         if (not odd and multiple in allowed) or (reducible and self._as_ruled):
