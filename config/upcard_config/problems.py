@@ -42,8 +42,8 @@ class SettingsError(UserError):
 class KeyProblem(ValueError):
     """Raised by a model's validator to blame one key below that model.
 
-    The reader looks only for the `key` attribute, so a package that cannot import this one may
-    define its own. Several can be raised at once by giving the others as `also`.
+    The reader looks only for the `key` attribute, so a plug-in may define its own. Several can be
+    raised at once by giving the others as `also`.
     """
 
     def __init__(self, key: Key, message: str, also: Iterable["KeyProblem"] = ()) -> None:
