@@ -32,7 +32,7 @@ def take_lock(path: Path) -> BinaryIO:
 @contextlib.contextmanager
 def replacing(path: Path, *, mode: int = 0o666, durable: bool = True) -> Iterator[BinaryIO]:
     """Yield a draft, and put it at `path` if the block succeeds. The umask narrows `mode`."""
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.draft")
+    draft = path.absolute().parent / f".{path.name}.{secrets.token_hex(4)}.draft"
     with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         try:
             yield file
