@@ -6,39 +6,48 @@ import stat
 from collections.abc import Sequence
 from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
 
 from upcard_config.problems import Problem, SettingsError
 
 MAX_SETTINGS_BYTES = 256 * 1024
-# The second takes whatever the first cannot: it uses every byte, and has the same currency signs.
-CODE_PAGES = ("cp1252", "cp1256")
+_UNICODE = ("utf_8", "utf_16", "utf_32")
+# Settings begin in ASCII, so in UTF-16 with no mark, exactly one of the first two bytes is set.
+_UNMARKED: dict[tuple[bool, ...], list[str]] = {
+    (True, False): ["utf_16_le"],
+    (False, True): ["utf_16_be"],
+}
 
 
-def _match(raw: bytes, also: Sequence[str] = (), sample_bytes: int = 0) -> CharsetMatch | None:
-    """With no sample to judge by, nothing is guessed: the first encoding that fits is taken."""
-    matches = from_bytes(
+def _encoding(raw: bytes, among: Sequence[str] = _UNICODE) -> str | None:
+    """The one that fits. With no sample to judge by, the library guesses nothing."""
+    best = from_bytes(
         raw,
-        cp_isolation=["utf_8", "utf_16", "utf_32", *also],
+        cp_isolation=list(among),
         steps=1,
-        chunk_size=sample_bytes,
+        chunk_size=0,
         threshold=math.inf,  # Beside prose, sound settings look like noise.
         preemptive_behaviour=False,
-    )
-    # Left to itself, the library takes some short files of sound UTF-8 for UTF-16.
-    return min(matches, key=lambda m: ("\0" in str(m), m.encoding != "utf_8"), default=None)
+    ).best()
+    return best.encoding if best else None
 
 
-def decode(raw: bytes, also: Sequence[str] = ()) -> str:
-    """UTF-8, or what a byte-order mark says, or one of `also`. Raises UnicodeError."""
-    if (match := _match(raw, also)) is None:
+def decode(raw: bytes, among: Sequence[str] = _UNICODE) -> str:
+    """By default UTF-8, or what a byte-order mark says. Raises UnicodeError."""
+    if (encoding := _encoding(raw, among)) is None:
         raise UnicodeError("this is not UTF-8 text")
-    return str(match)
+    return raw.decode(encoding).removeprefix("\ufeff")
+
+
+def decode_leniently(raw: bytes) -> str:
+    """Also takes Windows' code page. What cannot be read spoils only its own cell or word."""
+    encoding = _encoding(raw) or _encoding(raw[:2], ["utf_16"]) or "cp1252"
+    return raw.decode(encoding, "replace").removeprefix("\ufeff")
 
 
 def decode_stream(file: io.BufferedReader) -> io.TextIOWrapper:
     """Bytes that are not UTF-8 arrive as surrogates, so that they spoil only their own line."""
-    if (match := _match(file.peek(2)[:2])) and match.encoding == "utf_16":
+    if _encoding(file.peek(2)[:2], ["utf_16"]):
         return io.TextIOWrapper(file, "utf-16", errors="replace")
     return io.TextIOWrapper(file, "utf-8", errors="surrogateescape")
 
@@ -48,12 +57,14 @@ def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
     raw = _read_bytes(path, max_bytes)
     if raw.startswith((b"{\\rtf", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise _refusal(path, "this is a word processor's or spreadsheet's file. Save it as text.")
-    match = _match(raw, ("utf_16_le", "utf_16_be", *CODE_PAGES), sample_bytes=2048)
-    # An old code page cannot be told from its neighbours, so a guess could misspell a name.
-    if match is None or match.encoding in CODE_PAGES:
+    try:
+        text = decode(raw, _UNMARKED.get(tuple(map(bool, raw[:2])), _UNICODE))
+    except UnicodeError:
+        # An old code page cannot be told from its neighbours, so a guess could misspell a name.
         line = raw.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
-        raise _refusal(path, "this is not UTF-8 text. Save the file with the UTF-8 encoding.", line)
-    if "\0" in (text := str(match)):
+        message = "this is not UTF-8 text. Save the file with the UTF-8 encoding."
+        raise _refusal(path, message, line) from None
+    if "\0" in text:
         raise _refusal(path, "this is not a text file. Save it as UTF-8 text.")
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
 

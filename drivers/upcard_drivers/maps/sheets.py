@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from upcard_config.text import CODE_PAGES, decode
+from upcard_config.text import decode_leniently
 
 LARGEST_BYTES = 8 * 1024 * 1024
 # The header may follow a title and notes, but not a page of them.
@@ -28,7 +28,7 @@ class SheetRow:
 
 def read_rows(path: Path, columns: Mapping[str, str], required: tuple[str, ...]) -> list[SheetRow]:
     """`columns` gives the column that each accepted heading means. Other columns are ignored."""
-    text = decode(_read(path), CODE_PAGES)
+    text = decode_leniently(_read(path))
     for delimiter in DELIMITERS:
         lines = _split(text, delimiter)
         try:
