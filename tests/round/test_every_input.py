@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.core import DEALER, MANAGER, SUPERVISOR, Core
 from upcard.contract import commands as do
-from upcard.contract.base import Phase, Ruling
+from upcard.contract.base import Phase, Refused, Ruling
 from upcard.contract.pool import Answer
 from upcard.game.cards import DECK
 from upcard.round import inputs
@@ -105,7 +105,7 @@ def give_and_show(core, what):
     before = core.state
     try:
         core.give(what)
-    except inputs.Refused:
+    except Refused:
         assert isinstance(what, inputs.Commanded)
         assert core.state is before
     staff.staff_fields("t", core.state.rules, core.state, None)
@@ -184,7 +184,7 @@ def test_any_run_of_inputs_replays_to_the_same_state_and_can_be_ruled_out_of(see
         give_and_show(core, dice.choice(every_input(core, dice.choice)))
         core.wait(dice.choice([0, 300, 3000]))
         if dice.random() < 0.3 and core.state.holds:
-            with contextlib.suppress(inputs.Refused):
+            with contextlib.suppress(Refused):
                 core.rule(core.offered[-1])
 
     assert core.replayed() == core.state

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from upcard.contract import commands as do
-from upcard.contract.base import Person
+from upcard.contract.base import Person, Refused
 from upcard.contract.pool import Answer
 from upcard.game.cards import DECK, parse_cards
 from upcard.game.library import load_game
@@ -95,7 +95,7 @@ class Core:
         self.give(inputs.Commanded(action, by))
 
     def refusal(self, action, by=None):
-        with pytest.raises(inputs.Refused) as refused:
+        with pytest.raises(Refused) as refused:
             self.command(action, by)
         return refused.value
 

@@ -27,6 +27,15 @@ class Person(Model):
     role: Role
 
 
+class Refused(Exception):
+    """A command, a request or a change is turned away. `code` is stable; `message` a sentence."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+
+
 class Message(Model):
     """Readers ignore keys that they do not know; later releases may add some."""
 

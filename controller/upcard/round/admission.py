@@ -3,8 +3,7 @@
 from typing import NamedTuple, get_args
 
 from upcard.contract import commands as do
-from upcard.contract.base import Person, Phase
-from upcard.round.inputs import Refused
+from upcard.contract.base import Person, Phase, Refused
 from upcard.round.state import State
 
 

@@ -10,15 +10,6 @@ from upcard.round.places import Spot
 from upcard.round.values import Cards, Change, Device, Packet, Shuffle
 
 
-class Refused(Exception):
-    """A command that cannot be carried out. `message` is a sentence for whoever gave it."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
-        self.code = code
-        self.message = message
-
-
 @dataclass(frozen=True, slots=True)
 class Start:
     """`blind_ms` is the time since the journal's last record."""

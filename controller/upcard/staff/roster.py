@@ -6,7 +6,7 @@ from pathlib import Path
 
 import structlog
 
-from upcard.contract.base import Person
+from upcard.contract.base import Person, Refused
 from upcard.contract.commands import Credential
 from upcard.staff import hashing
 from upcard.staff.changes import add_person, plain_badge
@@ -19,13 +19,8 @@ __all__ = ["NotRecognised", "Roster", "add_person"]
 log = structlog.get_logger()
 
 
-class NotRecognised(Exception):
+class NotRecognised(Refused):
     """`code` is "not-recognised", "too-many-attempts" or "staff-file"."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
-        self.code = code
-        self.message = message
 
 
 class Roster:

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from upcard.contract.base import Refused
 from upcard.journal.records import NewRecord
 from upcard.round.decide import decide
 from upcard.round.events.base import Event
 from upcard.round.events.table import Checkpoint
-from upcard.round.inputs import Happening, Input, Refused, Tick
+from upcard.round.inputs import Happening, Input, Tick
 from upcard.round.rules import Rules
 from upcard.round.state import ClosedRound, State
 from upcard.table.inbox import Letter, Sender

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 import structlog
 
 from upcard.contract import topics
-from upcard.contract.base import HEARTBEAT_MS
+from upcard.contract.base import HEARTBEAT_MS, Refused
 from upcard.records.errors import StoreUnavailable
 from upcard.round.events.table import Started
-from upcard.round.inputs import Refused, Start
+from upcard.round.inputs import Start
 from upcard.staff.roster import Roster
 from upcard.systemd import notify
 from upcard.table.batch import Batch

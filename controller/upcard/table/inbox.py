@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from upcard.round.inputs import Happening, Refused
+from upcard.contract.base import Refused
+from upcard.round.inputs import Happening
 from upcard_drivers.readings import now_ms
 
 # A full table makes about a hundred inputs a round, so this is many rounds of a stalled disk.

@@ -1,9 +1,8 @@
 import pytest
 
 from tests.pool.floor import MANAGER, SEED, SUPERVISOR, royal
-from upcard.contract.base import Person
+from upcard.contract.base import Person, Refused
 from upcard.pool.book.entries import Adjust, ClearAlarms, SetTerms
-from upcard.pool.book.refused import Refused
 
 DEALER = Person(id="10", name="Dealer 1", role="dealer")
 OTHER_SUPERVISOR = Person(id="51", name="Supervisor 2", role="supervisor")

@@ -7,11 +7,11 @@ import pytest
 from tests.pool.ledger.forgery import forge
 from tests.support.command_line import upcard
 from tests.support.project import FIXTURES
+from upcard.contract.base import Refused
 from upcard.contract.pool import Answer
 from upcard.game.rules import Game
 from upcard.pool.book import book, claims
 from upcard.pool.book.entries import Entry, Hold, Refusal, Served
-from upcard.pool.book.refused import Refused
 from upcard.pool.book.terms import Terms
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.records.errors import ChainBroken

@@ -6,6 +6,7 @@ its answers nor its state may be shown to anyone.
 
 from typing import Protocol
 
+from upcard.contract.base import Refused
 from upcard.contract.pool import (
     Answer,
     Award,
@@ -31,7 +32,6 @@ from upcard.pool.book.entries import (
 )
 from upcard.pool.book.joining import judge_join
 from upcard.pool.book.moves import Moves
-from upcard.pool.book.refused import Refused
 from upcard.pool.book.state import PoolState
 
 MAX_TABLES = 10_000

@@ -1,10 +1,9 @@
 """What two authorised people can change."""
 
-from upcard.contract.base import Person
+from upcard.contract.base import Person, Refused
 from upcard.game.money import format_money
 from upcard.pool.book.entries import Adjust, Changed, ClearAlarms, SetTerms
 from upcard.pool.book.moves import Moves
-from upcard.pool.book.refused import Refused
 from upcard.pool.book.state import PoolState
 
 

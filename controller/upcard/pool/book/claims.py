@@ -1,9 +1,9 @@
 """Meter prizes: set aside at once, so that other tables play on, then awarded or rejected."""
 
+from upcard.contract.base import Refused
 from upcard.contract.pool import Award, Claim, Hit, Reject
 from upcard.pool.book.entries import Hold, PoolAlarm
 from upcard.pool.book.moves import Moves
-from upcard.pool.book.refused import Refused
 from upcard.pool.book.state import OpenHold, PoolState
 
 

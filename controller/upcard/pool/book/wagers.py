@@ -1,10 +1,10 @@
 """The money of ordinary rounds: contributions, their reversal, and fixed prizes."""
 
+from upcard.contract.base import Refused
 from upcard.contract.pool import Contribute, FixedPrizes
 from upcard.game.money import format_money
 from upcard.pool.book.entries import Entry
 from upcard.pool.book.moves import Moves
-from upcard.pool.book.refused import Refused
 from upcard.pool.book.state import PoolState
 
 

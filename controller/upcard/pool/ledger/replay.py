@@ -6,10 +6,10 @@ Only facts are compared. Another release may word an entry differently, or store
 from collections.abc import Iterable
 from pathlib import Path
 
+from upcard.contract.base import Refused
 from upcard.pool.book.accounts import Balances
 from upcard.pool.book.book import Book, Past, first_entry
 from upcard.pool.book.entries import Changed, Entry, Opened, Refusal, Served
-from upcard.pool.book.refused import Refused
 from upcard.pool.book.state import PoolState
 from upcard.records.errors import ChainBroken
 

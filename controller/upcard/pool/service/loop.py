@@ -12,12 +12,11 @@ from dataclasses import dataclass
 import structlog
 
 from upcard.contract import topics
-from upcard.contract.base import HEARTBEAT_MS
+from upcard.contract.base import HEARTBEAT_MS, Refused
 from upcard.contract.pool import Answer
 from upcard.offload import Offload
 from upcard.pool.book.book import Book
 from upcard.pool.book.entries import Changed, Entry, PoolAlarm, Refusal, Standing
-from upcard.pool.book.refused import Refused
 from upcard.pool.book.terms import differences
 from upcard.pool.ledger.writer import Ledger
 from upcard.pool.service.announcer import Announcer

@@ -14,10 +14,9 @@ from pathlib import Path
 import structlog
 from pydantic import Field, ValidationError
 
-from upcard.contract.base import Message, Person
+from upcard.contract.base import Message, Person, Refused
 from upcard.contract.commands import Credential, Text
 from upcard.pool.book.entries import Amendment, Changed, Entry
-from upcard.pool.book.refused import Refused
 from upcard.staff.roster import NotRecognised, Roster
 from upcard_config.errors import UserError
 

@@ -1,12 +1,11 @@
 """A supervisor's steps with a prize: verify its cards blind, then approve it or reject it."""
 
 from upcard.contract import commands as do
-from upcard.contract.base import Grade, Person
+from upcard.contract.base import Grade, Person, Refused
 from upcard.contract.pool import Award, Reject
 from upcard.game.hands import HAND_SIZE
 from upcard.round.events import progressive as events
 from upcard.round.events.play import EntryChanged
-from upcard.round.inputs import Refused
 from upcard.round.prizes.awards import is_reportable, needs_second_person
 from upcard.round.turn import Turn
 from upcard.round.values import CardEntry, Cards, Prize

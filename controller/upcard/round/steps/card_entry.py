@@ -3,12 +3,12 @@
 from typing import Final, Literal, NamedTuple
 
 from upcard.contract import commands as do
-from upcard.contract.base import Person
+from upcard.contract.base import Person, Refused
 from upcard.game.hands import HAND_SIZE
 from upcard.round.checks.hands import check_shown_hand, places_in_play
 from upcard.round.checks.sixth_card import how_checked
 from upcard.round.events.play import EntryChanged, SixthCardEntered
-from upcard.round.inputs import Refused, Scan
+from upcard.round.inputs import Scan
 from upcard.round.places import Place
 from upcard.round.prizes.verifying import compare_prize
 from upcard.round.state import Round, State

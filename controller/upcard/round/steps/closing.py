@@ -1,7 +1,7 @@
 """The end of a round: its last grades, and what it owes the pool."""
 
 from upcard.contract import commands as do
-from upcard.contract.base import Person
+from upcard.contract.base import Person, Refused
 from upcard.contract.pool import FixedPrizes
 from upcard.game.bets import Bet
 from upcard.game.hands import HAND_SIZE
@@ -10,7 +10,6 @@ from upcard.round.checks.hands import grade_hands
 from upcard.round.checks.paying import grade_pay_order, grade_payouts
 from upcard.round.events.play import RoundClosed
 from upcard.round.events.sensing import OrderKept, ShuffleDiscarded
-from upcard.round.inputs import Refused
 from upcard.round.prizes.awards import won_on
 from upcard.round.state import State
 from upcard.round.steps.floor import adopt_rules

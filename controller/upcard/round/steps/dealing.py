@@ -1,14 +1,13 @@
 """From the lock until decisions open: the order, then the deck, then the sixth card."""
 
 from upcard.contract import commands as do
-from upcard.contract.base import Person
+from upcard.contract.base import Person, Refused
 from upcard.round import deadlines
 from upcard.round.checks.deck import check_deck, stub_count_due, stub_size
 from upcard.round.checks.order import check_order
 from upcard.round.checks.sixth_card import check_sixth_card
 from upcard.round.events.play import CardsInDoubt, DecisionsOpened
 from upcard.round.events.sensing import StubCounted
-from upcard.round.inputs import Refused
 from upcard.round.turn import Turn
 
 

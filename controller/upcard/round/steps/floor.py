@@ -1,10 +1,10 @@
 """The running of the table between and around rounds: starts, staff, spots and decks."""
 
 from upcard.contract import commands as do
-from upcard.contract.base import Person
+from upcard.contract.base import Person, Refused
 from upcard.round.events import table
 from upcard.round.events.sensing import DecksChanged, ShuffleDiscarded
-from upcard.round.inputs import Refusal, Refused, Start
+from upcard.round.inputs import Refusal, Start
 from upcard.round.places import Spot, place_of
 from upcard.round.turn import Turn
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from upcard.contract import commands as do
-from upcard.contract.base import Grade, Person
+from upcard.contract.base import Grade, Person, Refused
 from upcard.game.bets import Bet
 from upcard.round import deadlines
 from upcard.round.checks.paying import unclear_payouts
 from upcard.round.events.play import Decided, Revealed
-from upcard.round.inputs import Refused
 from upcard.round.places import Place, Spot, spot_of
 from upcard.round.state import Round, State
 from upcard.round.steps import presses

@@ -1,14 +1,13 @@
 """The ways out of a hold. The controller never voids by itself."""
 
 from upcard.contract import commands as do
-from upcard.contract.base import Person, Ruling
+from upcard.contract.base import Person, Refused, Ruling
 from upcard.contract.pool import Reverse
 from upcard.game.bets import Bet
 from upcard.round.deviations import CATALOGUE
 from upcard.round.events.play import HandKilled, Voided
 from upcard.round.events.sensing import DeckRetired, ShuffleDiscarded
 from upcard.round.events.table import Ruled
-from upcard.round.inputs import Refused
 from upcard.round.places import spot_of
 from upcard.round.prizes import verifying
 from upcard.round.state import State

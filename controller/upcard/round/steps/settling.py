@@ -1,13 +1,12 @@
 """From the reveal to the results."""
 
 from upcard.contract import commands as do
-from upcard.contract.base import Person
+from upcard.contract.base import Person, Refused
 from upcard.game.bets import Bet
 from upcard.game.settlement import SeatHand, Settlement, settle
 from upcard.round.checks.bets import check_raises
 from upcard.round.checks.sixth_card import check_sixth_card
 from upcard.round.events.play import Settled, StakeEntered
-from upcard.round.inputs import Refused
 from upcard.round.places import Place, place_of
 from upcard.round.prizes.awards import reportable
 from upcard.round.prizes.opening import open_prizes

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
-from upcard.contract.base import Person
+from upcard.contract.base import Person, Refused
 from upcard.contract.commands import Action, Credential
-from upcard.round.inputs import Commanded, Refusal, Refused
-from upcard.staff.roster import NotRecognised, Roster
+from upcard.round.inputs import Commanded, Refusal
+from upcard.staff.roster import Roster
 from upcard.table.commands.throttle import Throttle
 from upcard.table.inbox import Inbox, Sender
 from upcard.table.surroundings import Surroundings
@@ -28,10 +28,7 @@ class Desk:
 
     async def identify(self, credential: Credential, source: Source) -> Person:
         job = partial(self._roster.identify, credential, self._inbox.now_ms(), source=source)
-        try:
-            return await self._around.offload(job)
-        except NotRecognised as error:
-            raise Refused(error.code, error.message) from None
+        return await self._around.offload(job)
 
     def submit(self, action: Action, by: Person | None, sender: Sender) -> None:
         """A command must not wait out a disk fault, and take effect when nobody expects it."""

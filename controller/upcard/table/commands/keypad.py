@@ -13,9 +13,8 @@ from collections.abc import Callable
 from typing import Literal
 
 from upcard.contract import commands as do
-from upcard.contract.base import Person
+from upcard.contract.base import Person, Refused
 from upcard.round.checks.deck import stub_count_due
-from upcard.round.inputs import Refused
 from upcard.round.state import State
 from upcard.round.steps.card_entry import wanted
 from upcard.round.steps.rulings import can_void, permitted

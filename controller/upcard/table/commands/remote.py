@@ -8,9 +8,8 @@ from functools import partial
 from pydantic import ValidationError
 
 from upcard.contract import topics
-from upcard.contract.base import MAX_COMMAND_BYTES, Person
+from upcard.contract.base import MAX_COMMAND_BYTES, Person, Refused
 from upcard.contract.commands import Command, Credential, Reply, id_in
-from upcard.round.inputs import Refused
 from upcard.table.commands.desk import BUSY, Desk
 from upcard.table.commands.throttle import Throttle
 from upcard.table.inbox import Sender
