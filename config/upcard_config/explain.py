@@ -59,6 +59,7 @@ def explain(error: ValidationError, data: Any) -> Iterator[tuple[Key, str]]:
     for details in error.errors(include_url=False):
         key = _key(details, data)
         cause: Any = details.get("ctx", {}).get("error")
+        # A plug-in's error may blame a `key` below its model, and hold others like it in `also`.
         if isinstance(getattr(cause, "key", None), tuple):
             for each in (cause, *getattr(cause, "also", ())):
                 yield (*key, *each.key), _sentence(str(each))

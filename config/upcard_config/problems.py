@@ -39,19 +39,6 @@ class SettingsError(UserError):
         super().__init__("\n".join(lines))
 
 
-class KeyProblem(ValueError):
-    """Raised by a model's validator to blame one key below that model.
-
-    The reader looks only for the `key` attribute, so a plug-in may define its own. Several can be
-    raised at once by giving the others as `also`.
-    """
-
-    def __init__(self, key: Key, message: str, also: Iterable["KeyProblem"] = ()) -> None:
-        super().__init__(message)
-        self.key = key
-        self.also = tuple(also)
-
-
 def fold(name: str) -> str:
     """The form in which names are compared: "Aces Up", "aces-up" and "ACES_UP" are one name."""
     return "_".join(name.casefold().replace("-", " ").split())

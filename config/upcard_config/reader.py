@@ -20,20 +20,12 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from upcard_config.explain import MISSING, explain
-from upcard_config.problems import (
-    MAX_PROBLEMS_SHOWN,
-    Key,
-    KeyProblem,
-    Problem,
-    SettingsError,
-    fold,
-    match,
-)
+from upcard_config.problems import MAX_PROBLEMS_SHOWN, Key, Problem, SettingsError, fold, match
 from upcard_config.spelling import TWICE, Speller
 from upcard_config.syntax import parse
 from upcard_config.text import MAX_SETTINGS_BYTES, read_text
 
-__all__ = ["Key", "KeyProblem", "SettingsError", "SettingsFile", "read_settings"]
+__all__ = ["Key", "SettingsError", "SettingsFile", "read_settings"]
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -168,11 +160,10 @@ def read_settings(
     model: type[M],
     *,
     check: Callable[[M], Iterable[tuple[Key, str]]] | None = None,
-    context: Mapping[str, Any] | None = None,
     max_bytes: int = MAX_SETTINGS_BYTES,
 ) -> M:
     """`check` yields a key and a message for each way in which the sections disagree."""
-    file = SettingsFile(path, context, max_bytes=max_bytes)
+    file = SettingsFile(path, max_bytes=max_bytes)
     settings = file.validate(model)
     if settings is None:
         raise file.error()

@@ -1,4 +1,4 @@
-"""The kinds of value that a table's settings and a pool's both hold."""
+"""The kinds of value that more than one settings file holds."""
 
 import re
 import unicodedata
@@ -6,8 +6,9 @@ from datetime import datetime, time
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
+from upcard.contract.base import Model
 from upcard.contract.topics import ID_PATTERN
 from upcard_config.problems import clip, match, nearest
 
@@ -90,8 +91,12 @@ Currency = Annotated[Text, AfterValidator(_currency)]
 Locale = Annotated[Text, AfterValidator(_locale)]
 
 
-class GamingDay(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+class SettingsModel(Model):
+    """A settings file, or a section of one. A key that nothing reads is an error."""
 
+    model_config = ConfigDict(extra="forbid")
+
+
+class GamingDay(SettingsModel):
     starts: Annotated[time, BeforeValidator(_time_of_day)] = time(6)
     time_zone: Annotated[Text, AfterValidator(_time_zone)] = "UTC"

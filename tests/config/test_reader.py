@@ -11,8 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel, Field, model_validator
 
-from upcard_config.reader import KeyProblem, SettingsError, read_settings
+from upcard_config.reader import SettingsError, read_settings
 from upcard_config.text import MAX_SETTINGS_BYTES
+
+
+class KeyProblem(ValueError):
+    def __init__(self, key, message):
+        super().__init__(message)
+        self.key = key
 
 
 class Unit(BaseModel):

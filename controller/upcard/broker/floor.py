@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import Field
 
-from upcard.contract.base import Model
 from upcard.contract.topics import ID_PATTERN
-from upcard.fields import Id
+from upcard.fields import Id, SettingsModel
 from upcard_config.reader import Key, read_settings
-from upcard_drivers.mqtt.settings import bare_host, is_loopback
+from upcard_drivers.mqtt.settings import Host, is_loopback
 
 MAX_NAMES = 500
 
@@ -40,12 +39,8 @@ pool = "floor"
 _Port = Annotated[int, Field(ge=1, le=65535)]
 
 
-class _Section(Model):
-    model_config = ConfigDict(extra="forbid")
-
-
-class FloorBroker(_Section):
-    host: str
+class FloorBroker(SettingsModel):
+    host: Host
     port: _Port = 8883
     ca_file: Path | None = None
     cert_file: Path | None = None
@@ -54,15 +49,13 @@ class FloorBroker(_Section):
     pit_displays: tuple[Id, ...] = Field(default=(), max_length=MAX_NAMES)
     public_displays: tuple[Id, ...] = Field(default=(), max_length=MAX_NAMES)
 
-    _host = field_validator("host")(bare_host)
 
-
-class TableBroker(_Section):
+class TableBroker(SettingsModel):
     pool: Id | None = None
     port: _Port = 1883
 
 
-class FloorPlan(_Section):
+class FloorPlan(SettingsModel):
     floor: FloorBroker | None = None
     tables: dict[str, TableBroker] = Field(min_length=1, max_length=MAX_NAMES)
 

@@ -10,14 +10,11 @@ from aiohttp import web
 
 from upcard.display.settings import DisplaySection, DisplaySettings
 from upcard_config.errors import UserError
-from upcard_drivers.mqtt.client import CredentialError, MqttBus
+from upcard_drivers.mqtt.client import MqttBus
 
 
 def connect(settings: DisplaySettings) -> MqttBus:
-    try:
-        return MqttBus(settings.mqtt, f"display-{secrets.token_hex(4)}")
-    except CredentialError as error:
-        raise UserError(str(error)) from None
+    return MqttBus(settings.mqtt, f"display-{secrets.token_hex(4)}")
 
 
 @contextlib.asynccontextmanager

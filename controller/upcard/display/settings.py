@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import Field, field_validator
 
-from upcard.contract.base import Model
-from upcard.fields import Text
+from upcard.fields import SettingsModel, Text
 from upcard_config.reader import Key, read_settings
 from upcard_drivers.mqtt.settings import MqttSettings
 
@@ -16,9 +15,7 @@ _ORIGIN = re.compile(r"(https?)://([a-z0-9._-]+|\[[0-9a-f:]+\])(?::([0-9]{1,5}))
 _USUAL_PORTS = {"http": "80", "https": "443"}
 
 
-class DisplaySection(Model):
-    model_config = ConfigDict(extra="forbid")
-
+class DisplaySection(SettingsModel):
     host: Text = "127.0.0.1"
     port: int = Field(default=8080, ge=1, le=65535)
     url: Text | None = None
@@ -50,9 +47,7 @@ class DisplaySection(Model):
         return f"{scheme}://{name}" + ("" if port in ("", _USUAL_PORTS[scheme]) else f":{port}")
 
 
-class DisplaySettings(Model):
-    model_config = ConfigDict(extra="forbid")
-
+class DisplaySettings(SettingsModel):
     display: DisplaySection
     mqtt: MqttSettings = MqttSettings()
 

@@ -3,13 +3,7 @@
 from upcard_config.syntax import literal
 
 
-def display_toml(
-    *,
-    port: int = 8080,
-    mqtt_port: int = 1883,
-    staff_file: str = "staff.toml",
-    data_dir: str = "data",
-) -> str:
+def display_toml(*, port: int = 8080, mqtt_port: int = 1883, data_dir: str = "data") -> str:
     return f"""\
 # The sign, meter, dealer and pit pages. Serve them with `upcard display THIS-FILE`.
 
@@ -17,7 +11,7 @@ def display_toml(
 host = "127.0.0.1"  # Only this PC. "0.0.0.0" serves other machines too, and needs a certificate.
 port = {port}
 data_dir = {literal(data_dir)}  # Remembers the paired screens.
-staff_file = {literal(staff_file)}  # Who can sign in to a staff page.
+staff_file = "staff.toml"  # Who can sign in to a staff page.
 # url = "https://pit.example:8080"  # The address that browsers use, if it has a name.
 # cert_file = "display.crt"
 # key_file = "display.key"

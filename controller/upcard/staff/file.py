@@ -10,7 +10,8 @@ from typing import Annotated
 import tomli_w
 from pydantic import ConfigDict, Field, field_validator
 
-from upcard.contract.base import Model, Person, Role
+from upcard.contract.base import Person, Role
+from upcard.fields import SettingsModel
 from upcard.staff import hashing
 from upcard_config.errors import UserError
 from upcard_config.files import replacing
@@ -26,8 +27,8 @@ _HEADER = "# Who can sign in. Change it with `upcard staff`.\n"
 _Hash = Annotated[str, Field(pattern=hashing.PATTERN)]
 
 
-class Member(Model):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+class Member(SettingsModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     id: str = Field(pattern=ID_PATTERN)
     name: str = Field(min_length=1, max_length=80, pattern=NAME_PATTERN)
@@ -40,9 +41,7 @@ class Member(Model):
         return Person(id=self.id, name=self.name, role=self.role)
 
 
-class _StaffFile(Model):
-    model_config = ConfigDict(extra="forbid")
-
+class _StaffFile(SettingsModel):
     version: int
     person: tuple[Member, ...] = Field(default=(), max_length=MAX_PEOPLE)
 

@@ -5,17 +5,30 @@ import os
 import re
 import ssl
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from upcard_config.errors import UserError
 from upcard_config.text import decode
 
 MAX_PASSWORD_BYTES = 1024
 
 
-class CredentialError(ValueError):
+class CredentialError(UserError):
     """A password or certificate that the settings name cannot be used."""
+
+
+def _bare_host(typed: str) -> str:
+    if not _is_host(host := typed.strip().lower()):
+        raise ValueError(
+            "this is not a host name or an address. Leave out any scheme, and put the port in "
+            "`port`."
+        )
+    return host
+
+
+Host = Annotated[str, AfterValidator(_bare_host)]
 
 
 class MqttSettings(BaseModel):
@@ -25,7 +38,7 @@ class MqttSettings(BaseModel):
         frozen=True, extra="forbid", defer_build=True, hide_input_in_errors=True
     )
 
-    host: str = "127.0.0.1"
+    host: Host = "127.0.0.1"
     port: int = Field(default=1883, ge=1, le=65535)
     tls: bool = False
     ca_file: Path | None = None
@@ -33,11 +46,6 @@ class MqttSettings(BaseModel):
     username: str | None = Field(default=None, min_length=1, max_length=128)
     password_file: Path | None = None
     password_env: str | None = Field(default=None, min_length=1)
-
-    @field_validator("host")
-    @classmethod
-    def _bare_host(cls, host: str) -> str:
-        return bare_host(host)
 
     @model_validator(mode="after")
     def _safe(self) -> Self:
@@ -96,15 +104,6 @@ def read_password(path: Path) -> str:
             f"{path}: expected one line of at most {MAX_PASSWORD_BYTES:,} bytes. {remedy}"
         )
     return lines[0]
-
-
-def bare_host(typed: str) -> str:
-    if not _is_host(host := typed.strip().lower()):
-        raise ValueError(
-            "this is not a host name or an address. Leave out any scheme, and put the port in "
-            "`port`."
-        )
-    return host
 
 
 def _is_host(host: str) -> bool:

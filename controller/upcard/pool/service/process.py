@@ -15,7 +15,7 @@ from upcard.pool.settings.file import PoolSettings
 from upcard.staff.roster import Roster
 from upcard.systemd import notify
 from upcard_config.errors import UserError
-from upcard_drivers.mqtt.client import CredentialError, MqttBus
+from upcard_drivers.mqtt.client import MqttBus
 
 log = structlog.get_logger()
 
@@ -44,14 +44,10 @@ def run_pool(settings: PoolSettings) -> None:
 
 
 async def _serve(settings: PoolSettings, ledger: Ledger) -> None:
-    try:
-        bus = MqttBus(settings.mqtt, f"pool-{settings.id}")
-    except CredentialError as error:
-        raise UserError(str(error)) from None
     service = PoolService(
         settings,
         ledger,
-        bus,
+        MqttBus(settings.mqtt, f"pool-{settings.id}"),
         boot=secrets.token_hex(6),
         wall_ms=wall_ms,
         offload=asyncio.to_thread,

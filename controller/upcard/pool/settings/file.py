@@ -7,10 +7,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator
 
-from upcard.contract.base import Model
-from upcard.fields import Currency, DisplayName, GamingDay, Id, Locale, Text
+from upcard.fields import Currency, DisplayName, GamingDay, Id, Locale, SettingsModel, Text
 from upcard.game.bets import Bet
 from upcard.game.library import read_game
 from upcard.game.money import Money
@@ -37,11 +36,7 @@ def _read_ppm(typed: object) -> int:
 Ppm = Annotated[int, BeforeValidator(_read_ppm)]
 
 
-class _Section(Model):
-    model_config = ConfigDict(extra="forbid")
-
-
-class PoolSection(_Section):
+class PoolSection(SettingsModel):
     id: Id
     name: DisplayName = ""
     game: Text
@@ -52,7 +47,7 @@ class PoolSection(_Section):
     simulated: bool = False
 
 
-class MeterSection(_Section):
+class MeterSection(SettingsModel):
     seed: Money
     rate: Ppm
     reserve_rate: Ppm

@@ -11,7 +11,6 @@ def pool_toml(
     simulated: bool = False,
     mqtt_port: int = 1883,
     data_dir: str = "data",
-    staff_file: str = "staff.toml",
 ) -> str:
     return f"""\
 # A progressive pool. Make its ledger once, then run it:
@@ -30,7 +29,7 @@ locale = "en-US"
 # The ledger is ID.ledger.sqlite in this folder.
 data_dir = {literal(data_dir)}
 # The supervisors and managers who may adjust the meter.
-staff_file = {literal(staff_file)}
+staff_file = "staff.toml"
 # A ledger keeps these two for ever. Simulated tables join only a simulated pool.
 currency = "USD"
 simulated = {literal(simulated)}
