@@ -60,7 +60,7 @@ def _locale(text: str) -> str:
     return "-".join(filter(None, (language, script.title(), region.upper())))
 
 
-def _time_of_day(value: Any) -> time:
+def as_time_of_day(value: Any) -> time:
     if isinstance(value, time):
         return value
     for pattern in _TIME_FORMATS:
@@ -71,7 +71,7 @@ def _time_of_day(value: Any) -> time:
     raise ValueError('it is not a time of day. Write it as "06:00".')
 
 
-def _time_zone(text: str) -> str:
+def as_time_zone(text: str) -> str:
     try:
         return ZoneInfo(text).key
     except (KeyError, ValueError, OSError):
@@ -98,5 +98,5 @@ class SettingsModel(Model):
 
 
 class GamingDay(SettingsModel):
-    starts: Annotated[time, BeforeValidator(_time_of_day)] = time(6)
-    time_zone: Annotated[Text, AfterValidator(_time_zone)] = "UTC"
+    starts: Annotated[time, BeforeValidator(as_time_of_day)] = time(6)
+    time_zone: Annotated[Text, AfterValidator(as_time_zone)] = "UTC"

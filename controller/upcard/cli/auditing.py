@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import click
-from pydantic import ValidationError
 
-from upcard.fields import GamingDay
+from upcard.fields import as_time_of_day, as_time_zone
 from upcard_config.errors import UserError
 from upcard_config.files import new_file
 from upcard_config.problems import clip
@@ -27,25 +26,22 @@ sources = click.argument(
     "sources", metavar="[SOURCE]...", nargs=-1, type=click.Path(path_type=Path)
 )
 table = click.option("--table", metavar="ID", help="Only this table.")
+_day_starts = click.option(
+    "--day-starts",
+    type=as_time_of_day,
+    metavar="HH:MM",
+    help="When a gaming day begins.  [default: as in the settings, else 06:00]",
+)
+_time_zone = click.option(
+    "--time-zone",
+    type=lambda typed: as_time_zone(typed.strip()),
+    metavar="ZONE",
+    help="The zone of all times.  [default: as in the settings, else UTC]",
+)
 
 
 def gaming_day(command: F) -> F:
-    def setting(key: str) -> Callable[[str], Any]:
-        def read(text: str) -> Any:
-            try:
-                return getattr(GamingDay.model_validate({key: text}), key)
-            except ValidationError as error:
-                raise ValueError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
-
-        return read
-
-    for flag, key, metavar, words, default in (
-        ("--time-zone", "time_zone", "ZONE", "The zone of all times", "UTC"),
-        ("--day-starts", "starts", "HH:MM", "When a gaming day begins", "06:00"),
-    ):
-        text = f"{words}.  [default: as in the settings, else {default}]"
-        command = click.option(flag, type=setting(key), metavar=metavar, help=text)(command)
-    return command
+    return _day_starts(_time_zone(command))
 
 
 def day(text: str) -> date:

@@ -19,11 +19,8 @@ from upcard.logs import configure_logging
 from upcard.systemd import notify
 
 
-def _screen(_context: click.Context, _option: click.Parameter, typed: str | None) -> str | None:
-    try:
-        return None if typed is None else as_id(typed.strip())
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from None
+def _screen(typed: str) -> str:
+    return as_id(typed.strip())
 
 
 @click.command()
@@ -31,13 +28,13 @@ def _screen(_context: click.Context, _option: click.Parameter, typed: str | None
 @click.option(
     "--pair",
     metavar="TABLE|pit",
-    callback=_screen,
+    type=_screen,
     help="Print a link and a code that pair one browser as that table's terminal, or the pit's.",
 )
 @click.option(
     "--unpair",
     metavar="TABLE|pit",
-    callback=_screen,
+    type=_screen,
     help="Shut out every browser that is paired or signed in to that page.",
 )
 @click.option("--screens", is_flag=True, help="List the paired and signed-in browsers.")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from upcard.game.bets import Bet
 from upcard.game.money import format_money
 from upcard.game.rules import Game
+from upcard.game.wording import listed
 from upcard.odds.edges import house_edges
 from upcard.table.settings.file import TableSettings
 from upcard.table.settings.wiring import offered_bets
@@ -67,8 +68,7 @@ def _refusal(edge: Edge, seed_cents: int | None) -> tuple[Key, str]:
 
 def _title(game: Game, bet: Bet, seed_cents: int | None, players: int) -> str:
     if bet == Bet.ANTE:
-        titles = [game.bet_title(each) for each in (Bet.ANTE, Bet.PLAY, *game.equal_to_ante)]
-        return f"{', '.join(titles[:-1])} and {titles[-1]}"
+        return listed(map(game.bet_title, (Bet.ANTE, Bet.PLAY, *game.equal_to_ante)))
     if bet.pooled:
         meter = "empty meter" if seed_cents is None else f"meter at {format_money(seed_cents)}"
         envy = "one bettor" if players == 1 else f"envy among {players} seats"

@@ -23,17 +23,10 @@ _OPTIONS = {
 }
 
 
-def _checked_id(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
-    try:
-        return None if value is None else as_id(value)
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from None
-
-
-def _checked_path(_: click.Context, __: click.Parameter, value: str) -> str:
-    if not value.strip() or not value.isprintable():
-        raise click.BadParameter("it is empty, or holds a control character.")
-    return value
+def _folder(typed: str) -> str:
+    if not typed.strip() or not typed.isprintable():
+        raise ValueError("it is empty, or holds a control character.")
+    return typed
 
 
 @click.command(context_settings={"show_default": True})
@@ -51,13 +44,13 @@ def _checked_path(_: click.Context, __: click.Parameter, value: str) -> str:
     default="standard",
     help="The table's devices.",
 )
-@click.option("--id", callback=_checked_id, metavar="ID", help="[default: table-1, or floor]")
+@click.option("--id", type=as_id, metavar="ID", help="[default: table-1, or floor]")
 @click.option("--seats", type=click.IntRange(1, 7), default=7, help="Seats at the table.")
-@click.option("--pool", callback=_checked_id, metavar="ID", help="The progressive pool to join.")
+@click.option("--pool", type=as_id, metavar="ID", help="The progressive pool to join.")
 @click.option(
     "--data-dir",
     default="data",
-    callback=_checked_path,
+    type=_folder,
     metavar="DIR",
     help="Where records are kept, starting from the settings' folder.",
 )

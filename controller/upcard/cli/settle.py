@@ -10,6 +10,7 @@ from upcard.game.cases import Case, CaseReader, ImpossibleRound
 from upcard.game.library import load_game
 from upcard.game.settlement import Settlement, settle
 from upcard.game.statement import as_document, as_lines
+from upcard_config.problems import printable
 from upcard_config.text import decode_stream
 
 MAX_LINE_CHARACTERS = 65_536
@@ -108,6 +109,5 @@ def _statement(number: int, case: Case, settlement: Settlement) -> str:
 
 def _printable(text: str) -> str:
     """Escapes whatever would steer the terminal, or cannot be written to it."""
-    safe = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
     encoding = sys.stdout.encoding or "utf-8"
-    return safe.encode(encoding, "backslashreplace").decode(encoding)
+    return printable(text).encode(encoding, "backslashreplace").decode(encoding)

@@ -1,7 +1,6 @@
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar, get_args
+from typing import get_args
 
 import click
 
@@ -12,22 +11,13 @@ from upcard_config.errors import UserError
 from upcard_config.text import decode_leniently
 from upcard_drivers.maps.files import suit_rank_codes
 
-F = TypeVar("F", bound=Callable[..., object])
-
 MAX_LINE = 1024
 SHORTEST_BADGE = 4
 
 _FILE = click.argument("file", metavar="STAFF.toml", type=click.Path(path_type=Path))
 _ROLES = click.Choice(get_args(Role), case_sensitive=False)
-
-
-def _secrets(function: F) -> F:
-    badge = click.option(
-        "--badge", is_flag=True, help="Ask for a badge: scan it, or type its code."
-    )
-    return click.option("--pin", is_flag=True, help="Ask for a PIN of 4 to 12 digits.")(
-        badge(function)
-    )
+_PIN = click.option("--pin", is_flag=True, help="Ask for a PIN of 4 to 12 digits.")
+_BADGE = click.option("--badge", is_flag=True, help="Ask for a badge: scan it, or type its code.")
 
 
 @click.group()
@@ -48,7 +38,8 @@ def command() -> None:
 @click.argument("id")
 @click.option("--name", required=True, help="As the terminal and the reports show it.")
 @click.option("--role", required=True, type=_ROLES)
-@_secrets
+@_PIN
+@_BADGE
 def add(file: Path, id: str, name: str, role: Role, pin: bool, badge: bool) -> None:
     """Add a person. With neither --pin nor --badge, it asks for a PIN."""
     person = Person(id=id, name=name, role=role)
@@ -64,7 +55,8 @@ def add(file: Path, id: str, name: str, role: Role, pin: bool, badge: bool) -> N
 @click.argument("id")
 @click.option("--name", help="A new name.")
 @click.option("--role", type=_ROLES, help="A new role.")
-@_secrets
+@_PIN
+@_BADGE
 @click.option("--withdraw", type=click.Choice(["pin", "badge"]), help="Take one away, if lost.")
 def change(
     file: Path,
