@@ -66,7 +66,7 @@ async def _walk(
 ) -> WalkResult:
     plan = plan_walk(settings.devices, SystemPorts(), channels)
     spots = walking_order(set(plan.wires), settings.rules.game.bets)
-    spots = [spot for spot in spots if seat is None or spot.startswith(f"seat{seat}.")]
+    spots = [spot for spot in spots if seat is None or spot.seat == seat]
     if not spots:
         raise UserError(f"--seat: this table has no seat {seat}. Choose one that it has.")
     _say("Walk test. Lift the chip when its result is shown.")

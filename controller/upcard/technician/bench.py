@@ -47,10 +47,9 @@ class Bench:
     async def connect(self) -> list[tuple[str, Reading]]:
         """Wait until every device answers. Returns what they reported meanwhile."""
         readings = []
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(CONNECT_S):
-                while self._online != self._drivers.keys():
-                    readings.append(await self.next_while_online())
+        async with at_most(CONNECT_S):
+            while self._online != self._drivers.keys():
+                readings.append(await self.next_while_online())
         if silent := ", ".join(sorted(self._drivers.keys() - self._online)):
             raise UserError(f"{silent}: no answer in {CONNECT_S} s. Run `upcard probe` for why.")
         return readings

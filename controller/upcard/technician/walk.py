@@ -4,12 +4,16 @@ import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from upcard.round.places import Spot
 from upcard.technician.bench import CONNECT_S, Bench, Say, at_most
 from upcard.technician.wiring import Plan, Wire
 from upcard_drivers import readings as r
+from upcard_drivers.modbus.terminals import KEYS
 
 # A sleeve may cross other spots on the way to this one.
 STILL_S = 0.4
+# A key has no place, so its wire is named after what it presses.
+_KEY = "key."
 
 
 @dataclass(slots=True)
@@ -45,10 +49,10 @@ class Walk:
         return self._outcome
 
     async def _visit(self, spot: str, progress: str) -> None:
-        is_key = spot.startswith("key.")
-        lamp = "hold" if is_key else spot
+        key = KEYS.get(spot)
+        lamp = "hold" if key else spot
         self._bench.order(r.Lamps(frozenset({lamp})))
-        action = f"Hold down the {spot[4:].upper()} key." if is_key else f"Put a chip on {spot}."
+        action = f"Hold down the {key.upper()} key." if key else f"Put a chip on {spot}."
         lit = f" Only the {lamp} lamp should be lit." if lamp in self._plan.lamps else ""
         self._say(f"{progress} {action}{lit}")
         self._pressed.clear()
@@ -73,7 +77,7 @@ class Walk:
             self._fault(spot, f"{answers[0]} answered, as it did for {first}. Give each its own.")
         elif answers[0] == wire:
             self._say(f"  ok: {wire}")
-        elif answers[0].address.startswith(("key.", "seat", "dealer")):
+        elif Spot.named(answers[0].address).place or answers[0].address.startswith(_KEY):
             self._fault(spot, f"{answers[0]} answered. Correct that device's settings.")
         else:
             self._fault(spot, f"it is on {answers[0]}, but the settings say {wire}.")
@@ -123,7 +127,7 @@ class Walk:
             case r.ChipsRead(address, value) | r.CardsRead(address, value):
                 self._set(Wire(device, "antenna", address), bool(value))
             case r.KeyPressed(key) if not key.isdecimal():
-                self._pressed = {Wire(device, "input", f"key.{key}")}
+                self._pressed = {Wire(device, "input", _KEY + key)}
             case r.Surveyed():
                 self._surveyed.add(device)
             case r.Alarm(_, text):

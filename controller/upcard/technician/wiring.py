@@ -5,14 +5,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from upcard.game.bets import Bet
+from upcard.game.rules import MAX_SEATS
+from upcard.round.places import Area, Place, Spot, spot_of
 from upcard_drivers.device import DeviceSettings, Driver
 from upcard_drivers.links import Ports
 from upcard_drivers.modbus.settings import ModbusSettings
-from upcard_drivers.modbus.terminals import ScrewTerminal
+from upcard_drivers.modbus.terminals import KEYS, ScrewTerminal
 from upcard_drivers.rfid.feig.settings import FeigSettings
 
 WireKind = Literal["input", "antenna"]
-DEALER_KEYS = ("key.lock", "key.reveal", "key.void")
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -64,16 +66,16 @@ def plan_walk(devices: Mapping[str, DeviceSettings], ports: Ports, channels: int
     return plan
 
 
-def walking_order(spots: set[str], bets: tuple[str, ...]) -> list[str]:
-    """Seat by seat, then the dealer's place."""
-    names = (*bets, "cards", "payout")
-    seats = [f"seat{seat}.{name}" for seat in range(1, 8) for name in names]
-    return [spot for spot in (*seats, "dealer.cards", *DEALER_KEYS) if spot in spots]
+def walking_order(wired: set[str], bets: tuple[Bet, ...]) -> list[Spot]:
+    """Seat by seat, then the dealer's place and keys."""
+    seats = [spot_of(seat, use) for seat in range(1, MAX_SEATS + 1) for use in (*bets, *Area)]
+    dealer = [Place.DEALER.card_spot, *map(Spot.named, KEYS)]
+    return [spot for spot in seats + dealer if spot in wired]
 
 
 def _wires(device: str, settings: DeviceSettings) -> Iterator[tuple[str, Wire]]:
     able = settings.abilities()
-    inputs = {spot: spot for spot in (*able.spots, *(DEALER_KEYS if able.has_keys else ()))}
+    inputs = {spot: spot for spot in (*able.spots, *(KEYS if able.has_keys else ()))}
     antennas = {spot: spot for spot in able.chip_antennas | able.card_antennas}
     if isinstance(settings, ModbusSettings):
         inputs = settings.inputs
