@@ -21,7 +21,7 @@ from upcard.contract.commands import SignIn
 from upcard.journal.chain import link
 from upcard.journal.reader import JournalReader
 from upcard.journal.records import NewRecord
-from upcard.staff.roster import add_person
+from upcard.staff.changes import add_person
 from upcard_sim.floor import virtual_floor
 from upcard_sim.plans import RoundPlan, seat
 from upcard_sim.rig.staff import Member

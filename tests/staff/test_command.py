@@ -3,7 +3,8 @@ import pytest
 from tests.support.command_line import upcard
 from upcard.contract.base import Person
 from upcard.contract.commands import Credential
-from upcard.staff.roster import Roster, add_person
+from upcard.staff.changes import add_person
+from upcard.staff.roster import Roster
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import pytest
 
 from upcard.contract.base import Person
 from upcard.contract.commands import Credential
-from upcard.staff.changes import change_person, remove_person
+from upcard.staff.changes import add_person, change_person, remove_person
 from upcard.staff.file import read_staff
-from upcard.staff.roster import NotRecognised, Roster, add_person
+from upcard.staff.roster import NotRecognised, Roster
 from upcard_config.errors import UserError
 
 DEALER = Person(id="101", name="Dealer 1", role="dealer")

@@ -1,8 +1,6 @@
 """Who may see a staff page: a paired browser, or a person who has signed in to it."""
 
 import asyncio
-import functools
-from pathlib import Path
 
 import structlog
 from aiohttp import web
@@ -15,7 +13,7 @@ from upcard.display.guard import Refused, read_body
 from upcard.display.pairing import redeem
 from upcard.display.passes import PIT, Pass, Passes
 from upcard.display.settings import DisplaySettings
-from upcard.staff.file import read_staff
+from upcard.staff.file import current_staff
 from upcard.staff.roster import NotRecognised, Roster
 from upcard_config.errors import UserError
 
@@ -42,7 +40,7 @@ class Door:
         if found is None or found.page != page:
             return False
         if found.kind == "signed-in":
-            return _may_see(_roles(self._settings.display.staff_file).get(found.staff or ""), page)
+            return _may_see(self._role_of(found.staff or ""), page)
         return found.kind == "paired"
 
     def renew(self, request: web.Request, response: web.StreamResponse, page: str) -> None:
@@ -89,6 +87,13 @@ class Door:
             Pass(kind="signed-in", page=page, issued_ms=at_ms, expires_ms=ends_ms, staff=person.id)
         )
 
+    def _role_of(self, id: str) -> Role | None:
+        try:
+            member = current_staff(self._settings.display.staff_file).get(id.lower())
+        except (OSError, UserError):
+            return None
+        return member.role if member and member.id == id else None
+
     def _hand_over(self, response: web.StreamResponse, page: str, secret: str) -> None:
         response.set_cookie(
             self._cookie(page),
@@ -109,16 +114,3 @@ class Door:
 
 def _may_see(role: Role | None, page: str) -> bool:
     return role is not None and (page != PIT or role != "dealer")
-
-
-def _roles(staff_file: Path) -> dict[str, Role]:
-    try:
-        stat = staff_file.stat()
-        return _read_roles(staff_file, (stat.st_ino, stat.st_size, stat.st_mtime_ns))
-    except (OSError, UserError):
-        return {}
-
-
-@functools.lru_cache(maxsize=1)
-def _read_roles(staff_file: Path, _version: tuple[int, ...]) -> dict[str, Role]:
-    return {each.person.id: each.person.role for each in read_staff(staff_file).values()}

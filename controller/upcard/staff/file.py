@@ -2,8 +2,9 @@
 
 import contextlib
 import fcntl
+import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -71,6 +72,20 @@ def read_staff(path: Path) -> dict[str, Member]:
         return {}
     members = read_settings(path, _StaffFile, max_bytes=MAX_BYTES).person
     return {member.id.lower(): member for member in members}
+
+
+def current_staff(path: Path) -> Mapping[str, Member]:
+    """Like `read_staff`, for a service: the file is parsed again only when it has changed."""
+    try:
+        stat = path.stat()
+    except FileNotFoundError:
+        return read_staff(path)
+    return _read_version(path, (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+
+
+@functools.lru_cache(maxsize=1)
+def _read_version(path: Path, _version: tuple[int, ...]) -> Mapping[str, Member]:
+    return read_staff(path)
 
 
 @contextlib.contextmanager

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from collections.abc import Mapping
 from pathlib import Path
 
 import structlog
@@ -9,12 +10,10 @@ import structlog
 from upcard.contract.base import Person, Refused
 from upcard.contract.commands import Credential
 from upcard.staff import hashing
-from upcard.staff.changes import add_person, plain_badge
-from upcard.staff.file import Member, read_staff
+from upcard.staff.changes import plain_badge
+from upcard.staff.file import Member, current_staff
 from upcard.staff.limits import Backoff
 from upcard_config.errors import UserError
-
-__all__ = ["NotRecognised", "Roster", "add_person"]
 
 log = structlog.get_logger()
 
@@ -26,8 +25,7 @@ class NotRecognised(Refused):
 class Roster:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._stamp: tuple[int, ...] | None = None
-        self._members: dict[str, Member] = {}
+        self._members: Mapping[str, Member] = {}
         # Also keeps a burst of attempts to one hash's worth of memory.
         self._one_at_a_time = threading.Lock()
         # One id's PIN can be shut for long, since its owner still has a badge and colleagues.
@@ -71,23 +69,13 @@ class Roster:
     def _refresh(self) -> None:
         """An unreadable file admits nobody: the last good copy may name someone since removed."""
         try:
-            stamp = _stamp(self._path)
-            if stamp != self._stamp:
-                self._members, self._stamp = read_staff(self._path), stamp
+            self._members = current_staff(self._path)
         except (UserError, OSError) as error:
             log.error("staff file unreadable", path=str(self._path), error=type(error).__name__)
             raise NotRecognised(
                 "staff-file",
                 "The staff file cannot be read. A technician can see why with `upcard staff list`.",
             ) from None
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    try:
-        stat = path.stat()
-    except FileNotFoundError:
-        return ()
-    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
 def _refuse_during(wait_ms: int, what: str) -> None:

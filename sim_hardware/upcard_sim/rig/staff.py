@@ -5,7 +5,7 @@ from pathlib import Path
 
 from upcard.contract.base import Person
 from upcard.contract.commands import Credential
-from upcard.staff.roster import add_person
+from upcard.staff.changes import add_person
 
 
 @dataclass(frozen=True)

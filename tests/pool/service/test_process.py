@@ -21,7 +21,7 @@ from upcard.contract.base import Status
 from upcard.contract.pool import Answer, Contribute, Join, Request
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.settings.file import load_pool
-from upcard.staff.roster import add_person
+from upcard.staff.changes import add_person
 from upcard_sim.runtime.processes import free_port, start_upcard
 
 BOTH = "50\n246813\n\nBADGE-90\n"

@@ -8,7 +8,7 @@ from tests.support.project import DOCS
 from tests.table.settings.examples import FOLDER, examples
 from upcard.cli.edges import require_house_edge
 from upcard.contract.base import Person
-from upcard.staff.roster import add_person
+from upcard.staff.changes import add_person
 from upcard.table.settings.file import SECTIONS
 from upcard_config.errors import UserError
 
