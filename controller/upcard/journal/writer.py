@@ -13,7 +13,7 @@ from upcard.records.errors import StoreRefused
 from upcard.records.recipes import journal_genesis
 from upcard.records.sqlite.formats import JOURNAL_FILE
 from upcard.records.sqlite.store import SqliteStore
-from upcard.records.store import FIRST, LAST, Columns, Head, Store, StoreOwner
+from upcard.records.store import FIRST, LAST, Columns, Store, StoreOwner
 
 # Bounds the check at opening, where no checkpoint is nearer. `upcard verify` reads the rest.
 MAX_CHECKED_AT_OPEN = 20_000
@@ -24,7 +24,7 @@ class Journal(StoreOwner):
         super().__init__(store)
         self._identity, self._log = journal_in(store)
         self.id, self.table = self._identity.id, self._identity.table
-        self._head = self._log.head()
+        self.head = self._log.head()
         self._round = last.round if (last := self._log.find(FIRST, LAST, {}, back=True)) else 0
 
     @classmethod
@@ -47,12 +47,8 @@ class Journal(StoreOwner):
             SqliteStore.to_write(path, JOURNAL_FILE, begin=begin, inspect=inspect, durable=durable)
         )
 
-    @property
-    def head(self) -> Head:
-        return self._head
-
     def anchor(self) -> tuple[int, str]:
-        head = self._head
+        head = self.head
         return head[0], self._identity.salted(head)
 
     def append(self, records: Sequence[NewRecord]) -> None:
@@ -60,12 +56,12 @@ class Journal(StoreOwner):
         if not records:
             return
         numbered, round = [], self._round
-        for seq, record in enumerate(records, self._head[0] + 1):
+        for seq, record in enumerate(records, self.head[0] + 1):
             if record.round < round:
                 raise ValueError(f"a record of round {record.round} cannot follow round {round}")
             round = record.round
             numbered.append(record.columns(seq))
-        self._head, self._round = self._log.append(self._head, numbered), round
+        self.head, self._round = self._log.append(self.head, numbered), round
 
     def since_last(self, kind: str, skip: int = 0) -> Iterator[Record]:
         """From the last record of this kind but `skip`, or from the start. Raises ChainBroken."""

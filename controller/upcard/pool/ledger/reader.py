@@ -85,17 +85,12 @@ class LedgerReader(OpenLedger):
 
     def requests(self, table: str | None = None) -> Iterator[Exchange]:
         """In the order served. For many tables, one pass over all is quicker than one for each."""
-        for entry in self.between(1, self.head[0], {"table_id": [table]} if table else {}):
-            if isinstance(event := entry.event, Served | Refusal):
-                yield Exchange(entry.seq, entry.at_ms, entry.table, event.request, event.answer())
+        entries = self.between(1, self.head[0], {"table_id": [table]} if table else {})
+        return filter(None, map(_exchange, entries))
 
     def exchange(self, table: str, request_id: str) -> Exchange | None:
         entry = self.request(table, request_id)
-        if entry and entry.seq <= self.head[0] and isinstance(entry.event, Served | Refusal):
-            return Exchange(
-                entry.seq, entry.at_ms, table, entry.event.request, entry.event.answer()
-            )
-        return None
+        return _exchange(entry) if entry and entry.seq <= self.head[0] else None
 
     def anchors(self, table: str) -> Iterator[Anchor]:
         for exchange in self.requests(table):
@@ -130,6 +125,12 @@ class LedgerReader(OpenLedger):
                 cents = hold.seats[ruling.seat]
                 return MeterPrize(entry.seq, entry.at_ms, entry.table, hold.line, cents, ruling)
         raise ChainBroken(self.path, entry.seq, "settles a prize that was never set aside")
+
+
+def _exchange(entry: Entry) -> Exchange | None:
+    if isinstance(event := entry.event, Served | Refusal):
+        return Exchange(entry.seq, entry.at_ms, entry.table, event.request, event.answer())
+    return None
 
 
 def _undone(transfer: Transfer) -> Transfer:

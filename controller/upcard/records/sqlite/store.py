@@ -141,12 +141,8 @@ class SqliteStore:
             self._lock.close()
 
     def _query(self, query: str, *values: object) -> list[Columns]:
-        try:
+        with explained(self.path, self._form):
             return self._connection.execute(query, values).fetchall()
-        except sqlite3.ProgrammingError:
-            raise
-        except (sqlite3.Error, UnicodeDecodeError) as error:
-            raise explain(self.path, self._form, error) from None
 
     def _write_heading(self, heading: Columns) -> None:
         if marks := ", ".join("?" * len(heading)):

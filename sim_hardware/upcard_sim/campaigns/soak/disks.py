@@ -103,7 +103,7 @@ class FaultyJournal(Journal):
     _landed: Sequence[NewRecord] = ()
 
     def append(self, records: Sequence[NewRecord]) -> None:
-        before = self._head, self._round
+        before = self.head, self._round
 
         def write() -> None:
             Journal.append(self, records)
@@ -112,7 +112,7 @@ class FaultyJournal(Journal):
                 self.on_landing(records)
 
         def undo() -> None:
-            self._head, self._round = before
+            self.head, self._round = before
 
         self.disk.commit([record.kind for record in records], write, undo)
 
