@@ -1,6 +1,7 @@
 """The bets and their traits. Each value is the bet's name in files, records and messages."""
 
 from enum import StrEnum
+from functools import cached_property
 
 
 class Bet(StrEnum):
@@ -16,32 +17,32 @@ class Bet(StrEnum):
     ANTE_BONUS = "ante_bonus"
     ENVY = "envy"
 
-    @property
+    @cached_property
     def staked_on(self) -> "Bet":
         """The bet whose stake earns this one."""
         return _BONUSES.get(self, self)
 
-    @property
+    @cached_property
     def placed(self) -> bool:
         """False for a bonus, which is paid on another bet's stake and has no spot."""
         return self not in _BONUSES
 
-    @property
+    @cached_property
     def side(self) -> bool:
         """A player may take it or leave it."""
         return self.placed and self not in (Bet.ANTE, Bet.SUPER_BONUS, Bet.PLAY)
 
-    @property
+    @cached_property
     def has_limits(self) -> bool:
         """The player chooses its stake. Every other is fixed, or follows the Ante."""
         return self == Bet.ANTE or (self.side and not self.racked)
 
-    @property
+    @cached_property
     def pooled(self) -> bool:
         """Its money is a pool's, so it is offered only with one, and no payout cap touches it."""
         return self.staked_on.racked
 
-    @property
+    @cached_property
     def racked(self) -> bool:
         """The game fixes its stake, which is taken before the deal. So its odds are "for 1"."""
         return self == Bet.PROGRESSIVE
