@@ -4,6 +4,7 @@ from upcard.contract import views
 from upcard.contract.pool import Meter, MeterHit
 from upcard.game.library import load_game
 from upcard.game.settlement import SeatHand, settle
+from upcard.game.wording import bet_title
 
 BOOT = "boot-1"
 # Years from any test machine's clock, so a page that used its own would be caught.
@@ -26,7 +27,7 @@ def info(game="four-card-poker", **changes):
     bets = [
         views.BetInfo(
             name=bet,
-            title=rules.bet_title(bet),
+            title=bet_title(bet),
             lines=[views.PayLine(title=title, pays=pays) for title, pays in rules.paytable(bet)],
             **({"minimum": 500, "maximum": 50_000} if bet in ("ante", "aces_up") else {}),
         )

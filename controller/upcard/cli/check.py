@@ -12,6 +12,7 @@ from upcard.display.settings import load_display
 from upcard.game.advice import paytable_warnings
 from upcard.game.library import load_game, shipped_games
 from upcard.game.rules import Game
+from upcard.game.wording import bet_title
 from upcard.pool.settings.file import read_pool
 from upcard.staff.file import read_staff
 from upcard.table.settings.advice import table_warnings
@@ -107,7 +108,7 @@ def _check_display(console: Console, file: SettingsFile) -> None:
 
 
 def _check_game(console: Console, game: Game) -> None:
-    bets = ", ".join(map(game.bet_title, game.bets))
+    bets = ", ".join(map(bet_title, game.bets))
     report.show_facts(console, game.title, {"Game": game.name, "Bets": bets})
     with console.status(_WORKING):
         edges = game_edges(game)

@@ -10,11 +10,11 @@ from rich.text import Text
 from upcard.cli.edges import Edge
 from upcard.game.bets import Bet
 from upcard.game.money import format_money
+from upcard.game.wording import bet_title
 from upcard.pool.settings.file import PoolSettings
 from upcard.round.rules import Rules
 from upcard.table.settings.coverage import findings
 from upcard.table.settings.file import TableSettings
-from upcard.table.settings.wiring import offered_bets
 from upcard_config.problems import printable
 
 _STYLES = {"catches": "green", "cannot see": "red", "not possible": "dim"}
@@ -24,7 +24,7 @@ def show_table(console: Console, settings: TableSettings) -> None:
     rules, mqtt = settings.rules, settings.mqtt
     facts = {
         "Table": f"{settings.id}, {rules.rig.seats}-seat, {settings.currency}",
-        "Bets": ", ".join(_with_limits(rules, bet) for bet in offered_bets(rules)),
+        "Bets": ", ".join(_with_limits(rules, bet) for bet in rules.offered),
         "Devices": ", ".join(f"{name} ({each.driver})" for name, each in settings.devices.items()),
         "Broker": f"{mqtt.host}, port {mqtt.port}" if mqtt else "none",
         "Pool": rules.pool or "none",
@@ -34,7 +34,7 @@ def show_table(console: Console, settings: TableSettings) -> None:
 
 
 def _with_limits(rules: Rules, bet: Bet) -> str:
-    title, limit = rules.game.bet_title(bet), rules.limits.get(bet)
+    title, limit = bet_title(bet), rules.limits.get(bet)
     if limit is None:
         return title
     return f"{title} ({format_money(limit.minimum)} to {format_money(limit.maximum)})"

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from upcard.game.bets import Bet
 from upcard.game.money import format_money
 from upcard.game.rules import Game
-from upcard.game.wording import listed
+from upcard.game.wording import bet_title, listed
 from upcard.odds.edges import house_edges
 from upcard.table.settings.file import TableSettings
-from upcard.table.settings.wiring import offered_bets
 from upcard_config.reader import Key, SettingsError, SettingsFile
 
 
@@ -43,7 +42,7 @@ def table_edges(settings: TableSettings) -> list[Edge]:
         players=rules.rig.seats,
         cache_dir=settings.data_dir / "odds",
     )
-    return [edge for edge in edges if edge.bet in offered_bets(rules)]
+    return [edge for edge in edges if edge.bet in rules.offered]
 
 
 def require_house_edge(settings: TableSettings) -> None:
@@ -68,9 +67,9 @@ def _refusal(edge: Edge, seed_cents: int | None) -> tuple[Key, str]:
 
 def _title(game: Game, bet: Bet, seed_cents: int | None, players: int) -> str:
     if bet == Bet.ANTE:
-        return listed(map(game.bet_title, (Bet.ANTE, Bet.PLAY, *game.equal_to_ante)))
+        return listed(map(bet_title, (Bet.ANTE, Bet.PLAY, *game.equal_to_ante)))
     if bet.pooled:
         meter = "empty meter" if seed_cents is None else f"meter at {format_money(seed_cents)}"
         envy = "one bettor" if players == 1 else f"envy among {players} seats"
-        return f"{game.bet_title(bet)} ({meter}, {envy})"
-    return game.bet_title(bet)
+        return f"{bet_title(bet)} ({meter}, {envy})"
+    return bet_title(bet)

@@ -5,6 +5,7 @@ from fractions import Fraction
 from upcard.game.bets import Bet
 from upcard.game.paytables import Line
 from upcard.game.rules import Game
+from upcard.game.wording import bet_title
 
 
 def paytable_warnings(game: Game) -> list[str]:
@@ -16,7 +17,7 @@ def paytable_warnings(game: Game) -> list[str]:
             worse = max(lines[place:], key=_worth)
             if _worth(better) < _worth(worse):
                 warnings.append(
-                    f"{game.bet_title(bet)}: {better.title.lower()} pays {better.pays}, but "
+                    f"{bet_title(bet)}: {better.title.lower()} pays {better.pays}, but "
                     f"{worse.title.lower()}, a worse hand, pays {worse.pays}. Check the paytable."
                 )
     return warnings

@@ -124,11 +124,11 @@ def ranks_of(strength: int) -> str:
     return "-".join(("?A" + RANKS)[strength >> shift & 15] for shift in (12, 8, 4, 0))
 
 
-@cache
 def title_of(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
+# Without the caches of this file, `upcard settle` takes 30% longer.
 @cache
 def _flush_suit(suits: str) -> str:
     return next((suit for suit in SUITS if suits.count(suit) >= 4), "")

@@ -57,10 +57,6 @@ class Payment:
     returned: int = 0
     capped: bool = False
 
-    def __hash__(self) -> int:
-        # Statements look each payment up, and hashing all twelve fields would dominate that.
-        return hash(self.net)
-
 
 @dataclass(frozen=True, repr=False, slots=True)
 class SeatResult:

@@ -129,9 +129,6 @@ class Game(Section):
         section = self.own_bets.get(bet)
         return section.needs_ante if isinstance(section, HandBet) else bet != Bet.ANTE
 
-    def bet_title(self, bet: str) -> str:
-        return wording.bet_title(bet)
-
     def fixed_stake(self, bet: Bet) -> int | None:
         return self.progressive.stake if self.progressive and bet.racked else None
 

@@ -1,6 +1,6 @@
 """A game's rules in a player's words."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from upcard.game.bets import Bet
 from upcard.game.hands import title_of
@@ -24,9 +24,17 @@ def bet_title(bet: str) -> str:
     return bet.replace("_", " ").title()
 
 
+def sentence_case(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def listed(words: Iterable[object], last: str = "and") -> str:
     *first, final = map(str, words)
     return f"{', '.join(first)} {last} {final}" if first else final
+
+
+def seats_in_words(seats: Collection[int]) -> str:
+    return f"seat{'s' * (len(seats) > 1)} {listed(seats)}" if seats else "no seat"
 
 
 def hand(name: str) -> str:

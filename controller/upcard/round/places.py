@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, GetCoreSchemaHandler
 
 from upcard.game.bets import Bet
+from upcard.game.wording import bet_title
 
 
 class Place(StrEnum):
@@ -49,6 +50,13 @@ class Spot(str):
     place: Place | None = None
     seat: int | None = None
     use: Bet | Area | None = None
+
+    @property
+    def words(self) -> str:
+        if self.place is None or self.use is None:
+            return str(self)
+        use = "card spot" if self.use == Area.CARDS else bet_title(self.use)
+        return f"{self.place.words}'s {use}"
 
     @classmethod
     def named(cls, name: str) -> "Spot":

@@ -107,6 +107,12 @@ class Rules(Section):
             for seat in range(1, self.rig.seats + 1)
         }
 
+    @property
+    def offered(self) -> list[Bet]:
+        """A bet is offered where it is sensed, and the progressive only with a pool."""
+        sensed = set().union(*self.bet_spots.values())
+        return [bet for bet in self.game.bets if bet in sensed and (self.pool or not bet.pooled)]
+
     @cached_property
     def card_spots(self) -> dict[Place, Spot]:
         """The card spot of each place that has one."""

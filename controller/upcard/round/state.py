@@ -79,6 +79,10 @@ class Seat:
     prize: Literal["paid", "rejected"] | None = None
     paid: int = 0
 
+    @property
+    def staked(self) -> dict[Bet, Stake]:
+        return {**self.bets, Bet.PLAY: self.play} if self.decision == "play" else self.bets
+
 
 @dataclass(frozen=True, slots=True)
 class Deal:
@@ -208,6 +212,13 @@ class State:
     def cents_on(self, spot: Spot) -> int | None:
         chips = self.chips.get(spot)
         return None if chips is None or self.is_closed(spot) else chips.cents
+
+    def stake_on(self, spot: Spot) -> Stake | None:
+        cents = self.cents_on(spot)
+        return Stake(cents, "read") if cents else None
+
+    def hears(self, role: Literal["deals", "scans"]) -> bool:
+        return any(device.role == role and device.online for device in self.devices.values())
 
     def is_closed(self, spot: Spot) -> bool:
         return spot in self.closed_spots or spot.place in self.closed_spots

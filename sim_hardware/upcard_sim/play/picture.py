@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from upcard.game.wording import bet_title
 from upcard_sim.people.stacking import HAND_NAMES
 from upcard_sim.play.mover import Mover
 from upcard_sim.rig.staff import STAFF
@@ -18,9 +19,7 @@ def furniture(mover: Mover) -> dict[str, Any]:
         "currency": settings.currency,
         "locale": settings.locale,
         "seats": settings.rules.rig.seats,
-        "bets": [
-            [bet, game.bet_title(bet) if bet in game.bets else "Payout"] for bet in mover.bets
-        ],
+        "bets": [[bet, bet_title(bet) if bet in game.bets else "Payout"] for bet in mover.bets],
         "progressive_stake": game.progressive.stake if game.progressive else None,
         "has_sixth": game.deal.sixth_card is not None or game.dealer_cards > 5,
         "up_card": game.deal.up_card,

@@ -6,10 +6,10 @@ from upcard.audit.output.document import CardsCell, counted, duration, in_words
 from upcard.contract import pool
 from upcard.contract.base import Person
 from upcard.game.money import format_money
-from upcard.game.wording import bet_title, listed
+from upcard.game.wording import bet_title, listed, seats_in_words, sentence_case
 from upcard.round.events import play, progressive, sensing, table
 from upcard.round.events.base import Event
-from upcard.round.places import Area, Place, Spot
+from upcard.round.places import Spot
 from upcard.round.state import Round, State
 
 # What may be told of a round that is still open. Of a packet or the stub, only that it was taken.
@@ -30,17 +30,9 @@ def person(who: Person) -> str:
     return f"{who.name} ({who.id})"
 
 
-def spot_name(spot: Place | Spot) -> str:
-    if isinstance(spot, Place):
-        return spot.words
-    if spot.place is None or spot.use is None:
-        return spot
-    return f"{spot.place.words}'s {'card spot' if spot.use == Area.CARDS else bet_title(spot.use)}"
-
-
 def spots_changed(spots: list[Spot], covered: bool | None) -> str:
     change = {True: "Covered", False: "Clear", None: "Cannot be read"}[covered]
-    named = listed(map(spot_name, spots))
+    named = listed(spot.words for spot in spots)
     return f"{change}: {named if len(spots) <= _MOST_SPOTS_NAMED else f'{len(spots)} spots'}."
 
 
@@ -53,7 +45,7 @@ def sentence(event: Event, state: State, *, with_cards: bool) -> str | None:
         or _of_play(event)
         or _of_prizes(event)
     )
-    return text and text[0].upper() + text[1:]
+    return text and sentence_case(text)
 
 
 def _of_table(event: Event) -> str | None:
@@ -73,7 +65,7 @@ def _of_table(event: Event) -> str | None:
             return f"{person(dealer)} signs in." if dealer else "The dealer signs out."
         case table.SpotSet():
             verb = "closes" if event.closed else "reopens"
-            return f"{person(event.by)} {verb} {spot_name(event.spot)}."
+            return f"{person(event.by)} {verb} {event.spot.words}."
         case table.ByHandSet():
             return f"{person(event.by)} {'allows' if event.on else 'ends'} dealing by hand."
         case table.Pressed():
@@ -93,11 +85,11 @@ def _of_table(event: Event) -> str | None:
 def _of_devices(event: Event) -> str | None:
     match event:
         case sensing.ChipsSensed(cents=None) | sensing.TagsSensed(cards=None):
-            return f"The antenna of {spot_name(event.spot)} cannot be read."
+            return f"The antenna of {event.spot.words} cannot be read."
         case sensing.ChipsSensed(cents=int(cents)):
-            return f"{spot_name(event.spot)} reads {format_money(cents)}."
+            return f"{event.spot.words} reads {format_money(cents)}."
         case sensing.TagsSensed(cards=cards) if cards:
-            return f"{spot_name(event.spot)} reads {_cards(cards)}."
+            return f"{event.spot.words} reads {_cards(cards)}."
         case sensing.DeviceChanged():
             state = "is online." if event.online else f"is offline: {event.why}"
             return f'The device "{event.name}" {state}'
@@ -120,8 +112,7 @@ def _of_deal(event: Event, live: Round | None, with_cards: bool) -> str | None:
 
     match event:
         case play.Locked():
-            seats = listed(event.bets) if event.bets else "none"
-            return f"The bets are locked, at seat{'s' * (len(event.bets) > 1)} {seats}."
+            return f"The bets are locked, at {seats_in_words(event.bets)}."
         case sensing.PacketTaken() if live:
             return (
                 f"Packet {len(live.deal.packets)} is taken{_due(live)}{naming(event.packet.cards)}"
@@ -162,8 +153,9 @@ def _of_play(event: Event) -> str | None:
         case play.HandKilled():
             return f"Seat {event.seat}'s hand is dead."
         case play.Revealed(plays=plays):
-            who = f"seat{'s' * (len(plays) > 1)} {listed(sorted(plays))}" if plays else "no seat"
-            return f"The reveal: decisions are final, with a Play at {who}."
+            return (
+                f"The reveal: decisions are final, with a Play at {seats_in_words(sorted(plays))}."
+            )
         case play.Settled():
             return "The round is settled." if event.settlement else "No result can be given."
         case play.PayoutSeen():

@@ -19,7 +19,6 @@ from upcard.audit.recall.timeline import timeline
 from upcard.audit.sources import evidence
 from upcard.audit.sources.days import Calendar
 from upcard.audit.sources.replay import Unsound
-from upcard.game.bets import Bet
 from upcard.game.money import format_money
 from upcard.game.results import Payment, SeatResult
 from upcard.game.wording import bet_title
@@ -27,8 +26,7 @@ from upcard.round.events.play import Locked
 from upcard.round.events.progressive import PrizeOpened, PrizePaid, PrizeRejected, PrizeWithdrawn
 from upcard.round.events.table import Deviated, Ruled
 from upcard.round.places import Place, place_of
-from upcard.round.state import Round, Seat, State
-from upcard.round.values import Stake
+from upcard.round.state import Round, State
 
 _OUTCOMES = {
     "win": "Beats the dealer",
@@ -146,7 +144,7 @@ def _money(closed: Round) -> Exhibit:
 
 
 def _payment(closed: Round, result: SeatResult, payment: Payment) -> Row:
-    stake = _staked(closed.seats[result.seat]).get(payment.bet)
+    stake = closed.seats[result.seat].staked.get(payment.bet)
     whose = f"Seat {payment.from_seat}'s " if payment.from_seat else ""
     line = f"{whose}{payment.title.lower() if whose else payment.title}"
     remarks = [
@@ -184,13 +182,9 @@ def _stakes(live: Round) -> Exhibit:
     rows = [
         (f"Seat {number}", bet_title(bet), _amount(stake.cents), stake.source)
         for number, seat in live.seats.items()
-        for bet, stake in _staked(seat).items()
+        for bet, stake in seat.staked.items()
     ]
     return Exhibit("Bets", ("Seat", "Bet", "Stake", "Stake is"), rows)
-
-
-def _staked(seat: Seat) -> dict[Bet, Stake]:
-    return {**seat.bets, Bet.PLAY: seat.play} if seat.decision == "play" else seat.bets
 
 
 def _amount(cents: int | None) -> Cell:

@@ -66,9 +66,10 @@ class SideBets(Part):
         rules = summary.rules
         if rules is None or summary.locked is None or summary.refunds is not None:
             return
+        offered = rules.offered
         for seat, bets in summary.locked.bets.items():
             for bet in rules.bet_spots.get(seat, ()):
-                if bet.side and (rules.pool or not bet.pooled):
+                if bet.side and bet in offered:
                     self._offered[rules.game.title, bet] += 1
                     self._placed[rules.game.title, bet] += bet in bets
 

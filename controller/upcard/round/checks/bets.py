@@ -2,6 +2,7 @@
 
 from upcard.game.bets import Bet
 from upcard.game.settlement import largest_play
+from upcard.game.wording import sentence_case
 from upcard.round import deadlines
 from upcard.round.events.play import Decided
 from upcard.round.places import Area, Spot, place_of, spot_of
@@ -128,10 +129,9 @@ def _check_late_play(turn: Turn, number: int, spot: Spot) -> None:
 
 
 def _raise(turn: Turn, code: str, what: str, number: int, bet: Bet) -> None:
-    name = f"Seat {number}'s {turn.rules.game.bet_title(bet)}"
     spot = spot_of(number, bet)
     again = _moved_since_ruled(turn, spot)
-    turn.deviate(code, what.format(name), about=spot, seat=number, again=again)
+    turn.deviate(code, what.format(sentence_case(spot.words)), about=spot, seat=number, again=again)
 
 
 def _moved_since_ruled(turn: Turn, spot: Spot) -> bool:

@@ -6,6 +6,7 @@ that earns envy for others is a prize too, even if it wins nothing itself.
 
 from upcard.contract.pool import Claim, Hit
 from upcard.game.settlement import Payment, SeatResult, Settlement
+from upcard.game.wording import bet_title
 from upcard.round.events import progressive as events
 from upcard.round.places import place_of
 from upcard.round.prizes.awards import needs_supervisor, won
@@ -42,9 +43,9 @@ def open_prizes(turn: Turn, settlement: Settlement) -> None:
 
 
 def _prize(turn: Turn, result: SeatResult, large: list[Payment], known: Prize | None) -> Prize:
-    live, game = turn.round, turn.rules.game
+    live = turn.round
     unknown = next((payment.bet for payment in large if payment.net is None), None)
-    titles = (_title(game.bet_title(payment.bet), payment.title) for payment in large)
+    titles = (_title(bet_title(payment.bet), payment.title) for payment in large)
     return Prize(
         id=f"{live.id}-seat{result.seat}",
         round=live.number,

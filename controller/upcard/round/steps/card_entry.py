@@ -30,7 +30,7 @@ def wanted(state: State) -> Wanted | None:
     live, rules = state.round, state.rules
     if live is None or rules is None or live.deal.in_doubt or not live.deal.all_taken:
         return None
-    can_scan = any(device.role == "scans" and device.online for device in state.devices.values())
+    can_scan = state.hears("scans")
     if _sixth_card_due(state, live) and (way := how_checked(rules, live.deal)):
         return Wanted(SIXTH, 1, way if can_scan else "key")
     if state.phase != "settling":

@@ -75,8 +75,7 @@ def sign_out(turn: Turn, _: do.SignOut, by: Person) -> None:
 
 def change_decks(turn: Turn, _: do.ChangeDecks, by: Person) -> None:
     state = turn.state
-    heard = any(device.role == "deals" and device.online for device in state.devices.values())
-    if turn.rules.rig.deals == "packets" and not heard and not state.by_hand:
+    if turn.rules.rig.deals == "packets" and not state.hears("deals") and not state.by_hand:
         # Its old decks would stay in play, with their last orders and retirements forgotten.
         raise Refused("no-shuffler", "The shuffler is not answering, so it cannot be emptied.")
     turn.record(DecksChanged(by=by))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from upcard.contract.pool import Contribute
 from upcard.game.bets import Bet
 from upcard.game.money import format_money
+from upcard.game.wording import bet_title
 from upcard.round.events.play import Locked
 from upcard.round.places import Area, Spot, spot_of
 from upcard.round.plan import plan_deal
@@ -37,15 +38,10 @@ def bets_on_felt(rules: Rules, state: State) -> Bets:
                 continue
             if pool_is_open or not bet.pooled:
                 fixed = rules.game.fixed_stake(bet)
-                bets[bet] = Stake(fixed, "fixed") if fixed else read_stake(state, spot)
+                bets[bet] = Stake(fixed, "fixed") if fixed else state.stake_on(spot) or Stake()
         if bets:
             found[seat] = bets
     return found
-
-
-def read_stake(state: State, spot: Spot) -> Stake:
-    cents = state.cents_on(spot)
-    return Stake(cents, "read") if cents else Stake()
 
 
 def try_lock(turn: Turn, pressed: Press) -> None:
@@ -121,7 +117,7 @@ def _source_trouble(turn: Turn) -> str | None:
     state, deals = turn.state, turn.rules.rig.deals
     if state.by_hand:
         return None
-    if not any(device.role == "deals" and device.online for device in state.devices.values()):
+    if not state.hears("deals"):
         source = "shoe" if deals == "cards" else "shuffler"
         return f"The {source} is not answering. A supervisor can allow dealing by hand."
     if deals == "packets" and not state.ready:
@@ -133,7 +129,7 @@ def _objections_to_seat(turn: Turn, seat: int, bets: dict[Bet, Stake]) -> Iterat
     game = turn.rules.game
     ante = bets.get(Bet.ANTE)
     for bet, stake in bets.items():
-        name = f"Seat {seat}'s {game.bet_title(bet)}"
+        name = f"Seat {seat}'s {bet_title(bet)}"
         if ante is None and (game.needs_ante(bet) or bet in game.equal_to_ante):
             yield "bet-without-ante", f"{name} needs an Ante."
         limit = turn.rules.limits.get(bet)
@@ -144,7 +140,7 @@ def _objections_to_seat(turn: Turn, seat: int, bets: dict[Bet, Stake]) -> Iterat
             limits = f"{format_money(limit.minimum)} to {format_money(limit.maximum)}"
             yield "outside-limits", f"{name} is outside the limits of {limits}."
     for bet in game.equal_to_ante if ante else ():
-        stake_needed = f"Seat {seat} needs a {game.bet_title(bet)} equal to its Ante."
+        stake_needed = f"Seat {seat} needs a {bet_title(bet)} equal to its Ante."
         amounts = {bets[each].cents for each in (Bet.ANTE, bet) if each in bets} - {None}
         if bet not in bets or len(amounts) > 1:
             yield "missing-super-bonus", stake_needed

@@ -6,8 +6,7 @@ A press is therefore never wasted on a passing sleeve, and the dealer never pres
 from collections.abc import Iterable
 from typing import Literal
 
-from upcard.game.bets import Bet
-from upcard.game.wording import bet_title
+from upcard.game.wording import sentence_case
 from upcard.round import deadlines
 from upcard.round.events.table import Pressed, PressRefused
 from upcard.round.places import Spot
@@ -50,8 +49,7 @@ def cancel(turn: Turn, code: str, message: str) -> None:
 
 
 def name_spot(spot: Spot) -> str:
-    owner = f"Seat {spot.seat}'s" if spot.seat else "The dealer's"
-    return f"{owner} {bet_title(spot.use) if isinstance(spot.use, Bet) else 'card'} spot"
+    return sentence_case(spot.words.removesuffix(" spot")) + " spot"
 
 
 def is_still(turn: Turn, spot: Spot, *, away_ms: int) -> bool:

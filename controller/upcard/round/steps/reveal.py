@@ -12,7 +12,6 @@ from upcard.round.places import Place, Spot, spot_of
 from upcard.round.state import Round, State
 from upcard.round.steps import presses
 from upcard.round.steps.dealing import abandon_checks
-from upcard.round.steps.lock import read_stake
 from upcard.round.turn import Turn
 from upcard.round.values import Decision, Press, Stake
 
@@ -58,7 +57,7 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
         return
     state, live = turn.state, turn.round
     decisions = {number: decision_on_felt(state, live, number) for number in live.seats}
-    plays = {n: _play_stake(state, live, n) for n, made in decisions.items() if made == "play"}
+    plays = {n: play_stake(state, live, n) for n, made in decisions.items() if made == "play"}
     waiting = [n for n, made in decisions.items() if made == "undecided" and not _swept(state, n)]
     for code, message in _objections(live, waiting, plays):
         if presses.refuse(turn, code, message):
@@ -76,9 +75,8 @@ def _swept(state: State, number: int) -> bool:
     return all(state.sight(spot_of(number, bet)).covered is False for bet in (Bet.ANTE, Bet.PLAY))
 
 
-def _play_stake(state: State, live: Round, number: int) -> Stake:
-    read = read_stake(state, spot_of(number, Bet.PLAY))
-    return read if read.cents else live.seats[number].play
+def play_stake(state: State, live: Round, number: int) -> Stake:
+    return state.stake_on(spot_of(number, Bet.PLAY)) or live.seats[number].play
 
 
 def _moving(turn: Turn) -> Iterator[Spot]:

@@ -12,8 +12,7 @@ from upcard.round.places import spot_of
 from upcard.round.prizes import verifying
 from upcard.round.state import State
 from upcard.round.steps.closing import end_round
-from upcard.round.steps.lock import read_stake
-from upcard.round.steps.reveal import decision_on_felt
+from upcard.round.steps.reveal import decision_on_felt, play_stake
 from upcard.round.turn import Turn
 from upcard.round.values import Deviation, Refund, Stake
 
@@ -84,11 +83,9 @@ def rule(turn: Turn, action: do.Rule, by: Person) -> None:
 
 def _play_on_felt(turn: Turn, number: int) -> Stake | None:
     """The dealer sweeps a killed hand's chips, so the reveal will not find its Play."""
-    seat, spot = turn.round.seats[number], spot_of(number, Bet.PLAY)
-    if seat.decision != "undecided" or not turn.covered(spot):
-        return None
-    read = read_stake(turn.state, spot)
-    return read if read.cents else seat.play
+    undecided = turn.round.seats[number].decision == "undecided"
+    down = undecided and turn.covered(spot_of(number, Bet.PLAY))
+    return play_stake(turn.state, turn.round, number) if down else None
 
 
 def _rule_on_deck(turn: Turn, hold: Deviation, *, retire: bool) -> None:
@@ -121,6 +118,6 @@ def _refunds(turn: Turn) -> list[Refund]:
     for number, seat in sorted(live.seats.items(), reverse=True):
         refunds += [Refund(number, bet, stake.cents) for bet, stake in seat.bets.items()]
         if decision_on_felt(turn.state, live, number) == "play":
-            cents = seat.play.cents or read_stake(turn.state, spot_of(number, Bet.PLAY)).cents
+            cents = seat.play.cents or play_stake(turn.state, live, number).cents
             refunds.append(Refund(number, Bet.PLAY, cents))
     return refunds

@@ -34,8 +34,7 @@ def settle_round(rules: Rules, live: Round) -> Settlement | None:
 
 
 def _stakes(seat: Seat) -> dict[Bet, int | None]:
-    stakes = {bet: stake.cents for bet, stake in seat.bets.items()}
-    return {**stakes, Bet.PLAY: seat.play.cents} if seat.decision == "play" else stakes
+    return {bet: stake.cents for bet, stake in seat.staked.items()}
 
 
 def review_results(turn: Turn) -> None:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from upcard.game.wording import bet_title, seats_in_words
 from upcard.table.settings.file import TableSettings
-from upcard.table.settings.wiring import offered_bets, seats_in_words, sensed_seats
+from upcard.table.settings.wiring import sensed_seats
 
 
 def table_warnings(settings: TableSettings) -> list[str]:
@@ -13,11 +14,10 @@ def table_warnings(settings: TableSettings) -> list[str]:
 
 def _about_bets(settings: TableSettings) -> Iterator[str]:
     rules = settings.rules
-    offered = offered_bets(rules)
     for bet in rules.game.bets:
-        title, seats = rules.game.bet_title(bet), sensed_seats(rules.rig, bet)
+        title, seats = bet_title(bet), sensed_seats(rules.rig, bet)
         bare = [seat for seat in range(1, rules.rig.seats + 1) if seat not in seats]
-        if seats and bet not in offered:
+        if seats and bet not in rules.offered:
             yield f"{title} has sensors, but is not offered: there is no [progressive] pool."
         elif seats and bare:
             yield f"{title} is not offered at {seats_in_words(bare)}, where nothing senses it."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from upcard.game.bets import Bet
 from upcard.game.rules import Game
+from upcard.game.wording import bet_title
 from upcard.round.deviations import CATALOGUE
 from upcard.round.rules import Handling, Limit, Rules, Timing
 from upcard.table.settings.wiring import sensed_seats
@@ -37,7 +38,7 @@ def _limited_bet(file: SettingsFile, typed: str, game: Game) -> Bet | None:
     elif bet.racked:
         message = "the game file fixes the progressive's stake. Remove this section."
     else:
-        message = f"the {game.bet_title(bet)} follows the Ante. Remove this section."
+        message = f"the {bet_title(bet)} follows the Ante. Remove this section."
     file.complain(("limits", typed), message)
     return None
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from upcard.game.bets import Bet
 from upcard.game.rules import Game
+from upcard.game.wording import bet_title, seats_in_words
 from upcard.round.places import Area, Place, spot_of
-from upcard.round.rules import Rig, Rules
+from upcard.round.rules import Rig
 from upcard_config.problems import clip, fold, suggest
 from upcard_config.reader import Key, SettingsFile
 from upcard_drivers.device import Abilities, DeviceSettings
@@ -24,18 +25,6 @@ _WIRES = {
 def sensed_seats(rig: Rig, bet: Bet) -> list[int]:
     """The seats at which some device watches this bet's spot."""
     return [seat for seat in range(1, rig.seats + 1) if spot_of(seat, bet) in rig.sensed]
-
-
-def offered_bets(rules: Rules) -> list[Bet]:
-    """A bet is offered where it is sensed, and the progressive only with a pool."""
-    sensed = (bet for bet in rules.game.bets if sensed_seats(rules.rig, bet))
-    return [bet for bet in sensed if rules.pool or not bet.pooled]
-
-
-def seats_in_words(seats: list[int]) -> str:
-    if len(seats) == 1:
-        return f"seat {seats[0]}"
-    return f"seats {', '.join(map(str, seats[:-1]))} and {seats[-1]}"
 
 
 def check_names(
@@ -77,7 +66,7 @@ def check_required_spots(file: SettingsFile, game: Game, rig: Rig) -> None:
         if bare:
             file.complain(
                 ("table", "seats"),
-                f"nothing senses the {game.bet_title(bet)} at {seats_in_words(bare)}. "
+                f"nothing senses the {bet_title(bet)} at {seats_in_words(bare)}. "
                 f"Give {spot_of(bare[0], bet)} a sensor or an antenna, or set fewer seats.",
             )
 

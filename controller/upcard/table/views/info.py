@@ -2,14 +2,13 @@
 
 from upcard.contract.views import BetInfo, PayLine, TableInfo
 from upcard.game.bets import Bet
+from upcard.game.wording import bet_title
 from upcard.round.rules import Rules
 from upcard.table.settings.file import TableSettings
 
 
 def table_info(settings: TableSettings, rules: Rules) -> TableInfo:
-    game = rules.game
-    sensed = {Bet.PLAY}.union(*rules.bet_spots.values())
-    bets = [bet for bet in game.bets if bet in sensed and (rules.pool or not bet.pooled)]
+    game, bets = rules.game, rules.offered
     if game.ante_bonus:
         bets.insert(bets.index(Bet.PLAY) + 1, Bet.ANTE_BONUS)
     if Bet.ENVY.staked_on in bets and game.ladder(Bet.ENVY):
@@ -37,7 +36,7 @@ def _bet(rules: Rules, bet: Bet) -> BetInfo:
         minimum = maximum = fixed
     return BetInfo(
         name=bet,
-        title=game.bet_title(bet),
+        title=bet_title(bet),
         minimum=minimum,
         maximum=maximum,
         lines=tuple(PayLine(title=title, pays=pays) for title, pays in game.paytable(bet)),

@@ -5,6 +5,7 @@ from typing import Literal
 from upcard.contract.views import PrizeView
 from upcard.game.bets import Bet
 from upcard.game.hands import HAND_SIZE
+from upcard.game.wording import bet_title
 from upcard.round.prizes.awards import is_reportable, needs_second_person
 from upcard.round.rules import Rules
 from upcard.round.state import State
@@ -33,7 +34,7 @@ def _step(
 ) -> tuple[Literal["stake", "verify", "await-pool", "approve"], str]:
     seat = f"seat {prize.seat}"
     if prize.stake_wanted:
-        bet = rules.game.bet_title(prize.stake_wanted)
+        bet = bet_title(prize.stake_wanted)
         return "stake", f"Leave the cards in place and call the floor. Enter {seat}'s {bet}."
     if state.entry and state.entry.of == prize.id:
         return "verify", f"Scan {seat}'s cards: {HAND_SIZE - len(state.entry.cards)} to go."

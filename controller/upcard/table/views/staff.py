@@ -8,6 +8,7 @@ from upcard.contract import views
 from upcard.contract.base import Grade, Phase
 from upcard.game.bets import Bet
 from upcard.game.money import format_money
+from upcard.game.wording import bet_title
 from upcard.round.places import spot_of
 from upcard.round.rules import Rules
 from upcard.round.state import ClosedRound, Round, State
@@ -98,7 +99,7 @@ def _differences(rules: Rules, state: State, live: Round) -> tuple[str, ...]:
             locked = seat.bets.get(bet) if seat and seat.decision != "fold" else None
             if (bet.racked and locked) or (bet == Bet.PLAY and seat and Bet.ANTE in seat.bets):
                 continue
-            name = f"Seat {number}'s {rules.game.bet_title(bet)}"
+            name = f"Seat {number}'s {bet_title(bet)}"
             covered, chips = state.sight(spot).covered, state.chips.get(spot)
             if locked and not covered:
                 found.append(f"{name} {'cannot be seen' if covered is None else 'is gone'}.")

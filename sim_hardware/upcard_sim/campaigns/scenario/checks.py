@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator
 
 from upcard.game.money import format_money
+from upcard.game.wording import bet_title
 from upcard.table.settings.file import TableSettings
 from upcard_config.problems import Key, suggest
 from upcard_sim.campaigns.scenario.file import Scenario, ScriptedRound, Seat
@@ -52,7 +53,7 @@ def _to_bets(seat: Seat, table: TableSettings) -> Objections:
     for bet in game.equal_to_ante if "ante" in bets else ():
         if bets.get(bet) != bets["ante"]:
             ante = format_money(bets["ante"])
-            yield (), f"the {game.bet_title(bet)} must equal the Ante. Set {bet} = {ante}."
+            yield (), f"the {bet_title(bet)} must equal the Ante. Set {bet} = {ante}."
     if seat.play is not None and "ante" not in bets:
         yield ("play",), "a seat with no Ante makes no decision. Remove it."
 
