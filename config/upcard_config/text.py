@@ -1,55 +1,39 @@
-"""Bytes become text here, however an editor, a spreadsheet or a shell saved them."""
+"""Bytes become text here, however an editor, a spreadsheet or a shell saved them.
 
+The standard library tells UTF-8, UTF-16 and UTF-32 apart by rule, with or without a byte-order
+mark. A library that guesses takes some short files of sound UTF-8 for UTF-16.
+"""
+
+import codecs
 import io
-import math
+import json
 import stat
-from collections.abc import Sequence
 from pathlib import Path
-
-from charset_normalizer import from_bytes
+from typing import cast
 
 from upcard_config.problems import Problem, SettingsError
 
 MAX_SETTINGS_BYTES = 256 * 1024
-_UNICODE = ("utf_8", "utf_16", "utf_32")
-# Settings begin in ASCII, so in UTF-16 with no mark, exactly one of the first two bytes is set.
-_UNMARKED: dict[tuple[bool, ...], list[str]] = {
-    (True, False): ["utf_16_le"],
-    (False, True): ["utf_16_be"],
-}
+# For `errors`. Excel saves a sheet's currency signs in Windows' code page.
+AS_WINDOWS = "upcard.cp1252"
 
 
-def _encoding(raw: bytes, among: Sequence[str] = _UNICODE) -> str | None:
-    """The one that fits. With no sample to judge by, the library guesses nothing."""
-    best = from_bytes(
-        raw,
-        cp_isolation=list(among),
-        steps=1,
-        chunk_size=0,
-        threshold=math.inf,  # Beside prose, sound settings look like noise.
-        preemptive_behaviour=False,
-    ).best()
-    return best.encoding if best else None
+def _as_windows(error: UnicodeError) -> tuple[str, int]:
+    bad = cast(UnicodeDecodeError, error)
+    return bad.object[bad.start : bad.end].decode("cp1252", "replace"), bad.end
 
 
-def decode(raw: bytes, among: Sequence[str] = _UNICODE) -> str:
-    """By default UTF-8, or what a byte-order mark says. Raises UnicodeError."""
-    if (encoding := _encoding(raw, among)) is None:
-        raise UnicodeError("this is not UTF-8 text")
-    return raw.decode(encoding).removeprefix("\ufeff")
+codecs.register_error(AS_WINDOWS, _as_windows)
 
 
-def decode_leniently(raw: bytes) -> str:
-    """Also takes Windows' code page. What cannot be read spoils only its own cell or word."""
-    encoding = _encoding(raw) or _encoding(raw[:2], ["utf_16"]) or "cp1252"
-    return raw.decode(encoding, "replace").removeprefix("\ufeff")
+def decode(raw: bytes, errors: str = "strict") -> str:
+    return raw.decode(json.detect_encoding(raw), errors)
 
 
 def decode_stream(file: io.BufferedReader) -> io.TextIOWrapper:
     """Bytes that are not UTF-8 arrive as surrogates, so that they spoil only their own line."""
-    if _encoding(file.peek(2)[:2], ["utf_16"]):
-        return io.TextIOWrapper(file, "utf-16", errors="replace")
-    return io.TextIOWrapper(file, "utf-8", errors="surrogateescape")
+    encoding = json.detect_encoding(file.peek(4))
+    return io.TextIOWrapper(file, encoding, "surrogateescape" if "8" in encoding else "replace")
 
 
 def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
@@ -58,12 +42,11 @@ def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
     if raw.startswith((b"{\\rtf", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise _refusal(path, "this is a word processor's or spreadsheet's file. Save it as text.")
     try:
-        text = decode(raw, _UNMARKED.get(tuple(map(bool, raw[:2])), _UNICODE))
-    except UnicodeError:
+        text = decode(raw)
+    except UnicodeDecodeError as error:
         # An old code page cannot be told from its neighbours, so a guess could misspell a name.
-        line = raw.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
         message = "this is not UTF-8 text. Save the file with the UTF-8 encoding."
-        raise _refusal(path, message, line) from None
+        raise _refusal(path, message, raw.count(b"\n", 0, error.start) + 1) from None
     if "\0" in text:
         raise _refusal(path, "this is not a text file. Save it as UTF-8 text.")
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")

@@ -12,7 +12,7 @@ from typing import Any
 
 # structlog imports rich, where it is installed, for tracebacks that we never want, and has no
 # option against it. So rich is made to look absent for this one import. Otherwise the controller
-# peaks at 60.1 MiB, not 56.0, which is over its target, and each restart takes 0.13 s longer.
+# takes 4 MiB more, and each restart, which is at its limit of 1 s, takes 0.13 s longer.
 if "rich" in sys.modules:
     import structlog
 else:

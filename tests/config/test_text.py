@@ -1,16 +1,16 @@
 """Short and odd texts, which a library that guesses encodings is apt to misjudge."""
 
 import io
-from pathlib import Path
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from tests.support.project import ROOT
 from upcard_config.problems import SettingsError
-from upcard_config.text import decode, decode_leniently, decode_stream, read_text
+from upcard_config.text import AS_WINDOWS, decode, decode_stream, read_text
 
-EXAMPLES = sorted((Path(__file__).parents[2] / "config").rglob("*.toml"))
+EXAMPLES = sorted((ROOT / "config").rglob("*.toml"))
 WORDS = ["plain", "Zoë Müller", "ÉÀÈÙ", "♠♥♦♣", "€5 £5", "王小明", "🎲😀", "Иван", "coding: cp1252"]
 MARKED = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 
@@ -38,7 +38,7 @@ def read(tmp_path_factory):
 def test_sound_utf_8_is_never_read_as_anything_else(read, text):
     raw = text.encode()
 
-    assert decode(raw) == decode_leniently(raw) == read(raw) == text
+    assert decode(raw) == decode(raw, AS_WINDOWS) == read(raw) == text
 
 
 @pytest.mark.parametrize("encoding", MARKED)
@@ -46,7 +46,7 @@ def test_sound_utf_8_is_never_read_as_anything_else(read, text):
 def test_a_byte_order_mark_is_obeyed_and_dropped(read, encoding, text):
     raw = f"\ufeff{text}".encode(encoding)
 
-    assert decode(raw) == decode_leniently(raw) == read(raw) == text
+    assert decode(raw) == decode(raw, AS_WINDOWS) == read(raw) == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
@@ -78,7 +78,7 @@ def test_settings_that_are_not_utf_16_are_never_read_as_it(read, raw, cause):
 def test_half_an_emoji_in_a_note_spoils_only_the_note(encoding):
     raw = "\ufeff€5;\ud83c;£25".encode(encoding, "surrogatepass")
 
-    assert decode_leniently(raw) == "€5;\ufffd;£25"
+    assert decode(raw, AS_WINDOWS).split(";")[::2] == ["€5", "£25"]
 
 
 @pytest.mark.parametrize("ending", ["", "\n"], ids=["one length", "the next"])
@@ -92,7 +92,7 @@ def test_settings_in_a_code_page_are_refused_at_the_line(read, path, ending):
 
 @pytest.mark.parametrize("text", ["é", "été", "€5", "Jeu à dos bleu;£25;¥500;1\xa0000;1’000"])
 def test_a_code_page_is_taken_only_where_it_is_offered(text):
-    assert decode_leniently(text.encode("cp1252")) == text
+    assert decode(text.encode("cp1252"), AS_WINDOWS) == text
     with pytest.raises(UnicodeError):
         decode(text.encode("cp1252"))
 
@@ -102,7 +102,7 @@ def test_a_code_page_is_taken_only_where_it_is_offered(text):
 def test_a_note_in_any_code_page_leaves_an_amount_as_it_is(note):
     amounts = "€5;£25;¥500;1\xa0000;1’000;"
 
-    assert decode_leniently(amounts.encode("cp1252") + note).startswith(amounts)
+    assert decode(amounts.encode("cp1252") + note, AS_WINDOWS).startswith(amounts)
 
 
 @pytest.mark.parametrize("encoding", MARKED[:3])

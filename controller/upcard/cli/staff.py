@@ -8,7 +8,7 @@ from upcard.contract.base import Person, Role
 from upcard.staff.changes import add_person, change_person, find, plain_badge, remove_person
 from upcard.staff.file import Member, read_staff
 from upcard_config.errors import UserError
-from upcard_config.text import decode_leniently
+from upcard_config.text import decode
 from upcard_drivers.maps.files import suit_rank_codes
 
 MAX_LINE = 1024
@@ -124,7 +124,7 @@ def _ask_badge() -> str:
 def _ask(what: str, *, twice: bool) -> str:
     if sys.stdin.isatty():
         return str(click.prompt(what, hide_input=True, confirmation_prompt=twice)).strip()
-    line = decode_leniently(sys.stdin.buffer.readline(MAX_LINE)).strip()
+    line = decode(sys.stdin.buffer.readline(MAX_LINE), "replace").strip()
     if not line:
         raise UserError(f"{what}: standard input has no line for it. Pipe one in.")
     return line

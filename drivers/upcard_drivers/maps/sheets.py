@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from upcard_config.text import decode_leniently
+from upcard_config.text import AS_WINDOWS, decode
 
 LARGEST_BYTES = 8 * 1024 * 1024
 # The header may follow a title and notes, but not a page of them.
@@ -28,7 +28,7 @@ class SheetRow:
 
 def read_rows(path: Path, columns: Mapping[str, str], required: tuple[str, ...]) -> list[SheetRow]:
     """`columns` gives the column that each accepted heading means. Other columns are ignored."""
-    text = decode_leniently(_read(path))
+    text = decode(_read(path), AS_WINDOWS)
     for delimiter in DELIMITERS:
         lines = _split(text, delimiter)
         try:

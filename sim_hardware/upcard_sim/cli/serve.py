@@ -11,7 +11,7 @@ import click
 
 from upcard.clock import wall_ms
 from upcard.logs import configure_logging
-from upcard_config.text import decode_leniently
+from upcard_config.text import decode
 from upcard_sim.cli.folders import working_folder
 from upcard_sim.cli.options import game_option, game_reference, rig_option
 from upcard_sim.cli.running import until_stopped
@@ -86,7 +86,7 @@ def _typed_lines() -> "asyncio.Queue[str]":
         stopping = contextlib.suppress(OSError, RuntimeError, CancelledError)
         with stopping, open(0, "rb", buffering=0, closefd=False) as typed:
             while line := typed.readline(MAX_LINE):
-                text = decode_leniently(line)
+                text = decode(line, "replace")
                 asyncio.run_coroutine_threadsafe(lines.put(text), loop).result()
 
     # A job in the background would be stopped for reading its terminal, unless it ignores this.
