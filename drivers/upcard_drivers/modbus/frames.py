@@ -40,8 +40,6 @@ class ModbusRequest:
         self.reply_bytes = len(reply_head) + data_bytes + 2
         self._reply_head = reply_head
         self._exception_head = bytes([body[0], body[1] | _EXCEPTION])
-        self._last_reply: bytes | None = None
-        self._last_bits = 0
 
     def answer_in(self, heard: bytes) -> int | ExceptionReply | None:
         """The reply's bits, with channel 1 lowest, or None if no whole reply is there yet.
@@ -49,13 +47,9 @@ class ModbusRequest:
         Frames are found by head, length and CRC. Silence cannot be trusted to part them, because
         USB adapters deliver in batches.
         """
-        if heard == self._last_reply:  # As it is in nearly every poll.
-            return self._last_bits
         heard = heard.replace(self.frame, b"", 1)  # The adapter's echo.
         if reply := _find(heard, self._reply_head, self.reply_bytes):
-            self._last_reply = reply
-            self._last_bits = int.from_bytes(reply[len(self._reply_head) : -2], "little")
-            return self._last_bits
+            return int.from_bytes(reply[len(self._reply_head) : -2], "little")
         exception = _find(heard, self._exception_head, _EXCEPTION_BYTES)
         return ExceptionReply(exception[2]) if exception else None
 

@@ -38,8 +38,6 @@ class Link(ABC):
         self._waiting_bytes = 0
         self._error: LinkError | None = None
         self._reader: asyncio.Future[None] | None = None
-        self._deadline_s = math.inf
-        self._alarm: asyncio.TimerHandle | None = None
 
     async def read(self, timeout_s: float = math.inf) -> bytes:
         """The next bytes (on USB, one transfer), or b"" after the timeout or a `wake`.
@@ -47,13 +45,14 @@ class Link(ABC):
         Raises LinkError once the link has failed and all that came before has been read.
         """
         if not self._chunks and self._error is None and timeout_s > 0:
-            self._deadline_s = self._loop.time() + timeout_s
-            self._set_alarm()
             self._reader = self._loop.create_future()
+            alarm = self._loop.call_later(timeout_s, self.wake) if timeout_s < math.inf else None
             try:
                 await self._reader
             finally:
                 self._reader = None
+                if alarm is not None:
+                    alarm.cancel()
         if self._chunks:
             data, heard_s = self._chunks.popleft()
             self._waiting_bytes -= len(data)
@@ -79,8 +78,6 @@ class Link(ABC):
 
     async def close(self) -> None:
         self.failed(LinkError.absent(self.place))
-        if self._alarm is not None:
-            self._alarm.cancel()
         await self._release()
 
     def arrived(self, data: bytes) -> None:
@@ -100,24 +97,6 @@ class Link(ABC):
 
     @abstractmethod
     async def _release(self) -> None: ...
-
-    def _set_alarm(self) -> None:
-        # Nearly every read ends before its deadline, so one timer is kept and moved only when it
-        # rings early. A timer for each read would be the largest cost of polling.
-        if self._alarm is not None:
-            if self._alarm.when() <= self._deadline_s:
-                return
-            self._alarm.cancel()
-            self._alarm = None
-        if self._deadline_s != math.inf:
-            self._alarm = self._loop.call_at(self._deadline_s, self._ring, self._deadline_s)
-
-    def _ring(self, set_for_s: float) -> None:
-        self._alarm = None
-        if self._deadline_s <= set_for_s:
-            self.wake()
-        else:
-            self._set_alarm()
 
 
 class Ports(Protocol):

@@ -138,8 +138,6 @@ class Terminal:
         return self._replies.pop(id_) or Reply(id=id_, ok=False, code="no-reply")
 
     async def _wait(self, seconds: float, done: Callable[[], object]) -> bool:
-        if done():
-            return True
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 while not done():

@@ -1,7 +1,6 @@
 """A broker for virtual time, with the faults of a real network on demand."""
 
 import asyncio
-import functools
 from collections.abc import Callable, Sequence
 
 from upcard_drivers.mqtt.bus import Delivery
@@ -12,7 +11,6 @@ from upcard_drivers.mqtt.outbox import QueuedBus
 Fate = Callable[[str, Delivery], Sequence[float]]
 
 
-@functools.lru_cache(maxsize=4096)
 def matches(pattern: str, topic: str) -> bool:
     wanted, levels = pattern.split("/"), topic.split("/")
     if wanted[-1] == "#":
