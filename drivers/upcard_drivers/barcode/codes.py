@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from upcard_drivers.device import Abilities
-from upcard_drivers.links import LinkSettings
+from upcard_drivers.links import LinkSettings, UsbSettings
 from upcard_drivers.maps.files import BarcodeMap, suit_rank_codes
 from upcard_drivers.readings import Alarm, CardDrawn, CardScanned, CodeScanned, Reading
 
@@ -27,11 +27,11 @@ class BarcodeSettings(LinkSettings):
         500, ge=0, le=10_000, description="The same code again within this time is the same scan."
     )
 
-    def barcode_abilities(self, *, simulated: bool = False) -> Abilities:
+    def abilities(self) -> Abilities:
         return Abilities(
             deals="cards" if self.use == "shoe" else None,
             scans_cards=self.use == "scanner",
-            simulated=simulated,
+            simulated=isinstance(self, UsbSettings) and self.simulated,
         )
 
 

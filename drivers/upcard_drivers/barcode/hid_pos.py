@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from upcard_drivers.barcode.codes import BarcodeSettings, CodeReader
-from upcard_drivers.device import Abilities, Driver
+from upcard_drivers.device import Driver
 from upcard_drivers.links import Link, LinkDriver, Ports, UsbSettings
 from upcard_drivers.readings import now_ms
 
@@ -35,9 +35,6 @@ class BarcodeHidPosSettings(BarcodeSettings, UsbSettings):
 
     def transfer_bytes(self) -> int:
         return self.report_bytes
-
-    def abilities(self) -> Abilities:
-        return self.barcode_abilities(simulated=self.simulated)
 
     def build(self, ports: Ports) -> Driver:
         return BarcodeHidPos(self, ports)

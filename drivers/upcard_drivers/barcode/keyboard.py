@@ -3,15 +3,12 @@
 from upcard_drivers.barcode.codes import BarcodeSettings
 from upcard_drivers.barcode.serial import BarcodeLines
 from upcard_drivers.boot_keyboard import BootKeyboard
-from upcard_drivers.device import Abilities, Driver
+from upcard_drivers.device import Driver
 from upcard_drivers.links import Link, Ports, UsbSettings
 
 
 class BarcodeKeyboardSettings(BarcodeSettings, UsbSettings):
     """A USB barcode scanner or badge reader that acts as a US keyboard."""
-
-    def abilities(self) -> Abilities:
-        return self.barcode_abilities(simulated=self.simulated)
 
     def build(self, ports: Ports) -> Driver:
         return BarcodeKeyboard(self, ports)

@@ -3,7 +3,7 @@
 import re
 
 from upcard_drivers.barcode.codes import BarcodeSettings, CodeReader
-from upcard_drivers.device import Abilities, Driver
+from upcard_drivers.device import Driver
 from upcard_drivers.links import Ports, SerialSettings
 from upcard_drivers.readings import Reading
 from upcard_drivers.text_lines import GARBLED, Line, LineDriver
@@ -16,9 +16,6 @@ _TEXT = re.compile(rb"[0-9A-Za-z]{2}")
 
 class BarcodeSerialSettings(BarcodeSettings, SerialSettings):
     """A barcode scanner, scanning shoe or badge reader on a serial port."""
-
-    def abilities(self) -> Abilities:
-        return self.barcode_abilities()
 
     def build(self, ports: Ports) -> Driver:
         return BarcodeLines(self, ports)
