@@ -15,7 +15,7 @@ import contextlib
 import random
 import tomllib
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +60,7 @@ class Floor(ABC):
     broker: MemoryBroker | Broker
     pool: Service
     pool_settings: PoolSettings
+    _table_class = Table
 
     def __init__(self, folder: Path, seed: int, bench: DeviceBench, mqtt_port: int) -> None:
         self.folder = folder.absolute()
@@ -126,20 +127,15 @@ class Floor(ABC):
             seed=seed,
             first_shuffle=self._first_shuffle(),
         )
+        pool = POOL_ID if self._has_pool else None
         shipped = rig_sections(
-            game,
-            rig,
-            equipment.pace,
-            table_id=table_id,
-            seats=seats,
-            pool=POOL_ID if self._has_pool else None,
-            mqtt_port=self._mqtt_port,
+            game, rig, pace, table_id=table_id, seats=seats, pool=pool, mqtt_port=self._mqtt_port
         )
         path = self.folder / f"{table_id}.toml"
         loaded = await install(path, rig, merged(shipped, settings or {}), equipment)
         patience_s = PATIENCE_S + loaded.rules.timing.stall_ms / 1000
         terminal = Terminal(table_id, self.client(f"{table_id}-terminal"), self.wall_ms, patience_s)
-        table = Table(loaded, equipment, terminal, self._controller(loaded), seed=seed)
+        table = self._table_class(loaded, equipment, terminal, self._controller(loaded), seed=seed)
         self.tables[table_id] = table
         self.services.append(table.controller)
         self.spawn(table.run())
@@ -204,24 +200,28 @@ class VirtualFloor(Floor):
         return TaskService(lambda: self._run_pool(settings), self.spawn)
 
     async def _run_controller(self, settings: TableSettings) -> None:
-        journal = Journal.open(
+        with Journal.open(
             settings.journal_path, settings.id, durable=False, entropy=self._boots.randbytes
-        )
-        with contextlib.closing(journal):
-            boot, bus = self._new_boot(), self.client(settings.id)
-            around = Surroundings(
-                self.ports, bus, journal, boot, self.wall_ms, random.Random(boot), inline
-            )
-            self.controllers[settings.id] = Controller(settings, around)
-            await self.controllers[settings.id].run()
+        ) as journal:
+            await self._boot_controller(settings, journal).run()
 
     async def _run_pool(self, settings: PoolSettings) -> None:
         with Ledger.open(settings, self.wall_ms(), durable=False) as ledger:
-            bus, boot = self.client("pool"), self._new_boot()
-            pool = PoolService(
-                settings, ledger, bus, boot=boot, wall_ms=self.wall_ms, offload=inline
-            )
-            await pool.run()
+            await self._boot_pool(settings, ledger, self.wall_ms).run()
+
+    def _boot_controller(self, settings: TableSettings, journal: Journal) -> Controller:
+        boot, bus = self._new_boot(), self.client(settings.id)
+        around = Surroundings(
+            self.ports, bus, journal, boot, self.wall_ms, random.Random(boot), inline
+        )
+        self.controllers[settings.id] = Controller(settings, around)
+        return self.controllers[settings.id]
+
+    def _boot_pool(
+        self, settings: PoolSettings, ledger: Ledger, wall_ms: Callable[[], int]
+    ) -> PoolService:
+        bus, boot = self.client("pool"), self._new_boot()
+        return PoolService(settings, ledger, bus, boot=boot, wall_ms=wall_ms, offload=inline)
 
 
 class RealFloor(Floor):

@@ -17,6 +17,7 @@ from upcard_sim.people.supervisor import Supervisor
 from upcard_sim.people.terminal import Terminal
 from upcard_sim.plans import RoundPlan, random_plan
 from upcard_sim.rig.card_sources import DECK_FAULTS
+from upcard_sim.rig.console import Console
 from upcard_sim.rig.equipment import Equipment
 from upcard_sim.runtime.services import Service
 from upcard_sim.truth import oracle
@@ -44,10 +45,8 @@ class Table:
         self.controller = controller
         self._plans = random.Random(f"{seed}/plans")
         self._at = Station(settings.rules, self.felt, terminal, equipment.pace)
-        console = equipment.console
         self.players = Players(self._at)
-        self.dealer = Dealer(self._at, console, self.players, equipment.source)
-        self.supervisor = Supervisor(self._at, console, self.dealer, self.players)
+        self._hire_staff(equipment.console)
         self._seen = 0
         game = settings.rules.game
         shipped = game.name in oracle.GAMES and load_game(game.name).digest() == game.digest()
@@ -106,6 +105,10 @@ class Table:
     def differences(self, round_: Round) -> list[str]:
         """Empty if the controller's result is the felt's. Money is checked for shipped games."""
         return differences(round_, self._oracle_game)
+
+    def _hire_staff(self, console: Console) -> None:
+        self.dealer = Dealer(self._at, console, self.players, self.equipment.source)
+        self.supervisor = Supervisor(self._at, console, self.dealer, self.players)
 
     async def _void_an_old_round(self) -> None:
         """A journal that was kept from an earlier run may be in a round whose cards are gone."""

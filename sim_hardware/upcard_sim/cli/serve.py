@@ -51,7 +51,7 @@ async def _serve(folder: Path, game: str, rig: str, tcp: bool) -> None:
         equipment = Equipment(
             bench, Pace(1, random.Random()), seed=str(now_ms), first_shuffle=now_ms
         )
-        sections = rig_sections(game, rig, equipment.pace, table_id="table-1", mqtt_port=None)
+        sections = rig_sections(game, rig, equipment.pace.scale, table_id="table-1", mqtt_port=None)
         for number, device in enumerate(sections["devices"].values() if tcp else (), 1):
             if "port" in device:
                 device["port"] = f"socket://127.0.0.1:{number}"  # Replaced by the one that is free.

@@ -17,7 +17,7 @@ from upcard_sim.people.dealer import ANSWER_S, Dealer
 from upcard_sim.people.players import Players
 from upcard_sim.people.station import Station
 from upcard_sim.rig.console import Console
-from upcard_sim.rig.staff import MANAGER_1, SUPERVISOR_1
+from upcard_sim.rig.staff import MANAGER_1, SUPERVISOR_1, Member
 from upcard_sim.world import pace
 from upcard_sim.world.felt import bet_spot
 
@@ -88,9 +88,11 @@ class Supervisor:
         elif prize.step == "verify":
             await self.command(VerifyPrize(prize=prize.id, cards=tuple(at.round.hand(prize.seat))))
         else:
-            approver = MANAGER_1 if prize.second_person else SUPERVISOR_1
-            slip = f"SIM-{prize.round}-{prize.seat}"
-            await at.terminal.command(ApprovePrize(prize=prize.id, slip=slip), approver.credential)
+            await self.approve(prize, MANAGER_1 if prize.second_person else SUPERVISOR_1)
+
+    async def approve(self, prize: PrizeView, approver: Member) -> None:
+        approval = ApprovePrize(prize=prize.id, slip=f"SIM-{prize.round}-{prize.seat}")
+        await self._at.terminal.command(approval, approver.credential)
 
     async def reject(self, prize: PrizeView, reason: str = "The hand was not as dealt") -> Reply:
         barred = self._at.round.barred

@@ -14,7 +14,6 @@ from upcard_sim.rig.equipment import Equipment
 from upcard_sim.rig.settings_files import Sections, merged, write_toml
 from upcard_sim.rig.staff import write_staff_file
 from upcard_sim.rig.tags import chip_bank
-from upcard_sim.world.pace import Pace
 
 # An antenna needs many polls to be sure of a stack, and no pace can hurry them.
 FASTEST_PACE = {"basic": 0.25, "standard": 0.25, "shoe": 0.25, "rfid": 1.0}
@@ -27,13 +26,12 @@ SHIPPED_POLLING = {
 def rig_sections(
     game: str,
     rig: str,
-    pace: Pace,
+    pace: float,
     *,
     table_id: str,
     seats: int = 7,
     pool: str | None = None,
     mqtt_port: int | None = 1883,
-    data_dir: str = ".",
 ) -> Sections:
     """The shipped settings, with every time in them scaled to the pace."""
     text = table_toml(
@@ -44,10 +42,10 @@ def rig_sections(
         pool=pool,
         mqtt_port=mqtt_port,
         simulated=True,
-        data_dir=data_dir,
+        data_dir=".",
     )
-    polling = {key: round(ms * pace.scale) for key, ms in SHIPPED_POLLING.items()}
-    timing = {name: max(1, round(ms * pace.scale)) for name, ms in Timing().model_dump().items()}
+    polling = {key: round(ms * pace) for key, ms in SHIPPED_POLLING.items()}
+    timing = {name: max(1, round(ms * pace)) for name, ms in Timing().model_dump().items()}
     changes = {
         "table": {"allow_player_edge": True},
         "timing": timing,

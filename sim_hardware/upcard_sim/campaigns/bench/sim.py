@@ -1,6 +1,5 @@
 """Clean rounds in virtual time, through the real drivers, controller and journal."""
 
-import random
 import time
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,6 @@ from upcard_sim.devices.modbus import ModbusBus
 from upcard_sim.floor import virtual_floor
 from upcard_sim.rig.shipped import rig_sections
 from upcard_sim.virtual_time import run_virtual
-from upcard_sim.world.pace import Pace
 
 PACE = 0.25
 GAME = "four-card-poker"
@@ -28,7 +26,7 @@ def measure(seconds: float) -> Measurements:
 
 def _on_one_unit() -> dict[str, Any]:
     """The shipped wiring, moved to one module that has all seven seats' channels."""
-    sections = rig_sections(GAME, "standard", Pace(PACE, random.Random()), table_id="table-1")
+    sections = rig_sections(GAME, "standard", PACE, table_id="table-1")
     shipped = sections["devices"]["spots"]
 
     def moved(wire: str) -> str:

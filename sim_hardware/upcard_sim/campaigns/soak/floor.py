@@ -1,26 +1,19 @@
 """A virtual floor whose processes come back after a power cut, as systemd would bring them."""
 
 import asyncio
-import random
 from collections.abc import Awaitable, Callable
 from pathlib import Path
+from typing import cast
 
-from upcard.offload import inline
-from upcard.pool.service.loop import PoolService
 from upcard.pool.settings.file import PoolSettings
-from upcard.table.controller import Controller
 from upcard.table.settings.file import TableSettings
-from upcard.table.surroundings import Surroundings
 from upcard_sim.campaigns.soak.checkers.replay import Shadow
 from upcard_sim.campaigns.soak.disks import Disk, FaultyJournal, FaultyLedger, Gremlin, PowerCut
 from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.people import SoakTable
 from upcard_sim.floor import POOL_ID, VirtualFloor
-from upcard_sim.people.terminal import Terminal
-from upcard_sim.rig.equipment import Equipment
-from upcard_sim.rig.settings_files import Sections, merged
-from upcard_sim.rig.shipped import FASTEST_PACE, install, rig_sections
-from upcard_sim.world.pace import Pace
+from upcard_sim.rig.settings_files import Sections
+from upcard_sim.rig.shipped import FASTEST_PACE, rig_sections
 
 # Far longer than any run of faults, so that only a table that will never go on is given up.
 PATIENCE_S = 300.0
@@ -34,6 +27,8 @@ _LONGEST_BOOT_S = 4.0
 class SoakFloor(VirtualFloor):
     """The pool is on a PC of its own, whose clock is `pool_skew_ms` ahead of the tables'."""
 
+    _table_class = SoakTable
+
     def __init__(self, folder: Path, seed: int, notebook: Notebook, gremlin: Gremlin) -> None:
         super().__init__(folder, seed, keep_log=False)
         self.pool_skew_ms = 0
@@ -41,28 +36,20 @@ class SoakFloor(VirtualFloor):
         self._notebook, self._gremlin = notebook, gremlin
 
     async def build_table(self, game: str, rig: str, seats: int, *, one_unit: bool) -> SoakTable:
-        """Not yet started. With `one_unit`, every spot is wired to one large I/O module."""
-        name, scale = rig, FASTEST_PACE[rig]
-        seed = f"{self._seed}/{name}"
-        pace = Pace(scale, random.Random(f"{seed}/people"))
-        equipment = Equipment(self.ports, pace, seed=seed)
-        shipped = rig_sections(game, rig, pace, table_id=name, seats=seats, pool=POOL_ID)
-        spots: Sections = {
-            "poll_ms": round(_POLL_MS * scale),
-            "reply_timeout_ms": round(100 * scale),
-        }
+        """Named after its rig. With `one_unit`, every spot is wired to one large I/O module."""
+        pace = FASTEST_PACE[rig]
+        spots: Sections = {"poll_ms": round(_POLL_MS * pace), "reply_timeout_ms": round(100 * pace)}
         if one_unit:
+            shipped = rig_sections(game, rig, pace, table_id=rig, seats=seats, pool=POOL_ID)
             spots |= _on_one_unit(shipped["devices"]["spots"])
-        deadlines = dict.fromkeys(("up_card_ms", "stall_ms"), round(_DEADLINE_MS * scale))
-        sections = merged(shipped, {"timing": deadlines, "devices": {"spots": spots}})
-        settings = await install(self.folder / f"{name}.toml", rig, sections, equipment)
-        terminal = Terminal(name, self.client(f"{name}-terminal"), self.wall_ms, PATIENCE_S)
-        table = SoakTable(settings, equipment, terminal, self._controller(settings), seed=seed)
-        table.hire_staff()
-        self.tables[name], self.shadows[name] = table, Shadow(name, self._notebook)
-        self.services.append(table.controller)
-        self.spawn(table.run())
-        return table
+        deadlines = dict.fromkeys(("up_card_ms", "stall_ms"), round(_DEADLINE_MS * pace))
+        changes = {"timing": deadlines, "devices": {"spots": spots}}
+        self.shadows[rig] = Shadow(rig, self._notebook)
+        table = await self.add_table(
+            rig, game=game, rig=rig, seats=seats, pace=pace, settings=changes, opened=False
+        )
+        table.terminal.patience_s = PATIENCE_S
+        return cast(SoakTable, table)
 
     def pool_wall_ms(self) -> int:
         return self.wall_ms() + self.pool_skew_ms
@@ -83,11 +70,7 @@ class SoakFloor(VirtualFloor):
     async def _control(self, settings: TableSettings) -> None:
         shadow = self.shadows[settings.id]
         with FaultyJournal.open(settings.journal_path, settings.id, durable=False) as journal:
-            boot, bus = self._new_boot(), self.client(settings.id)
-            around = Surroundings(
-                self.ports, bus, journal, boot, self.wall_ms, random.Random(boot), inline
-            )
-            self.controllers[settings.id] = controller = Controller(settings, around)
+            controller = self._boot_controller(settings, journal)
             shadow.compare(controller.state, "recovered at a start")
             journal.disk = Disk("controller", self._gremlin)
             journal.on_landing = lambda entries: shadow.follow(controller.state, entries)
@@ -96,10 +79,7 @@ class SoakFloor(VirtualFloor):
     async def _serve_pool(self, settings: PoolSettings) -> None:
         with FaultyLedger.open(settings, self.pool_wall_ms(), durable=False) as ledger:
             ledger.disk = Disk("pool", self._gremlin)
-            bus, boot = self.client("pool"), self._new_boot()
-            await PoolService(
-                settings, ledger, bus, boot=boot, wall_ms=self.pool_wall_ms, offload=inline
-            ).run()
+            await self._boot_pool(settings, ledger, self.pool_wall_ms).run()
 
 
 def _on_one_unit(spots: Sections) -> Sections:

@@ -1,9 +1,10 @@
 """The simulator's staff, with the habits that a floor in constant trouble calls for."""
 
-from upcard.contract.commands import Action, ApprovePrize, NextRound, Reply
+from upcard.contract.commands import Action, NextRound, Reply
 from upcard.contract.views import DealerState, PrizeView
 from upcard_sim.people.dealer import ANSWER_S, Dealer
 from upcard_sim.people.supervisor import Supervisor
+from upcard_sim.rig.console import Console
 from upcard_sim.rig.staff import MANAGER_1
 from upcard_sim.table import Table
 
@@ -62,20 +63,16 @@ class PatientSupervisor(Supervisor):
         terminal = self._at.terminal
         for prize in terminal.state.prizes:
             if prize.step == "approve" and prize.round < terminal.state.round.number:
-                slip = f"SIM-{prize.round}-{prize.seat}"
-                await terminal.command(
-                    ApprovePrize(prize=prize.id, slip=slip), MANAGER_1.credential
-                )
+                await self.approve(prize, MANAGER_1)
 
 
 class SoakTable(Table):
     dealer: WatchedDealer
     supervisor: PatientSupervisor
 
-    def hire_staff(self) -> None:
-        at, console = self._at, self.equipment.console
-        self.dealer = WatchedDealer(at, console, self.players, self.equipment.source)
-        self.supervisor = PatientSupervisor(at, console, self.dealer, self.players)
+    def _hire_staff(self, console: Console) -> None:
+        self.dealer = WatchedDealer(self._at, console, self.players, self.equipment.source)
+        self.supervisor = PatientSupervisor(self._at, console, self.dealer, self.players)
 
     async def _bet_and_lock(self) -> None:
         # LOCK is rightly refused for as long as a sensor is unplugged.

@@ -57,9 +57,7 @@ def shifts(seed: int, rounds: int) -> list[Shift]:
     ]
 
 
-async def work(
-    shift: Shift, folder: Path, on_round: Callable[[], None] = lambda: None
-) -> SoakReport:
+async def work(shift: Shift, folder: Path, on_round: Callable[[], None]) -> SoakReport:
     return await Work(shift, folder, on_round).run()
 
 
@@ -134,7 +132,6 @@ class Work:
             self.tables[rig] = table = await floor.build_table(game, rig, seats, one_unit=one_unit)
             self._checkers[rig] = RoundChecker(table, self._notebook)
             self._takings[rig] = Takings(table)
-            await table.controller.start()
         await asyncio.gather(*(table.open() for table in self.tables.values()))
 
     def _overhear(self, delivery: Delivery) -> None:
