@@ -19,9 +19,9 @@ def need_mosquitto():
     return path
 
 
-def running_mosquitto(folder, **options):
+def running_mosquitto(folder):
     need_mosquitto()
-    return running_broker(folder, kind="mosquitto", **options)
+    return running_broker(folder, kind="mosquitto")
 
 
 async def until(condition, timeout_s=PATIENCE_S):

@@ -1,4 +1,4 @@
-"""Everything running at once, as the demo and the browser felt need it.
+"""Everything running at once, as the demo needs it.
 
 A broker, a pool, one table's controller and the display server, each a real process on loopback.
 """
@@ -13,7 +13,7 @@ from upcard.display.pairing import pairing_link
 from upcard.display.settings import load_display
 from upcard.display.template import display_toml
 from upcard.game.library import load_game
-from upcard_sim.floor import POOL_ID, Changes, RealFloor, real_floor
+from upcard_sim.floor import POOL_ID, RealFloor, real_floor
 from upcard_sim.runtime.processes import free_port, is_listening
 from upcard_sim.table import Table
 
@@ -26,36 +26,25 @@ class Showroom:
 
     floor: RealFloor
     table: Table
-    url: str
     pages: dict[str, str]
 
 
 @contextlib.asynccontextmanager
 async def showroom(
-    folder: Path,
-    *,
-    game: str = "four-card-poker",
-    rig: str = "standard",
-    pace: float = 1.0,
-    seed: int = 1,
-    settings: Changes | None = None,
-    opened: bool = True,
+    folder: Path, *, game: str, rig: str, pace: float, seed: int
 ) -> AsyncIterator[Showroom]:
     """`game` is a shipped name or an absolute path. The staff are those of `rig.staff`."""
     has_pool = load_game(game).progressive is not None
     async with real_floor(folder, seed=seed) as floor:
         if has_pool:
             await floor.add_pool(game)
-        table = await floor.add_table(
-            game=game, rig=rig, pace=pace, settings=settings, opened=False
-        )
+        table = await floor.add_table(game=game, rig=rig, pace=pace, opened=False)
         port, path = free_port(), floor.folder / "display.toml"
         path.write_text(display_toml(port=port, mqtt_port=floor.broker.port, data_dir="."))
         display = floor.process("display", "display", path)
         floor.services.append(display)
         await display.start()
-        if opened:
-            await table.open()
+        await table.open()
         while not is_listening(port):
             await asyncio.sleep(_LISTEN_POLL_S)
         served = load_display(path)
@@ -65,4 +54,4 @@ async def showroom(
             "dealer": pairing_link(served, table.id),
             "pit": pairing_link(served, None),
         }
-        yield Showroom(floor, table, served.url, pages)
+        yield Showroom(floor, table, pages)

@@ -19,10 +19,8 @@ HOST = "127.0.0.1"
 
 
 class Broker:
-    def __init__(self, child: Child, kind: BrokerProgram, port: int) -> None:
-        self.host = HOST
+    def __init__(self, child: Child, port: int) -> None:
         self.port = port
-        self.kind = kind
         self.child = child
 
     def start(self) -> None:
@@ -48,17 +46,13 @@ def find_mosquitto() -> str | None:
 
 
 @contextlib.contextmanager
-def running_broker(
-    folder: Path, *, port: int | None = None, kind: BrokerProgram | None = None
-) -> Iterator[Broker]:
+def running_broker(folder: Path, *, kind: BrokerProgram | None = None) -> Iterator[Broker]:
     """Open to any client on this machine. Its settings and its log go in `folder`."""
     kind = kind or ("mosquitto" if find_mosquitto() else "amqtt")
-    if port and is_listening(port):
-        raise UserError(f"Port {port} is in use. Choose another, or let the broker pick one.")
-    port = port or free_port()
+    port = free_port()
     folder.mkdir(parents=True, exist_ok=True)
     argv = _mosquitto(folder, port) if kind == "mosquitto" else _amqtt(port)
-    broker = Broker(Child(argv, folder / f"broker-{port}.log"), kind, port)
+    broker = Broker(Child(argv, folder / f"broker-{port}.log"), port)
     try:
         try:
             broker.start()

@@ -76,9 +76,9 @@ class Child:
     def wait(self, timeout_s: float = START_S) -> int:
         return self._process.wait(timeout_s)
 
-    def wait_until(self, ready: Callable[[], object], timeout_s: float = START_S) -> None:
+    def wait_until(self, ready: Callable[[], object]) -> None:
         """Blocks. Raises ChildFailed if the child exits first, or takes too long."""
-        deadline = time.monotonic() + timeout_s
+        deadline = time.monotonic() + START_S
         while not ready():
             if not self.running or time.monotonic() > deadline:
                 fault = "is not ready" if self.running else f"exited with {self.returncode}"

@@ -54,12 +54,12 @@ class CrashRun:
         self.violations: list[str] = []
         self._floor, self._wanted, self._seed, self._on_kill = floor, kills, seed, on_kill
 
-    async def run(self, tables: int) -> None:
+    async def run(self) -> None:
         floor = self._floor
         floor.spawn(self.witness.listen(floor.client("witness")))
         await self.witness.linked.wait()
         await floor.add_pool()
-        for game, rig in TABLES[:tables]:
+        for game, rig in TABLES:
             self.witness.watch_shuffler(await floor.add_table(game=game, rig=rig, pace=PACE))
         killers = [floor.spawn(self._keep_killing(victim)) for victim in self._victims()]
         await asyncio.gather(*map(self._deal, floor.tables.values()))
@@ -149,15 +149,8 @@ async def _settle_up(table: Table) -> None:
                 await asyncio.sleep(0.5)
 
 
-async def crash(
-    folder: Path,
-    kills: int,
-    seed: int,
-    *,
-    tables: int = len(TABLES),
-    on_kill: Callable[[], None] = lambda: None,
-) -> CrashRun:
+async def crash(folder: Path, kills: int, seed: int, on_kill: Callable[[], None]) -> CrashRun:
     async with real_floor(folder, seed=seed) as floor:
         run = CrashRun(floor, kills, seed, on_kill)
-        await run.run(tables)
+        await run.run()
     return run
