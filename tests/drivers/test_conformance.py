@@ -35,7 +35,7 @@ KEYS = {
 
 async def plugged_in(driver, *, usb):
     ports, device = VirtualPorts(), DEVICES[driver]()
-    if usb and hasattr(device, "USB"):
+    if usb and device.USB:
         cable = await ports.usb("device", device, device.USB)
     else:
         cable = await ports.serial("device", device, baud=38400)

@@ -42,7 +42,7 @@ class Handler:
         rig = table.rules.rig
         self._bet_spots = sorted(spot for spot in rig.sensed if not spot.endswith(".cards"))
         self._places = [*(f"seat{n}" for n in range(1, rig.seats + 1)), "dealer", "discard"]
-        self._verbs: dict[str, Callable[[str], Awaitable[str]]] = {
+        self._verbs: dict[str, Callable[[str], Awaitable[str | None]]] = {
             "chips": self._chips,
             "load": self._load,
             "deal": self._deal,
@@ -68,7 +68,7 @@ class Handler:
         except (UserError, ValueError) as error:
             return printable(f"error: {error}")
 
-    async def _chips(self, rest: str) -> str:
+    async def _chips(self, rest: str) -> None:
         name, _, amount = rest.partition(" ")
         spot, cents = _known(name, self._bet_spots), parse_money(amount)
         before = self._felt.chips(spot)
@@ -77,9 +77,8 @@ class Handler:
         except UserError:
             self._felt.put_chips(spot, before - cents)
             raise
-        return ""
 
-    async def _load(self, rest: str) -> str:
+    async def _load(self, rest: str) -> None:
         top = parse_cards(rest) if rest else ()
         if len(set(top)) < len(top):
             raise ValueError("a card is there twice. Remove one.")
@@ -88,7 +87,6 @@ class Handler:
         self._source.gather()
         self._source.load(decks=1)
         self._source.arrange(stacking.stack({}, {}, self._source.rng, top=top))
-        return ""
 
     async def _deal(self, rest: str) -> str:
         name, _, count = rest.partition(" ")
@@ -106,43 +104,37 @@ class Handler:
             raise ValueError("the shuffler has not been told to unload.")
         return f"{self._source.cards_left} cards"
 
-    async def _clear(self, _: str) -> str:
-        for spot in self._felt.spots_with_cards():
-            self._felt.take_cards(spot)
-        for spot in self._felt.spots_with_chips():
-            self._felt.take_chips(spot)
-        return ""
+    async def _clear(self, _: str) -> None:
+        self._felt.clear()
 
-    async def _scan(self, rest: str) -> str:
-        return _or_absent(await self._equipment.console.scan(parse_cards(rest)), "scanner")
+    async def _scan(self, rest: str) -> None:
+        _need(await self._equipment.console.scan(parse_cards(rest)), "scanner")
 
-    async def _badge(self, rest: str) -> str:
+    async def _badge(self, rest: str) -> None:
         members = {str(member.person.role): member for member in STAFF}
         shown = await self._equipment.console.identify(members[_known(rest, members)])
-        return _or_absent(shown, "scanner or keypad")
+        _need(shown, "scanner or keypad")
 
-    async def _press(self, rest: str) -> str:
+    async def _press(self, rest: str) -> None:
         keys: list[str] = []
         for word in rest.split() or [""]:
             keys += list(word) if word.isascii() and word.isdigit() else [_known(word, _KEYS)]
-        return _or_absent(all([await self._equipment.console.press(key) for key in keys]), "keypad")
+        _need(all([await self._equipment.console.press(key) for key in keys]), "keypad")
 
     async def _lamps(self, _: str) -> str:
         return " ".join(sorted(self._equipment.lit)) or "none"
 
-    async def _unplug(self, rest: str) -> str:
+    async def _unplug(self, rest: str) -> None:
         self._equipment.unplug(_known(rest, self._equipment.cables))
-        return ""
 
-    async def _replug(self, rest: str) -> str:
+    async def _replug(self, rest: str) -> None:
         self._equipment.replug(_known(rest, self._equipment.cables))
-        return ""
 
-    async def _wait(self, rest: str) -> str:
+    async def _wait(self, rest: str) -> None:
         with contextlib.suppress(ValueError):
             if 0 <= (seconds := float(rest)) <= _LONGEST_WAIT_S:
                 await asyncio.sleep(seconds)
-                return ""
+                return
         raise ValueError(f"give a number of seconds, up to {_LONGEST_WAIT_S}.")
 
     async def _help(self, _: str) -> str:
@@ -155,7 +147,6 @@ def _known(name: str, known: Collection[str]) -> str:
     raise ValueError(f'"{clip(name)}" is not known here. {suggest(name, known)}')
 
 
-def _or_absent(done: bool, device: str) -> str:
+def _need(done: bool, device: str) -> None:
     if not done:
         raise ValueError(f"no {device} is plugged in.")
-    return ""

@@ -16,6 +16,7 @@ class UsbModel:
 
 
 class Device:
+    USB: UsbModel | None = None
     # One that only ever answers, and has no clock, can be told of a request ahead of its time.
     only_answers = False
 

@@ -121,15 +121,11 @@ class Mover:
     async def _plug(self, name: str, plugged: bool) -> None:
         if name not in self.plugs:
             raise UserError(f"There is no such device. Choose from {', '.join(self.plugs)}.")
-        equipment, controller, broker = (
-            self.table.equipment,
-            self.table.controller,
-            self._floor.broker,
-        )
+        equipment, controller = self.table.equipment, self.table.controller
         if name == "controller":
             await (controller.start if plugged else controller.kill)()
         elif name == "broker":
-            (broker.start if plugged else broker.stop)()
+            (self._floor.broker.start if plugged else self._floor.broker.stop)()
         else:
             (equipment.replug if plugged else equipment.unplug)(name)
         if name in self._powered:

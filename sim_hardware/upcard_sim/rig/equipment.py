@@ -18,7 +18,7 @@ from upcard_drivers.maps.files import suit_rank_codes
 from upcard_drivers.modbus.settings import ModbusSettings
 from upcard_drivers.modbus.terminals import KEYS, ScrewTerminal
 from upcard_drivers.rfid.feig.settings import FeigSettings
-from upcard_sim.devices.base import Device, UsbModel
+from upcard_sim.devices.base import Device
 from upcard_sim.devices.beetek import Shoe
 from upcard_sim.devices.feig import Reader
 from upcard_sim.devices.keypad import Keypad
@@ -76,44 +76,41 @@ class Equipment:
                 cable.conditions = SLOW if lags else CLEAN
 
     async def _attach(self, name: str, label: str, settings: DeviceSettings) -> None:
-        async def plug(device: Device, usb: UsbModel | None = None) -> Cable:
-            cable = self.cables[name] = await self._plug(label, device, settings, usb)
+        async def plug(device: Device) -> Cable:
+            cable = self.cables[name] = await self._plug(label, device, settings)
             cable.random.seed(f"{self._seed}/{name}/cable")
             return cable
 
         if settings.driver == "shuffler-link":
-            await plug(self._new_shuffler(label), Shuffler.USB)
+            await plug(self._new_shuffler(label))
         elif settings.driver == "beetek":
             shoe = Shoe()
             self.source = CardSource(self._cards, self.pace, on_draw=shoe.draw)
             await plug(shoe)
         elif settings.driver == "hid-keypad":
             keypad = Keypad()
-            self.console.keypads.append((await plug(keypad, Keypad.USB), keypad))
+            self.console.keypads.append((await plug(keypad), keypad))
         elif isinstance(settings, ModbusSettings):
             await plug(self._new_bus(settings))
         elif isinstance(settings, FeigSettings):
             await plug(self._new_reader(name, settings))
         elif isinstance(settings, BarcodeSettings) and settings.driver in _SCANNERS:
-            make, usb = _SCANNERS[settings.driver]
-            scanner = make()
-            self._use_scanner(await plug(scanner, usb), scanner.scan, settings)
+            scanner = _SCANNERS[settings.driver]()
+            self._use_scanner(await plug(scanner), scanner.scan, settings)
         else:
             raise UserError(
                 f"devices.{name}: the simulator has no {settings.driver} device. "
                 "Use one of the shipped drivers."
             )
 
-    async def _plug(
-        self, label: str, device: Device, settings: DeviceSettings, usb: UsbModel | None
-    ) -> Cable:
+    async def _plug(self, label: str, device: Device, settings: DeviceSettings) -> Cable:
         if isinstance(settings, SerialSettings) and settings.port:
             attach = self._bench.tcp if "://" in settings.port else self._bench.serial
             bits = round(settings.byte_s() * settings.baud)
             return await attach(label, device, baud=settings.baud, bits=bits)
-        if usb is None:
+        if device.USB is None:
             raise UserError(f"{label}: this simulated device has no USB link. Give it a port.")
-        return await self._bench.usb(label, device, usb)
+        return await self._bench.usb(label, device, device.USB)
 
     def _new_shuffler(self, label: str) -> Shuffler:
         self.shuffler = Shuffler(
@@ -169,10 +166,8 @@ class Equipment:
             self.console.scanners.append(Scanner(cable, scan, cards))
 
 
-_SCANNERS: dict[
-    str, tuple[Callable[[], HidPosScanner | KeyboardScanner | SerialScanner], UsbModel | None]
-] = {
-    "barcode-hid-pos": (HidPosScanner, HidPosScanner.USB),
-    "barcode-keyboard": (KeyboardScanner, KeyboardScanner.USB),
-    "barcode-serial": (SerialScanner, None),
+_SCANNERS: dict[str, Callable[[], HidPosScanner | KeyboardScanner | SerialScanner]] = {
+    "barcode-hid-pos": HidPosScanner,
+    "barcode-keyboard": KeyboardScanner,
+    "barcode-serial": SerialScanner,
 }

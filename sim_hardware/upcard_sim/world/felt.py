@@ -6,7 +6,7 @@ A spot is named as the table names it: "seat3.ante", "seat3.cards", "dealer.card
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
@@ -83,28 +83,28 @@ class Felt:
         self._cards[spot].extend(cards)
         self._changed(spot)
 
-    def take_cards(self, spot: str) -> list[str]:
-        pile = self._cards.pop(spot, [])
-        if pile:
+    def take_cards(self, spot: str) -> None:
+        if self._cards.pop(spot, None):
             self._changed(spot)
-        return pile
+
+    def clear(self) -> None:
+        for spot in self.spots_with_cards():
+            self.take_cards(spot)
+        for spot in self.spots_with_chips():
+            self.take_chips(spot)
 
     def exchange_card(self, spot: str, old: str, new: str) -> None:
         pile = self._cards[spot]
         pile[pile.index(old)] = new
         self._changed(spot)
 
-    @contextmanager
-    def lifted(self, spot: str) -> Iterator[None]:
+    def lifted(self, spot: str) -> AbstractContextManager[None]:
         """What lies on the spot is in somebody's hand meanwhile."""
-        with self._marked(self._lifted, spot):
-            yield
+        return self._marked(self._lifted, spot)
 
-    @contextmanager
-    def shaded(self, spot: str) -> Iterator[None]:
+    def shaded(self, spot: str) -> AbstractContextManager[None]:
         """A sleeve is over the spot meanwhile."""
-        with self._marked(self._shaded, spot):
-            yield
+        return self._marked(self._shaded, spot)
 
     @contextmanager
     def _marked(self, marks: set[str], spot: str) -> Iterator[None]:

@@ -101,10 +101,7 @@ class TimedRound:
                 return order
 
     async def _clear(self) -> None:
-        for spot in self._felt.spots_with_chips():
-            self._felt.take_chips(spot)
-        for spot in self._felt.spots_with_cards():
-            self._felt.take_cards(spot)
+        self._felt.clear()
         self._source.gather()
         await self._table.terminal.until(lambda state: state.phase == "betting", "the close")
 
