@@ -12,6 +12,7 @@ import heapq
 import itertools
 from collections import deque
 from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
 from typing import Any, TypeVar, TypeVarTuple
 
 T = TypeVar("T")
@@ -26,22 +27,14 @@ class Deadlock(RuntimeError):
     """Every task is waiting, and no timer will wake one."""
 
 
+@dataclass(slots=True, eq=False)
 class _Call:
     """Stands in for asyncio's `Handle` and `TimerHandle`."""
 
-    __slots__ = ("args", "callback", "context", "due_s")
-
-    def __init__(
-        self,
-        due_s: float,
-        callback: Callable[..., object],
-        args: tuple[object, ...],
-        context: contextvars.Context | None,
-    ) -> None:
-        self.due_s = due_s
-        self.callback: Callable[..., object] | None = callback
-        self.args = args
-        self.context = context
+    due_s: float
+    callback: Callable[..., object] | None
+    args: tuple[object, ...]
+    context: contextvars.Context | None
 
     def cancel(self) -> None:
         self.callback, self.args = None, ()

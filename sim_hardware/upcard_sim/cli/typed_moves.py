@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Collection
 
 from upcard.game.cards import parse_cards
 from upcard.game.money import parse_money
+from upcard.round.places import Area
 from upcard.table.settings.file import TableSettings
 from upcard_config.errors import UserError
 from upcard_config.problems import clip, match, printable, suggest
@@ -40,7 +41,7 @@ class Handler:
         self._equipment = equipment
         self._felt, self._source = equipment.felt, equipment.source
         rig = table.rules.rig
-        self._bet_spots = sorted(spot for spot in rig.sensed if not spot.endswith(".cards"))
+        self._bet_spots = sorted(spot for spot in rig.sensed if spot.use != Area.CARDS)
         self._places = [*(f"seat{n}" for n in range(1, rig.seats + 1)), "dealer", "discard"]
         self._verbs: dict[str, Callable[[str], Awaitable[str | None]]] = {
             "chips": self._chips,

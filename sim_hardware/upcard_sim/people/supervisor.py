@@ -13,6 +13,7 @@ from upcard.contract.commands import (
     VerifyPrize,
 )
 from upcard.contract.views import DeviationView, PrizeView
+from upcard.game.bets import Bet
 from upcard_sim.people.dealer import ANSWER_S, Dealer
 from upcard_sim.people.players import Players
 from upcard_sim.people.station import Station
@@ -82,7 +83,7 @@ class Supervisor:
         if at.round.plan.reject_prizes:
             await self.reject(prize)
         elif prize.step == "stake":
-            bet = "ante" if prize.bet == "ante_bonus" else prize.bet
+            bet = Bet(prize.bet).staked_on
             cents = at.round.stakes[prize.seat][bet]
             await self.command(EnterStake(seat=prize.seat, bet=bet, cents=cents))
         elif prize.step == "verify":

@@ -4,6 +4,7 @@ import asyncio
 from typing import assert_never
 
 from upcard.game.bets import Bet
+from upcard.round.places import Area
 from upcard_config.errors import UserError
 from upcard_sim.floor import Floor
 from upcard_sim.play import moves
@@ -28,8 +29,8 @@ class Mover:
     @property
     def bets(self) -> tuple[str, ...]:
         """The chip spots in front of each seat."""
-        wired = any(spot.endswith(".payout") for spot in self._rules.rig.chip_antennas)
-        return (*self._rules.game.bets, *(["payout"] if wired else []))
+        wired = any(spot.use == Area.PAYOUT for spot in self._rules.rig.chip_antennas)
+        return (*self._rules.game.bets, *([Area.PAYOUT] if wired else []))
 
     @property
     def plugs(self) -> dict[str, bool]:

@@ -118,11 +118,12 @@ def differences(round_: Round, game: str | None) -> list[str]:
         return ["the controller never showed the round as closed"]
     if shown.void:
         return []
+    pay_order = sorted(round_.stakes, reverse=True)
+    found = _unequal("seats in pay order", [s.seat for s in shown.seats], pay_order)
     if shown.unverified and shown.dealer is None:
-        return _unequal("seats in pay order", [s.seat for s in shown.seats], _pay_order(round_))
+        return found
     if any(len(round_.hand(seat)) != HAND for seat in round_.stakes) or not shown.dealer:
         return ["the round was settled although the hands on the felt were not whole"]
-    found = _unequal("seats in pay order", [s.seat for s in shown.seats], _pay_order(round_))
     found += _unequal("the dealer's hand", sorted(shown.dealer.cards), sorted(round_.hands[DEALER]))
     if shown.up_card:
         found += _unequal("the up card", shown.up_card, round_.sixth)
@@ -134,10 +135,6 @@ def differences(round_: Round, game: str | None) -> list[str]:
         if seat.seat in owed:
             found += _money_differences(seat, round_.stakes[seat.seat], owed[seat.seat])
     return found
-
-
-def _pay_order(round_: Round) -> list[int]:
-    return sorted(round_.stakes, reverse=True)
 
 
 def _seat_differences(round_: Round, seat: SeatView) -> list[str]:

@@ -5,19 +5,14 @@ import random
 from collections.abc import Sequence
 
 from upcard_drivers.mqtt.bus import Delivery
-from upcard_sim.campaigns.soak.report import Fault, SoakReport
+from upcard_sim.campaigns.soak.report import FAULTS, SoakReport
 
 _CHANCE = 0.03
 # Longer than a table waits before it gives the pool up, and than many resends.
 _LONGEST_POOL_DELAY_S = 12.0
 # A person takes a command that is unanswered for three seconds to have failed.
 _LONGEST_COMMAND_DELAY_S = 1.0
-_ALL: tuple[Fault, ...] = (
-    "message-lost",
-    "message-repeated",
-    "message-delayed",
-    "message-reordered",
-)
+_ALL = [fault for fault in FAULTS if fault.startswith("message-")]
 
 
 class Network:
