@@ -3,7 +3,6 @@ import itertools
 import logging
 import secrets
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
@@ -16,7 +15,7 @@ from upcard.table.settings.template import RIGS
 from upcard_config.errors import UserError
 from upcard_config.problems import printable
 from upcard_sim.cli.folders import working_folder
-from upcard_sim.cli.options import game_option, game_reference, rig_option
+from upcard_sim.cli.options import data_dir_option, game_option, game_reference, rig_option
 from upcard_sim.cli.running import until_stopped
 from upcard_sim.demo.narration import Narrator
 from upcard_sim.demo.programme import programme
@@ -33,24 +32,11 @@ BRISK_PACE = 0.4
 _PAGES = {"sign": "Table sign", "meter": "Meter", "dealer": "Dealer terminal", "pit": "Pit"}
 
 
-@dataclass(frozen=True)
-class _Choices:
-    game: str
-    rig: str
-    rounds: int | None
-    seed: int
-    folder: Path
-
-
 @click.command()
 @game_option
 @rig_option
 @click.option("--rounds", type=click.IntRange(min=1), help="Deal this many, briskly, and stop.")
-@click.option(
-    "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Keep the journal, the ledger, the settings and the logs here.",
-)
+@data_dir_option(help="Keep the journal, the ledger, the settings and the logs here.")
 @click.option("--seed", type=int, help="Deal the same cards as another run with this seed.")
 def command(
     game: str, rig: str, rounds: int | None, data_dir: Path | None, seed: int | None
@@ -68,25 +54,27 @@ def command(
     configure_logging(logging.CRITICAL)
     console = Console(highlight=False)
     with working_folder(data_dir, resumes=True) as folder:
-        asyncio.run(until_stopped(_deal(console, _Choices(game, rig, rounds, seed, folder))))
+        asyncio.run(until_stopped(_deal(console, folder, game, rig, rounds, seed)))
     if data_dir:
         console.print(Text(f"The records are in {printable(str(data_dir))}."), soft_wrap=True)
 
 
-async def _deal(console: Console, choices: _Choices) -> None:
-    watched = choices.rounds is None
-    pace = max(WATCHED_PACE if watched else BRISK_PACE, FASTEST_PACE[choices.rig])
+async def _deal(
+    console: Console, folder: Path, game: str, rig: str, rounds: int | None, seed: int
+) -> None:
+    watched = rounds is None
+    pace = max(WATCHED_PACE if watched else BRISK_PACE, FASTEST_PACE[rig])
     console.print(Text("Starting a broker, a controller, a pool and the displays...", "dim"))
-    async with showroom(
-        choices.folder, game=choices.game, rig=choices.rig, pace=pace, seed=choices.seed
-    ) as show:
+    async with showroom(folder, game=game, rig=rig, pace=pace, seed=seed) as show:
         table, floor = show.table, show.floor
-        _introduce(console, show, choices)
+        _introduce(console, show, rig)
+        if watched:
+            console.print("\nCtrl-C stops it.")
         narrator = Narrator(
             console, table.id, POOL_ID, after_round=table.terminal.state.round.number - 1
         )
         floor.spawn(narrator.run(floor.client("narrator")))
-        for plan, aside in itertools.islice(programme(table), choices.rounds):
+        for plan, aside in itertools.islice(programme(table), rounds):
             narrator.begin_round(table.terminal.state.round.number, aside)
             plan.quick = not watched and pace > BRISK_PACE
             round_ = await table.play(plan)
@@ -100,12 +88,12 @@ async def _deal(console: Console, choices: _Choices) -> None:
         console.print("Each result was checked against the cards and chips on the simulated felt.")
 
 
-def _introduce(console: Console, show: Showroom, choices: _Choices) -> None:
+def _introduce(console: Console, show: Showroom, rig: str) -> None:
     game = printable(show.table.settings.rules.game.title)
     console.print()
-    console.print(Text.assemble(("Upcard", "bold green"), (f"  {game}, {choices.rig} rig", "bold")))
+    console.print(Text.assemble(("Upcard", "bold green"), (f"  {game}, {rig} rig", "bold")))
     console.print(
-        f"The rig is {RIGS[choices.rig]}.\n"
+        f"The rig is {RIGS[rig]}.\n"
         "The felt, the people and the devices are simulated, down to their bytes.\n"
         "The controller is real, and knows only what those bytes tell it.",
         soft_wrap=True,
@@ -120,5 +108,3 @@ def _introduce(console: Console, show: Showroom, choices: _Choices) -> None:
     for each in STAFF:
         login = f"id {each.person.id}, PIN {each.pin}"
         console.print(Text(f"  {each.person.name:{width}}{login}", "dim"))
-    if choices.rounds is None:
-        console.print("\nCtrl-C stops it.")

@@ -1,5 +1,6 @@
-"""The options that choose a simulated table."""
+"""The options that choose a simulated table, and where its files go."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -19,6 +20,10 @@ rig_option = click.option(
     default="standard",
     show_default=True,
     help="Which devices the table has.",
+)
+
+data_dir_option = partial(
+    click.option, "--data-dir", type=click.Path(file_okay=False, path_type=Path)
 )
 
 

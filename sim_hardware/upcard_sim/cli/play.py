@@ -8,7 +8,7 @@ import click
 from upcard.logs import configure_logging
 from upcard_config.errors import UserError
 from upcard_sim.cli.folders import working_folder
-from upcard_sim.cli.options import game_option, game_reference, rig_option
+from upcard_sim.cli.options import data_dir_option, game_option, game_reference, rig_option
 from upcard_sim.cli.running import until_stopped
 from upcard_sim.play.site import playroom
 from upcard_sim.rig.staff import STAFF
@@ -19,11 +19,7 @@ from upcard_sim.runtime.processes import is_listening
 @game_option
 @rig_option
 @click.option("--port", type=click.IntRange(1, 65535), help="On loopback. Default: a free one.")
-@click.option(
-    "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Keep the journal, the ledger, the settings and the logs here.",
-)
+@data_dir_option(help="Keep the journal, the ledger, the settings and the logs here.")
 def command(game: str, rig: str, port: int | None, data_dir: Path | None) -> None:
     """Deal and play on a simulated felt in the browser, beside the real pages.
 

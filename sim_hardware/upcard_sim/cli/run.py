@@ -10,6 +10,7 @@ from upcard_config.problems import printable
 from upcard_sim.campaigns.scenario.file import ScriptedRound, shipped_scenarios
 from upcard_sim.campaigns.scenario.run import Played, Script, play_script, read_script
 from upcard_sim.cli.folders import working_folder
+from upcard_sim.cli.options import data_dir_option
 from upcard_sim.demo.narration import Narrator
 from upcard_sim.floor import POOL_ID, Floor
 from upcard_sim.table import Table
@@ -20,11 +21,7 @@ from upcard_sim.world.mistakes import MISTAKES
 @click.command()
 @click.argument("scenario", required=False, metavar="SCENARIO.toml")
 @click.option("--list", "list_them", is_flag=True, help="List the shipped scenarios.")
-@click.option(
-    "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Keep the journal in this new or empty folder.",
-)
+@data_dir_option(help="Keep the journal in this new or empty folder.")
 def command(scenario: str | None, list_them: bool, data_dir: Path | None) -> None:
     """Play a scenario through the real drivers and controller, and check what it expects.
 

@@ -13,7 +13,7 @@ from upcard.clock import wall_ms
 from upcard.logs import configure_logging
 from upcard_config.text import decode
 from upcard_sim.cli.folders import working_folder
-from upcard_sim.cli.options import game_option, game_reference, rig_option
+from upcard_sim.cli.options import data_dir_option, game_option, game_reference, rig_option
 from upcard_sim.cli.running import until_stopped
 from upcard_sim.cli.typed_moves import HELP, Handler
 from upcard_sim.rig.equipment import Equipment
@@ -28,10 +28,8 @@ MAX_LINE = 1000
 @game_option
 @rig_option
 @click.option("--tcp", is_flag=True, help="Serve serial devices as socket:// ports on loopback.")
-@click.option(
-    "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Put the ports and the table's settings here, so that their names do not change.",
+@data_dir_option(
+    help="Put the ports and the table's settings here, so that their names do not change."
 )
 def command(game: str, rig: str, tcp: bool, data_dir: Path | None) -> None:
     """Run only a rig's simulated devices, for testing other software against them.
