@@ -9,6 +9,7 @@ from tests.support.brokers import need_mosquitto
 from upcard_sim.campaigns.bench import growth, latency, sensors, sim
 from upcard_sim.campaigns.bench.gauges import percentile
 from upcard_sim.cli import bench
+from upcard_sim.cli.main import main
 
 
 @pytest.mark.parametrize(
@@ -39,6 +40,6 @@ def test_the_command_sets_a_figure_beside_its_target(monkeypatch, rate, verdict)
     monkeypatch.setattr(bench, "configure_logging", lambda level: None)
     monkeypatch.setattr(sim, "measure", lambda seconds: {"rounds_per_s": rate})
 
-    assert verdict in CliRunner().invoke(bench.command, ["sim"]).output
-    printed = CliRunner().invoke(bench.command, ["sim", "--json"]).output
+    assert verdict in CliRunner().invoke(main, ["bench", "sim"]).output
+    printed = CliRunner().invoke(main, ["bench", "sim", "--json"]).output
     assert json.loads(printed) == {"rounds_per_s": rate}
