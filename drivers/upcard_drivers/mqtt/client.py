@@ -6,10 +6,11 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import aiomqtt
 import structlog
 
 from upcard_drivers.mqtt.bus import Delivery
-from upcard_drivers.mqtt.connection import UNANSWERED, Connection
+from upcard_drivers.mqtt.connection import Connection
 from upcard_drivers.mqtt.outbox import MAX_WAITING, QueuedBus
 from upcard_drivers.mqtt.settings import CredentialError, MqttSettings
 
@@ -53,7 +54,7 @@ class MqttBus(QueuedBus):
             listener = _Listener(on_delivery, on_link)
             try:
                 await self._connect_once(subscriptions, will, listener)
-            except OSError as error:
+            except (aiomqtt.MqttError, OSError) as error:
                 self._report(error)
             retry_s = FIRST_RETRY_S if listener.linked else min(retry_s * 2, LONGEST_RETRY_S)
             if listener.linked:
@@ -96,7 +97,7 @@ class MqttBus(QueuedBus):
         try:
             self._flush()
             ended, _ = await asyncio.wait(watchers, return_when=asyncio.FIRST_COMPLETED)
-            ended.pop().result()
+            raise ended.pop().exception() or aiomqtt.MqttError("the broker closed the connection")
         finally:
             self._connection = None
             for task in watchers:
@@ -118,7 +119,7 @@ class MqttBus(QueuedBus):
 
     async def _say_goodbye(self, connection: Connection, will: Delivery | None) -> None:
         last = [message for _, message in iter(self._outbox.take, None)] + ([will] if will else [])
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(aiomqtt.MqttError, OSError):
             async with asyncio.timeout(GOODBYE_S):
                 await asyncio.gather(*map(connection.publish, last))
                 await connection.close()
@@ -171,10 +172,9 @@ async def _keep_probing(connection: Connection) -> None:
 
 
 def _explain(error: BaseException) -> tuple[str, str]:
-    silent = isinstance(error, TimeoutError)
-    cause = f"no answer in {ANSWER_WITHIN_S:g} s" if silent else str(error)
-    if silent or cause == UNANSWERED:
-        return cause, "Check the broker, and its port and TLS."
+    if isinstance(error, TimeoutError):
+        return f"no answer in {ANSWER_WITHIN_S:g} s", "Check the broker, and its port and TLS."
+    cause = str(error)
     if "CERTIFICATE" in cause:
         return cause, "Check ca_file, that the certificate names this host, and this PC's clock."
     if "authori" in cause or "password" in cause:

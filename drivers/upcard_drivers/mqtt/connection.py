@@ -1,36 +1,37 @@
-"""One connection to a broker: paho's client, read and written on the event loop.
+"""One connection to a broker.
 
-aiomqtt wraps the same client. But it writes a message only some turns of the loop later, and can
-leave only with the broker's help, which a frozen broker does not give.
+This is the only file that uses aiomqtt's private parts, for two things that it has no public way
+to do: see `_Client`. So pyproject.toml caps its version, and tests/drivers/mqtt fails if they move.
 """
 
 import asyncio
+import contextlib
+import logging
+import math
 import socket
 import ssl
-from collections import deque
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, cast
+from functools import cached_property
+from typing import Any
 
-from paho.mqtt.client import Client, MQTTMessage
-from paho.mqtt.enums import CallbackAPIVersion
-from paho.mqtt.reasoncodes import ReasonCode
+import aiomqtt
 
 from upcard_drivers.mqtt.bus import Delivery
 from upcard_drivers.mqtt.settings import MqttSettings
-from upcard_drivers.opening import open_in_thread
 
 MAX_PAYLOAD_BYTES = 256 * 1024
 # Bounds a TLS handshake; and the broker sends our will after one and a half times this in silence.
 KEEPALIVE_S = 5
-UNANSWERED = "the broker closed the connection without an answer"
 
-# A connect has no packet id, and MQTT gives this one to nothing else.
-_CONNECT_ID = 0
+# The libraries' own lines repeat ours, once for every retry.
+_SILENT = logging.Logger("mqtt", level=logging.CRITICAL + 1)
 
 
 class Connection:
-    """Used once. Whatever waits raises OSError when it breaks, and has no timeout of its own."""
+    """Never reused: a second use of an aiomqtt client can report success on a refusal.
+
+    No call has a timeout of its own, because on Python 3.11 aiomqtt's can swallow a cancellation.
+    """
 
     def __init__(
         self,
@@ -42,118 +43,115 @@ class Connection:
         will: Delivery | None,
         receive: Callable[[Delivery], None],
     ) -> None:
-        self._settings = settings
-        self._receive = receive
-        self._loop = asyncio.get_running_loop()
-        self._socket: socket.socket | None = None
-        self._ended = self._loop.create_future()
-        self._why_ended = UNANSWERED
-        self._on_answer: dict[int, Callable[[], None]] = {}
-        # paho holds a lock during its callbacks, so they only note what is to be done after them.
-        self._due: deque[Callable[[], None]] = deque()
-        self._paho = Client(CallbackAPIVersion.VERSION2, client_id, reconnect_on_failure=False)
-        self._paho.on_connect = self._connected
-        self._paho.on_message = self._heard
-        self._paho.on_publish = self._paho.on_subscribe = self._paho.on_unsubscribe = self._answered
-        self._paho.username_pw_set(settings.username, password)
-        if tls:
-            self._paho.tls_set_context(tls)
-        if will:
-            self._paho.will_set(will.topic, will.payload, 1, will.retained)
+        class Handover(asyncio.Queue[aiomqtt.Message]):
+            """Nothing is queued, so a flood waits at the broker and not in our memory."""
+
+            def put_nowait(self, item: aiomqtt.Message) -> None:
+                # One byte over the limit is enough for a reader to refuse the message.
+                payload = bytes(item.payload[: MAX_PAYLOAD_BYTES + 1])
+                client.receiving = True
+                try:
+                    receive(Delivery(item.topic.value, payload, bool(item.retain)))
+                finally:
+                    client.receiving = False
+
+        self._client = client = _Client(
+            settings.host,
+            settings.port,
+            identifier=client_id,
+            username=settings.username,
+            password=password,
+            tls_context=tls,
+            will=aiomqtt.Will(will.topic, will.payload, 1, will.retained) if will else None,
+            keepalive=KEEPALIVE_S,
+            timeout=math.inf,
+            queue_type=Handover,
+            logger=_SILENT,
+            socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
+        )
 
     async def open(self, subscriptions: Sequence[str]) -> None:
-        self._socket = await open_in_thread(self._connect)
-        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._paho.on_socket_close = lambda *_: self.abandon()
-        self._loop.add_reader(self._socket, self._read)
-        await self._answer_to(_CONNECT_ID)
+        await self._client.__aenter__()
         if subscriptions:
-            await self._answer_to(self._paho.subscribe([(each, 1) for each in subscriptions])[1])
+            await self._client.subscribe([(topic, 1) for topic in subscriptions])
 
     async def publish(self, message: Delivery) -> None:
-        await self._answer_to(self._publish(message))
+        await self._client.publish(message.topic, message.payload, 1, message.retained)
 
     def post(self, message: Delivery, on_acknowledged: Callable[[], None]) -> None:
-        """Write it now, and do not wait. If the connection has broken, `watch` raises."""
-        self._on_answer[self._publish(message)] = on_acknowledged
-        self._write()
+        """Publish without waiting. If the connection has broken, `watch` raises."""
+        self._client.post(message, on_acknowledged)
 
     async def probe(self) -> None:
         """A round trip that needs no permission. MQTT's own ping is not ours to time."""
-        self._paho.loop_misc()
-        await self._answer_to(self._paho.unsubscribe("upcard/probe")[1])
+        await self._client.unsubscribe("upcard/probe")
 
     async def watch(self) -> None:
         """Raises when the connection breaks."""
-        await self._answer_to(None)
+        async for _ in self._client.messages:
+            pass
 
     async def close(self) -> None:
         """Say goodbye, so that the broker discards the will."""
-        self._paho.disconnect()
-        self._write()
-        await asyncio.wait([self._ended])
+        await self._client.__aexit__(None, None, None)
 
     def abandon(self) -> None:
-        """Leave without a word, so that the broker sends the will."""
-        if link := self._socket:
-            self._socket = None
-            self._loop.remove_reader(link)
-            self._loop.remove_writer(link)
-            link.close()
-            self._ended.set_result(None)
+        self._client.abandon()
 
-    def _connect(self) -> socket.socket:
-        self._paho.connect(self._settings.host, self._settings.port, KEEPALIVE_S)
-        if (link := self._paho.socket()) is None:
-            raise ConnectionError(UNANSWERED)
-        return cast(socket.socket, link)
 
-    def _publish(self, message: Delivery) -> int:
-        return self._paho.publish(message.topic, message.payload, 1, message.retained).mid
+class _Client(aiomqtt.Client):
+    """Adds two things that aiomqtt lacks.
 
-    async def _answer_to(self, packet_id: int | None) -> None:
-        answer = self._loop.create_future()
-        if packet_id is not None:
-            self._on_answer[packet_id] = partial(answer.set_result, None)
-        self._write()
-        await asyncio.wait([answer, self._ended], return_when=asyncio.FIRST_COMPLETED)
-        if not answer.done():
-            raise ConnectionError(self._why_ended)
+    It writes a message only some turns of the loop later, which `post` does at once. And it can
+    only leave with the broker's help, which a frozen broker does not give: hence `abandon`.
+    """
 
-    def _write(self) -> None:
-        if self._socket:
-            self._paho.loop_write()
-        if self._socket and self._paho.want_write():
-            self._loop.add_writer(self._socket, self._write)
-        elif self._socket:
-            self._loop.remove_writer(self._socket)
+    receiving = False
+    _posting = False
+    _abandoned = False
 
-    def _read(self) -> None:
+    @cached_property
+    def _posted(self) -> dict[int, Callable[[], None]]:
+        return {}
+
+    def post(self, message: Delivery, on_acknowledged: Callable[[], None]) -> None:
+        paho = self._client
+        # Within one of paho's callbacks, a write that failed would deadlock it.
+        self._posting = not self.receiving and not paho.want_write()
         try:
-            self._paho.loop_read()
-            # What TLS has already decrypted does not make the socket readable.
-            while isinstance(self._socket, ssl.SSLSocket) and self._socket.pending():
-                self._paho.loop_read()
-        except Exception:  # A packet that paho cannot parse can raise anything.
-            self._why_ended = "the broker sent something that is not MQTT"
-            self.abandon()
-        while self._due:
-            self._due.popleft()()
-        self._write()
+            sent = paho.publish(message.topic, message.payload, 1, message.retained)
+            self._posted[sent.mid] = on_acknowledged
+            if self._posting:
+                paho.loop_write()
+        finally:
+            posted, self._posting = self._posting, False
+        if posted and paho.want_write() and (link := paho.socket()):
+            self._on_socket_register_write(paho, None, link)
 
-    def _connected(self, paho: Client, data: Any, flags: Any, reason: ReasonCode, *_: Any) -> None:
-        if reason.is_failure:
-            self._why_ended = f"the broker refused the connection: {reason}"
-        else:
-            self._why_ended = "the broker closed the connection"
-            self._answered(paho, data, _CONNECT_ID)
+    def _on_socket_register_write(self, *arguments: Any) -> None:
+        if not self._posting:
+            super()._on_socket_register_write(*arguments)
 
-    def _answered(self, paho: Client, data: Any, packet_id: int, *_: Any) -> None:
-        if on_answer := self._on_answer.pop(packet_id, None):
-            self._due.append(on_answer)
+    def _on_publish(self, client: Any, userdata: Any, mid: int, *rest: Any) -> None:
+        if on_acknowledged := self._posted.pop(mid, None):
+            on_acknowledged()
+        super()._on_publish(client, userdata, mid, *rest)
 
-    def _heard(self, paho: Client, data: Any, message: MQTTMessage) -> None:
-        # One byte over the limit is enough for a reader to refuse the message.
-        payload = bytes(message.payload[: MAX_PAYLOAD_BYTES + 1])
-        delivery = Delivery(message.topic, payload, bool(message.retain))
-        self._due.append(partial(self._receive, delivery))
+    def abandon(self) -> None:
+        self._abandoned = True
+        self._posted.clear()
+        self._cut()
+        for outcome in (self._connected, self._disconnected):
+            outcome.add_done_callback(lambda done: done.cancelled() or done.exception())
+
+    def _client_connect(self) -> None:
+        # This runs in a thread, which outlives a cancelled attempt.
+        super()._client_connect()
+        if self._abandoned:
+            self._cut()
+
+    def _cut(self) -> None:
+        """The library then reads the end of the stream, and cleans up as for any lost link."""
+        if isinstance(link := self._client.socket(), socket.socket):
+            with contextlib.suppress(OSError):
+                socket.socket.shutdown(link, socket.SHUT_RDWR)

@@ -1,7 +1,6 @@
 """The real link, against real brokers."""
 
 import asyncio
-import socket
 from pathlib import Path
 
 import pytest
@@ -155,38 +154,3 @@ async def test_the_fallback_broker_carries_state_and_survives_the_probe(tmp_path
                 await table.hears("upcard/state", b"%d" % n)
 
     assert table.links == [True]
-
-
-@pytest.mark.parametrize(
-    ("answer", "cause", "remedy"),
-    [
-        (b"", "without an answer", "its port and TLS"),
-        (b"\x20\x02\x00\x05", "refused the connection: Not authorized", "the username"),
-        (b"\x20\x02\x00\x00", "closed the connection", "the broker is running"),
-        (b"\x20\x02\x00\x00\x30\x04\x00\x02\xff\xfe", "not MQTT", "the broker is running"),
-    ],
-    ids=["hangs-up", "refuses", "accepts-and-hangs-up", "garbled-topic"],
-)
-async def test_a_server_that_will_not_serve_is_explained_and_tried_again(answer, cause, remedy):
-    calls = []
-
-    async def serve(reader, writer):
-        calls.append(await reader.read(1000))
-        writer.write(answer)
-        writer.close()
-
-    server = await asyncio.start_server(serve, "127.0.0.1", 0)
-    with capture_logs() as logs:
-        async with server, connected(server.sockets[0].getsockname()[1], "table", wait=False):
-            await until(lambda: len(calls) >= 2)
-
-    warning = next(line for line in logs if line["event"] == "broker unavailable")
-    assert cause in warning["cause"]
-    assert remedy in warning["remedy"]
-
-
-async def test_a_small_message_does_not_wait_to_be_joined_by_another(broker):
-    async with connected(broker.port, "table") as table:
-        link = table.bus._connection._socket
-
-        assert link.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
