@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from upcard.contract.base import Ruling
 from upcard.game.bets import Bet
 from upcard.round.rules import Rules
+from upcard_sim.world.habits import Crowd
 from upcard_sim.world.mistakes import AT_AN_EMPTY_SEAT, MISTAKES
 
 SMALLEST_BET_CENTS = 500
@@ -29,7 +30,9 @@ class SeatPlan:
 class RoundPlan:
     """`deck` is the first cards to be dealt. `mistake_seat` is chosen at random if left out.
 
-    `noise` adds the innocent fidgeting of a real table, and `quick` deals as fast as hands can.
+    People are tidy unless a `crowd` is given. `noise` lets tidy people fidget a little, and `quick`
+    has them move as fast as hands can. `served` is the places in the order that a dealer who has
+    lost the way serves them.
     The supervisor gives `ruling` wherever it is offered, and otherwise the default.
     """
 
@@ -42,6 +45,8 @@ class RoundPlan:
     quick: bool = False
     ruling: Ruling | None = None
     reject_prizes: bool = False
+    crowd: Crowd | None = None
+    served: tuple[str, ...] = ()
 
     def ante_seats(self) -> list[int]:
         return sorted(number for number, seat in self.seats.items() if "ante" in seat.bets)
@@ -53,14 +58,20 @@ def seat(*, play: int | None = None, hand: str = "", **bets: float) -> SeatPlan:
 
 
 def random_plan(
-    rules: Rules, rng: random.Random, *, mistake: str | None = None, noise: bool = True
+    rules: Rules,
+    rng: random.Random,
+    *,
+    mistake: str | None = None,
+    noise: bool = True,
+    crowd: Crowd | None = None,
 ) -> RoundPlan:
     """Any number of seats with any lawful bets, such that the mistake can be made."""
     fewest = MISTAKES[mistake].seats if mistake else 1
     most = rules.rig.seats - (mistake in AT_AN_EMPTY_SEAT)
     numbers = sorted(rng.sample(range(1, rules.rig.seats + 1), rng.randint(fewest, most)))
     seats = {number: _random_seat(rules, rng, needs_ante=bool(mistake)) for number in numbers}
-    plan = RoundPlan(seats, mistake=mistake, noise=noise, quick=noise and rng.random() < 0.3)
+    quick = noise and not crowd and rng.random() < 0.3
+    plan = RoundPlan(seats, mistake=mistake, noise=noise, quick=quick, crowd=crowd)
     if mistake == "overpay":
         plan.mistake_seat = rng.choice(numbers)
         seats[plan.mistake_seat].hand, plan.dealer_hand = "two-pair", "high-card"

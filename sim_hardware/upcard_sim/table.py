@@ -1,6 +1,5 @@
 """One simulated table: the people, the felt and the devices around a real controller."""
 
-import asyncio
 import copy
 import random
 
@@ -9,6 +8,7 @@ from upcard.contract.views import DealerState
 from upcard.game.library import load_game
 from upcard.table.settings.file import TableSettings
 from upcard_sim import plans
+from upcard_sim.people.clutter import clutter
 from upcard_sim.people.dealer import DEAL_STEPS, Dealer
 from upcard_sim.people.fidgets import fidget
 from upcard_sim.people.players import Players
@@ -22,6 +22,7 @@ from upcard_sim.rig.equipment import Equipment
 from upcard_sim.runtime.services import Service
 from upcard_sim.truth import oracle
 from upcard_sim.truth.rounds import Round, differences
+from upcard_sim.world.habits import Crowd
 
 MOST_REFUSALS = 5
 
@@ -62,9 +63,10 @@ class Table:
         return self._at.round
 
     async def run(self) -> None:
-        async with asyncio.TaskGroup() as tasks:
+        async with self._at.tasks as tasks:
             tasks.create_task(self.terminal.run())
             tasks.create_task(fidget(self._at, self.players))
+            tasks.create_task(clutter(self._at))
 
     async def open(self) -> None:
         """Wait for every device, have a supervisor open the table, and sign the dealer in."""
@@ -73,8 +75,12 @@ class Table:
         await self.terminal.work_until(_is_staffed, self._follow_step, "the table to open")
         await self.terminal.until(_has_joined, "the table to join the pool")
 
-    def random_plan(self, *, mistake: str | None = None, noise: bool = True) -> RoundPlan:
-        return random_plan(self.settings.rules, self._plans, mistake=mistake, noise=noise)
+    def random_plan(
+        self, *, mistake: str | None = None, noise: bool = True, crowd: Crowd | None = None
+    ) -> RoundPlan:
+        return random_plan(
+            self.settings.rules, self._plans, mistake=mistake, noise=noise, crowd=crowd
+        )
 
     async def play(self, plan: RoundPlan | None = None) -> Round:
         """Play one round to its close, whatever holds and restarts come. Random if no plan."""
@@ -127,7 +133,9 @@ class Table:
         return number is not None and state.round.number > number
 
     async def _follow_step(self) -> None:
-        state = self.terminal.state
+        state, crowd = self.terminal.state, self.round.plan.crowd
+        if crowd and crowd.brisk:
+            self._at.pace.quick = state.step.code in ("lock", "pay")
         match state.step.code:
             case "open-table":
                 await self.supervisor.open_table()
@@ -156,10 +164,12 @@ class Table:
 
     async def _decide_and_reveal(self, state: DealerState) -> None:
         await self.dealer.follow_deal_step(state)
+        if await self.dealer.hear_complaints():
+            return
         await self.players.decide()
         await self.dealer.declare_blind_seats()
         # A quick dealer goes by the felt, and does not wait for the terminal to agree.
-        sure = state.step.code == "reveal" or (self.round.plan.quick and self.round.presses == 1)
+        sure = state.step.code == "reveal" or (self._at.dealer_is_eager and self.round.presses == 1)
         if sure and self.terminal.state.step.code in ("decisions", "reveal"):
             await self.dealer.reveal()
 
@@ -167,9 +177,10 @@ class Table:
         terminal, number = self.terminal, round_.number or 0
         await terminal.shows_within(terminal.patience_s, lambda _: terminal.recalled(number))
         seen, self._seen = terminal.seen[self._seen :], len(terminal.seen)
-        round_.held_before_reveal = any(
-            deviation.level == "hold" and phase != "settling" for deviation, phase in seen
-        )
+        round_.holds = [(each.code, phase) for each, phase in seen if each.level == "hold"]
+        round_.held_before_reveal = any(phase != "settling" for _, phase in round_.holds)
+        if terminal.results and terminal.results.number == number:
+            round_.results = terminal.results
         deviations = [deviation for deviation, _ in seen]
         if recalled := terminal.recalled(number):
             round_.shown = recalled.round

@@ -7,6 +7,7 @@ SUMMARIES = {
     "play": "Deal and play on a simulated felt in the browser.",
     "run": "Play a scenario file and check what it expects.",
     "matrix": "Measure which rig catches which mistake.",
+    "handling": "Measure the check of the deal against untidy people.",
     "serve": "Run only the simulated devices, and print their ports.",
     "soak": "Run a floor of tables under injected faults.",
     "crash": "Kill real controller and pool processes, and check that nothing is lost.",

@@ -1,6 +1,4 @@
 import json
-import os
-from concurrent.futures import ProcessPoolExecutor, as_completed
 
 import click
 from rich import box
@@ -12,14 +10,12 @@ from upcard.table.settings.template import RIGS
 from upcard_sim.campaigns.matrix import (
     CLEAN,
     ROWS,
-    Share,
-    Trial,
     TrialCounts,
     shares,
     tally,
     work_share,
 )
-from upcard_sim.cli.progress import progress_bar
+from upcard_sim.cli.workers import deal_shares
 from upcard_sim.world.mistakes import MISTAKES
 
 MOST_RUNS = 1_000_000
@@ -61,7 +57,8 @@ def command(
     """
     rigs = tuple(rig for rig in RIGS if rig in rigs or not rigs)
     rows = tuple(row for row in ROWS if row in rows or not rows)
-    trials = _measure(list(shares(rigs, rows, runs, seed)))
+    work = list(shares(rigs, rows, runs, seed))
+    trials = deal_shares(work_share, work, rounds=sum(len(share.rows) for share in work))
     counts = tally(trials, rigs, rows)
     if as_json:
         click.echo(json.dumps(counts))
@@ -71,21 +68,6 @@ def command(
     if problems:
         click.echo("\n".join(problems), err=True)
         raise SystemExit(1)
-
-
-def _measure(work: list[Share]) -> list[Trial]:
-    trials: list[Trial] = []
-    with ProcessPoolExecutor(min(len(work), os.cpu_count() or 1)) as workers:
-        started = [workers.submit(work_share, share) for share in work]
-        try:
-            with progress_bar() as bar:
-                dealing = bar.add_task("Dealing", total=sum(len(share.rows) for share in work))
-                for done in as_completed(started):
-                    trials += done.result()
-                    bar.update(dealing, completed=len(trials))
-        finally:
-            workers.shutdown(cancel_futures=True)
-    return trials
 
 
 def _as_table(counts: TrialCounts, rows: tuple[str, ...]) -> Table:

@@ -3,16 +3,26 @@
 Each method does what is left of its step and returns at a hold, so it can be called again.
 """
 
-from upcard.contract.commands import CountStub, Declare, KeyCards, Lock, NextRound, Reveal, SignIn
+from upcard.contract.commands import (
+    CallFloor,
+    CountStub,
+    Declare,
+    KeyCards,
+    Lock,
+    NextRound,
+    Reveal,
+    SignIn,
+)
 from upcard.contract.views import DealerState, Step
-from upcard_sim.people import dealing, paying
+from upcard_sim.people import dealing, paying, untidy_dealing
 from upcard_sim.people.players import Players
 from upcard_sim.people.station import Station
 from upcard_sim.rig.card_sources import DECK_FAULTS, CardSource
 from upcard_sim.rig.console import Console
 from upcard_sim.rig.staff import DEALER_1
-from upcard_sim.world import pace
-from upcard_sim.world.felt import DEALER, bet_spot
+from upcard_sim.world import habits, pace
+from upcard_sim.world.felt import DEALER, RANKS, SUITS, bet_spot, card_spot, seat_place
+from upcard_sim.world.procedure import HAND
 
 # The longest that the terminal takes to answer a key, with a busy PC and a slow link.
 ANSWER_S = 2.0
@@ -75,7 +85,10 @@ class Dealer:
             await self._players.tamper_with_bets()
             dealing.begin(at, self.source)
         if at.round.moves_left:
-            await dealing.carry_on(at, self.source)
+            if at.untidy:
+                await untidy_dealing.carry_on(at, self.source, self._players)
+            else:
+                await dealing.carry_on(at, self.source)
             await self._scan_early()
         elif step.code == "unload-stub":
             await at.pace.move(pace.REACH)
@@ -88,6 +101,16 @@ class Dealer:
             await self._enter_cards(step.place or DEALER, step.cards, step.code == "scan-cards")
             # The terminal counts the cards down, and one more scan would go to the next hand.
             await at.terminal.shows_within(ANSWER_S, lambda now: _asks(now.step) != _asks(step))
+
+    async def hear_complaints(self) -> bool:
+        """An untidy player who has a bet and no cards says so, and the dealer calls the floor."""
+        round_ = self._at.round
+        passed_over = any(bets and not round_.hand(seat) for seat, bets in round_.stakes.items())
+        if not self._at.untidy or not passed_over or round_.floor_called:
+            return False
+        await self._at.spend(habits.TALKING)
+        await self._call_the_floor()
+        return True
 
     async def declare_blind_seats(self) -> None:
         """Say what each seat did whose spots the controller cannot see."""
@@ -131,22 +154,45 @@ class Dealer:
 
     async def _press(self, key: str) -> None:
         at, before = self._at, self._at.terminal.state
+        if at.untidy:
+            await self._wait_for_hands_to_clear()
+            if at.terminal.state.holds or at.terminal.state.phase != before.phase:
+                return
 
         def moved_on(state: DealerState) -> bool:
             self._note_refused_chips(state)
             asks = state.step.code in DEAL_STEPS
             return bool(state.phase != before.phase or state.holds or asks)
 
+        def answered(state: DealerState) -> bool:
+            return moved_on(state) or bool(state.notice)
+
         at.round.presses += 1
         at.round.hands_off = True
         if not await self._console.press(key):
             await at.terminal.command(Lock() if key == "lock" else Reveal())
         await at.terminal.shows_within(ANSWER_S, lambda state: not state.notice)
-        limit_s = at.rules.timing.press_ms / 1000 + ANSWER_S
-        await at.terminal.shows_within(limit_s, lambda state: moved_on(state) or state.notice)
+        if await at.terminal.shows_within(ANSWER_S, lambda s: answered(s) or _says_wait(s)):
+            patience_s = at.terminal.patience_s
+            await at.terminal.shows_within(patience_s, lambda s: answered(s) or not _says_wait(s))
         at.round.hands_off = False
         if (notice := at.terminal.state.notice) and not moved_on(at.terminal.state):
             at.round.refusals.append(notice)
+
+    async def _wait_for_hands_to_clear(self) -> None:
+        """The dealer looks at the bets, and after a refusal at the card spots too."""
+        at = self._at
+        spots = [bet_spot(seat, bet) for seat in at.cast.players for bet in at.game.bets]
+        if at.terminal.state.notice:
+            spots += map(card_spot, (DEALER, *map(seat_place, at.cast.players)))
+        while any(map(at.felt.is_touched, spots)):
+            await at.spend(habits.GLANCE)
+        await at.spend(habits.GLANCE)
+
+    async def _call_the_floor(self) -> None:
+        if not self._at.terminal.state.holds:
+            self._at.round.floor_called = True
+            await self._at.terminal.command(CallFloor(about="misdeal"))
 
     def _note_refused_chips(self, state: DealerState) -> None:
         round_, progressive = self._at.round, state.progressive
@@ -172,7 +218,7 @@ class Dealer:
         """A quick dealer scans the up card as it is turned, before the terminal asks for it."""
         at = self._at
         due = at.game.deal.up_card and at.rules.procedure.up_card in ("auto", "scan")
-        if due and at.round.plan.quick and at.round.sixth and not at.round.moves_left:
+        if due and at.dealer_is_eager and at.round.sixth and not at.round.moves_left:
             await self._console.scan([at.round.sixth])
 
     async def _count_stub(self) -> None:
@@ -181,12 +227,45 @@ class Dealer:
             await self._at.terminal.command(CountStub(count=self.source.cards_left))
 
     async def _enter_cards(self, place: str, count: int, scan: bool) -> None:
-        round_ = self._at.round
-        sixth = [round_.sixth] if round_.sixth else []
-        cards = sixth if count == 1 else round_.hands.get(place, [])
+        at = self._at
+        cards = self._one_card(place) if count == 1 else at.round.hands.get(place, [])
+        if count == 1 and self._settles_a_doubt(place):
+            if not cards:
+                await self._call_the_floor()
+                return
+            at.round.cards_asked.append(place)
+        if at.untidy and not scan:
+            cards = [self._as_keyed(card) for card in cards]
         entered = await (self._console.scan if scan else self._console.key_in)(cards)
         if cards and not entered:
             await self._at.terminal.command(KeyCards(cards=tuple(cards)))
+
+    def _one_card(self, place: str) -> list[str]:
+        at = self._at
+        if place == DEALER and at.game.dealer_cards > HAND:
+            return [at.round.sixth] if at.round.sixth else []
+        hand = at.round.hands.get(place, [])
+        return [at.rng.choice(hand)] if hand else []
+
+    def _settles_a_doubt(self, place: str) -> bool:
+        """Whether the one card that is asked for is anything but the routine sixth card."""
+        game = self._at.game
+        sixth_is_due = place == DEALER and game.dealer_cards > HAND and not game.deal.up_card
+        return self._at.terminal.state.phase == "settling" and not sixth_is_due
+
+    def _as_keyed(self, card: str) -> str:
+        at = self._at
+        if not at.chance(at.cast.dealer.miskeys):
+            return card
+        at.round.miskeyed = True
+        near = (
+            [rank + card[1] for rank in RANKS] if at.chance(0.5) else [card[0] + s for s in SUITS]
+        )
+        return at.rng.choice([other for other in near if other != card])
+
+
+def _says_wait(state: DealerState) -> bool:
+    return state.step.code == "wait"
 
 
 def _asks(step: Step) -> tuple[str, str | None, int]:

@@ -8,15 +8,22 @@ from upcard_sim.rig.card_sources import CardSource
 from upcard_sim.world import pace
 from upcard_sim.world.felt import DEALER, card_spot, seat_place
 from upcard_sim.world.mistakes import MISTAKES
-from upcard_sim.world.procedure import HAND, DealMove, mistaken_route, positions, route
+from upcard_sim.world.procedure import (
+    HAND,
+    DealMove,
+    mistaken_route,
+    positions,
+    route,
+    route_through,
+)
 
 SLEEVE_CHANCE = 0.15
 
 
 def begin(at: Station, source: CardSource) -> None:
-    """Fix the deck's order and the dealer's route, now that the terminal names the seats."""
+    """Fix the deck's order and the dealer's route, from the bets on the felt."""
     round_, plan = at.round, at.round.plan
-    seats = [seat.seat for seat in at.terminal.state.round.seats]
+    seats = [seat for seat, stakes in round_.stakes.items() if stakes]
     round_.order = tuple(_order(at, source, positions(route(at.game, seats))))
     source.arrange(round_.order)
     family = MISTAKES[plan.mistake].family if plan.mistake else None
@@ -24,6 +31,8 @@ def begin(at: Station, source: CardSource) -> None:
     round_.mistake_made |= mistake is not None
     culprit = at.culprit() if mistake else 0
     round_.moves_left = deque(mistaken_route(at.game, seats, mistake, culprit, at.rng))
+    if plan.served:
+        round_.moves_left = deque(route_through(at.game, plan.served))
     if mistake == "short-packet":
         source.shorten(sorted(seats).index(culprit))
 
@@ -31,18 +40,21 @@ def begin(at: Station, source: CardSource) -> None:
 async def carry_on(at: Station, source: CardSource) -> None:
     """Deal what is left of the route. Stops as soon as the terminal shows a hold."""
     moves = at.round.moves_left
-    while moves and at.terminal.live and not at.terminal.state.holds:
-        if at.terminal.state.round.number != at.round.number:
-            return
+    while moves and may_deal(at):
         await at.pace.move(pace.REACH)
         cards = await source.take(moves[0].cards)
         if cards is None:
             return
         move = moves.popleft()
         await at.pace.move(pace.CARRY)
-        _land(at, move, cards)
+        land(at, move, cards)
         if at.round.plan.noise and at.rng.random() < SLEEVE_CHANCE:
             await _brush_a_card_spot(at)
+
+
+def may_deal(at: Station) -> bool:
+    state = at.terminal.state
+    return at.terminal.live and not state.holds and state.round.number == at.round.number
 
 
 def _order(at: Station, source: CardSource, places: dict[str, list[int]]) -> list[str]:
@@ -60,7 +72,7 @@ def _order(at: Station, source: CardSource, places: dict[str, list[int]]) -> lis
     return deck.in_order(order, rng)
 
 
-def _land(at: Station, move: DealMove, cards: list[str]) -> None:
+def land(at: Station, move: DealMove, cards: list[str]) -> None:
     if move.place is None or not cards:
         return
     kept = cards[: move.cards] if move.keep is None else [cards[min(move.keep, len(cards) - 1)]]

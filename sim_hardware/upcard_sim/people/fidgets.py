@@ -1,4 +1,4 @@
-"""The innocent noise of a real table, none of which may raise a warning."""
+"""The innocent noise of tidy people, none of which may raise a warning."""
 
 from upcard_sim.people.players import Players
 from upcard_sim.people.station import Station
@@ -13,7 +13,7 @@ async def fidget(at: Station, players: Players) -> None:
         resting = at.felt.spots_with_chips()
         await at.pace.linger(pace.BETWEEN_FIDGETS)
         round_ = at.round
-        if round_.hands_off or not round_.plan.noise:
+        if round_.hands_off or at.untidy or not round_.plan.noise:
             continue
         match at.rng.choice(("sleeve", "sleeve", "restack", "restack", "look", "play early")):
             case "sleeve":

@@ -86,17 +86,25 @@ class Players:
             await at.set_chips(bet_spot(seat, bet), 0)
         await at.take_cards(card_spot(seat_place(seat)))
 
-    async def play_early(self) -> None:
+    async def play_early(self, only: int | None = None) -> None:
         """One player who already has a whole hand does not wait for the dealer's."""
         round_ = self._at.round
         for seat, stakes in round_.stakes.items():
             ready = len(round_.hand(seat)) == HAND and seat not in round_.decided
-            if ready and "ante" in stakes and (times := self._chosen_play(seat)):
+            if (
+                ready
+                and only in (None, seat)
+                and "ante" in stakes
+                and (times := self._chosen_play(seat))
+            ):
                 await self.play(seat, times)
                 return
 
     async def _decide(self, seat: int) -> None:
         at = self._at
+        await at.until_handled(card_spot(seat_place(seat)))
+        if seat in at.round.decided:
+            return
         await at.pace.move(pace.THINK)
         times = self._chosen_play(seat)
         if at.round.plan.noise and at.rng.random() < CHANGE_OF_MIND_CHANCE:

@@ -1,7 +1,8 @@
 """What everyone at one simulated table shares, and the small movements that they all make."""
 
+import asyncio
 import random
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass, field
 
 from upcard.game.rules import Game
@@ -11,6 +12,7 @@ from upcard_sim.people.terminal import Terminal
 from upcard_sim.truth.rounds import Round
 from upcard_sim.world import pace
 from upcard_sim.world.felt import Felt
+from upcard_sim.world.habits import Cast, Crowd, Spell, next_cast
 from upcard_sim.world.mistakes import AT_AN_EMPTY_SEAT
 
 
@@ -21,6 +23,10 @@ class Station:
     terminal: Terminal
     pace: pace.Pace
     round: Round = field(default_factory=Round)
+    # What people do of their own accord. The table runs it.
+    tasks: asyncio.TaskGroup = field(default_factory=asyncio.TaskGroup)
+    _handling: dict[str, asyncio.Task[None]] = field(default_factory=dict)
+    _cast: Cast | None = None
 
     @property
     def game(self) -> Game:
@@ -30,6 +36,41 @@ class Station:
     def rng(self) -> random.Random:
         """Decides what people do. It never deals a card, so their behaviour cannot betray one."""
         return self.pace.rng
+
+    @property
+    def untidy(self) -> bool:
+        return self.round.plan.crowd is not None
+
+    @property
+    def cast(self) -> Cast:
+        """The people of an untidy round."""
+        if self.round.cast is None:
+            crowd = self.round.plan.crowd or Crowd()
+            self.round.cast = next_cast(self._cast, crowd, self.rules.rig.seats, self.rng)
+            self._cast = self.round.cast
+        return self.round.cast
+
+    @property
+    def dealer_is_eager(self) -> bool:
+        return self.cast.dealer.eager if self.untidy else self.round.plan.quick
+
+    def chance(self, chance: float) -> bool:
+        return self.rng.random() < chance
+
+    async def spend(self, spell: Spell) -> None:
+        await self.pace.pause(spell.draw_ms(self.rng))
+
+    def meanwhile(self, doing: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        return self.tasks.create_task(doing)
+
+    def handle(self, spot: str, doing: Coroutine[None, None, None]) -> None:
+        """Somebody busies themselves with the spot's cards, until those are taken away."""
+        self._stop_handling(spot)
+        self._handling[spot] = self.meanwhile(doing)
+
+    async def until_handled(self, spot: str) -> None:
+        if spot in self._handling:
+            await asyncio.wait([self._handling[spot]])
 
     def culprit(self) -> int:
         """The seat at which this round's mistake is made."""
@@ -59,7 +100,12 @@ class Station:
 
     async def take_cards(self, spot: str) -> None:
         await self._reach(spot)
+        self._stop_handling(spot)
         self.felt.take_cards(spot)
+
+    def _stop_handling(self, spot: str) -> None:
+        if doing := self._handling.pop(spot, None):
+            doing.cancel()
 
     async def _reach(self, spot: str) -> None:
         """Nobody takes what is in another's hand, or reaches through an arm."""

@@ -19,7 +19,7 @@ from upcard_sim.people.players import Players
 from upcard_sim.people.station import Station
 from upcard_sim.rig.console import Console
 from upcard_sim.rig.staff import MANAGER_1, SUPERVISOR_1, Member
-from upcard_sim.world import pace
+from upcard_sim.world import habits, pace
 from upcard_sim.world.felt import bet_spot
 
 _ABOUT_THE_DECK = ("missing-card", "duplicate-card", "unshuffled-deck", "repeated-run")
@@ -54,10 +54,9 @@ class Supervisor:
         """Rule on the first hold: as asked, or as planned if that is offered, or by default."""
         at = self._at
         hold = (await at.terminal.until(lambda state: state.holds, "a hold")).holds[0]
-        planned = at.round.plan.ruling
-        repeated = any(given.startswith(f"{hold.code}:") for given in at.round.rulings)
-        if ruling is None:
-            ruling = planned if planned in hold.rulings and not repeated else hold.rulings[0]
+        if await self._walk_over():
+            hold = at.terminal.hold or hold
+        ruling = ruling or self._choose(hold)
         await at.pace.linger(pace.LOOK_AT_CARDS)
         reply = await self.command(Rule(hold=hold.id, ruling=ruling, reason=reason))
         if reply.ok or reply.code == "no-reply":
@@ -79,6 +78,7 @@ class Supervisor:
         if not ready:
             return
         prize = ready[0]
+        await self._walk_over()
         await at.pace.linger(pace.LOOK_AT_CARDS)
         if at.round.plan.reject_prizes:
             await self.reject(prize)
@@ -99,6 +99,28 @@ class Supervisor:
         barred = self._at.round.barred
         barred[prize.seat] = barred.get(prize.seat, frozenset()) | {prize.bet}
         return await self.command(RejectPrize(prize=prize.id, reason=reason))
+
+    async def _walk_over(self) -> bool:
+        """True if that took time. Once at a table, the supervisor stays for the round."""
+        at, crowd = self._at, self._at.round.plan.crowd
+        away = crowd and not at.round.supervisor_came and at.chance(crowd.supervisor_away)
+        at.round.supervisor_came = True
+        if away:
+            await at.pace.pause(habits.supervisors_walk_ms(at.rng))
+        return bool(away)
+
+    def _choose(self, hold: DeviationView) -> Ruling:
+        """The supervisor first asks what happened, and puts an innocent slip right."""
+        round_ = self._at.round
+        played = hold.seat in round_.stakes and "play" in round_.stakes[hold.seat]
+        repeated = any(given.startswith(f"{hold.code}:") for given in round_.rulings)
+        wishes = (
+            "reinstate-hand" if played else None,
+            "resume" if round_.miskeyed and not repeated else None,
+            round_.plan.ruling if not repeated else None,
+        )
+        wished = (ruling for wish in wishes for ruling in hold.rulings if ruling == wish)
+        return next(wished, hold.rulings[0])
 
     async def _carry_out(self, hold: DeviationView, ruling: Ruling) -> None:
         at = self._at

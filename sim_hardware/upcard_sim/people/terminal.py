@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from upcard.contract import topics
 from upcard.contract.base import Status
 from upcard.contract.commands import Action, Command, Credential, Reply
-from upcard.contract.views import DealerState, DeviationView, Recall, RecalledRound
+from upcard.contract.views import DealerState, DeviationView, Recall, RecalledRound, RoundView
 from upcard_config.errors import UserError
 from upcard_drivers.mqtt.bus import Bus, Delivery
 
@@ -22,12 +22,16 @@ class Stuck(UserError):
 
 
 class Terminal:
-    """`seen` is every hold and warning shown so far, with the phase that it appeared in."""
+    """`seen` is every hold and warning shown so far, with the phase that it appeared in.
+
+    `results` is the latest round to have had any, as they first showed.
+    """
 
     def __init__(self, table: str, bus: Bus, wall_ms: Callable[[], int], patience_s: float) -> None:
         self.table = table
         self.patience_s = patience_s
         self.seen: list[tuple[DeviationView, str]] = []
+        self.results: RoundView | None = None
         self._bus = bus
         self._wall_ms = wall_ms
         self._state: DealerState | None = None
@@ -157,6 +161,9 @@ class Terminal:
         if self._state and self._state.boot == state.boot and self._state.seq > state.seq:
             return
         self._state = state
+        is_new = self.results is None or self.results.number != state.round.number
+        if is_new and any(seat.outcome for seat in state.round.seats):
+            self.results = state.round
         for deviation in (*state.holds, *state.warnings):
             if (key := (deviation.id, deviation.code, deviation.at_ms)) not in self._known:
                 self._known.add(key)

@@ -55,6 +55,14 @@ def rig_sections(
     return merged(tomllib.loads(text), changes)
 
 
+def on_one_unit(spots: Sections) -> Sections:
+    """The same spots and lamps, wired to one large I/O module."""
+    return {
+        wiring: {name: f"1:{channel}" for channel, name in enumerate(spots[wiring], 1)}
+        for wiring in ("inputs", "lamps")
+    }
+
+
 async def install(
     path: Path, rig: str, sections: Mapping[str, Any], equipment: Equipment
 ) -> TableSettings:

@@ -46,7 +46,8 @@ class TaggedPieces:
             return
         reader, antenna = self._antennas[spot]
         stack = self._stack_for(spot)
-        cards = {self._card_tags[card] for card in self._felt.resting_cards(spot)}
+        near = (*self._felt.resting_cards(spot), *self._felt.passing_cards(spot))
+        cards = {self._card_tags[card] for card in near}
         reader.lay(antenna, [*cards, *(stack if self._felt.resting_chips(spot) else ())])
 
     def _stack_for(self, spot: str) -> list[str]:

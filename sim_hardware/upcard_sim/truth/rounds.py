@@ -8,13 +8,26 @@ from math import ceil
 
 from upcard.contract.base import Grade
 from upcard.contract.views import DeviationView, PaymentView, RoundView, SeatView
+from upcard.game.rules import Game
 from upcard_sim.plans import RoundPlan
 from upcard_sim.truth import oracle
 from upcard_sim.world.felt import DEALER, seat_place
+from upcard_sim.world.habits import Cast
 from upcard_sim.world.mistakes import MISTAKES
-from upcard_sim.world.procedure import HAND, DealMove
+from upcard_sim.world.procedure import HAND, DealMove, positions, route
 
 _ODDS = re.compile(r"([\d,]+) (to|for) ([\d,]+)")
+
+
+@dataclass(frozen=True)
+class Landing:
+    """One packet's way from an untidy dealer's hand, by the event loop's clock."""
+
+    place: str
+    taken_s: float
+    landed_s: float
+    beside_sensor: bool
+    slid_over: str | None
 
 
 @dataclass
@@ -36,17 +49,27 @@ class Round:
     barred: dict[int, frozenset[str]] = field(default_factory=dict)
     presses: int = 0
     mistake_made: bool = False
+    cast: Cast | None = field(default=None, repr=False)
+    landings: list[Landing] = field(default_factory=list, repr=False)
+    # The place of each card that was entered to settle a doubt about the deal.
+    cards_asked: list[str] = field(default_factory=list)
+    miskeyed: bool = False
+    floor_called: bool = False
+    supervisor_came: bool = False
 
     moves_left: deque[DealMove] | None = field(default=None, repr=False)
     refused_chips: set[int] = field(default_factory=set)
     paid: set[int] = field(default_factory=set)
     # Seats with a prize, which is paid by slip and not in chips.
     prizes: set[int] = field(default_factory=set)
-    # Players keep still from a key press until the terminal has acted on it.
+    # Tidy players keep still from a key press until the terminal has acted on it.
     hands_off: bool = False
 
-    # The controller's account: `shown` is the round as it closed.
+    # The controller's account: the round as it closed, and its results as they first showed.
     shown: RoundView | None = None
+    results: RoundView | None = field(default=None, repr=False)
+    # Each hold's code, and the phase that it came in.
+    holds: list[tuple[str, str]] = field(default_factory=list)
     checks: dict[str, Grade] = field(default_factory=dict)
     deviations: list[DeviationView] = field(default_factory=list)
     held_before_reveal: bool = False
@@ -135,6 +158,35 @@ def differences(round_: Round, game: str | None) -> list[str]:
         if seat.seat in owed:
             found += _money_differences(seat, round_.stakes[seat.seat], owed[seat.seat])
     return found
+
+
+def paid_on_wrong_cards(round_: Round, game: Game) -> list[str]:
+    """Each hand that could change a payment, and whose result was not of the cards that lay there.
+
+    Results that a void took back count too. A hand whose cards do not show is taken to have been
+    judged on the planned deal, unless a supervisor ruled that the cards play where they lie.
+    """
+    views = [view for view in (round_.results, round_.shown) if view and view.dealer]
+    if not views or not round_.order:
+        return []
+    plan = positions(route(game, sorted(round_.stakes)))
+    as_dealt = any(ruling.endswith("play-as-dealt") for ruling in round_.rulings)
+    found = []
+    for view in views:
+        shown = {seat_place(seat.seat): seat.hand for seat in view.seats} | {DEALER: view.dealer}
+        for place in _places_that_matter(round_):
+            hand, true = shown.get(place), sorted(round_.hands.get(place, ()))
+            planned = true if as_dealt else [round_.order[at] for at in plan[place]]
+            judged = hand.cards if hand and hand.cards else planned
+            found += _unequal(f"the cards at {place}", sorted(judged), true)
+    return list(dict.fromkeys(found))
+
+
+def _places_that_matter(round_: Round) -> list[str]:
+    alive = {seat: bets for seat, bets in round_.stakes.items() if seat not in round_.dead}
+    seats = [seat for seat, bets in alive.items() if not round_.folded(seat) or "queens_up" in bets]
+    against_dealer = any("play" in bets for bets in alive.values())
+    return [*map(seat_place, seats), *[DEALER] * against_dealer]
 
 
 def _seat_differences(round_: Round, seat: SeatView) -> list[str]:

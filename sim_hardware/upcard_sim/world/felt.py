@@ -32,8 +32,10 @@ class Felt:
     def __init__(self) -> None:
         self._chips: defaultdict[str, int] = defaultdict(int)
         self._cards: defaultdict[str, list[str]] = defaultdict(list)
-        self._lifted: set[str] = set()
-        self._shaded: set[str] = set()
+        self._aside: set[str] = set()
+        # One entry for each hand that is at a spot: the cards that it holds there, if any.
+        self._lifted: defaultdict[str, list[Sequence[str]]] = defaultdict(list)
+        self._shaded: defaultdict[str, list[Sequence[str]]] = defaultdict(list)
         self._watchers: list[Callable[[str], None]] = []
 
     def watch(self, changed: Callable[[str], None]) -> None:
@@ -56,16 +58,31 @@ class Felt:
 
     def covered(self, spot: str) -> bool:
         """All that a presence sensor can tell: chips, cards and sleeves look alike."""
-        return spot in self._shaded or bool(self.resting_chips(spot) or self.resting_cards(spot))
+        return bool(self._shaded[spot] or self.resting_chips(spot) or self.resting_cards(spot))
 
     def resting_chips(self, spot: str) -> int:
-        return 0 if spot in self._lifted else self._chips[spot]
+        return 0 if self._lifted[spot] else self._chips[spot]
 
     def resting_cards(self, spot: str) -> tuple[str, ...]:
-        return () if spot in self._lifted else tuple(self._cards[spot])
+        return () if self._lifted[spot] or spot in self._aside else tuple(self._cards[spot])
+
+    def passing_cards(self, spot: str) -> list[str]:
+        return [card for cards in self._shaded[spot] for card in cards]
 
     def is_touched(self, spot: str) -> bool:
-        return spot in self._lifted or spot in self._shaded
+        return bool(self._lifted[spot] or self._shaded[spot])
+
+    def is_aside(self, spot: str) -> bool:
+        return spot in self._aside
+
+    def put_aside(self, spot: str) -> None:
+        """The spot's cards lie beside its sensor, until they are straightened or taken."""
+        self._aside.add(spot)
+        self._changed(spot)
+
+    def straighten(self, spot: str) -> None:
+        self._aside.discard(spot)
+        self._changed(spot)
 
     def put_chips(self, spot: str, cents: int) -> None:
         self._chips[spot] += cents
@@ -84,6 +101,7 @@ class Felt:
         self._changed(spot)
 
     def take_cards(self, spot: str) -> None:
+        self._aside.discard(spot)
         if self._cards.pop(spot, None):
             self._changed(spot)
 
@@ -100,20 +118,22 @@ class Felt:
 
     def lifted(self, spot: str) -> AbstractContextManager[None]:
         """What lies on the spot is in somebody's hand meanwhile."""
-        return self._marked(self._lifted, spot)
+        return self._marked(self._lifted[spot], spot, ())
 
-    def shaded(self, spot: str) -> AbstractContextManager[None]:
-        """A sleeve is over the spot meanwhile."""
-        return self._marked(self._shaded, spot)
+    def shaded(self, spot: str, cards: Sequence[str] = ()) -> AbstractContextManager[None]:
+        """A sleeve is over the spot meanwhile, or some other place's cards are."""
+        return self._marked(self._shaded[spot], spot, cards)
 
     @contextmanager
-    def _marked(self, marks: set[str], spot: str) -> Iterator[None]:
-        marks.add(spot)
+    def _marked(
+        self, hands: list[Sequence[str]], spot: str, cards: Sequence[str]
+    ) -> Iterator[None]:
+        hands.append(cards)
         self._changed(spot)
         try:
             yield
         finally:
-            marks.discard(spot)
+            hands.remove(cards)
             self._changed(spot)
 
     def _changed(self, spot: str) -> None:

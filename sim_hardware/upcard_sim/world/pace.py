@@ -1,4 +1,7 @@
-"""How long people take. One scale speeds them up, and the controller's [timing] with them."""
+"""How long tidy people take, who keep within limits so that a script has one outcome.
+
+Untidy people have `habits` instead, wherever it matters to a sensor. One scale speeds up both.
+"""
 
 import asyncio
 import random
@@ -11,12 +14,10 @@ class Span:
     longest_ms: int
 
 
-# The controller's default timing is chosen against the limits of these four.
 SLEEVE = Span(60, 500)
 RESTACK = Span(200, 1200)
 CARRY = Span(200, 650)
 REACH = Span(150, 450)
-
 PLACE_CHIPS = Span(80, 300)
 THINK = Span(150, 700)
 LOOK_AT_CARDS = Span(600, 2500)

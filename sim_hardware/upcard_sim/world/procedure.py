@@ -24,7 +24,7 @@ class DealMove:
 
 
 def route(game: Game, seats: Sequence[int]) -> list[DealMove]:
-    return _route(game, [*map(seat_place, sorted(seats)), DEALER])
+    return route_through(game, [*map(seat_place, sorted(seats)), DEALER])
 
 
 def mistaken_route(
@@ -35,17 +35,17 @@ def mistaken_route(
     victim = seat_place(seat)
     match mistake:
         case "skipped-seat":
-            return _route(game, [*(place for place in places if place != victim), DEALER])
+            return route_through(game, [*(place for place in places if place != victim), DEALER])
         case "packet-to-empty-seat":
             return route(game, [*seats, seat])
         case "counterclockwise-deal":
-            return _route(game, [*reversed(places), DEALER])
+            return route_through(game, [*reversed(places), DEALER])
         case "swapped-packets":
             first = min(places.index(victim), len(places) - 2)
             places[first : first + 2] = places[first + 1], places[first]
-            return _route(game, [*places, DEALER])
+            return route_through(game, [*places, DEALER])
         case "dealer-first":
-            return _route(game, [DEALER, *places])
+            return route_through(game, [DEALER, *places])
         case "short-packet":
             moves = route(game, seats)
             return [replace(m, cards=HAND - 1) if m.place == victim else m for m in moves]
@@ -65,7 +65,7 @@ def positions(moves: Sequence[DealMove]) -> dict[str, list[int]]:
     return found
 
 
-def _route(game: Game, places: Sequence[str]) -> list[DealMove]:
+def route_through(game: Game, places: Sequence[str]) -> list[DealMove]:
     sixth = game.deal.sixth_card
     if game.deal.method == "card-by-card":
         passes = [DealMove(place, 1) for _ in range(HAND) for place in places]

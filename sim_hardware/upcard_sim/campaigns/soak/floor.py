@@ -13,7 +13,7 @@ from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.people import SoakTable
 from upcard_sim.floor import POOL_ID, VirtualFloor
 from upcard_sim.rig.settings_files import Sections
-from upcard_sim.rig.shipped import FASTEST_PACE, rig_sections
+from upcard_sim.rig.shipped import FASTEST_PACE, on_one_unit, rig_sections
 
 # Far longer than any run of faults, so that only a table that will never go on is given up.
 PATIENCE_S = 300.0
@@ -41,7 +41,7 @@ class SoakFloor(VirtualFloor):
         spots: Sections = {"poll_ms": round(_POLL_MS * pace), "reply_timeout_ms": round(100 * pace)}
         if one_unit:
             shipped = rig_sections(game, rig, pace, table_id=rig, seats=seats, pool=POOL_ID)
-            spots |= _on_one_unit(shipped["devices"]["spots"])
+            spots |= on_one_unit(shipped["devices"]["spots"])
         deadlines = dict.fromkeys(("up_card_ms", "stall_ms"), round(_DEADLINE_MS * pace))
         changes = {"timing": deadlines, "devices": {"spots": spots}}
         self.shadows[rig] = Shadow(rig, self._notebook)
@@ -80,10 +80,3 @@ class SoakFloor(VirtualFloor):
         with FaultyLedger.open(settings, self.pool_wall_ms(), durable=False) as ledger:
             ledger.disk = Disk("pool", self._gremlin)
             await self._boot_pool(settings, ledger, self.pool_wall_ms).run()
-
-
-def _on_one_unit(spots: Sections) -> Sections:
-    return {
-        wiring: {name: f"1:{channel}" for channel, name in enumerate(spots[wiring], 1)}
-        for wiring in ("inputs", "lamps")
-    }
