@@ -181,6 +181,7 @@ class Table:
         round_.held_before_reveal = any(phase != "settling" for _, phase in round_.holds)
         if terminal.results and terminal.results.number == number:
             round_.results = terminal.results
+        round_.once_verified = {check for check, at in terminal.verified.items() if at == number}
         deviations = [deviation for deviation, _ in seen]
         if recalled := terminal.recalled(number):
             round_.shown = recalled.round

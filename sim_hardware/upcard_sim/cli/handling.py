@@ -71,7 +71,9 @@ def command(
     if not (untidiness >= 0 and speed > 0):
         raise UserError("--untidiness and --speed must be numbers.")
     setting = Setting(seed, rig, untidiness, speed)
-    shares = list(sittings(setting, only or 2 * rounds))[-1 if only else 0 :]
+    shares = [
+        share for share in sittings(setting, only or 2 * rounds) if not only or only in share.rounds
+    ]
     if data_dir and any(data_dir.glob("sitting-*")):
         raise UserError(f"{data_dir} already holds a run. Give a new or empty folder.")
     with working_folder(data_dir, resumes=False):
@@ -94,6 +96,7 @@ def _figures(setting: Setting, found: Report) -> Iterator[str]:
     yield from (line(name.replace("-", " "), count) for name, count in misdeals.endings.items())
     yield line("graded verified", misdeals.graded_verified)
     yield line("ruled play-as-dealt", misdeals.played_as_dealt)
+    yield line("held, settled otherwise", misdeals.settled_otherwise)
     yield f"  order grades: {_listed(misdeals.order_grades)}"
     yield f"\n{clean.rounds:,} clean rounds"
     line = partial(_line, clean.rounds)
@@ -105,6 +108,13 @@ def _figures(setting: Setting, found: Report) -> Iterator[str]:
     yield line("settled otherwise", clean.settled_otherwise)
     yield line("stuck", clean.stuck)
     yield f"  order grades: {_listed(clean.order_grades)}"
+    yield ""
+    for game, each in found.games.items():
+        yield (
+            f"{game}: {each.misdeals.endings['paid-on-wrong-cards']:,} paid on wrong cards, "
+            f"{each.clean.needed_a_supervisor:,} needed a supervisor, "
+            f"{each.clean.cost_a_card:,} cost a card"
+        )
 
 
 def _bad_rounds(found: Report) -> Iterator[str]:

@@ -36,8 +36,11 @@ async def _look(at: Station, seat: int, players: Players) -> None:
     if at.chance(player.looks_again):
         await at.spend(habits.SQUARING)
         await _lift(at, spot, habits.LOOKING, player.misses)
-    if at.round.moves_left and not at.round.plan.mistake and at.chance(player.plays_early):
-        await players.play_early(seat)
+    if at.round.moves_left and not at.round.plan.mistake:
+        if at.chance(player.plays_early):
+            await players.play_early(seat)
+        if at.chance(player.folds_early):
+            await players.fold_early(seat)
 
 
 async def _lift(at: Station, spot: str, spell: habits.Spell, misses: float) -> None:

@@ -11,7 +11,7 @@ from upcard_sim.people.station import Station
 from upcard_sim.world import habits
 from upcard_sim.world.felt import DEALER, bet_spot, card_spot, seat_place
 
-# How often the crowd is looked at afresh: who is there, and which bets are down.
+# How soon a change of crowd takes effect.
 _REVIEW_MS = 1000
 
 
@@ -24,17 +24,23 @@ class _Urge(NamedTuple):
 
 async def clutter(at: Station) -> None:
     """Until cancelled. Each urge comes at random, whatever the others and the round are doing."""
+    cast: habits.Cast | None = None
+    urges: list[_Urge] = []
+    rates: list[float] = []
     while True:
-        urges = list(_urges(at)) if at.untidy else []
-        rates = [urge.per_ms for urge in urges]
+        present = at.cast if at.untidy else None
+        if present is not cast:
+            cast = present
+            urges = list(_urges(at, cast)) if cast else []
+            rates = [urge.per_ms for urge in urges]
         wait_ms = at.rng.expovariate(sum(rates)) if any(rates) else _REVIEW_MS
         await at.pace.pause(min(wait_ms, _REVIEW_MS))
         if wait_ms < _REVIEW_MS and at.untidy:
             at.meanwhile(_give_in(at, at.rng.choices(urges, rates)[0]))
 
 
-def _urges(at: Station) -> Iterator[_Urge]:
-    felt, cast = at.felt, at.cast
+def _urges(at: Station, cast: habits.Cast) -> Iterator[_Urge]:
+    felt = at.felt
 
     def cover(spot: str, per_ms: float, stays: float) -> Iterator[_Urge]:
         yield _Urge(per_ms * stays, spot, felt.shaded, habits.RESTING)
@@ -49,14 +55,15 @@ def _urges(at: Station) -> Iterator[_Urge]:
         for bet in bets:
             spot = bet_spot(seat, bet)
             yield from cover(spot, rate / habits.BET_SPOT_COVERED_MS, habits.STAYS_ON_A_BET_SPOT)
-            if felt.chips(spot):
-                yield _Urge(rate / habits.BET_RESTACKED_MS, spot, felt.lifted, habits.RESTACKING)
-            if felt.chips(spot) and bet == "ante":
-                yield _Urge(rate / habits.ANTE_NUDGED_MS, spot, felt.lifted, habits.NUDGED)
+            yield _Urge(rate / habits.BET_RESTACKED_MS, spot, felt.lifted, habits.RESTACKING)
+        ante = bet_spot(seat, "ante")
+        yield _Urge(rate / habits.ANTE_NUDGED_MS, ante, felt.lifted, habits.NUDGED)
 
 
 async def _give_in(at: Station, urge: _Urge) -> None:
     """It ends in its own time, or soon after somebody asks."""
+    if urge.does == at.felt.lifted and not at.felt.chips(urge.spot):
+        return
     now_s = asyncio.get_running_loop().time
     lasts_s = at.pace.seconds(urge.spell.draw_ms(at.rng))
     ends_s = now_s() + lasts_s

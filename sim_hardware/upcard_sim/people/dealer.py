@@ -228,30 +228,32 @@ class Dealer:
 
     async def _enter_cards(self, place: str, count: int, scan: bool) -> None:
         at = self._at
-        cards = self._one_card(place) if count == 1 else at.round.hands.get(place, [])
-        if count == 1 and self._settles_a_doubt(place):
-            if not cards:
-                await self._call_the_floor()
-                return
+        cards = at.round.hands.get(place, [])
+        if count == 1 and self._is_the_sixth(place):
+            cards = [at.round.sixth] if at.round.sixth else []
+        elif count == 1 and not cards:
+            await self._call_the_floor()
+        elif count == 1:
+            cards = [at.rng.choice(cards)]
             at.round.cards_asked.append(place)
+        elif not self._is_always_shown(place):
+            at.round.cards_asked += [place] * len(cards)
         if at.untidy and not scan:
             cards = [self._as_keyed(card) for card in cards]
         entered = await (self._console.scan if scan else self._console.key_in)(cards)
         if cards and not entered:
             await self._at.terminal.command(KeyCards(cards=tuple(cards)))
 
-    def _one_card(self, place: str) -> list[str]:
-        at = self._at
-        if place == DEALER and at.game.dealer_cards > HAND:
-            return [at.round.sixth] if at.round.sixth else []
-        hand = at.round.hands.get(place, [])
-        return [at.rng.choice(hand)] if hand else []
+    def _is_the_sixth(self, place: str) -> bool:
+        """Whether the one card that is asked for is the routine sixth, and not any of the hand."""
+        state = self._at.terminal.state
+        if place != DEALER or self._at.game.dealer_cards == HAND:
+            return False
+        graded = any(check.check == "sixth-card" for check in state.checks)
+        return state.phase != "settling" or not (graded or self._at.game.deal.up_card)
 
-    def _settles_a_doubt(self, place: str) -> bool:
-        """Whether the one card that is asked for is anything but the routine sixth card."""
-        game = self._at.game
-        sixth_is_due = place == DEALER and game.dealer_cards > HAND and not game.deal.up_card
-        return self._at.terminal.state.phase == "settling" and not sixth_is_due
+    def _is_always_shown(self, place: str) -> bool:
+        return self._at.rules.procedure.showdown in ("all", place)
 
     def _as_keyed(self, card: str) -> str:
         at = self._at

@@ -63,7 +63,7 @@ class Players:
         waiting = [
             seat
             for seat, stakes in round_.stakes.items()
-            if "ante" in stakes and seat not in round_.decided | round_.dead
+            if "ante" in stakes and seat not in round_.dead
         ]
         await asyncio.gather(*map(self._decide, waiting))
         if round_.errs("late-play"):
@@ -99,6 +99,13 @@ class Players:
             ):
                 await self.play(seat, times)
                 return
+
+    async def fold_early(self, seat: int) -> None:
+        """A player with a poor hand pushes it in, with its chips, while the deal goes on."""
+        round_ = self._at.round
+        undecided = "ante" in round_.stakes[seat] and seat not in round_.decided
+        if undecided and not self._chosen_play(seat):
+            await self.fold(seat)
 
     async def _decide(self, seat: int) -> None:
         at = self._at

@@ -24,7 +24,8 @@ class Stuck(UserError):
 class Terminal:
     """`seen` is every hold and warning shown so far, with the phase that it appeared in.
 
-    `results` is the latest round to have had any, as they first showed.
+    `results` is the latest round to have had any, as they first showed. `verified` has, for each
+    check, the latest round in which it showed so, however briefly.
     """
 
     def __init__(self, table: str, bus: Bus, wall_ms: Callable[[], int], patience_s: float) -> None:
@@ -32,13 +33,14 @@ class Terminal:
         self.patience_s = patience_s
         self.seen: list[tuple[DeviationView, str]] = []
         self.results: RoundView | None = None
+        self.verified: dict[str, int] = {}
         self._bus = bus
         self._wall_ms = wall_ms
         self._state: DealerState | None = None
         self._status: Status | None = None
         self._linked = False
         self._recall = b""
-        self._known: set[tuple[int, str, int]] = set()
+        self._known: set[tuple[int, str, str, int]] = set()
         self._replies: dict[str, Reply | None] = {}
         self._command_ids = itertools.count(1)
         self._changed = asyncio.Event()
@@ -164,8 +166,13 @@ class Terminal:
         is_new = self.results is None or self.results.number != state.round.number
         if is_new and any(seat.outcome for seat in state.round.seats):
             self.results = state.round
+        for check in state.checks:
+            if check.grade == "verified":
+                self.verified[check.check] = state.round.number
         for deviation in (*state.holds, *state.warnings):
-            if (key := (deviation.id, deviation.code, deviation.at_ms)) not in self._known:
+            # A warning that becomes a hold is seen twice.
+            key = (deviation.id, deviation.code, deviation.level, deviation.at_ms)
+            if key not in self._known:
                 self._known.add(key)
                 self.seen.append((deviation, state.phase))
 

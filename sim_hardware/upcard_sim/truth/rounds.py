@@ -51,7 +51,7 @@ class Round:
     mistake_made: bool = False
     cast: Cast | None = field(default=None, repr=False)
     landings: list[Landing] = field(default_factory=list, repr=False)
-    # The place of each card that was entered to settle a doubt about the deal.
+    # The place of each card that was entered at the reveal, beyond what the procedure calls for.
     cards_asked: list[str] = field(default_factory=list)
     miskeyed: bool = False
     floor_called: bool = False
@@ -71,6 +71,7 @@ class Round:
     # Each hold's code, and the phase that it came in.
     holds: list[tuple[str, str]] = field(default_factory=list)
     checks: dict[str, Grade] = field(default_factory=dict)
+    once_verified: set[str] = field(default_factory=set)
     deviations: list[DeviationView] = field(default_factory=list)
     held_before_reveal: bool = False
     refusals: list[str] = field(default_factory=list)
@@ -94,6 +95,13 @@ class Round:
         """Whether a deviation names the very mistake that was made."""
         mistake = MISTAKES[self.plan.mistake or ""]
         return not {mistake.name, *mistake.codes}.isdisjoint(self.codes)
+
+    @property
+    def strayed(self) -> bool:
+        """Whether an untidy dealer has put a packet anywhere but where it was due."""
+        due = [*map(seat_place, sorted(self.stakes)), DEALER]
+        served = list(dict.fromkeys(landing.place for landing in self.landings))
+        return served != due[: len(served)]
 
     def errs(self, mistake: str) -> bool:
         """True once, if this is the round's mistake: the caller then makes it."""

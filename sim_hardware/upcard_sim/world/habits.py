@@ -90,6 +90,7 @@ class PlayerHabits:
     taps: float
     misses: float
     plays_early: float
+    folds_early: float
     restless: float
 
 
@@ -144,6 +145,7 @@ def _player(untidiness: float, rng: random.Random) -> PlayerHabits:
         taps=_some_people(0.15 * untidiness, 0.2, 0.8, rng),
         misses=_about(0.02 * untidiness, rng),
         plays_early=_some_people(0.3, 0.3, 1.0, rng),
+        folds_early=_some_people(0.1 * untidiness, 0.3, 1.0, rng),
         restless=_about(untidiness, rng),
     )
 

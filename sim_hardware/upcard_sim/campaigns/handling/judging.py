@@ -14,19 +14,24 @@ Ending = Literal[
     "held-after-reveal",
     "called-by-the-dealer",
     "harmless",
+    "stopped-before-the-slip",
     "stuck",
 ]
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`slips` is empty for a clean round. `cards` were entered to settle a doubt."""
+    """`slips` is empty for a clean round. `cards` were entered to settle a doubt.
+
+    `order_grade` is the last. `once_verified` also counts a grade that was shown and withdrawn.
+    """
 
     round: int
     game: str
     slips: tuple[str, ...]
     ending: Ending
     order_grade: str
+    once_verified: bool
     holds: tuple[str, ...]
     rulings: tuple[str, ...]
     cards: int
@@ -39,12 +44,14 @@ class Verdict:
 def judge(table: Table, round_: Round, number: int, slips: tuple[str, ...], stuck: str) -> Verdict:
     game = table.settings.rules.game
     wrong = paid_on_wrong_cards(round_, game)
+    grade = round_.checks.get("order", "none")
     return Verdict(
         round=number,
         game=game.name,
         slips=slips,
         ending="stuck" if stuck else "paid-on-wrong-cards" if wrong else _ending(round_),
-        order_grade=round_.checks.get("order", "none"),
+        order_grade=grade,
+        once_verified=grade == "verified" or "order" in round_.once_verified,
         holds=tuple(code for code, _ in round_.holds),
         rulings=tuple(round_.rulings),
         cards=len(round_.cards_asked),
@@ -58,6 +65,8 @@ def judge(table: Table, round_: Round, number: int, slips: tuple[str, ...], stuc
 def _ending(round_: Round) -> Ending:
     if not round_.holds:
         return "harmless"
+    if round_.plan.served and not round_.strayed:
+        return "stopped-before-the-slip"
     code, phase = round_.holds[0]
     if code == "misdeal" and round_.floor_called:
         return "called-by-the-dealer"

@@ -10,12 +10,16 @@ from upcard_sim.campaigns.handling.judging import Ending, Verdict
 
 @dataclass(frozen=True)
 class Misdeals:
-    """Each has one of `endings`. Those `played_as_dealt` were held first, and then not voided."""
+    """Each has one of `endings`. Those `played_as_dealt` were held first, and then not voided.
+
+    Those `settled_otherwise` were held, and still closed with a result that is not the felt's.
+    """
 
     rounds: int
     endings: dict[str, int]
     graded_verified: int
     played_as_dealt: int
+    settled_otherwise: int
     order_grades: dict[str, int]
 
 
@@ -44,9 +48,14 @@ class BadRound:
 
 
 @dataclass(frozen=True)
-class Report:
+class Figures:
     misdeals: Misdeals
     clean: CleanRounds
+
+
+@dataclass(frozen=True)
+class Report(Figures):
+    games: dict[str, Figures]
     bad_rounds: list[BadRound]
 
 
@@ -56,8 +65,17 @@ def report(verdicts: Sequence[Verdict]) -> Report:
         for each in sorted(verdicts, key=lambda each: each.round)
         if (what := _what_went_wrong(each))
     ]
+    games = {
+        game: _figures([each for each in verdicts if each.game == game])
+        for game in sorted({each.game for each in verdicts})
+    }
+    whole = _figures(verdicts)
+    return Report(whole.misdeals, whole.clean, games, bad)
+
+
+def _figures(verdicts: Sequence[Verdict]) -> Figures:
     misdealt = [each for each in verdicts if each.slips]
-    return Report(_misdeals(misdealt), _clean([each for each in verdicts if not each.slips]), bad)
+    return Figures(_misdeals(misdealt), _clean([each for each in verdicts if not each.slips]))
 
 
 def _misdeals(verdicts: Sequence[Verdict]) -> Misdeals:
@@ -65,8 +83,11 @@ def _misdeals(verdicts: Sequence[Verdict]) -> Misdeals:
     return Misdeals(
         rounds=len(verdicts),
         endings={ending: endings[ending] for ending in get_args(Ending)},
-        graded_verified=sum(each.order_grade == "verified" for each in verdicts),
+        graded_verified=sum(each.once_verified for each in verdicts),
         played_as_dealt=sum("play-as-dealt" in " ".join(each.rulings) for each in verdicts),
+        settled_otherwise=sum(
+            bool(each.holds and each.differences) for each in verdicts if each.ending != "stuck"
+        ),
         order_grades=_counted(each.order_grade for each in verdicts),
     )
 
@@ -92,7 +113,7 @@ def _what_went_wrong(verdict: Verdict) -> str | None:
     clean = not verdict.slips
     faults = {
         "stuck": verdict.ending == "stuck",
-        "graded-verified": not clean and verdict.order_grade == "verified",
+        "graded-verified": not clean and verdict.once_verified,
         "paid-on-wrong-cards": verdict.ending == "paid-on-wrong-cards",
         "settled-otherwise": bool(verdict.differences) and (clean or bool(verdict.holds)),
         "needed-a-supervisor": clean and bool(verdict.holds),

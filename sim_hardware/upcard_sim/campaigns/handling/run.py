@@ -5,6 +5,7 @@ import json
 import logging
 import random
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +24,7 @@ from upcard_sim.world.habits import Crowd
 from upcard_sim.world.slips import misdeal
 
 GAMES = ("four-card-poker", "crazy-4-poker")
-ROUNDS_IN_A_SITTING = 100
+ROUNDS_IN_A_SITTING = 200
 SECOND_SLIP_CHANCE = 0.15
 # A walk is minutes of polling in which nothing happens, so the supervisor is mostly at hand.
 SUPERVISOR_AWAY = 0.005
@@ -44,15 +45,12 @@ class Sitting:
     """`rounds` are numbered through the whole run, from 1. The even ones are misdealt."""
 
     setting: Setting
-    rounds: range
-
-    @property
-    def number(self) -> int:
-        return self.rounds.start // ROUNDS_IN_A_SITTING + 1
+    number: int
+    rounds: tuple[int, ...]
 
     @property
     def game(self) -> str:
-        return GAMES[(self.number + self.setting.seed) % len(GAMES)]
+        return GAMES[(self.number - 1) % len(GAMES)]
 
 
 @dataclass(frozen=True)
@@ -65,9 +63,13 @@ class Played:
 
 
 def sittings(setting: Setting, rounds: int) -> Iterator[Sitting]:
-    """So many rounds in all."""
-    for start in range(1, rounds + 1, ROUNDS_IN_A_SITTING):
-        yield Sitting(setting, range(start, min(start + ROUNDS_IN_A_SITTING, rounds + 1)))
+    """So many rounds in all. The games take turns at a pair of rounds, so a short run has both."""
+    shares: defaultdict[int, list[int]] = defaultdict(list)
+    for before in range(rounds):
+        block, game = before // (ROUNDS_IN_A_SITTING * len(GAMES)), before // 2 % len(GAMES)
+        shares[block * len(GAMES) + game + 1].append(before + 1)
+    for number, share in shares.items():
+        yield Sitting(setting, number, tuple(share))
 
 
 def work(sitting: Sitting, keep: Path | None = None) -> list[Verdict]:

@@ -1,0 +1,155 @@
+"""Untidy people, watched from the felt."""
+
+import asyncio
+import itertools
+import random
+from dataclasses import replace
+
+from tests.support.tables import TEST_PACE
+from upcard.round.rules import Timing
+from upcard_sim.floor import virtual_floor
+from upcard_sim.plans import RoundPlan, seat
+from upcard_sim.virtual_time import run_virtual
+from upcard_sim.world import habits
+from upcard_sim.world.habits import Crowd, next_cast
+
+CALM = Crowd(untidiness=0, supervisor_away=0)
+
+
+def full_table(crowd):
+    return RoundPlan({number: seat(ante=5, play=1) for number in range(1, 8)}, crowd=crowd)
+
+
+def set_the_dealer(table, **changes):
+    cast = next_cast(None, CALM, 7, random.Random(1))
+    table.round.cast = replace(cast, dealer=replace(cast.dealer, **changes))
+
+
+def test_each_habit_has_a_tail_beyond_the_setting_that_allows_for_it():
+    rng, timing = random.Random(1), Timing()
+
+    for spell, limit_ms in (
+        (habits.PASSING, timing.brush_ms),
+        (habits.RESTACKING, timing.restack_ms),
+        (habits.TALKING, timing.landing_ms),
+        (habits.RESTING, timing.press_ms),
+    ):
+        assert 10 < sum(spell.draw_ms(rng) > limit_ms for _ in range(2000)) < 1000
+
+
+def test_people_differ_and_stay_for_some_dozens_of_rounds():
+    rng, casts = random.Random(1), [None]
+    for _ in range(6000):
+        casts.append(next_cast(casts[-1], Crowd(), 1, rng))
+
+    dealers = {cast.dealer for cast in casts[1:]}
+    assert 150 < len(dealers) < 250
+    assert 0.2 < sum(dealer.takes_early > 0 for dealer in dealers) / len(dealers) < 0.4
+    carries = [dealer.carry.usual_ms for dealer in dealers]
+    assert min(carries) < 400 < 1400 < max(carries)
+
+
+def test_the_deal_is_the_same_whatever_the_controllers_timing(tmp_path, logs):
+    async def carries(folder, timing):
+        async with virtual_floor(folder) as floor:
+            table = await floor.add_table(settings={"timing": timing})
+            set_the_dealer(table, takes_early=0.5)
+            round_ = await table.play(full_table(CALM))
+            return [round(each.landed_s - each.taken_s, 3) for each in round_.landings]
+
+    usual = run_virtual(carries(tmp_path / "a", {}))
+    other = run_virtual(carries(tmp_path / "b", {"landing_ms": 20_000, "press_ms": 30_000}))
+
+    assert len(usual) == 9
+    assert other == usual
+
+
+async def test_a_two_handed_dealer_holds_two_packets_and_lands_them_in_order(table):
+    set_the_dealer(table, takes_early=1, slides=1)
+
+    landings = (await table.play(full_table(CALM))).landings
+
+    assert [each.place for each in landings[:7]] == [f"seat{n}" for n in range(1, 8)]
+    assert all(b.taken_s < a.landed_s < b.landed_s for a, b in itertools.pairwise(landings))
+    assert all(c.taken_s >= a.landed_s for a, c in zip(landings, landings[2:], strict=False))
+    assert landings[0].slid_over == "seat2"
+
+
+async def test_a_packet_beside_its_sensor_is_a_hand_that_covers_nothing(table):
+    set_the_dealer(table, misses=1)
+    first_sight = {}
+
+    def watch(spot):
+        if table.felt.cards(spot):
+            first_sight.setdefault(spot, (len(table.felt.cards(spot)), table.felt.covered(spot)))
+
+    table.felt.watch(watch)
+    await table.play(full_table(CALM))
+
+    assert first_sight["seat1.cards"] == (5, False)
+
+
+async def test_a_player_may_fold_while_the_deal_goes_on(table):
+    set_the_dealer(table, carry=habits.Spell(1500, 0))
+    cast, plan, swept_s = table.round.cast, full_table(CALM), []
+    cast.players[1] = replace(cast.players[1], lifts_at_once=1, folds_early=1)
+    plan.seats[1].play = 0
+    now_s = asyncio.get_running_loop().time
+    table.felt.watch(lambda spot: spot == "seat1.ante" and swept_s.append(now_s()))
+
+    round_ = await table.play(plan)
+
+    assert round_.landings[0].landed_s < swept_s[-1] < round_.landings[-1].landed_s
+    assert round_.folded(1)
+    assert table.differences(round_) == []
+
+
+async def test_things_land_on_every_card_spot_and_more_rarely_on_bet_spots(floor):
+    table = await floor.add_table(rig="basic", seats=3, opened=False)
+    await table.controller.stop()
+    table.round.plan.crowd = Crowd()
+    covered = []
+    table.felt.watch(lambda spot: table.felt.covered(spot) and covered.append(spot))
+
+    await asyncio.sleep(20_000)
+
+    on_cards = [spot for spot in covered if spot.endswith(".cards")]
+    assert len(set(on_cards)) == 4
+    assert 160 < on_cards.count("dealer.cards") < 240
+    assert 0 < covered.count("seat1.ante") < on_cards.count("seat1.cards") / 2
+
+
+async def test_the_dealer_does_not_lock_under_a_hand_that_rests_on_a_bet_spot(table):
+    table.round.plan.crowd = CALM
+    await table.bet(seat=1, ante=10, play=1)
+
+    with table.felt.shaded("seat4.ante"):
+        locking = table.floor.spawn(table.dealer.lock())
+        await asyncio.sleep(10)
+        assert table.round.presses == 0
+
+    assert await locking
+    assert [each.seat for each in table.terminal.state.round.seats] == [1]
+
+
+async def test_a_supervisor_who_is_away_takes_at_least_half_a_minute(table):
+    now_s = asyncio.get_running_loop().time
+    table.round.plan.crowd = Crowd(untidiness=0)
+    await table.bet(seat=1, ante=10)
+    await table.dealer.lock()
+    await table.dealer.deal(mistake="top-card-as-sixth")
+    called_s = now_s()
+
+    await table.supervisor.rule()
+
+    assert 30 <= (now_s() - called_s) / TEST_PACE <= 605
+
+
+async def test_a_miskeyed_up_card_holds_the_round(floor):
+    table = await floor.add_table(rig="shoe", pace=TEST_PACE)
+    set_the_dealer(table, miskeys=1)
+
+    round_ = await table.play(RoundPlan({1: seat(ante=5, play=1)}, crowd=CALM))
+
+    assert round_.miskeyed
+    assert round_.holds[0][0].endswith("-sixth-card")
