@@ -1,13 +1,19 @@
 """The state that a journal leads to."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from upcard.journal.records import CHECKPOINT, RESTORED
 from upcard.journal.writer import Journal
 from upcard.records.errors import StoreRefused
+from upcard.round.events.base import Event, round_of
+from upcard.round.events.play import Settled
+from upcard.round.events.table import Checkpoint
 from upcard.round.evolve import evolve
-from upcard.round.state import ClosedRound, State
+from upcard.round.rules import Rules
+from upcard.round.state import ClosedRound, Round, State
 from upcard.round.stored import load_event
+from upcard.table.retelling import bare, retold
 
 
 class Recovered(NamedTuple):
@@ -21,7 +27,8 @@ def recover(journal: Journal) -> Recovered:
     closed: list[ClosedRound] = []
     for record in journal.since_last(CHECKPOINT, skip=1):
         try:
-            state = evolve(state, load_event(record.kind, record.body))
+            event = load_event(record.kind, record.body)
+            state = _in_todays_words(evolve(state, event), event)
         except (ValueError, KeyError):
             # The cause is left out, because it may quote a hidden card.
             raise StoreRefused(
@@ -33,3 +40,25 @@ def recover(journal: Journal) -> Recovered:
         if record.kind != RESTORED:
             last_record_ms = record.at_ms
     return Recovered(state, closed, last_record_ms)
+
+
+def _in_todays_words(state: State, event: Event) -> State:
+    """Replaces each text that this event brought and that `upcard verify` does not check."""
+    if isinstance(event, Settled):
+        return replace(state, round=_retold(state.rules, round_of(state)))
+    if isinstance(event, Checkpoint):
+        last = state.previous
+        last = last and replace(last, round=_retold(state.rules, last.round))
+        trouble = None if state.pool_trouble is None else State().pool_trouble
+        return replace(state, previous=last, notice=None, pool_trouble=trouble)
+    return state
+
+
+def _retold(rules: Rules | None, live: Round) -> Round:
+    stored = live.showdown.settlement
+    try:
+        settlement = stored and retold(rules, live, stored)
+    except (ValueError, LookupError):
+        # A checkpoint may hold newer rules than its last round's, and no payout is ever changed.
+        settlement = stored and bare(stored)
+    return replace(live, showdown=replace(live.showdown, settlement=settlement))

@@ -44,7 +44,8 @@ class Outages(Part):
                     if not device.online
                 }
                 if state.pool_trouble and state.rules and state.rules.pool:
-                    self._away[_POOL] = at_ms, state.pool_trouble
+                    # A checkpoint's own words for it are no evidence.
+                    self._away[_POOL] = at_ms, "Already unavailable when these records begin."
             case DeviceChanged():
                 self._change(event.name, at_ms, None if event.online else event.why)
             case PoolChanged():

@@ -4,11 +4,9 @@ Whatever is not named here is no evidence, so it can be reworded, added or resha
 upsetting an old record. Name a field only if every release's records give it.
 """
 
-from upcard.game.results import Payment, SeatResult, Settlement, Shown
 from upcard.round.state import ClosedRound, GivenRuling, Round, Seat, State
 from upcard.round.values import Device, Prize
-
-Facts = tuple[object, ...]
+from upcard.table.retelling import Facts, of_settlement
 
 
 def of_table(state: State) -> Facts:
@@ -25,13 +23,6 @@ def of_table(state: State) -> Facts:
         (state.next_id, state.deviations, state.holds, [*map(_of_ruling, state.rulings)]),
         (state.pool_trouble is None, state.requests, [*map(_of_prize, state.prizes)]),
     )
-
-
-def of_settlement(settlement: Settlement | None) -> Facts | None:
-    if settlement is None:
-        return None
-    seats = [*map(_of_result, settlement.seats)]
-    return _of_hand(settlement.dealer), settlement.qualifies, settlement.cap, seats
 
 
 def _of_closed(closed: ClosedRound) -> Facts:
@@ -53,20 +44,6 @@ def _of_round(live: Round) -> Facts:
 def _of_seat(seat: Seat) -> Facts:
     played = seat.bets, seat.decision, seat.play, seat.declared
     return *played, seat.dead, seat.barred, seat.prize, seat.paid
-
-
-def _of_result(result: SeatResult) -> Facts:
-    payments = [*map(_of_payment, result.payments)]
-    return result.seat, _of_hand(result.hand), result.outcome, result.shown, payments
-
-
-def _of_hand(hand: Shown) -> Facts:
-    return hand.name, sorted(hand.best)
-
-
-def _of_payment(paid: Payment) -> Facts:
-    line = paid.bet, paid.result, paid.line, paid.odds, paid.jackpot_percent, paid.from_seat
-    return *line, paid.stake, paid.net, paid.returned, paid.capped
 
 
 def _of_prize(prize: Prize) -> Facts:

@@ -1,5 +1,7 @@
 """Replays a table's events, and works each figure out again from those before it."""
 
+import contextlib
+import re
 from collections.abc import Iterator
 
 from upcard.audit.sources import facts
@@ -7,13 +9,14 @@ from upcard.contract.pool import Contribute, FixedPrizes
 from upcard.game.bets import Bet
 from upcard.round.events.base import Event, round_of
 from upcard.round.events.play import Settled, Voided
-from upcard.round.events.progressive import PrizePaid, Requested
+from upcard.round.events.progressive import PrizeOpened, PrizePaid, PrizeRejected, Requested
 from upcard.round.events.table import Checkpoint, Restored
 from upcard.round.evolve import evolve
-from upcard.round.prizes.awards import is_reportable, reportable, won_on
+from upcard.round.places import place_of
+from upcard.round.prizes.awards import is_reportable, reportable, won, won_on
 from upcard.round.state import Round, State
-from upcard.round.steps.settling import settle_round
-from upcard.round.values import Refund
+from upcard.round.values import Prize, Refund
+from upcard.table.retelling import retold
 
 
 class Unsound(Exception):
@@ -51,6 +54,10 @@ def _objection(state: State, event: Event) -> str | None:
             return "is a checkpoint that differs from the records before it"
         case Voided() if set(_wagers(round_of(state))) != _refunded_before_play(event):
             return f"does not refund the bets that were locked in round {number}"
+        case PrizeOpened() if not _was_won(round_of(state), event.prize):
+            return f"is not a prize that round {number}'s settlement gives"
+        case PrizePaid() | PrizeRejected() if not _names_its_prize(state, event):
+            return "does not name its prize as it was opened"
         case PrizePaid() if not _pays_its_prize(state, event):
             return f"does not pay the prize that round {event.round} gave"
         case Requested() if not _follows_from_round(state, event):
@@ -59,11 +66,10 @@ def _objection(state: State, event: Event) -> str | None:
 
 
 def _settled_again(state: State, event: Settled) -> Settled:
-    """In today's words. Those on record are no evidence, so an audit never repeats them."""
-    if state.rules:
-        again = settle_round(state.rules, round_of(state))
-        same = facts.of_settlement(again) == facts.of_settlement(event.settlement)
-        if same and reportable(state.rules.awards, again) == event.reportable:
+    live = round_of(state)
+    with contextlib.suppress(ValueError):
+        again = retold(state.rules, live, event.settlement)
+        if state.rules and reportable(state.rules.awards, again) == event.reportable:
             return event.model_copy(update={"settlement": again})
     raise Unsound(f"is not what round {state.number}'s cards, bets and rules settle to")
 
@@ -78,11 +84,33 @@ def _refunded_before_play(event: Voided) -> set[Refund]:
     return {refund for refund in event.refunds if refund.bet != Bet.PLAY}
 
 
+def _was_won(live: Round, prize: Prize) -> bool:
+    settlement = live.showdown.settlement
+    results = {each.seat: each for each in (settlement.seats if settlement else ())}
+    wins = [each for each in results[prize.seat].payments if each.bet in prize.bets]
+    # The title outlives its round, and cannot be retold. So it must spell these stored names.
+    title = " ".join(f"{each.line} {each.bet}" for each in wins) or "a hand that earns envy"
+    return (
+        (prize.round, prize.cards) == (live.number, live.deal.hands[place_of(prize.seat)])
+        and prize.fixed_cents == sum(won(each) or 0 for each in wins)
+        and _words(prize.title.replace(" or better", "")) == _words(title)
+    )
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\s_.,()]+", text.lower())
+
+
+def _names_its_prize(state: State, event: PrizePaid | PrizeRejected) -> bool:
+    prize = next(prize for prize in state.prizes if prize.id == event.prize)
+    return (prize.round, prize.seat, prize.title) == (event.round, event.seat, event.title)
+
+
 def _pays_its_prize(state: State, event: PrizePaid) -> bool:
     prize = next(prize for prize in state.prizes if prize.id == event.prize)
     flagged = bool(state.rules and is_reportable(state.rules.awards, prize.cents, prize.wagered))
-    due = prize.round, prize.seat, prize.cents or 0, prize.meter_cents or 0, flagged
-    return due == (event.round, event.seat, event.cents, event.meter_cents, event.reportable)
+    due = prize.cents or 0, prize.meter_cents or 0, flagged
+    return due == (event.cents, event.meter_cents, event.reportable)
 
 
 def _follows_from_round(state: State, event: Requested) -> bool:

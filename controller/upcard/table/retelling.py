@@ -1,0 +1,57 @@
+"""A stored settlement in today's words, for the table's screens and the audit alike.
+
+Its titles and odds as text are no evidence, so that a release can reword them. `upcard verify`
+therefore lets a forged one pass, and nothing may show them.
+"""
+
+from dataclasses import replace
+
+from upcard.game.hands import title_of
+from upcard.game.results import Payment, SeatResult, Settlement, Shown
+from upcard.round.rules import Rules
+from upcard.round.state import Round
+from upcard.round.steps.settling import settle_round
+
+Facts = tuple[object, ...]
+
+
+def retold(rules: Rules | None, live: Round, stored: Settlement | None) -> Settlement | None:
+    """Raises ValueError or LookupError unless the round settles again to the same facts."""
+    again = settle_round(rules, live) if rules else None
+    if rules is None or of_settlement(again) != of_settlement(stored):
+        raise ValueError("the round settles otherwise")
+    return again
+
+
+def bare(stored: Settlement) -> Settlement:
+    """For one that cannot be retold: its amounts stand, with only the words that its facts give."""
+
+    def hand(shown: Shown) -> Shown:
+        return replace(shown, title=title_of(shown.name))
+
+    def seat(result: SeatResult) -> SeatResult:
+        payments = (replace(each, title=title_of(each.line), pays="") for each in result.payments)
+        return replace(result, hand=hand(result.hand), payments=tuple(payments))
+
+    return replace(stored, dealer=hand(stored.dealer), seats=tuple(map(seat, stored.seats)))
+
+
+def of_settlement(settlement: Settlement | None) -> Facts | None:
+    if settlement is None:
+        return None
+    seats = [*map(_of_result, settlement.seats)]
+    return _of_hand(settlement.dealer), settlement.qualifies, settlement.cap, seats
+
+
+def _of_result(result: SeatResult) -> Facts:
+    payments = [*map(_of_payment, result.payments)]
+    return result.seat, _of_hand(result.hand), result.outcome, result.shown, payments
+
+
+def _of_hand(hand: Shown) -> Facts:
+    return hand.name, sorted(hand.best)
+
+
+def _of_payment(paid: Payment) -> Facts:
+    line = paid.bet, paid.result, paid.line, paid.odds, paid.jackpot_percent, paid.from_seat
+    return *line, paid.stake, paid.net, paid.returned, paid.capped
