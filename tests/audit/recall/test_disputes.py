@@ -1,6 +1,7 @@
 """Finding a round, telling it, and taking it to another machine."""
 
 import asyncio
+import hashlib
 import re
 import shutil
 from datetime import UTC, datetime
@@ -20,11 +21,14 @@ from tests.audit.day import (
     rewrite,
     simulate,
 )
+from tests.release.stored import unpack
 from tests.support.command_line import upcard
 from upcard.audit.recall import dispute
 from upcard.audit.sources.history import History
 from upcard.journal.reader import JournalReader
 from upcard_sim.plans import RoundPlan, seat
+
+RECORDS = re.compile(r'(?<=dispute">\n)(.*)(?=\n</script>)', re.S)
 
 
 def listed(folder, *filters):
@@ -263,7 +267,7 @@ def test_a_dispute_file_survives_being_mailed_and_renamed(day, tmp_path):
         ('<td class="figure">10,001.99', '<td class="figure">90,001.99', "page does not say"),
         (r"\"cents\":1000199", r"\"cents\":9000199", "does not match its hash"),
         ('"round":3', '"round":4', "does not match its hash"),
-        ('{"format":1', '{"format":2', "Upgrade Upcard"),
+        ('{"format":2', '{"format":3', "Upgrade Upcard"),
         ('"records":[', '"records":[[', "its records are damaged"),
         ("</script>", "", "not a whole dispute file"),
     ],
@@ -294,3 +298,56 @@ def test_another_releases_page_is_not_called_a_forgery(day, tmp_path, monkeypatc
     assert (result.exit_code, "another release wrote its page" in result.stdout) == (0, True)
     path.write_text(path.read_text().replace("Other words.", "Still others."))
     assert upcard("verify", path).exit_code == 1
+
+
+def rewrite_page(path, old, new):
+    """Edits the page, and gives it the digest that format 1 keeps outside the seal."""
+    before, data, after = RECORDS.split(path.read_text())
+    assert old in before
+    before = before.replace(old, new, 1)
+    digest = hashlib.sha256((before + after).rstrip().encode()).hexdigest()
+    data = re.sub(r'(,"page":"\w+")?}$', f',"page":"{digest}"}}', data)
+    path.write_text(before + data + after)
+
+
+def test_a_new_files_page_is_under_its_seal_for_a_later_release_too(day, tmp_path, monkeypatch):
+    path = exported(day.folder, JACKPOT, tmp_path)
+    monkeypatch.setattr(dispute, "code_digest", lambda: "later")
+    monkeypatch.setattr(dispute, "_NOTICE", "Later words.")
+    assert "only if the seal is the one noted" in upcard("verify", path).stdout
+
+    rewrite_page(path, "Manager 1", "Manager 2")
+    result = upcard("verify", path)
+    assert (result.exit_code, "page does not say" in result.stdout) == (1, True)
+
+    before, _, after = RECORDS.split(path.read_text())
+    seal = re.search(r"Seal</dt><dd>(\w+)", before)[1]
+    digest = dispute._sha_around(seal, before + after)
+    path.write_text(re.sub(r'"page":"\w+"', f'"page":"{digest}"', path.read_text()))
+    result = upcard("verify", path)
+    assert (result.exit_code, "does not match its hash" in result.stdout) == (1, True)
+
+
+@pytest.fixture
+def released(tmp_path):
+    return unpack("settling", tmp_path) / "disputes" / "table-1.round-1.dispute.html"
+
+
+@pytest.mark.parametrize(
+    "part", [r'class="figure">\+?\d+\.\d\d', r'class="card red">\w', r"Seal</dt><dd>\w"]
+)
+def test_an_older_page_with_another_amount_card_or_seal_is_refused(released, part):
+    old = re.search(part, released.read_text())[0]
+    rewrite_page(released, old, old[:-1] + ("8" if old.endswith("7") else "7"))
+
+    result = upcard("verify", released)
+    assert (result.exit_code, "page does not say" in result.stdout) == (1, True)
+
+
+def test_an_older_page_in_other_words_is_not_vouched_for(released):
+    rewrite_page(released, "Dealer 1", "Dealer 2")
+
+    result = upcard("verify", released)
+    assert (result.exit_code, "THE PAGE IS NOT VOUCHED FOR" in result.stdout) == (0, True)
+    assert "`upcard show 1` on this file" in result.stdout
+    assert "Dealer 1 (101)" in told(released, 1)

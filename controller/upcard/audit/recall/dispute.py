@@ -1,18 +1,20 @@
 """A dispute file: one closed round as a printable page, with its records inside the same file.
 
 The records have a hash chain of their own. The journal's hashes stay behind, because they also
-cover cards that are left out, and would let a reader test guesses at them.
+cover cards that are left out, and would let a reader test guesses at them. The chain begins with
+the page's digest and ends in the seal. In format 1, the page was outside it.
 """
 
 import hashlib
 import re
+import secrets
 from dataclasses import dataclass, replace
 from datetime import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from upcard.audit.output.page import TEMPLATES, as_html
 from upcard.audit.recall.extract import Excerpt, Extract
@@ -29,11 +31,13 @@ from upcard.table.digests import code_digest, software_version
 from upcard_config.errors import UserError
 from upcard_config.text import read_text
 
-FORMAT = 1
+FORMAT = 2
 MAX_DISPUTE_BYTES = 32 * 2**20
 
 _OPENS, _CLOSES = '<script type="application/json" id="upcard-dispute">\n', "\n</script>"
 _FORMAT = re.compile(r'\{"format":(\d{1,9}),')
+# A card, or a cell that holds only an amount, as every release's page has marked them.
+_FIGURE = re.compile(r'class="card[^"]*">([^<]*)<|class="figure">([+-]?[\d,]+\.\d\d)<')
 _REMEDY = "Export the round again from its journal."
 _NOTICE = "This page shows folded hands. The command “upcard verify” checks this file."
 
@@ -47,7 +51,7 @@ class _Record(NamedTuple):
 
 
 class _Heading(Model):
-    """`writer` is a digest of the code and templates that wrote the page."""
+    """`page` is a digest of the page, and `writer` of the code and templates that wrote it."""
 
     table: str
     journal: str
@@ -57,29 +61,32 @@ class _Heading(Model):
     day_starts: time
     time_zone: str
     opening: str
+    page: str = ""
 
 
 class _Contents(Model):
-    """`page` is the digest of all that is outside these contents."""
+    """`page` is format 1's digest of the page, which anyone can make again."""
 
     format: int
     heading: _Heading
     records: tuple[_Record, ...]
-    page: str = ""
+    page: str = Field("", exclude=True)
 
 
 @dataclass(frozen=True, slots=True)
 class Dispute:
-    """`seal` covers every record. `page_proved` is false if another release wrote the page."""
+    """`page` says what vouches for the page's words: the records give them, or they are sealed."""
 
     extract: Extract
     calendar: Calendar
     seal: str
-    page_proved: bool = True
+    page: Literal["records", "seal", "nothing"] = "records"
 
 
 def write_dispute(found: Extract, calendar: Calendar) -> tuple[str, str]:
     """The file's text, and its seal."""
+    stand_in = secrets.token_hex(32)
+    draft = _page(Dispute(found, calendar, stand_in))
     heading = _Heading(
         table=found.table,
         journal=found.journal,
@@ -89,14 +96,15 @@ def write_dispute(found: Extract, calendar: Calendar) -> tuple[str, str]:
         day_starts=calendar.starts,
         time_zone=calendar.zone.key,
         opening=Checkpoint(state=found.opening).dump(),
+        page=_sha_around(stand_in, draft),
     )
     digest, records = _genesis(heading), []
     for seq, at_ms, event in (*found.lines, *found.sequels):
         entry = NewRecord(at_ms, found.number, event.kind, event.dump())
         digest = link(digest, seq, entry)
         records.append(_Record(seq, at_ms, entry.kind, entry.body, digest.hex()))
-    page = _page(Dispute(found, calendar, digest.hex()))
-    contents = _Contents(format=FORMAT, heading=heading, records=tuple(records), page=_sha(page))
+    page = draft.replace(stand_in, digest.hex())
+    contents = _Contents(format=FORMAT, heading=heading, records=tuple(records))
     # No typed text can end the element, and each record gets a line of its own.
     data = contents.model_dump_json().replace("<", "\\u003c")
     data = re.sub(r'(?<=[0-9a-f]{64}"\],)(?=\[)', "\n", data)
@@ -119,9 +127,17 @@ def read_dispute(path: Path) -> Dispute:
         raise UserError(f"{path}: its records describe no possible round. {_REMEDY}") from None
     if page.rstrip() == expected.rstrip():
         return dispute
-    if _sha(page) != contents.page or contents.heading.writer == _writer():
+    sealed = contents.heading.page
+    intact = _sha_around(dispute.seal, page) == sealed if sealed else _sha(page) == contents.page
+    alike = dispute.seal in page and _figures(page) == _figures(expected)
+    if not (intact and alike) or contents.heading.writer == _writer():
         raise UserError(f"{path}: its page does not say what its records say. {_REMEDY}")
-    return replace(dispute, page_proved=False)
+    return replace(dispute, page="seal" if sealed else "nothing")
+
+
+def _figures(page: str) -> list[tuple[str, str]]:
+    """What no release words differently. The last section, the timeline, is all words."""
+    return _FIGURE.findall(page.rpartition("<section")[0])
 
 
 def _contents(path: Path, data: str) -> _Contents:
@@ -178,12 +194,18 @@ def _genesis(heading: _Heading) -> bytes:
     """Fields are named, so that a later one cannot change the seals of older files."""
     named = heading.table, heading.journal, heading.round, heading.version, heading.writer
     parts = (*named, heading.day_starts, heading.time_zone, heading.opening)
-    return hashlib.sha256("\n".join(map(str, ("upcard dispute 1", *parts))).encode()).digest()
+    lines = ("upcard dispute 2", heading.page) if heading.page else ("upcard dispute 1",)
+    return hashlib.sha256("\n".join(map(str, (*lines, *parts))).encode()).digest()
 
 
 def _writer() -> str:
     templates = (path.read_text("utf-8") for path in sorted(TEMPLATES.iterdir()))
     return _sha(code_digest() + "".join(templates))
+
+
+def _sha_around(seal: str, page: str) -> str:
+    """A page shows its seal, so that is left out. No page holds the NUL that marks its place."""
+    return _sha(page.replace(seal, "\0"))
 
 
 def _sha(text: str) -> str:

@@ -29,6 +29,13 @@ _SUPERSEDED = (
     "its last records were lost in a restore from an earlier backup. Name this file alone to read "
     "them."
 )
+_PAGE = {
+    "seal": "another release wrote its page, so trust that only if the seal is the one noted.",
+    "nothing": (
+        "THE PAGE IS NOT VOUCHED FOR. It is not what the records give, and this older file's seal "
+        "does not cover it: it may be another release's, or it may have been rewritten."
+    ),
+}
 
 
 def verify(shelf: Shelf, progress: Progress, *, partial: bool = False) -> Findings:
@@ -227,8 +234,10 @@ def _check_dispute(path: Path, histories: Sequence[History], findings: Findings)
             f"{path}: its round is in no journal here, so only the seal, compared with the one "
             "noted at export, shows that the whole file was not forged."
         )
-    if not dispute.page_proved:
+    if dispute.page != "records":
         findings.notes.append(
-            f"{path}: another release wrote its page, which cannot be compared with its records. "
-            "`upcard show` tells the round from the records."
+            f"{path}: {_PAGE[dispute.page]} Its cards and amounts are those of its records, but "
+            f"its words cannot be compared. `upcard show {found.number}` on this file tells the "
+            f"round from its records, and `upcard export {found.number}` on its journal makes a "
+            "new page."
         )
