@@ -9,7 +9,7 @@ from pydantic import Field
 from upcard.clock import wall_ms
 from upcard.contract.base import Model, Role
 from upcard.contract.commands import Credential
-from upcard.display.guard import Refused, read_body
+from upcard.display.guard import HttpRefused, read_body
 from upcard.display.pairing import redeem
 from upcard.display.passes import PIT, Pass, Passes
 from upcard.display.settings import DisplaySettings
@@ -68,7 +68,7 @@ class Door:
         secret = redeem(self._passes, code, page, wall_ms())
         if secret is None:
             message = "That pairing code is wrong, used, expired, or for another page."
-            raise Refused(401, "not-recognised", message)
+            raise HttpRefused(401, "not-recognised", message)
         log.info("screen paired", page=page, address=address)
         return secret
 
@@ -78,9 +78,9 @@ class Door:
             person = self._roster.identify(credential, at_ms, source=address or "")
         except NotRecognised as error:
             log.warning("sign-in refused", page=page, address=address, code=error.code)
-            raise Refused(401, error.code, error.message) from None
+            raise HttpRefused(401, error.code, error.message) from None
         if not _may_see(person.role, page):
-            raise Refused(403, "not-allowed", "The pit page is for supervisors and managers.")
+            raise HttpRefused(403, "not-allowed", "The pit page is for supervisors and managers.")
         log.info("signed in", page=page, address=address, staff=person.id)
         ends_ms = at_ms + SHIFT_MS
         return self._passes.issue(

@@ -9,6 +9,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ValidationError
 
+from upcard.contract import base
 from upcard.contract.base import MAX_COMMAND_BYTES
 from upcard_config.errors import UserError
 
@@ -29,17 +30,19 @@ _HEADERS = {
 M = TypeVar("M", bound=BaseModel)
 
 
-class Refused(Exception):
+class HttpRefused(base.Refused):
     """Answered in the shape of a table's own refusal, so that the pages show both alike."""
 
     def __init__(self, status: int, code: str, message: str) -> None:
-        super().__init__(message)
+        super().__init__(code, message)
         self.status = status
-        self.code = code
 
     def response(self) -> web.Response:
-        body = {"ok": False, "code": self.code, "message": str(self)}
+        body = {"ok": False, "code": self.code, "message": self.message}
         return web.json_response(body, status=self.status)
+
+
+Refused = HttpRefused  # Only `upcard_sim.play.site` still uses this name.
 
 
 def guarded_app(url: str) -> web.Application:
@@ -51,10 +54,10 @@ def guarded_app(url: str) -> web.Application:
             _check_host(request, url)
             _check_origin(request, url)
             return await handler(request)
-        except Refused as refusal:
-            return refusal.response()
+        except HttpRefused as refused:
+            return refused.response()
         except UserError as error:
-            return Refused(503, "unavailable", str(error)).response()
+            return HttpRefused(503, "unavailable", str(error)).response()
 
     async def add_headers(_request: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(_HEADERS)
@@ -66,15 +69,15 @@ def guarded_app(url: str) -> web.Application:
 
 async def read_body(request: web.Request, model: type[M]) -> M:
     if request.content_type != "application/json":
-        raise Refused(415, "malformed", "Send JSON, as application/json.")
+        raise HttpRefused(415, "malformed", "Send JSON, as application/json.")
     try:
         return model.model_validate_json(await request.read())
     except web.HTTPRequestEntityTooLarge:
-        raise Refused(413, "too-large", f"The limit is {MAX_COMMAND_BYTES:,} bytes.") from None
+        raise HttpRefused(413, "too-large", f"The limit is {MAX_COMMAND_BYTES:,} bytes.") from None
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         place = first["loc"][-1] if first["loc"] else "the request"
-        raise Refused(400, "malformed", f"Check {place}: {first['msg']}.") from None
+        raise HttpRefused(400, "malformed", f"Check {place}: {first['msg']}.") from None
 
 
 def _check_host(request: web.Request, url: str) -> None:
@@ -85,7 +88,8 @@ def _check_host(request: web.Request, url: str) -> None:
             ipaddress.ip_address(name)
     except ValueError:
         remedy = "Set `url` in the display's settings to the address that browsers use."
-        raise Refused(421, "unknown-host", f"This server goes by another name. {remedy}") from None
+        message = f"This server goes by another name. {remedy}"
+        raise HttpRefused(421, "unknown-host", message) from None
 
 
 def _check_origin(request: web.Request, url: str) -> None:
@@ -93,4 +97,4 @@ def _check_origin(request: web.Request, url: str) -> None:
     only_reads = request.method in ("GET", "HEAD") and "Upgrade" not in request.headers
     own = (f"{request.scheme}://{request.host}", url)
     if not only_reads and request.headers.get("Origin") not in own:
-        raise Refused(403, "cross-site", "Only this server's own pages may ask that.")
+        raise HttpRefused(403, "cross-site", "Only this server's own pages may ask that.")

@@ -8,7 +8,7 @@ from aiohttp import WSCloseCode, web
 
 from upcard.contract.commands import Command
 from upcard.display.door import Door
-from upcard.display.guard import STATIC, Refused, guarded_app, read_body
+from upcard.display.guard import STATIC, HttpRefused, guarded_app, read_body
 from upcard.display.hub import Hub
 from upcard.display.passes import PIT, terminal
 from upcard.display.settings import DisplaySettings
@@ -76,13 +76,13 @@ class _Site:
     async def command(self, request: web.Request) -> web.Response:
         table = request.match_info["table"]
         if not self._door.admits(request, terminal(table)):
-            raise Refused(401, "not-admitted", "This screen is not that table's terminal.")
+            raise HttpRefused(401, "not-admitted", "This screen is not that table's terminal.")
         reply = await self._hub.relay(table, await read_body(request, Command))
         return web.json_response(text=reply.model_dump_json())
 
     async def feed(self, request: web.Request) -> web.WebSocketResponse:
         if len(self._sockets) >= MAX_BROWSERS:
-            raise Refused(503, "full", f"This server already feeds {MAX_BROWSERS} pages.")
+            raise HttpRefused(503, "full", f"This server already feeds {MAX_BROWSERS} pages.")
         socket = web.WebSocketResponse(timeout=1, heartbeat=PING_S, max_msg_size=64, compress=False)
         await socket.prepare(request)
         self._sockets.add(socket)

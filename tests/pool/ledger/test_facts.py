@@ -11,7 +11,7 @@ from upcard.contract.base import Refused
 from upcard.contract.pool import Answer
 from upcard.game.rules import Game
 from upcard.pool.book import book, claims
-from upcard.pool.book.entries import Entry, Hold, Refusal, Served
+from upcard.pool.book.entries import Earmark, Entry, Refusal, Served
 from upcard.pool.book.terms import Terms
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.records.errors import ChainBroken
@@ -51,7 +51,7 @@ def test_rewording_the_pool_breaks_no_old_ledger(ledger, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("module", "model"), [(book, Entry), (book, Served), (book, Refusal), (claims, Hold)]
+    ("module", "model"), [(book, Entry), (book, Served), (book, Refusal), (claims, Earmark)]
 )
 def test_a_field_that_a_later_release_fills_breaks_no_old_ledger(
     ledger, monkeypatch, module, model
@@ -83,7 +83,7 @@ def test_a_field_added_to_the_answers_parts_no_old_journal_from_its_ledger(ledge
     assert_old_files_verify(ledger)
 
 
-def with_hold(**changes):
+def with_earmark(**changes):
     return lambda event: event.model_copy(
         update={"holds": (event.holds[0].model_copy(update=changes),)}
     )
@@ -92,13 +92,13 @@ def with_hold(**changes):
 FORGERIES = {
     "the amount answered": (5, lambda event: event.model_copy(update={"amounts": (1,)})),
     "no amount answered": (5, lambda event: event.model_copy(update={"amounts": None})),
-    "no hold": (18, lambda event: event.model_copy(update={"holds": None})),
-    "a hold's line": (5, with_hold(line="straight_flush")),
-    "a hold's share": (5, with_hold(whole=False)),
-    "a hold's seat": (5, with_hold(seats={3: 1_000_133})),
-    "a hold's amount": (5, with_hold(seats={4: 1_000_134})),
-    "a seed from the reserve": (5, with_hold(reserve_cents=0)),
-    "a seed from the house": (5, with_hold(house_cents=0)),
+    "no earmark": (18, lambda event: event.model_copy(update={"holds": None})),
+    "an earmark's line": (5, with_earmark(line="straight_flush")),
+    "an earmark's share": (5, with_earmark(whole=False)),
+    "an earmark's seat": (5, with_earmark(seats={3: 1_000_133})),
+    "an earmark's amount": (5, with_earmark(seats={4: 1_000_134})),
+    "a seed from the reserve": (5, with_earmark(reserve_cents=0)),
+    "a seed from the house": (5, with_earmark(house_cents=0)),
     "a refusal's code": (14, lambda event: event.model_copy(update={"code": "nothing-held"})),
     "refused, shown as served": (14, lambda event: Served(request=event.request)),
     "served, shown as refused": (

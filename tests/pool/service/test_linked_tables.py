@@ -77,7 +77,7 @@ class Casino:
         assert statement.reserve.contributions == bets * RESERVE_CENTS_A_BET
         assert statement.meter.awards == sum(paid.values())
         assert (statement.meter.unexplained, statement.reserve.unexplained) == (0, 0)
-        assert (state.holds, state.alarms) == ([], [])
+        assert (state.earmarks, state.alarms) == ([], [])
         return paid
 
     async def anchored(self, table):

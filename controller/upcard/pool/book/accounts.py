@@ -16,7 +16,7 @@ Reason = Literal[
     "reversal",
     "seed",
     "overflow",
-    "hold",
+    "hold",  # The stored name for setting an earmark aside.
     "release",
     "award",
     "adjustment",

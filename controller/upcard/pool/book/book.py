@@ -137,10 +137,10 @@ class Book:
             case FixedPrizes() as paid:
                 wagers.pay_fixed_prizes(state, moves, paid)
             case Claim() as claim:
-                holds = claims.set_aside(state, moves, claim)
-                cents = {seat: cents for hold in holds for seat, cents in hold.seats.items()}
+                earmarks = claims.set_aside(state, moves, claim)
+                cents = {seat: cents for each in earmarks for seat, cents in each.seats.items()}
                 amounts = tuple(cents[hit.seat] for hit in claim.hits)
-                return Served(request=request, amounts=amounts, holds=holds), None
+                return Served(request=request, amounts=amounts, holds=earmarks), None
             case Award() as ruling:
                 alarm = claims.award(state, moves, table, ruling)
             case Reject() as rejection:

@@ -2,12 +2,12 @@
 
 from upcard.contract.base import Refused
 from upcard.contract.pool import Award, Claim, Hit, Reject
-from upcard.pool.book.entries import Hold, PoolAlarm
+from upcard.pool.book.entries import Earmark, PoolAlarm
 from upcard.pool.book.moves import Moves
-from upcard.pool.book.state import OpenHold, PoolState
+from upcard.pool.book.state import OpenEarmark, PoolState
 
 
-def set_aside(state: PoolState, moves: Moves, claim: Claim) -> tuple[Hold, ...]:
+def set_aside(state: PoolState, moves: Moves, claim: Claim) -> tuple[Earmark, ...]:
     if len({hit.seat for hit in claim.hits}) < len(claim.hits):
         raise Refused("seat-twice", f"The claim for round {claim.round} names one seat twice.")
     for hit in claim.hits:
@@ -17,28 +17,28 @@ def set_aside(state: PoolState, moves: Moves, claim: Claim) -> tuple[Hold, ...]:
                 f"Round {claim.round} claims {hit.percent}% of the meter for {hit.line}, "
                 "which this pool has never paid.",
             )
-    return tuple(_hold(state, moves, winners) for winners in _prizes(claim))
+    return tuple(_earmark(state, moves, winners) for winners in _prizes(claim))
 
 
 def award(state: PoolState, moves: Moves, table: str, ruling: Award) -> PoolAlarm | None:
-    hold = _find(state, table, ruling)
-    moves.cents("award", "held", "paid", hold.seats[ruling.seat])
-    if not hold.undercut:
+    earmark = _find(state, table, ruling)
+    moves.cents("award", "held", "paid", earmark.seats[ruling.seat])
+    if not earmark.undercut:
         return None
-    return _review(f"Seat {ruling.seat}'s prize in round {hold.round} was figured while another")
+    return _review(f"Seat {ruling.seat}'s prize in round {earmark.round} was figured while another")
 
 
 def reject(state: PoolState, moves: Moves, table: str, ruling: Reject) -> PoolAlarm | None:
     """The prize returns, and the seed that stood in for it leaves. Contributions since remain."""
-    hold = _find(state, table, ruling)
-    moves.cents("release", "held", "meter", hold.seats[ruling.seat])
-    if len(hold.seats) == 1 and not hold.part_paid:
-        moves.unseed(hold.reserve_cents, hold.house_cents)
+    earmark = _find(state, table, ruling)
+    moves.cents("release", "held", "meter", earmark.seats[ruling.seat])
+    if len(earmark.seats) == 1 and not earmark.part_paid:
+        moves.unseed(earmark.reserve_cents, earmark.house_cents)
     moves.level()
-    if state.last_paid_turn < hold.turn:
+    if state.last_paid_turn < earmark.turn:
         return None
     return _review(
-        f"A prize already paid was figured while seat {ruling.seat}'s in round {hold.round}"
+        f"A prize already paid was figured while seat {ruling.seat}'s in round {earmark.round}"
     )
 
 
@@ -51,14 +51,14 @@ def _prizes(claim: Claim) -> list[list[Hit]]:
     return [[hit for hit in claim.hits if (hit.percent, hit.line) == line] for line in lines]
 
 
-def _hold(state: PoolState, moves: Moves, winners: list[Hit]) -> Hold:
+def _earmark(state: PoolState, moves: Moves, winners: list[Hit]) -> Earmark:
     line, percent = winners[0].line, winners[0].percent
     each_cents = moves.balances.cents("meter") * percent // 100 // len(winners)
     moves.cents("hold", "meter", "held", each_cents * len(winners))
     whole = percent == 100
     reserve_cents, house_cents = moves.seed(state.terms.seed if whole else 0)
     moves.level()
-    return Hold(
+    return Earmark(
         line=line,
         whole=whole,
         seats={hit.seat: each_cents for hit in winners},
@@ -67,15 +67,15 @@ def _hold(state: PoolState, moves: Moves, winners: list[Hit]) -> Hold:
     )
 
 
-def _find(state: PoolState, table: str, ruling: Award | Reject) -> OpenHold:
-    hold = state.hold(table, ruling.claim, ruling.seat)
-    if hold is None:
+def _find(state: PoolState, table: str, ruling: Award | Reject) -> OpenEarmark:
+    earmark = state.earmark(table, ruling.claim, ruling.seat)
+    if earmark is None:
         raise Refused(
             "nothing-held",
             f"Nothing is set aside for seat {ruling.seat} in round {ruling.round}: "
             "it was never claimed, or is already settled.",
         )
-    return hold
+    return earmark
 
 
 def _review(subject: str) -> PoolAlarm:

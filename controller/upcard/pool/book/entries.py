@@ -32,7 +32,7 @@ class Standing(Model):
     message: str | None = None
 
 
-class Hold(Model):
+class Earmark(Model):
     """One prize off the meter, and the seed that was put in its place if it was the whole meter.
 
     `seats` gives each winner's cents, and has several only where the prize is shared.
@@ -46,12 +46,12 @@ class Hold(Model):
 
 
 class Served(Model):
-    """A table's request, carried out. `amounts` and `holds` are a claim's."""
+    """A table's request, carried out. `amounts` and earmarks, stored as `holds`, are a claim's."""
 
     kind: Literal["served"] = "served"
     request: Request
     amounts: tuple[int, ...] | None = None
-    holds: tuple[Hold, ...] | None = None
+    holds: tuple[Earmark, ...] | None = None
 
     def answer(self) -> Answer:
         return Answer(id=self.request.id, ok=True, amounts=self.amounts or ())

@@ -8,8 +8,8 @@ from upcard.pool.book.accounts import UNITS_PER_CENT, Balances
 from upcard.pool.book.entries import (
     Changed,
     ClearAlarms,
+    Earmark,
     Entry,
-    Hold,
     Opened,
     PoolAlarm,
     Refusal,
@@ -23,7 +23,7 @@ RECENT_HITS = 10
 
 
 @dataclass(slots=True)
-class OpenHold:
+class OpenEarmark:
     """A prize set aside, with the seats that are still to be awarded or rejected.
 
     `turn` is its place among all prizes: the claim's entry, then its place in the claim.
@@ -64,24 +64,25 @@ class PoolState:
         self.shares: set[tuple[str, int]] = set()
         self.standings: dict[str, Standing] = {}
         self.admitted: set[str] = set()
-        self.holds: list[OpenHold] = []
+        self.earmarks: list[OpenEarmark] = []
         self.hits: deque[MeterHit] = deque(maxlen=RECENT_HITS)
         self.alarms: list[OpenAlarm] = []
         self.last_paid_turn = (0, 0)
         self._last_emptied_seq = 0
 
-    def hold(self, table: str, claim: str, seat: int) -> OpenHold | None:
-        for hold in self.holds:
-            if (hold.table, hold.claim) == (table, claim) and seat in hold.seats:
-                return hold
+    def earmark(self, table: str, claim: str, seat: int) -> OpenEarmark | None:
+        for earmark in self.earmarks:
+            if (earmark.table, earmark.claim) == (table, claim) and seat in earmark.seats:
+                return earmark
         return None
 
     def emptied_since(self, seq: int) -> bool:
         """Whether a claim on the whole meter has come after entry `seq`, and still stands."""
-        return self._last_emptied_seq > seq or any(h.whole and h.turn[0] > seq for h in self.holds)
+        open_since = any(each.whole and each.turn[0] > seq for each in self.earmarks)
+        return open_since or self._last_emptied_seq > seq
 
     def pending(self) -> list[MeterHit]:
-        return [self._hit(hold, seat) for hold in self.holds for seat in hold.seats]
+        return [self._hit(earmark, seat) for earmark in self.earmarks for seat in earmark.seats]
 
     def evolve(self, entry: Entry) -> None:
         self.seq, self.balances = entry.seq, entry.balances
@@ -112,62 +113,62 @@ class PoolState:
     def _note_served(self, entry: Entry, served: Served) -> None:
         match served.request.body:
             case Claim(round=number):
-                for place, hold in enumerate(served.holds or ()):
-                    self.holds.append(_open(entry, served.request.id, number, place, hold))
+                for place, earmark in enumerate(served.holds or ()):
+                    self.earmarks.append(_open(entry, served.request.id, number, place, earmark))
             case Award() | Reject() as ruling:
                 self._settle(entry.table, ruling)
             case _:
                 self._note_top_up(entry)
 
     def _settle(self, table: str, ruling: Award | Reject) -> None:
-        hold = self.hold(table, ruling.claim, ruling.seat)
-        if hold is None:
+        earmark = self.earmark(table, ruling.claim, ruling.seat)
+        if earmark is None:
             raise LookupError(f"entry {self.seq} settles a prize that was never set aside")
         if isinstance(ruling, Award):
-            self.hits.appendleft(self._hit(hold, ruling.seat))
-            self.last_paid_turn = max(self.last_paid_turn, hold.turn)
-            hold.part_paid = True
-            if hold.whole:
-                self._last_emptied_seq = max(self._last_emptied_seq, hold.turn[0])
+            self.hits.appendleft(self._hit(earmark, ruling.seat))
+            self.last_paid_turn = max(self.last_paid_turn, earmark.turn)
+            earmark.part_paid = True
+            if earmark.whole:
+                self._last_emptied_seq = max(self._last_emptied_seq, earmark.turn[0])
         else:
-            for later in self.holds:
-                later.undercut |= later.turn >= hold.turn
-        del hold.seats[ruling.seat]
-        if not hold.seats:
-            self.holds.remove(hold)
+            for later in self.earmarks:
+                later.undercut |= later.turn >= earmark.turn
+        del earmark.seats[ruling.seat]
+        if not earmark.seats:
+            self.earmarks.remove(earmark)
 
     def _note_top_up(self, entry: Entry) -> None:
         """What keeps a provisional meter at its seed is provisional too."""
-        hold = next((hold for hold in reversed(self.holds) if hold.whole), None)
-        if hold is None or hold.turn[0] < self._last_emptied_seq:
+        earmark = next((earmark for earmark in reversed(self.earmarks) if earmark.whole), None)
+        if earmark is None or earmark.turn[0] < self._last_emptied_seq:
             return
         for reason, source, _, units in entry.transfers:
             if (reason, source) == ("seed", "reserve"):
-                hold.reserve_cents += units // UNITS_PER_CENT
+                earmark.reserve_cents += units // UNITS_PER_CENT
             elif (reason, source) == ("seed", "house"):
-                hold.house_cents += units // UNITS_PER_CENT
+                earmark.house_cents += units // UNITS_PER_CENT
 
-    def _hit(self, hold: OpenHold, seat: int) -> MeterHit:
+    def _hit(self, earmark: OpenEarmark, seat: int) -> MeterHit:
         return MeterHit(
-            id=f"{hold.table}/{hold.claim}/{seat}",
-            table=hold.table,
-            table_name=self.standings[hold.table].name,
-            line=hold.line,
-            cents=hold.seats[seat],
-            at_ms=hold.at_ms,
+            id=f"{earmark.table}/{earmark.claim}/{seat}",
+            table=earmark.table,
+            table_name=self.standings[earmark.table].name,
+            line=earmark.line,
+            cents=earmark.seats[seat],
+            at_ms=earmark.at_ms,
         )
 
 
-def _open(entry: Entry, claim: str, number: int, place: int, hold: Hold) -> OpenHold:
-    return OpenHold(
+def _open(entry: Entry, claim: str, number: int, place: int, earmark: Earmark) -> OpenEarmark:
+    return OpenEarmark(
         turn=(entry.seq, place),
         at_ms=entry.at_ms,
         table=entry.table,
         claim=claim,
         round=number,
-        line=hold.line,
-        whole=hold.whole,
-        seats=dict(hold.seats),
-        reserve_cents=hold.reserve_cents,
-        house_cents=hold.house_cents,
+        line=earmark.line,
+        whole=earmark.whole,
+        seats=dict(earmark.seats),
+        reserve_cents=earmark.reserve_cents,
+        house_cents=earmark.house_cents,
     )

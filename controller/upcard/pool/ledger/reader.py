@@ -119,11 +119,11 @@ class LedgerReader(OpenLedger):
 
     def _prize(self, entry: Entry, ruling: Award | Reject) -> MeterPrize:
         claim = self.request(entry.table, ruling.claim)
-        holds = claim.event.holds if claim and isinstance(claim.event, Served) else None
-        for hold in holds or ():
-            if ruling.seat in hold.seats:
-                cents = hold.seats[ruling.seat]
-                return MeterPrize(entry.seq, entry.at_ms, entry.table, hold.line, cents, ruling)
+        earmarks = claim.event.holds if claim and isinstance(claim.event, Served) else None
+        for earmark in earmarks or ():
+            if ruling.seat in earmark.seats:
+                cents = earmark.seats[ruling.seat]
+                return MeterPrize(entry.seq, entry.at_ms, entry.table, earmark.line, cents, ruling)
         raise ChainBroken(self.path, entry.seq, "settles a prize that was never set aside")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from upcard.contract.base import Refused
 from upcard.pool.book.accounts import Balances
 from upcard.pool.book.book import Book, Past, first_entry
-from upcard.pool.book.entries import Changed, Entry, Opened, Refusal, Served
+from upcard.pool.book.entries import Changed, Earmark, Entry, Opened, Refusal, Served
 from upcard.pool.book.state import PoolState
 from upcard.records.errors import ChainBroken
 
@@ -49,12 +49,15 @@ def _facts(entry: Entry) -> tuple[object, ...]:
     """A fact that is added here must be left out for the entries that were stored without it."""
     facts = entry.seq, entry.table, entry.kind, entry.transfers, entry.balances
     match entry.event:
-        case Served(amounts=amounts, holds=holds):
-            held = [(h.line, h.whole, h.seats, h.reserve_cents, h.house_cents) for h in holds or ()]
-            return *facts, amounts, held
+        case Served(amounts=amounts, holds=earmarks):
+            return *facts, amounts, [*map(_of_earmark, earmarks or ())]
         case Refusal(code=code):
             return *facts, code
     return facts
+
+
+def _of_earmark(prize: Earmark) -> tuple[object, ...]:
+    return prize.line, prize.whole, prize.seats, prize.reserve_cents, prize.house_cents
 
 
 def _decide_again(state: PoolState, past: Past, entry: Entry) -> Entry | None:
