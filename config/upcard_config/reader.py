@@ -23,7 +23,7 @@ from upcard_config.explain import MISSING, explain
 from upcard_config.problems import MAX_PROBLEMS_SHOWN, Key, Problem, SettingsError, fold, match
 from upcard_config.spelling import TWICE, Speller
 from upcard_config.syntax import parse
-from upcard_config.text import MAX_SETTINGS_BYTES, read_text
+from upcard_config.text_files import MAX_SETTINGS_BYTES, read_text
 
 __all__ = ["Key", "SettingsError", "SettingsFile", "read_settings"]
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel, Field, model_validator
 
 from upcard_config.reader import SettingsError, read_settings
-from upcard_config.text import MAX_SETTINGS_BYTES
+from upcard_config.text_files import MAX_SETTINGS_BYTES
 
 
 class KeyProblem(ValueError):

@@ -1,14 +1,17 @@
 """Short and odd texts, which a library that guesses encodings is apt to misjudge."""
 
-import io
+import json
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from tests.support.command_line import upcard
 from tests.support.project import ROOT
 from upcard_config.problems import SettingsError
-from upcard_config.text import AS_WINDOWS, decode, decode_stream, read_text
+from upcard_config.text import decode
+from upcard_config.text_files import read_text
+from upcard_drivers.maps.sheets import _text as sheet_text
 
 EXAMPLES = sorted((ROOT / "config").rglob("*.toml"))
 WORDS = ["plain", "Zoë Müller", "ÉÀÈÙ", "♠♥♦♣", "€5 £5", "王小明", "🎲😀", "Иван", "coding: cp1252"]
@@ -38,7 +41,7 @@ def read(tmp_path_factory):
 def test_sound_utf_8_is_never_read_as_anything_else(read, text):
     raw = text.encode()
 
-    assert decode(raw) == decode(raw, AS_WINDOWS) == read(raw) == text
+    assert decode(raw) == sheet_text(raw) == read(raw) == text
 
 
 @pytest.mark.parametrize("encoding", MARKED)
@@ -46,7 +49,7 @@ def test_sound_utf_8_is_never_read_as_anything_else(read, text):
 def test_a_byte_order_mark_is_obeyed_and_dropped(read, encoding, text):
     raw = f"\ufeff{text}".encode(encoding)
 
-    assert decode(raw) == decode(raw, AS_WINDOWS) == read(raw) == text
+    assert decode(raw) == sheet_text(raw) == read(raw) == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
@@ -78,7 +81,7 @@ def test_settings_that_are_not_utf_16_are_never_read_as_it(read, raw, cause):
 def test_half_an_emoji_in_a_note_spoils_only_the_note(encoding):
     raw = "\ufeff€5;\ud83c;£25".encode(encoding, "surrogatepass")
 
-    assert decode(raw, AS_WINDOWS).split(";")[::2] == ["€5", "£25"]
+    assert sheet_text(raw).split(";")[::2] == ["€5", "£25"]
 
 
 @pytest.mark.parametrize("ending", ["", "\n"], ids=["one length", "the next"])
@@ -92,7 +95,7 @@ def test_settings_in_a_code_page_are_refused_at_the_line(read, path, ending):
 
 @pytest.mark.parametrize("text", ["é", "été", "€5", "Jeu à dos bleu;£25;¥500;1\xa0000;1’000"])
 def test_a_code_page_is_taken_only_where_it_is_offered(text):
-    assert decode(text.encode("cp1252"), AS_WINDOWS) == text
+    assert sheet_text(text.encode("cp1252")) == text
     with pytest.raises(UnicodeError):
         decode(text.encode("cp1252"))
 
@@ -102,18 +105,36 @@ def test_a_code_page_is_taken_only_where_it_is_offered(text):
 def test_a_note_in_any_code_page_leaves_an_amount_as_it_is(note):
     amounts = "€5;£25;¥500;1\xa0000;1’000;"
 
-    assert decode(amounts.encode("cp1252") + note, AS_WINDOWS).startswith(amounts)
+    assert sheet_text(amounts.encode("cp1252") + note).startswith(amounts)
 
 
-@pytest.mark.parametrize("encoding", MARKED[:3])
+@pytest.mark.parametrize(
+    ("raw", "text"),
+    [(b"CAF\xc9\x92S,\xa3", "CAFÉ’S,£"), (b"\0\n\xa3", "\0\n£"), (b"a\0bc", "a\0bc")],
+)
+def test_a_map_is_read_whole_in_one_encoding(raw, text):
+    assert sheet_text(raw) == text
+
+
+def settled(raw):
+    result = upcard("settle", "--game", "four-card-poker", "--json", typed=raw)
+    return [json.loads(line)["id"] for line in result.stdout.splitlines()], result.stderr
+
+
+def a_round(name):
+    seat = {"seat": 1, "cards": "Js Jd 9c 5h 3d", "bets": {"ante": 1000}}
+    round_ = {"id": name, "dealer": "Qh 8c 6d 4s 2c Qs", "seats": [seat]}
+    return json.dumps(round_, ensure_ascii=False) + "\n"
+
+
+@pytest.mark.parametrize("encoding", MARKED)
 @given(odd_text)
 def test_a_stream_is_decoded_as_its_mark_says(encoding, text):
-    stream = decode_stream(io.BufferedReader(io.BytesIO(f"\ufeff{text}".encode(encoding))))
-
-    assert stream.read().removeprefix("\ufeff") == text
+    assert settled(f"\ufeff{a_round(text)}".encode(encoding)) == ([text], "")
 
 
-def test_a_bad_line_does_not_spoil_the_rest_of_a_stream():
-    stream = decode_stream(io.BufferedReader(io.BytesIO(b"\xe9\n" + "♠\n".encode())))
+@pytest.mark.parametrize("bad", [b"\xe9", b"\0", b"\0{", b"{\0", b"\0\0\0{"])
+def test_a_bad_line_does_not_spoil_the_rest_of_a_stream(bad):
+    said = "line 1: it is not UTF-8 text. Save the file as UTF-8.\n"
 
-    assert list(stream) == ["\udce9\n", "♠\n"]
+    assert settled(bad + b"\n" + a_round("♠").encode()) == (["♠"], said)

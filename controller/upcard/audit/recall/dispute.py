@@ -29,7 +29,7 @@ from upcard.round.state import State
 from upcard.round.stored import load_event
 from upcard.table.digests import code_digest, software_version
 from upcard_config.errors import UserError
-from upcard_config.text import read_text
+from upcard_config.text_files import read_text
 
 FORMAT = 2
 MAX_DISPUTE_BYTES = 32 * 2**20
