@@ -211,7 +211,7 @@ def _refusal_codes():
         for node in ast.walk(ast.parse(path.read_bytes())):
             match node:
                 case ast.Call(ast.Name(name), [*_, ast.Constant(str(code)), _]) if re.fullmatch(
-                    r"Refus(ed|al)|NotRecognised|_no", name
+                    r"(Http)?Refus(ed|al)|NotRecognised|_no", name
                 ):
                     yield code
 
