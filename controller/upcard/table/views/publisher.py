@@ -25,8 +25,6 @@ class Publisher:
         self._shown: dict[str, dict[str, Any]] = {}
         self._rules: Rules | None = None
         self._recent: tuple[views.RecalledRound, ...] = ()
-        self._round = views.RoundView(number=0)
-        self._results: object = None
 
     @property
     def will(self) -> Delivery:
@@ -48,7 +46,7 @@ class Publisher:
             info = table_info(self._settings, rules)
             fields = {name: getattr(info, name) for name in info.model_fields_set}
             self._retain(topics.table_info(table), views.TableInfo, **fields)
-        live = self._round_view(rules, state)
+        live = current_round(rules, state)
         shared = staff.staff_fields(table, rules, state, fault)
         self._retain(
             topics.dealer_state(table),
@@ -79,20 +77,6 @@ class Publisher:
         )
         self._retain(topics.recall(table), views.Recall, table=table, rounds=self._recent)
 
-    def _round_view(self, rules: Rules, state: State) -> views.RoundView:
-        """Results are the largest view, and paying them stirs the sensors without changing them."""
-        live = state.round
-        results = (
-            live
-            and live.showdown.settlement
-            and (live.showdown.settlement, live.seats, state.prizes)
-        )
-        if not results or results != self._results:
-            self._results = results
-            if (view := current_round(rules, state)) != self._round:
-                self._round = view
-        return self._round
-
     def _previous(self, state: State) -> views.RoundView | None:
         if state.phase != "betting" or state.previous is None:
             return None
@@ -101,7 +85,7 @@ class Publisher:
         return self._recent[0].round
 
     def _retain(self, topic: str, kind: type[Snapshot], /, **fields: Any) -> None:
-        """Most fields are the very objects of last time, so comparing costs less than building."""
+        """The fields are compared, because each snapshot has a new number and time."""
         if fields == self._shown.get(topic):
             return
         self._shown[topic] = fields

@@ -5,8 +5,6 @@ players' cards in a game that deals them face up; and, with the results, the han
 settlement marks as shown.
 """
 
-from functools import lru_cache
-
 from upcard.contract.views import BetView, HandView, PaymentView, RoundView, SeatView
 from upcard.game.bets import Bet
 from upcard.game.settlement import Payment, SeatResult
@@ -92,7 +90,6 @@ def _bet_views(bets: _Bets) -> tuple[BetView, ...]:
     return tuple(BetView(bet=bet, cents=stake.cents, source=stake.source) for bet, stake in bets)
 
 
-@lru_cache(maxsize=512)
 def _seat(number: int, bets: _Bets, decision: Decision, face_up: tuple[str, ...] = ()) -> SeatView:
     hand = HandView(cards=face_up) if face_up else None
     return SeatView(seat=number, bets=_bet_views(bets), decision=decision, hand=hand)
