@@ -15,6 +15,7 @@ import pytest
 
 from tests.audit.day import CARD, PACE, bodies, drained, plan, sheet, simulate
 from tests.support.command_line import upcard
+from tests.support.freezing import freeze
 from tests.support.project import FIXTURES
 from upcard.contract import commands as do
 from upcard.journal.reader import JournalReader
@@ -115,6 +116,18 @@ async def with_antennas(floor):
     await drained(floor)
 
 
+async def mishaps(table):
+    """A nudged Ante, a chattering sensor and a frozen controller, none of which stops play."""
+    with table.felt.lifted("seat1.ante"):
+        await asyncio.sleep(3)
+    for _ in range(30):
+        with table.felt.shaded("seat2.aces_up"):
+            await asyncio.sleep(0.15)
+        await asyncio.sleep(0.15)
+    freeze(1.5)
+    await asyncio.sleep(5)
+
+
 async def with_a_shoe(floor):
     floor.clock_offset_ms += 3_600_000
     await floor.add_pool()
@@ -124,6 +137,7 @@ async def with_a_shoe(floor):
     await table.players.place_bets()
     await table.dealer.lock()
     await table.dealer.deal()
+    await mishaps(table)
     await table.players.decide()
     await table.dealer.reveal()
     await table.dealer.follow_deal_step(table.terminal.state)

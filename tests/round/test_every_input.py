@@ -85,6 +85,8 @@ def every_input(core, pick):
         inputs.Tick(),
         inputs.Refusal("malformed", "No.", "mqtt"),
         inputs.Spots((inputs.Change(spot, pick([True, False, None]), now - 20, now),)),
+        inputs.BlindSpell(now - 8000, now),
+        inputs.Chatter(spot, now),
         inputs.ChipValue(spot, pick([None, 0, 500]), now),
         inputs.CardTags("seat1.cards", pick([None, (), (card,)]), now),
         inputs.SurveyDone(state.press.token if state.press else 0),

@@ -18,6 +18,7 @@ from upcard.round.steps.rulings import permitted
 from upcard.round.stored import load_event
 from upcard.round.values import Device, Packet, Shuffle
 from upcard.table.views.rounds import current_round
+from upcard.table.views.staff import staff_fields
 from upcard.table.views.steps import next_step
 
 DEALER = Person(id="1", name="Dealer 1", role="dealer")
@@ -122,13 +123,23 @@ class Core:
         if self.rules.rig.deals == "packets":
             self.give(inputs.Shuffled(Shuffle(self.shuffles, deck, **{"count": 52, **report})))
 
-    def press(self, action):
+    def begin_press(self, action):
         self.command(action)
         self.wait(POLL_MS)
-        if self.state.press:
-            self.give(inputs.SurveyDone(self.state.press.token))
+        self._survey()
+
+    def finish_press(self):
         while self.state.press:
-            self.wait(100)
+            self._survey()
+            self.wait(100 if self.state.press else 0)
+
+    def _survey(self):
+        if self.state.press and not self.state.press.surveyed:
+            self.give(inputs.SurveyDone(self.state.press.token))
+
+    def press(self, action):
+        self.begin_press(action)
+        self.finish_press()
 
     def lock(self, *seats, also=(), stacked="", order=None):
         """Antes on these seats. `stacked` are the first cards out, bottom of each packet first."""
@@ -219,6 +230,11 @@ class Core:
     @property
     def holds(self):
         return [hold.code for hold in self.state.holds]
+
+    @property
+    def warnings(self):
+        shown = staff_fields("t", self.state.rules, self.state, None)["warnings"]
+        return [warning.code for warning in shown]
 
     @property
     def raised(self):

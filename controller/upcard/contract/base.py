@@ -12,7 +12,14 @@ Phase = Literal["closed", "betting", "dealing", "deciding", "settling"]
 Grade = Literal["verified", "attested", "assumed", "inconclusive", "mismatch"]
 Level = Literal["note", "warn", "hold"]
 Ruling = Literal[
-    "void", "play-as-dealt", "bets-stand", "kill-hand", "reduce-play", "retire-deck", "resume"
+    "void",
+    "play-as-dealt",
+    "bets-stand",
+    "kill-hand",
+    "reduce-play",
+    "retire-deck",
+    "resume",
+    "reinstate-hand",
 ]
 
 

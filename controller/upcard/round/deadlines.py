@@ -41,9 +41,11 @@ def shuffler_caught_up(turn: Turn, shuffler: Device) -> int:
     return shuffler.since_ms + turn.rules.timing.restack_ms
 
 
-def still_felt(turn: Turn, pressed: Press) -> int:
-    """A press lapses if the felt has not been still."""
-    return pressed.at_ms + turn.rules.timing.press_ms
+def still_felt(turn: Turn, pressed: Press, needs_ms: int = 0) -> int:
+    """A press lapses. It waits on to `needs_ms` for what came late, but never for ever."""
+    timing = turn.rules.timing
+    lapses_ms = pressed.at_ms + timing.press_ms
+    return min(max(lapses_ms, needs_ms), lapses_ms + timing.linger_ms)
 
 
 def deal_checked(turn: Turn, pressed: Press) -> int:

@@ -20,7 +20,16 @@ from upcard.round.events.base import Event
 from upcard.round.prizes import answers, verifying
 from upcard.round.rules import Rules
 from upcard.round.state import State
-from upcard.round.steps import card_entry, closing, dealing, floor, observing, presses, reveal
+from upcard.round.steps import (
+    blind,
+    card_entry,
+    closing,
+    dealing,
+    floor,
+    observing,
+    presses,
+    reveal,
+)
 from upcard.round.steps.lock import try_lock
 from upcard.round.steps.rulings import call_floor, rule
 from upcard.round.steps.settling import enter_stake, review_results
@@ -50,17 +59,15 @@ def _command(turn: Turn, commanded: inputs.Commanded) -> None:
         _ACTIONS[type(action)](turn, action, by)
         return
     if turn.state.phase == "settling":
-        closing.next_round(turn, action, by)
-    if turn.state.phase == "betting":
-        presses.press(turn, "lock", sampled=commanded.draw < turn.rules.procedure.sample_percent)
+        closing.admit_lock(turn)
+    presses.press(turn, "lock", sampled=commanded.draw < turn.rules.procedure.sample_percent)
 
 
 def _review(turn: Turn) -> None:
     """Each phase in its order, so that one input can carry a round through several."""
+    blind.name_faulty_spots(turn)
     if turn.state.phase == "betting":
-        check_next_shuffle(turn)
-        if turn.state.press:
-            try_lock(turn, turn.state.press)
+        _review_betting(turn)
     # After a restart the supervisor compares the felt with the record before anything is judged.
     if any(hold.code == "restart" for hold in turn.state.holds):
         return
@@ -79,7 +86,13 @@ def _review(turn: Turn) -> None:
         check_payouts(turn)
         closing.close_if_cleared(turn)
         if turn.state.round is None:
-            check_next_shuffle(turn)
+            _review_betting(turn)
+
+
+def _review_betting(turn: Turn) -> None:
+    check_next_shuffle(turn)
+    if turn.state.press:
+        try_lock(turn, turn.state.press)
 
 
 _HAPPENINGS: dict[type[inputs.Happening], Callable[[Turn, Any], None]] = {
@@ -88,6 +101,8 @@ _HAPPENINGS: dict[type[inputs.Happening], Callable[[Turn, Any], None]] = {
     inputs.Commanded: _command,
     inputs.Refusal: floor.record_refusal,
     inputs.Spots: observing.spots,
+    inputs.BlindSpell: blind.unwatched,
+    inputs.Chatter: blind.chatters,
     inputs.ChipValue: observing.chips,
     inputs.CardTags: observing.tags,
     inputs.SurveyDone: observing.survey_done,

@@ -52,6 +52,22 @@ class Spots:
 
 
 @dataclass(frozen=True, slots=True)
+class BlindSpell:
+    """The controller stood still, or could take in no more, so nothing looked at the felt."""
+
+    since_ms: int
+    at_ms: int
+
+
+@dataclass(frozen=True, slots=True)
+class Chatter:
+    """A spot changes faster than anything on a table moves, and goes unheard until it stops."""
+
+    spot: Spot
+    at_ms: int
+
+
+@dataclass(frozen=True, slots=True)
 class ChipValue:
     spot: Spot
     cents: int | None
@@ -138,6 +154,8 @@ Happening = (
     | Commanded
     | Refusal
     | Spots
+    | BlindSpell
+    | Chatter
     | ChipValue
     | CardTags
     | SurveyDone

@@ -26,6 +26,8 @@ class Timing(Section):
     brush_ms: Milliseconds = Field(900, description="A spot covered for less was only brushed.")
     restack_ms: Milliseconds = Field(2000, description="Chips lifted for less were restacked.")
     press_ms: Milliseconds = Field(8000, description="LOCK and REVEAL wait this for a still felt.")
+    rest_ms: Milliseconds = Field(6000, description="A doubtful bet must lie this long to count.")
+    linger_ms: Milliseconds = Field(15_000, description="A hand or a drink is waited out so long.")
     landing_ms: Milliseconds = Field(5000, description="From taking a packet to putting it down.")
     up_card_ms: Milliseconds = Field(30_000, description="From the deal to the up card's scan.")
     stall_ms: Milliseconds = Field(60_000, description="The longest pause within a deal.")

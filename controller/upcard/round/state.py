@@ -24,6 +24,7 @@ from upcard.round.values import (
     PlannedPacket,
     Press,
     Prize,
+    Query,
     Refund,
     Shuffle,
     Stake,
@@ -39,6 +40,13 @@ class Sight(NamedTuple):
 
 
 UNKNOWN = Sight(None, 0, 0)
+
+
+class Past(NamedTuple):
+    """What came before a spot's last change."""
+
+    rested: bool | None  # How it last lay for as long as a restack takes.
+    restless_ms: int  # When it began to change from that.
 
 
 class Chips(NamedTuple):
@@ -78,6 +86,8 @@ class Seat:
     barred: tuple[Bet, ...] = ()
     prize: Literal["paid", "rejected"] | None = None
     paid: int = 0
+    called_ms: int | None = None  # The first REVEAL press that found its Ante gone.
+    reinstated_ms: int = 0  # Bets that were swept before this ruling are not missed.
 
     @property
     def staked(self) -> dict[Bet, Stake]:
@@ -151,6 +161,7 @@ class Round:
     showdown: Showdown = field(default_factory=Showdown)
     touches: tuple[Touch, ...] = ()
     gaps: tuple[Closable, ...] = ()  # Unknown at some time in this deal or settlement.
+    queries: dict[Spot, Query] = field(default_factory=dict)
     grades: dict[str, Grade] = field(default_factory=dict)
     ruled_ms: int = 0
     refunds: tuple[Refund, ...] | None = None
@@ -181,6 +192,8 @@ class State:
     notice: str | None = None
 
     felt: dict[Spot, Sight] = field(default_factory=dict)
+    past: dict[Spot, Past] = field(default_factory=dict)
+    faulty: tuple[Spot, ...] = ()
     chips: dict[Spot, Chips] = field(default_factory=dict)
     tags: dict[Spot, Tags] = field(default_factory=dict)
     devices: dict[str, Device] = field(default_factory=dict)

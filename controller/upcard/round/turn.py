@@ -11,7 +11,7 @@ from upcard.round.evolve import evolve
 from upcard.round.places import Spot
 from upcard.round.rules import Handling, Rules
 from upcard.round.state import Deal, Round, State
-from upcard.round.values import Deviation, Shuffle
+from upcard.round.values import Deviation, Query, Shuffle
 
 _HOUSE_DEFAULT = Handling()
 
@@ -89,11 +89,13 @@ class Turn:
         again: bool = False,
         insist: bool = False,
         shuffle: Shuffle | None = None,
+        query: Query | None = None,
     ) -> None:
         """Raise a deviation: once a round for each thing that it is `about`, unless `again`.
 
         `what` must name no hidden card. `only` narrows the rulings to those that fit the facts.
-        `insist` makes it a hold, whatever the house's policy, and in a trial too.
+        `insist` makes it a hold, whatever the house's policy, and in a trial too. One that a
+        `query` comes to keeps its id, so that screens can tell that it is the same matter.
         """
         shipped = CATALOGUE[code]
         if shipped.check and self.state.round:
@@ -106,7 +108,7 @@ class Turn:
         level = "hold" if insist else house.level or shipped.level
         offered = house.rulings or shipped.rulings
         deviation = Deviation(
-            id=self.state.next_id,
+            id=query.id if query else self.state.next_id,
             code=code,
             level=level,
             message=f"{what} {shipped.advice}".strip(),

@@ -12,6 +12,7 @@ from upcard.round.places import Place, Spot
 
 Cards = tuple[str, ...]
 Decision = Literal["undecided", "play", "fold", "none"]
+QueryCode = Literal["late-bet", "late-play", "pulled-bet"]
 
 
 class Change(NamedTuple):
@@ -91,6 +92,20 @@ class Press:
     at_ms: int
     sampled: bool = False
     surveyed: bool = False
+    waits_for: str = ""  # What the terminal asks to have cleared meanwhile.
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """A bet spot that has differed from the record since `since_ms`.
+
+    `code` is what the reveal will raise if it still does. Once `shown`, the dealer is warned.
+    """
+
+    id: int
+    code: QueryCode
+    since_ms: int
+    shown: bool = False
 
 
 @dataclass(frozen=True, slots=True)

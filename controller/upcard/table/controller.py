@@ -69,7 +69,7 @@ class Controller:
         self._inbox.offer(self._start())
         try:
             async with asyncio.TaskGroup() as tasks:
-                for job in (self._keypad.run(), *self._hardware.jobs()):
+                for job in (self._inbox.pulse(), self._keypad.run(), *self._hardware.jobs()):
                     tasks.create_task(job)
                 if self._around.bus and self._publisher:
                     tasks.create_task(self._listen(self._around.bus, self._publisher.will))

@@ -25,7 +25,7 @@ def test_bets_come_from_a_poll_begun_after_the_press():
 
     core.cover("seat2.ante")
     core.give(inputs.SurveyDone(core.state.press.token))
-    core.wait(1000)
+    core.wait(core.rules.timing.rest_ms)
     assert list(core.state.round.seats) == [1, 2]
 
 
@@ -90,11 +90,15 @@ def test_a_stake_that_is_read_must_be_within_the_limits():
 def test_a_late_bet_is_held_once_and_the_locked_bets_stand():
     core = deciding(1)
     core.cover("seat1.aces_up")
-    core.wait(1000)
+    core.wait(2000)
+    assert (core.holds, core.warnings) == ([], ["covered-spot"])
+
+    core.play(1)
+    core.reveal()
     assert (core.holds, core.offered) == (["late-bet"], ("bets-stand", "kill-hand", "void"))
+    assert (core.state.phase, core.view.dealer) == ("deciding", None)
 
     core.rule("bets-stand")
-    core.play(1)
     core.reveal()
     assert "aces_up" not in [payment.bet for payment in core.seat(1).payments]
     assert (core.raised, core.grades["bets"]) == (["late-bet"], "mismatch")
@@ -104,8 +108,11 @@ def test_an_ante_taken_back_before_its_packet_lands_is_pulled_and_not_folded():
     core = Core()
     core.lock(1, 2)
     core.clear("seat2.ante")
-    core.serve()
+    core.deal()
+    assert core.warnings == ["lifted-bet"]
 
+    core.play(1)
+    core.reveal()
     assert core.holds == ["pulled-bet"]
     assert core.state.round.seats[2].decision == "undecided"
 
@@ -116,7 +123,9 @@ def test_an_ante_taken_from_behind_a_play_is_pulled():
     core.wait(500)
     core.clear("seat1.ante")
     core.wait(2000)
+    assert core.warnings == ["lifted-bet"]
 
+    core.reveal()
     assert core.holds == ["pulled-bet"]
 
 
@@ -125,8 +134,9 @@ def test_a_play_on_a_folded_seat_is_late(after_ms):
     core = deciding(1, 2)
     core.fold(1)
     core.wait(after_ms)
-    core.play(1)
+    core.play(1, 2)
     core.wait(2500)
+    core.reveal()
 
     assert core.holds == ["late-play"]
 
@@ -224,13 +234,25 @@ def test_pay_order_is_noted_and_stops_nothing(order, raised, grade):
     assert (core.state.phase, core.raised, core.grades["pay-order"]) == ("betting", raised, grade)
 
 
+@pytest.mark.parametrize("rig", ["basic", "standard"])
+def test_pay_order_claims_nothing_when_everyone_folds(rig):
+    core = deciding(1, 2, rig=rig)
+    core.fold(1)
+    core.fold(2)
+    core.reveal()
+    core.collect()
+    core.shuffle("red")
+
+    assert (core.state.phase, "pay-order" in core.grades) == ("betting", False)
+
+
 def test_a_killed_hand_loses_the_play_that_was_already_down():
     core = Core(rig="rfid")
     core.lock(1)
     core.deal()
     core.play(1)
     core.cover("seat1.aces_up", cents=500)
-    core.wait(1000)
+    core.reveal()
     core.rule("kill-hand")
     core.fold(1)
     core.reveal()
@@ -247,5 +269,9 @@ def test_a_bet_pulled_while_the_shuffler_was_unheard_is_held_once_the_deal_is_kn
     core.give(inputs.DeviceHealth("source", True))
     for _ in core.state.round.deal.plan:
         core.take()
+    assert core.warnings == ["lifted-bet"]
 
+    core.unload()
+    core.play(1)
+    core.reveal()
     assert core.holds == ["pulled-bet"]

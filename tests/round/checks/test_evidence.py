@@ -75,7 +75,8 @@ def test_a_late_bet_that_is_taken_off_and_put_back_holds_the_round_again():
     core.lock(1)
     core.deal()
     core.cover("seat1.aces_up")
-    core.wait(1000)
+    core.play(1)
+    core.reveal()
     core.rule("bets-stand")
     core.wait(3000)
     core.clear("seat1.aces_up")
@@ -83,5 +84,5 @@ def test_a_late_bet_that_is_taken_off_and_put_back_holds_the_round_again():
     assert core.holds == []
 
     core.cover("seat1.aces_up")
-    core.wait(1000)
+    core.reveal()
     assert core.holds == ["late-bet"]

@@ -1,13 +1,13 @@
 """Each event of a round, in a sentence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from upcard.audit.output.document import CardsCell, counted, duration, in_words
 from upcard.contract import pool
 from upcard.contract.base import Person
 from upcard.game.money import format_money
 from upcard.game.wording import bet_title, listed, seats_in_words, sentence_case
-from upcard.round.events import play, progressive, sensing, table
+from upcard.round.events import bets, play, progressive, sensing, table
 from upcard.round.events.base import Event
 from upcard.round.places import Spot
 from upcard.round.state import Round, State
@@ -20,6 +20,8 @@ TOLD_WHILE_OPEN = frozenset(
         *("ruled", "sensed", "chips-sensed", "device-changed", "shuffle-ready", "decks-changed"),
         *("packet-taken", "card-drawn", "stub-unloaded", "locked", "decisions-opened", "decided"),
         *("stake-entered", "hand-killed", "revealed", "pool-changed"),
+        *("spot-queried", "hand-revived", "plays-fixed", "press-waiting"),
+        *("unwatched", "spot-faulted"),
     )
 )
 
@@ -32,8 +34,12 @@ def person(who: Person) -> str:
 
 def spots_changed(spots: list[Spot], covered: bool | None) -> str:
     change = {True: "Covered", False: "Clear", None: "Cannot be read"}[covered]
+    return f"{change}: {_spots(spots)}."
+
+
+def _spots(spots: Sequence[Spot]) -> str:
     named = listed(spot.words for spot in spots)
-    return f"{change}: {named if len(spots) <= _MOST_SPOTS_NAMED else f'{len(spots)} spots'}."
+    return named if len(spots) <= _MOST_SPOTS_NAMED else f"{len(spots)} spots"
 
 
 def sentence(event: Event, state: State, *, with_cards: bool) -> str | None:
@@ -42,6 +48,7 @@ def sentence(event: Event, state: State, *, with_cards: bool) -> str | None:
         _of_table(event)
         or _of_devices(event)
         or _of_deal(event, state.round, with_cards)
+        or _of_bets(event)
         or _of_play(event)
         or _of_prizes(event)
     )
@@ -137,6 +144,26 @@ def _of_deal(event: Event, live: Round | None, with_cards: bool) -> str | None:
             return f"{event.place.words}'s hand is compared whole: {event.grade}."
         case play.Graded():
             return f"The {event.check} check is graded {event.grade}."
+    return None
+
+
+def _of_bets(event: Event) -> str | None:
+    match event:
+        case bets.SpotQueried(query=query) if query.shown:
+            how = "is off its spot" if query.code == "pulled-bet" else "spot is covered"
+            return f"The dealer is warned that {event.spot.words} {how}."
+        case bets.HandRevived():
+            why = "is reinstated" if event.ruled_ms else "is live again, as its Ante is back"
+            return f"Seat {event.seat}'s hand {why}."
+        case bets.PlaysFixed():
+            return f"REVEAL cannot go on yet. The Play is final at {seats_in_words(event.plays)}."
+        case bets.PressWaiting():
+            return f"The press waits: {event.message}"
+        case bets.Unwatched():
+            seconds = f"{(event.at_ms - event.since_ms) / 1000:.1f} s"
+            return f"Not watched for {seconds}: {_spots(event.spots)}."
+        case bets.SpotFaulted():
+            return f"The sensor of {event.spot.words} chatters, and is set aside until it stops."
     return None
 
 

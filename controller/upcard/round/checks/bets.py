@@ -1,34 +1,57 @@
-"""Do the bets on the felt stay as they were locked? This is also where a fold is seen."""
+"""Do the bets on the felt stay as they were locked? This is also where a fold is seen.
 
+A presence sensor cannot tell a chip from a drink, nor a bet pulled from one nudged aside. Neither
+changes a payment unless it is still so at the reveal. So a spot that differs from the record is
+only queried, and the reveal holds for the queries that are left.
+"""
+
+from dataclasses import replace
+
+from upcard.contract.base import Ruling
 from upcard.game.bets import Bet
 from upcard.game.settlement import largest_play
 from upcard.game.wording import sentence_case
 from upcard.round import deadlines
+from upcard.round.deviations import CATALOGUE
+from upcard.round.events.bets import HandRevived, QueryClosed, SpotQueried
 from upcard.round.events.play import Decided
 from upcard.round.places import Area, Spot, place_of, spot_of
 from upcard.round.state import Round, Seat
 from upcard.round.turn import Turn
+from upcard.round.values import Query, QueryCode
+
+_WHAT: dict[QueryCode, str] = {
+    "late-bet": "{} was placed after the lock.",
+    "late-play": "{} was placed after that seat folded.",
+    "pulled-bet": "{} was taken back after the lock.",
+}
 
 
 def check_bets(turn: Turn) -> None:
     """From the lock to the reveal."""
-    live = turn.round
     for number, spots in turn.rules.bet_spots.items():
+        if number in turn.round.seats:
+            _watch_decision(turn, number)
+        live = turn.round
         seat = live.seats.get(number)
-        if seat and seat.decision == "undecided" and not seat.dead:
-            _watch_for_fold(turn, number)
-            seat = turn.round.seats[number]
         for bet, spot in spots.items():
-            if seat is None:
-                _check_late(turn, number, bet, spot)
-            elif seat.dead:
-                continue
-            elif bet in seat.bets:
-                _check_locked(turn, number, seat, bet, spot)
-            elif bet != Bet.PLAY or seat.decision == "none":
-                _check_late(turn, number, bet, spot)
-            elif seat.decision == "fold":
-                _check_late_play(turn, number, spot)
+            if seat and seat.dead:
+                _drop(turn, spot)
+            elif seat and bet in seat.bets:
+                # Progressive chips are racked.
+                if not bet.racked:
+                    _watch_locked(turn, number, seat, spot)
+                    _check_value(turn, seat, bet, spot)
+            elif seat and bet == Bet.PLAY and seat.decision != "none":
+                _watch_play(turn, number, seat, spot)
+            elif spot not in live.no_bets:
+                _watch_empty(turn, "late-bet", spot)
+
+
+def hold_queries(turn: Turn) -> None:
+    """At the reveal, once whatever was only passing has had its time to go."""
+    for spot, query in turn.round.queries.items():
+        _hold(turn, spot, query)
 
 
 def check_plays(turn: Turn) -> None:
@@ -37,9 +60,13 @@ def check_plays(turn: Turn) -> None:
     for number, seat in live.seats.items():
         spot = spot_of(number, Bet.PLAY)
         if seat.dead:
-            continue
-        if seat.decision == "fold":
-            _check_late_play(turn, number, spot)
+            _drop(turn, spot)
+        elif seat.decision == "fold":
+            _watch_play(turn, number, seat, spot)
+            # The result cannot change, but a chip that stays could be paid by mistake.
+            query = turn.round.queries.get(spot)
+            if query and turn.passed(query.since_ms + turn.rules.timing.rest_ms):
+                _hold(turn, spot, query)
         elif seat.decision == "play" and seat.play.source == "read" and not seat.paid:
             paid_elsewhere = spot_of(number, Area.PAYOUT) in turn.state.chips
             if paid_elsewhere and (turn.value(spot) or 0) > (seat.play.cents or 0):
@@ -60,14 +87,50 @@ def check_raises(turn: Turn) -> None:
             turn.deviate("over-raise", what, about=spot_of(number, Bet.PLAY), seat=number)
 
 
-def _watch_for_fold(turn: Turn, number: int) -> None:
+def _too_late(turn: Turn, seat: Seat, spot: Spot) -> bool:
+    """To undo a fold. Once REVEAL is pressed the dealer's cards may be showing."""
+    return seat.called_ms is not None and turn.state.sight(spot).at_ms > seat.called_ms
+
+
+def may_revive(turn: Turn, number: int) -> bool:
+    """Whether what lies on a folded seat's Ante spot will revive the hand if it stays."""
+    seat, ante = turn.round.seats[number], spot_of(number, Bet.ANTE)
+    return (
+        seat.decision == "fold"
+        and turn.state.sight(ante).covered is True
+        and not (seat.declared or seat.dead or _too_late(turn, seat, ante))
+        and turn.state.cents_on(ante) != 0
+        and not turn.raised("late-play", spot_of(number, Bet.PLAY))
+    )
+
+
+def _watch_decision(turn: Turn, number: int) -> None:
+    seat = turn.round.seats[number]
+    if seat.decision == "undecided" and not seat.dead:
+        _watch_for_fold(turn, number, seat)
+    elif may_revive(turn, number):
+        ante = spot_of(number, Bet.ANTE)
+        back_ms = turn.state.sight(ante).at_ms
+        if turn.passed(back_ms + turn.rules.timing.restack_ms):
+            turn.record(HandRevived(seat=number))
+            what = f"Seat {number}'s Ante is back on its spot, so the hand is live again."
+            turn.deviate("bet-returned", what, about=ante, seat=number)
+
+
+def _watch_for_fold(turn: Turn, number: int, seat: Seat) -> None:
     ante, play = spot_of(number, Bet.ANTE), turn.state.sight(spot_of(number, Bet.PLAY))
     if not turn.cleared(ante) or play.covered is None:
         return
-    swept_ms = turn.state.sight(ante).at_ms
-    play_was_empty = not play.covered or play.since_ms > swept_ms
+    swept_ms = _gone_ms(turn, ante)
+    play_was_empty = not play.covered or play.since_ms > max(swept_ms, seat.reinstated_ms)
     if play_was_empty and not _before_its_cards(turn.round, number, swept_ms):
         turn.record(Decided(seat=number, decision="fold"))
+
+
+def _gone_ms(turn: Turn, spot: Spot) -> int:
+    """A sleeve that has crossed the bare spot since does not make the bet's going any later."""
+    query = turn.round.queries.get(spot)
+    return query.since_ms if query else turn.state.sight(spot).at_ms
 
 
 def _before_its_cards(live: Round, number: int, at_ms: int) -> bool:
@@ -97,46 +160,106 @@ def _source_is_heard(turn: Turn) -> bool:
     )
 
 
-def _check_locked(turn: Turn, number: int, seat: Seat, bet: Bet, spot: Spot) -> None:
-    # Progressive chips are racked, and a fold is swept.
-    if bet.racked or seat.decision == "fold":
+def _watch_locked(turn: Turn, number: int, seat: Seat, spot: Spot) -> None:
+    query = turn.round.queries.get(spot)
+    if turn.state.is_closed(spot):
+        _drop(turn, spot)
+    elif turn.cleared(spot):
+        gone_ms = _gone_ms(turn, spot)
+        if not _is_missed(turn, number, seat, gone_ms):
+            _drop(turn, spot)
+        elif query is None and not _dealt_with(turn, spot):
+            query = Query(turn.state.next_id, "pulled-bet", gone_ms, shown=True)
+            turn.record(SpotQueried(spot=spot, query=query))
+    elif query and turn.covered(spot) and turn.state.cents_on(spot) != 0:
+        _drop(turn, spot)
+        what = f"{sentence_case(spot.words)} was off its spot, and is back."
+        turn.deviate("bet-returned", what, about=spot, seat=number, query=query)
+
+
+def _is_missed(turn: Turn, number: int, seat: Seat, gone_ms: int) -> bool:
+    """Whether a bet that went then should still be there. Those of a fold are swept."""
+    if gone_ms <= seat.reinstated_ms:
+        return False
+    if seat.decision in ("none", "play"):
+        return True
+    if seat.decision == "undecided" and turn.covered(spot_of(number, Bet.PLAY)):
+        return True
+    return _before_its_cards(turn.round, number, gone_ms) and _source_is_heard(turn)
+
+
+def _check_value(turn: Turn, seat: Seat, bet: Bet, spot: Spot) -> None:
+    """An antenna reads only chips, so another amount needs no waiting out."""
+    locked = seat.staked[bet]
+    if seat.decision == "fold" or locked.source != "read" or not locked.cents:
         return
-    if turn.cleared(spot):
-        cleared_ms = turn.state.sight(spot).at_ms
-        if (
-            seat.decision != "undecided"
-            or turn.covered(spot_of(number, Bet.PLAY))
-            or (_before_its_cards(turn.round, number, cleared_ms) and _source_is_heard(turn))
-        ):
-            _raise(turn, "pulled-bet", "{} was taken back after the lock.", number, bet)
-        return
-    locked = seat.bets[bet]
-    if locked.source == "read" and locked.cents and (cents := turn.value(spot)):
+    if (cents := turn.value(spot)) and not turn.cleared(spot):
         if cents > locked.cents:
-            _raise(turn, "capped-bet", "{} was raised after the lock.", number, bet)
+            _raise(turn, "capped-bet", "{} was raised after the lock.", spot)
         elif cents < locked.cents and turn.state.sight(spot).covered:
-            _raise(turn, "pulled-bet", "{} was reduced after the lock.", number, bet)
+            _raise(turn, "pulled-bet", "{} was reduced after the lock.", spot)
 
 
-def _check_late(turn: Turn, number: int, bet: Bet, spot: Spot) -> None:
-    if turn.covered(spot) and spot not in turn.round.no_bets:
-        _raise(turn, "late-bet", "{} was placed after the lock.", number, bet)
+def _watch_play(turn: Turn, number: int, seat: Seat, spot: Spot) -> None:
+    if seat.declared or seat.decision == "undecided":
+        _drop(turn, spot)
+    elif seat.decision == "fold":
+        _watch_empty(turn, "late-play", spot)
+    else:
+        _watch_locked(turn, number, seat, spot)
+        _check_value(turn, seat, Bet.PLAY, spot)
 
 
-def _check_late_play(turn: Turn, number: int, spot: Spot) -> None:
-    if turn.covered(spot) and not turn.round.seats[number].declared:
-        _raise(turn, "late-play", "{} was placed after that seat folded.", number, Bet.PLAY)
+def _watch_empty(turn: Turn, code: QueryCode, spot: Spot) -> None:
+    sight, query = turn.state.sight(spot), turn.round.queries.get(spot)
+    if query is None:
+        if not turn.covered(spot) or _dealt_with(turn, spot):
+            return
+        query = Query(turn.state.next_id, code, sight.at_ms)
+        turn.record(SpotQueried(spot=spot, query=query))
+    if turn.state.is_closed(spot):
+        _drop(turn, spot)
+    elif sight.covered is False:
+        _drop(turn, spot)
+        what = f"Something came and went on {spot.words} spot, where there was no bet."
+        turn.deviate("covered-spot", what, about=spot, seat=spot.seat, query=query)
+    elif not query.shown and turn.passed(query.since_ms + turn.rules.timing.restack_ms):
+        turn.record(SpotQueried(spot=spot, query=replace(query, shown=True)))
 
 
-def _raise(turn: Turn, code: str, what: str, number: int, bet: Bet) -> None:
-    spot = spot_of(number, bet)
-    again = _moved_since_ruled(turn, spot)
-    turn.deviate(code, what.format(sentence_case(spot.words)), about=spot, seat=number, again=again)
+def _drop(turn: Turn, spot: Spot) -> None:
+    if spot in turn.round.queries:
+        turn.record(QueryClosed(spot=spot))
 
 
-def _moved_since_ruled(turn: Turn, spot: Spot) -> bool:
+def _hold(turn: Turn, spot: Spot, query: Query) -> None:
+    _drop(turn, spot)
+    seat = turn.round.seats.get(spot.seat or 0)
+    too_late = seat is not None and _too_late(turn, seat, spot)
+    only = tuple(each for each in CATALOGUE[query.code].rulings if each != "reinstate-hand")
+    _raise(turn, query.code, _WHAT[query.code], spot, only if too_late else None, query)
+
+
+def _raise(
+    turn: Turn,
+    code: str,
+    what: str,
+    spot: Spot,
+    only: tuple[Ruling, ...] | None = None,
+    query: Query | None = None,
+) -> None:
+    what = what.format(sentence_case(spot.words))
+    again = not _dealt_with(turn, spot)
+    turn.deviate(code, what, about=spot, seat=spot.seat, only=only, again=again, query=query)
+
+
+def _dealt_with(turn: Turn, spot: Spot) -> bool:
     """A ruling covers the spot as it then was, and not what is done to it afterwards."""
     state = turn.state
+    raised = [
+        each for each in state.deviations if each.about == spot and CATALOGUE[each.code].check
+    ]
+    if not raised or raised[-1] in state.holds:
+        return bool(raised)
     changed_ms = (state.chips.get(spot) or state.sight(spot)).at_ms
-    raised = (each.at_ms for each in state.deviations if each.about == spot)
-    return changed_ms > max((deadlines.last_step_ms(turn.round), *raised))
+    return changed_ms <= max(turn.round.ruled_ms, raised[-1].at_ms)

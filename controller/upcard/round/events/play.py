@@ -90,7 +90,7 @@ class DecisionsOpened(Event, kind="decisions-opened"):
 
 
 class Decided(Event, kind="decided"):
-    """A fold, which is final, or a decision that the dealer declared for a blind spot."""
+    """A fold, or a decision that the dealer declared for a blind spot."""
 
     seat: int
     decision: Decision
@@ -99,6 +99,8 @@ class Decided(Event, kind="decided"):
     def apply(self, state: State) -> State:
         seat = round_of(state).seats[self.seat]
         seat = replace(seat, decision=self.decision, declared=self.declared)
+        if state.press and self.decision == "fold" and seat.called_ms is None:
+            seat = replace(seat, called_ms=state.press.at_ms)
         return replace(with_seat(state, self.seat, seat), notice=None)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from upcard.contract.base import Person
 from upcard.round.events.base import Event, round_of, with_deal
 from upcard.round.places import Area, Place, Spot
-from upcard.round.state import Chips, Round, Sight, State, Tags, Touch
+from upcard.round.state import Chips, Past, Round, Sight, State, Tags, Touch
 from upcard.round.values import Cards, Change, Packet, Shuffle
 
 _SHUFFLES_KEPT = 8
@@ -20,7 +20,12 @@ class Sensed(Event, kind="sensed"):
 
     def apply(self, state: State) -> State:
         felt, live, clock_ms = dict(state.felt), state.round, state.clock_ms
+        past, faulty = dict(state.past), state.faulty
+        pause_ms = state.rules.timing.restack_ms if state.rules else 0
         for spot, covered, since_ms, at_ms in self.changes:
+            past[spot] = _past(felt.get(spot), past.get(spot), at_ms, pause_ms)
+            if faulty and covered is not None:
+                faulty = tuple(other for other in faulty if other != spot)
             felt[spot] = sight = Sight(covered, since_ms, at_ms)
             clock_ms = max(clock_ms, at_ms)
             if live is None:
@@ -29,7 +34,13 @@ class Sensed(Event, kind="sensed"):
                 live = _with_gap(live, spot)
             elif state.phase != "deciding" and spot.place and spot.use == Area.CARDS:
                 live = _touched(live, spot.place, sight)
-        return replace(state, felt=felt, round=live, clock_ms=clock_ms)
+        return replace(state, felt=felt, past=past, faulty=faulty, round=live, clock_ms=clock_ms)
+
+
+def _past(before: Sight | None, earlier: Past | None, at_ms: int, pause_ms: int) -> Past:
+    if before is None or before.covered is None:
+        return Past(None, at_ms)
+    return earlier if earlier and at_ms - before.at_ms < pause_ms else Past(before.covered, at_ms)
 
 
 def _with_gap(live: Round, spot: Spot) -> Round:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from pydantic import Field
 
 from upcard.contract.base import Person, Ruling
-from upcard.round.events.base import Event, OutOfPlace
-from upcard.round.places import Closable
+from upcard.game.bets import Bet
+from upcard.round.events.base import Event, OutOfPlace, round_of, with_seat
+from upcard.round.places import Closable, spot_of
 from upcard.round.rules import Rules
 from upcard.round.state import GivenRuling, State
 from upcard.round.values import Deviation, Device, Press
@@ -122,6 +123,8 @@ class Pressed(Event, kind="pressed"):
     press: Press
 
     def apply(self, state: State) -> State:
+        if self.press.key == "reveal":
+            state = _with_folds_called(state, self.press.at_ms)
         return replace(
             state,
             press=self.press,
@@ -129,6 +132,15 @@ class Pressed(Event, kind="pressed"):
             next_id=state.next_id + 1,
             clock_ms=max(state.clock_ms, self.press.at_ms),
         )
+
+
+def _with_folds_called(state: State, at_ms: int) -> State:
+    """The dealer's cards may be showing from now on, even if this press comes to nothing."""
+    for number, seat in round_of(state).seats.items():
+        gone = seat.decision == "fold" or state.sight(spot_of(number, Bet.ANTE)).covered is False
+        if gone and seat.called_ms is None:
+            state = with_seat(state, number, replace(seat, called_ms=at_ms))
+    return state
 
 
 class FeltSurveyed(Event, kind="felt-surveyed"):

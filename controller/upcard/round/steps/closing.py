@@ -10,10 +10,15 @@ from upcard.round.checks.hands import grade_hands
 from upcard.round.checks.paying import grade_pay_order, grade_payouts
 from upcard.round.events.play import RoundClosed
 from upcard.round.events.sensing import OrderKept, ShuffleDiscarded
+from upcard.round.places import Spot
 from upcard.round.prizes.awards import won_on
 from upcard.round.state import State
+from upcard.round.steps import presses
 from upcard.round.steps.floor import adopt_rules
 from upcard.round.turn import Turn
+from upcard.round.values import Press
+
+_COLLECT = "Collect the cards first."
 
 
 def settled(state: State) -> bool:
@@ -24,6 +29,9 @@ def settled(state: State) -> bool:
 
 
 def close_if_cleared(turn: Turn) -> None:
+    if turn.state.press:
+        _close_for_lock(turn, turn.state.press)
+        return
     spots = [spot for spot in turn.rules.card_spots.values() if not turn.state.is_closed(spot)]
     if not (spots or _reloaded(turn.state)) or not settled(turn.state) or turn.state.entry:
         return
@@ -38,14 +46,41 @@ def _reloaded(state: State) -> bool:
     return bool(shuffle and any(ready.deck == shuffle.deck for ready in state.ready))
 
 
-def next_round(turn: Turn, _: do.NextRound | do.Lock, by: Person) -> None:
+def next_round(turn: Turn, _: do.NextRound, by: Person) -> None:
+    _require_collected(turn, _covered(turn))
+    close_round(turn)
+
+
+def admit_lock(turn: Turn) -> None:
+    """LOCK also ends a round. Only what has lain since the results is surely its cards."""
+    results_ms = turn.round.showdown.settled_ms
+    lying = [spot for spot in _covered(turn) if turn.state.sight(spot).at_ms <= results_ms]
+    _require_collected(turn, lying)
+
+
+def _covered(turn: Turn) -> list[Spot]:
+    return [spot for spot in turn.rules.card_spots.values() if turn.covered(spot)]
+
+
+def _require_collected(turn: Turn, lying: list[Spot]) -> None:
     if not settled(turn.state):
         raise Refused("not-settled", "This round has not been settled yet.")
-    if any(turn.covered(spot) for spot in turn.rules.card_spots.values()):
+    if lying:
         if not turn.rules.procedure.observe_only:
-            raise Refused("cards-on-felt", "Collect the cards first.")
+            raise Refused("cards-on-felt", _COLLECT)
         turn.deviate("would-stop", "The cards had not been collected.", about="cards-on-felt")
-    close_round(turn)
+
+
+def _close_for_lock(turn: Turn, pressed: Press) -> None:
+    covered = {spot: presses.to_clear(spot) for spot in _covered(turn)}
+    if settled(turn.state):
+        if presses.waits_out(turn, pressed, covered):
+            return
+        if covered and presses.refuse(turn, "cards-on-felt", _COLLECT):
+            return
+        close_round(turn)
+    if turn.state.round:
+        presses.cancel(turn, "held", "Play is held.")
 
 
 def close_round(turn: Turn) -> None:
@@ -59,7 +94,10 @@ def close_round(turn: Turn) -> None:
         if check not in turn.round.grades:
             turn.grade(check, "assumed")
     _report_fixed_prizes(turn)
+    pressed = turn.state.press
     end_round(turn)
+    if pressed:
+        presses.press(turn, "lock", sampled=pressed.sampled)
 
 
 def end_round(turn: Turn) -> None:

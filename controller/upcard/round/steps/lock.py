@@ -1,6 +1,7 @@
 """The first press: take the bets from the felt, or say why they cannot be taken."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from upcard.contract.pool import Contribute
 from upcard.game.bets import Bet
@@ -16,6 +17,12 @@ from upcard.round.turn import Turn
 from upcard.round.values import Press, Stake
 
 Bets = dict[int, dict[Bet, Stake]]
+
+
+class _Objection(NamedTuple):
+    code: str
+    message: str
+    spot: Spot | None = None  # Where a hand, a drink or a nudge could be the whole cause.
 
 
 def progressive_trouble(rules: Rules, state: State) -> str | None:
@@ -49,7 +56,10 @@ def try_lock(turn: Turn, pressed: Press) -> None:
         return
     state, rules = turn.state, turn.rules
     bets = bets_on_felt(rules, state)
-    for code, message in _objections(turn, bets):
+    objections = list(_objections(turn, bets))
+    if _waits(turn, pressed, objections):
+        return
+    for code, message, _ in objections:
         if presses.refuse(turn, code, message):
             return
     if not bets or state.dealer is None:
@@ -86,6 +96,36 @@ def try_lock(turn: Turn, pressed: Press) -> None:
         turn.request(f"{round_id}-bets", body)
 
 
+def _waits(turn: Turn, pressed: Press, objections: list[_Objection]) -> bool:
+    """For a hand or a drink to go, which a presence sensor cannot tell from a bet or from cards."""
+    if objections:
+        passing = {each.spot: each.message for each in objections if each.spot}
+        return all(each.spot for each in objections) and presses.waits_out(turn, pressed, passing)
+    for spots in turn.rules.bet_spots.values():
+        for bet, spot in spots.items():
+            doubt_ms = 0 if bet == Bet.PLAY else _doubt_ms(turn, pressed, spot)
+            if doubt_ms and not presses.has_rested(turn, pressed, spot, doubt_ms):
+                presses.tell(
+                    turn, pressed, f"{presses.name_spot(spot)} has just changed. Check it."
+                )
+                return True
+    return False
+
+
+def _doubt_ms(turn: Turn, pressed: Press, spot: Spot) -> int:
+    """How long a spot must stay as it is. Nobody has looked at what changed at the press."""
+    timing, cents = turn.rules.timing, turn.state.cents_on(spot)
+    if cents:
+        return 0
+    if cents == 0 and turn.state.sight(spot).covered:
+        return timing.rest_ms
+    if presses.changed_since(turn, spot, pressed.at_ms):
+        return timing.rest_ms
+    # Just before the press it is most often the last bet, and a long wait would slow the game.
+    last_look_ms = pressed.at_ms - timing.brush_ms
+    return timing.restack_ms if presses.changed_since(turn, spot, last_look_ms) else 0
+
+
 def _moving(turn: Turn) -> Iterator[Spot]:
     restack_ms = turn.rules.timing.restack_ms
     for spots in turn.rules.bet_spots.values():
@@ -97,18 +137,20 @@ def _moving(turn: Turn) -> Iterator[Spot]:
             yield spot
 
 
-def _objections(turn: Turn, bets: Bets) -> Iterator[tuple[str, str]]:
+def _objections(turn: Turn, bets: Bets) -> Iterator[_Objection]:
     state = turn.state
     if trouble := _source_trouble(turn):
-        yield "no-shuffle", trouble
+        yield _Objection("no-shuffle", trouble)
     for spots in turn.rules.bet_spots.values():
         for bet, spot in spots.items():
             if bet != Bet.PLAY and state.sight(spot).covered is None and not state.is_closed(spot):
-                name = presses.name_spot(spot)
-                yield "spot-unknown", f"{name} cannot be read. A supervisor can close it."
+                why = "is faulty" if spot in state.faulty else "cannot be read"
+                what = f"{presses.name_spot(spot)} {why}. A supervisor can close it."
+                # Drumming fingers chatter too, and soon stop.
+                yield _Objection("spot-unknown", what, spot if spot in state.faulty else None)
     for spot in turn.rules.card_spots.values():
         if state.sight(spot).covered:
-            yield "cards-on-felt", f"{presses.name_spot(spot)} is covered. Clear it."
+            yield _Objection("cards-on-felt", presses.to_clear(spot), spot)
     for seat, placed in bets.items():
         yield from _objections_to_seat(turn, seat, placed)
 
@@ -125,22 +167,31 @@ def _source_trouble(turn: Turn) -> str | None:
     return None
 
 
-def _objections_to_seat(turn: Turn, seat: int, bets: dict[Bet, Stake]) -> Iterator[tuple[str, str]]:
+def _objections_to_seat(turn: Turn, seat: int, bets: dict[Bet, Stake]) -> Iterator[_Objection]:
     game = turn.rules.game
     ante = bets.get(Bet.ANTE)
     for bet, stake in bets.items():
         name = f"Seat {seat}'s {bet_title(bet)}"
         if ante is None and (game.needs_ante(bet) or bet in game.equal_to_ante):
-            yield "bet-without-ante", f"{name} needs an Ante."
+            spot = _last_changed(turn, seat, bet)
+            yield _Objection("bet-without-ante", f"{name} needs an Ante.", spot)
         limit = turn.rules.limits.get(bet)
         read = turn.state.cents_on(spot_of(seat, bet))
         if read and stake.cents and read != stake.cents:
-            yield "outside-limits", f"{name} must be {format_money(stake.cents)}."
+            yield _Objection("outside-limits", f"{name} must be {format_money(stake.cents)}.")
         if limit and read and not limit.minimum <= read <= limit.maximum:
             limits = f"{format_money(limit.minimum)} to {format_money(limit.maximum)}"
-            yield "outside-limits", f"{name} is outside the limits of {limits}."
+            yield _Objection("outside-limits", f"{name} is outside the limits of {limits}.")
     for bet in game.equal_to_ante if ante else ():
         stake_needed = f"Seat {seat} needs a {bet_title(bet)} equal to its Ante."
         amounts = {bets[each].cents for each in (Bet.ANTE, bet) if each in bets} - {None}
-        if bet not in bets or len(amounts) > 1:
-            yield "missing-super-bonus", stake_needed
+        if bet not in bets:
+            yield _Objection("missing-super-bonus", stake_needed, _last_changed(turn, seat, bet))
+        elif len(amounts) > 1:
+            yield _Objection("missing-super-bonus", stake_needed)
+
+
+def _last_changed(turn: Turn, seat: int, bet: Bet) -> Spot:
+    """Of a bet and its Ante, when one is there without the other."""
+    spots = spot_of(seat, bet), spot_of(seat, Bet.ANTE)
+    return max(spots, key=lambda spot: turn.state.sight(spot).at_ms)

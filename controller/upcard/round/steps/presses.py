@@ -1,13 +1,15 @@
 """What LOCK and REVEAL share: each waits for a fresh poll, and then for the felt to be still.
 
-A press is therefore never wasted on a passing sleeve, and the dealer never presses twice.
+If a spot then stands in its way, the press names it and waits, because it may only be a hand or a
+drink. A press is therefore never wasted on something passing, and the dealer never presses twice.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from upcard.game.wording import sentence_case
 from upcard.round import deadlines
+from upcard.round.events.bets import PressWaiting
 from upcard.round.events.table import Pressed, PressRefused
 from upcard.round.places import Spot
 from upcard.round.turn import Turn
@@ -27,10 +29,43 @@ def ready(turn: Turn, pressed: Press, moving: Iterable[Spot]) -> bool:
     spot = next(iter(moving), None) if pressed.surveyed else None
     if pressed.surveyed and spot is None:
         return True
-    if not turn.passed(deadlines.still_felt(turn, pressed)):
+    past = turn.state.past.get(spot) if spot else None
+    needs_ms = past.restless_ms + turn.rules.timing.press_ms if past else 0
+    if not turn.passed(deadlines.still_felt(turn, pressed, needs_ms)):
         return False
     what = f"{name_spot(spot)} keeps changing." if spot else "The sensors did not answer."
     return not refuse(turn, "not-still", f"{what} Press {pressed.key.upper()} again.")
+
+
+def waits_out(turn: Turn, pressed: Press, in_the_way: Mapping[Spot, str]) -> bool:
+    """Whether these spots may yet come right. Each has what the dealer is told meanwhile."""
+    # In a trial the dealer does not look at the terminal, and has gone on.
+    if not in_the_way or turn.rules.procedure.observe_only:
+        return False
+    changed_ms = max(turn.state.sight(spot).at_ms for spot in in_the_way)
+    if turn.passed(deadlines.still_felt(turn, pressed, changed_ms + turn.rules.timing.linger_ms)):
+        return False
+    tell(turn, pressed, next(iter(in_the_way.values())))
+    return True
+
+
+def has_rested(turn: Turn, pressed: Press, spot: Spot, for_ms: int) -> bool:
+    """Whether a spot has stayed as it is for so long, or the press can wait no longer."""
+    until_ms = turn.state.sight(spot).at_ms + for_ms
+    return turn.rules.procedure.observe_only or turn.passed(
+        min(until_ms, deadlines.still_felt(turn, pressed, until_ms))
+    )
+
+
+def changed_since(turn: Turn, spot: Spot, ms: int) -> bool:
+    """Chips that were only restacked, or a bare spot that was only brushed, have not changed."""
+    sight, past = turn.state.sight(spot), turn.state.past.get(spot)
+    return past is not None and past.rested != sight.covered and sight.since_ms > ms
+
+
+def tell(turn: Turn, pressed: Press, message: str) -> None:
+    if message != pressed.waits_for:
+        turn.record(PressWaiting(message=message))
 
 
 def refuse(turn: Turn, code: str, message: str) -> bool:
@@ -50,6 +85,10 @@ def cancel(turn: Turn, code: str, message: str) -> None:
 
 def name_spot(spot: Spot) -> str:
     return sentence_case(spot.words.removesuffix(" spot")) + " spot"
+
+
+def to_clear(spot: Spot) -> str:
+    return f"{name_spot(spot)} is covered. Clear it."
 
 
 def is_still(turn: Turn, spot: Spot, *, away_ms: int) -> bool:

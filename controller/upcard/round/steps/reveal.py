@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from upcard.contract import commands as do
 from upcard.contract.base import Grade, Person, Refused
 from upcard.game.bets import Bet
+from upcard.game.wording import sentence_case
 from upcard.round import deadlines
+from upcard.round.checks.bets import hold_queries, may_revive
 from upcard.round.checks.paying import unclear_payouts
+from upcard.round.events.bets import PlaysFixed
 from upcard.round.events.play import Decided, Revealed
 from upcard.round.places import Place, Spot, spot_of
 from upcard.round.state import Round, State
@@ -14,6 +17,8 @@ from upcard.round.steps import presses
 from upcard.round.steps.dealing import abandon_checks
 from upcard.round.turn import Turn
 from upcard.round.values import Decision, Press, Stake
+
+_CARDS_DOWN = "Keep your cards down."
 
 
 def decision_on_felt(state: State, live: Round, number: int) -> Decision:
@@ -59,16 +64,75 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
     decisions = {number: decision_on_felt(state, live, number) for number in live.seats}
     plays = {n: play_stake(state, live, n) for n, made in decisions.items() if made == "play"}
     waiting = [n for n, made in decisions.items() if made == "undecided" and not _swept(state, n)]
-    for code, message in _objections(live, waiting, plays):
+    # A seat whose Ante has lain untouched since the lock has plainly not decided.
+    plainly = any(state.sight(spot_of(n, Bet.ANTE)).at_ms <= live.locked_ms for n in waiting)
+    # What was put down while the press waited may have been put down on sight of the cards.
+    late = [n for n in plays if pressed.waits_for and _played_late(turn, pressed, n)]
+    objections = list(_objections(live, sorted(waiting + late), plays))
+    if not plainly and _waits(turn, pressed, waiting, plays):
+        if not objections:
+            _fix_plays(turn, pressed, plays)
+        return
+    for code, message in objections:
         if presses.refuse(turn, code, message):
             return
+    if live.queries:
+        _fix_plays(turn, pressed, plays)
+        hold_queries(turn)
+    if turn.state.held:
+        presses.cancel(turn, "held", "Play is held.")
+        return
     for number, seat in live.seats.items():
         if seat.decision == "undecided" and number not in plays:
             turn.record(Decided(seat=number, decision="fold"))
-    turn.grade("bets", _grade_bets(turn))
+    turn.grade("bets", _grade_bets(turn.round))
     lying = (place for place, spot in turn.rules.card_spots.items() if state.sight(spot).covered)
     gaps = unclear_payouts(turn)
     turn.record(Revealed(plays=plays, lying=tuple(lying), gaps=gaps, at_ms=turn.now_ms))
+
+
+def _waits(turn: Turn, pressed: Press, waiting: list[int], plays: dict[int, Stake]) -> bool:
+    """For a hand or a drink to go, or for a bet to be put back."""
+    live = turn.round
+    antes = [spot_of(n, Bet.ANTE) for n in live.seats if n in waiting or may_revive(turn, n)]
+    asks = {spot: f"{presses.name_spot(spot)} is covered." for spot in (*live.queries, *antes)}
+    for spot, query in live.queries.items():
+        if query.code == "pulled-bet":
+            asks[spot] = f"{sentence_case(spot.words)} is off its spot."
+    if presses.waits_out(turn, pressed, {s: f"{ask} {_CARDS_DOWN}" for s, ask in asks.items()}):
+        return True
+    for number in plays:
+        if _may_be_an_arm(turn, pressed, number):
+            presses.tell(turn, pressed, f"Check {spot_of(number, Bet.ANTE).words}. {_CARDS_DOWN}")
+            return True
+    return False
+
+
+def _may_be_an_arm(turn: Turn, pressed: Press, number: int) -> bool:
+    """One can lie over both spots of a seat that has folded, and so seem to revive and play it."""
+    ante = spot_of(number, Bet.ANTE)
+    back = turn.raised("bet-returned", ante) and turn.state.sight(ante).covered is True
+    return back and not presses.has_rested(turn, pressed, ante, turn.rules.timing.rest_ms)
+
+
+def _fix_plays(turn: Turn, pressed: Press, plays: dict[int, Stake]) -> None:
+    """A wait or a hold must not give a second choice to a seat that is not in question."""
+    live = turn.round
+    fixed = {
+        number: stake
+        for number, stake in plays.items()
+        if live.seats[number].decision == "undecided"
+        and spot_of(number, Bet.ANTE) not in live.queries
+        and not _may_be_an_arm(turn, pressed, number)
+    }
+    if fixed:
+        turn.record(PlaysFixed(plays=fixed))
+
+
+def _played_late(turn: Turn, pressed: Press, number: int) -> bool:
+    spot = spot_of(number, Bet.PLAY)
+    undecided = turn.round.seats[number].decision == "undecided"
+    return undecided and presses.changed_since(turn, spot, pressed.at_ms)
 
 
 def _swept(state: State, number: int) -> bool:
@@ -76,7 +140,8 @@ def _swept(state: State, number: int) -> bool:
 
 
 def play_stake(state: State, live: Round, number: int) -> Stake:
-    return state.stake_on(spot_of(number, Bet.PLAY)) or live.seats[number].play
+    fixed = live.seats[number].play
+    return fixed if fixed.source == "read" else state.stake_on(spot_of(number, Bet.PLAY)) or fixed
 
 
 def _moving(turn: Turn) -> Iterator[Spot]:
@@ -107,9 +172,8 @@ def _objections(
             yield "play-too-small", f"Seat {number}'s Play is less than its Ante."
 
 
-def _grade_bets(turn: Turn) -> Grade:
+def _grade_bets(live: Round) -> Grade:
     """On presence sensors this is about which bets were there, not how large they were."""
-    live = turn.round
     if any(seat.declared for seat in live.seats.values()):
         return "attested"
     unseen = (gap for gap in live.gaps if isinstance(gap, Place) or isinstance(gap.use, Bet))

@@ -5,12 +5,13 @@ from upcard.contract.base import Person, Refused, Ruling
 from upcard.contract.pool import Reverse
 from upcard.game.bets import Bet
 from upcard.round.deviations import CATALOGUE
+from upcard.round.events.bets import HandRevived
 from upcard.round.events.play import HandKilled, Voided
 from upcard.round.events.sensing import DeckRetired, ShuffleDiscarded
 from upcard.round.events.table import Ruled
 from upcard.round.places import spot_of
 from upcard.round.prizes import verifying
-from upcard.round.state import State
+from upcard.round.state import Seat, State
 from upcard.round.steps.closing import end_round
 from upcard.round.steps.reveal import decision_on_felt, play_stake
 from upcard.round.turn import Turn
@@ -40,6 +41,7 @@ def permitted(state: State, hold: Deviation) -> tuple[Ruling, ...]:
     possible: dict[Ruling, bool] = {
         "void": can_void(state),
         "kill-hand": seat is not None and not seat.dead and seat.prize != "paid",
+        "reinstate-hand": seat is not None and _can_reinstate(state, seat),
         "retire-deck": live is None,
         "play-as-dealt": live is not None and not live.deal.in_doubt,
     }
@@ -49,6 +51,12 @@ def permitted(state: State, hold: Deviation) -> tuple[Ruling, ...]:
     if can_void(state):
         return ("void",)
     return ("retire-deck",) if live is None and _about_deck(hold) else ("resume",)
+
+
+def _can_reinstate(state: State, seat: Seat) -> bool:
+    """Never once the player could know the dealer's hand."""
+    exposed = any(each.code == "exposed-card" for each in state.deviations)
+    return seat.decision == "fold" and not (seat.dead or exposed or state.phase == "settling")
 
 
 def _about_deck(hold: Deviation) -> bool:
@@ -77,6 +85,8 @@ def rule(turn: Turn, action: do.Rule, by: Person) -> None:
     elif action.ruling == "kill-hand" and hold.seat:
         _reject_prizes(turn, by, action.reason, seat=hold.seat)
         turn.record(HandKilled(seat=hold.seat, play=_play_on_felt(turn, hold.seat)))
+    elif action.ruling == "reinstate-hand" and hold.seat:
+        turn.record(HandRevived(seat=hold.seat, ruled_ms=turn.now_ms))
     elif action.ruling == "retire-deck" or hold.code == "retired-deck":
         _rule_on_deck(turn, hold, retire=action.ruling == "retire-deck")
 

@@ -33,7 +33,8 @@ class Hardware:
 
     def jobs(self) -> list[Coroutine[Any, Any, None]]:
         report = self._senses.report
-        return [driver.run(partial(report, name)) for name, driver in self._drivers.items()]
+        drivers = [driver.run(partial(report, name)) for name, driver in self._drivers.items()]
+        return [*drivers, self._senses.hear_recovered()]
 
     def obey(self, state: State, lit: frozenset[str]) -> None:
         """Called only with committed state. Gives each order once, when it becomes due."""

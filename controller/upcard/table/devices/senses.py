@@ -1,5 +1,6 @@
 """What the drivers report, as the core's inputs and on the table's clock."""
 
+import asyncio
 from collections.abc import Callable, Mapping
 from typing import assert_never
 
@@ -7,9 +8,12 @@ from upcard.round import inputs
 from upcard.round.places import Spot
 from upcard.round.state import State
 from upcard.round.values import Change, Packet, Shuffle
+from upcard.table.devices.chatter import ChatterWatch
 from upcard.table.inbox import Inbox
 from upcard_drivers import readings
 from upcard_drivers.device import Abilities
+
+_RECOVERY_CHECK_S = 0.5
 
 
 class Senses:
@@ -29,12 +33,20 @@ class Senses:
         }
         self._is_closed: Callable[[Spot], bool] = lambda spot: False
         self._muted: dict[Spot, Change] = {}
+        self._chatter = ChatterWatch()
         self._survey = 0
         self._surveying: set[str] = set()
 
     async def report(self, name: str, reading: readings.Reading) -> None:
         for happening in self._translate(name, reading):
             await self._inbox.put(happening)
+
+    async def hear_recovered(self) -> None:
+        """Until cancelled. A sensor that stops chattering sends nothing to say so."""
+        while True:
+            await asyncio.sleep(_RECOVERY_CHECK_S)
+            for happening in self._unless_closed(self._chatter.recovered(self._inbox.now_ms())):
+                await self._inbox.put(happening)
 
     def follow(self, state: State) -> None:
         """Hears again from any spot that has been reopened."""
@@ -101,7 +113,15 @@ class Senses:
         return self._spots([self._change(reading, covered)])
 
     def _spots(self, changes: list[Change]) -> list[inputs.Happening]:
-        """A closed spot may chatter, so only its last change is kept, for its reopening."""
+        """A chattering sensor is reported once, so that it cannot fill the journal."""
+        faults = [inputs.Chatter(it.spot, it.at_ms) for it in changes if self._chatter.trips(it)]
+        for fault in faults:
+            self._muted.pop(fault.spot, None)
+        sound = [change for change in changes if not self._chatter.chatters(change.spot)]
+        return [*faults, *self._unless_closed(sound)]
+
+    def _unless_closed(self, changes: list[Change]) -> list[inputs.Happening]:
+        """Of a closed spot only the last change is kept, for its reopening."""
         for change in changes:
             if self._is_closed(change.spot):
                 self._muted[change.spot] = change

@@ -1,6 +1,6 @@
 """What the dealer and the pit see and players do not: holds, grades and devices. Never a card."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import TypedDict
 
@@ -8,18 +8,25 @@ from upcard.contract import views
 from upcard.contract.base import Grade, Phase
 from upcard.game.bets import Bet
 from upcard.game.money import format_money
-from upcard.game.wording import bet_title
-from upcard.round.places import spot_of
+from upcard.game.wording import bet_title, sentence_case
+from upcard.round.places import Spot, spot_of
 from upcard.round.rules import Rules
 from upcard.round.state import ClosedRound, Round, State
 from upcard.round.steps.lock import progressive_trouble
 from upcard.round.steps.reveal import is_blind
 from upcard.round.steps.rulings import permitted
-from upcard.round.values import Deviation
+from upcard.round.values import Deviation, QueryCode
 from upcard.table.views.prizes import prize_view
 from upcard.table.views.rounds import finished_round
 
 _WARNINGS_SHOWN = 8
+# The first is over with its round, and the second is raised again in the next if it lasts.
+_OF_ITS_ROUND = ("bet-returned", "spot-fault")
+_QUERIED: dict[QueryCode, tuple[str, str]] = {
+    "late-bet": ("covered-spot", "{} spot is covered, and has no bet. Clear it."),
+    "late-play": ("covered-spot", "{} spot is covered, and that seat has folded."),
+    "pulled-bet": ("lifted-bet", "{} is off its spot. Have it put back."),
+}
 
 
 class StaffFields(TypedDict):
@@ -41,7 +48,7 @@ def staff_fields(table: str, rules: Rules, state: State, fault: str | None) -> S
         phase=state.phase,
         dealer=state.dealer.name if state.dealer else None,
         holds=tuple(_hold(rules, state, hold) for hold in state.holds),
-        warnings=tuple(map(_deviation, _warnings(state))),
+        warnings=(*map(_deviation, _warnings(state)), *_queries(state)),
         prizes=tuple(prize_view(rules, state, prize) for prize in state.prizes),
         devices=tuple(
             _device(name, device.online, device.why) for name, device in state.devices.items()
@@ -59,7 +66,8 @@ def _device(name: str, online: bool, why: str) -> views.DeviceView:
 
 def _warnings(state: State) -> list[Deviation]:
     """Those of the last round stay up until the next lock, unless they have been cured."""
-    earlier = state.previous.deviations if state.previous and state.round is None else ()
+    last = state.previous.deviations if state.previous and state.round is None else ()
+    earlier = (each for each in last if each.code not in _OF_ITS_ROUND)
     warnings = [each for each in (*earlier, *state.deviations) if each.level == "warn"]
     return [each for each in warnings if not _cured(state, each)][-_WARNINGS_SHOWN:]
 
@@ -69,7 +77,26 @@ def _cured(state: State, warning: Deviation) -> bool:
         return warning.about not in state.devices or state.devices[warning.about].online
     if warning.code == "prize-mismatch":
         return all(prize.id != warning.about or prize.verified_by for prize in state.prizes)
+    if warning.code == "spot-fault":
+        return warning.about not in state.faulty or state.is_closed(Spot.named(warning.about))
+    if warning.code == "bet-returned" and state.round and warning.seat:
+        return state.round.seats[warning.seat].decision == "fold"
     return False
+
+
+def _queries(state: State) -> Iterator[views.DeviationView]:
+    """Each is shown for as long as it lasts. It is no deviation until it has gone, or held."""
+    for spot, query in state.round.queries.items() if state.round else ():
+        if query.shown:
+            code, what = _QUERIED[query.code]
+            yield views.DeviationView(
+                id=query.id,
+                code=code,
+                level="warn",
+                message=what.format(sentence_case(spot.words)),
+                at_ms=query.since_ms,
+                seat=spot.seat,
+            )
 
 
 def _deviation(raised: Deviation) -> views.DeviationView:

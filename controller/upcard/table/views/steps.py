@@ -31,7 +31,7 @@ def next_step(rules: Rules, state: State, fault: str | None) -> Step:
     if state.phase == "closed":
         return Step(code="open-table", text="A supervisor must open the table.")
     if state.press:
-        return Step(code="wait", text="Hands clear of the felt.")
+        return Step(code="wait", text=state.press.waits_for or "Hands clear of the felt.")
     if state.round is None:
         return _between_rounds(rules, state)
     if state.phase == "dealing":

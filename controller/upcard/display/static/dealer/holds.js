@@ -8,6 +8,7 @@ const RULINGS = {
   "play-as-dealt": ["Play as dealt", "The cards stay where they lie."],
   "bets-stand": ["Locked bets stand", "Put the felt back as it was."],
   "kill-hand": ["Kill the hand", "That seat loses its wagers."],
+  "reinstate-hand": ["Reinstate the hand", "The fold is undone, and the Play counts."],
   "reduce-play": ["Reduce the Play", "The excess goes back."],
   "retire-deck": ["Retire the deck", "It cannot be dealt again."],
   resume: ["Resume", "Play goes on."],

@@ -1,0 +1,249 @@
+"""Hands, drinks and nudged chips stop nothing, and give nobody a second choice."""
+
+import pytest
+
+from tests.support.core import Core
+from upcard.contract import commands as do
+from upcard.round.rules import Handling
+
+
+def deciding(*seats, **how):
+    core = Core(**how)
+    core.lock(*seats)
+    core.deal()
+    return core
+
+
+def folded_beside_a_play(**how):
+    """Seat 1 has folded, and seat 2 plays."""
+    core = deciding(1, 2, **how)
+    core.fold(1)
+    core.play(2)
+    core.wait(3000)
+    return core
+
+
+def rest(core, *spots, ms):
+    core.cover(*spots)
+    core.wait(ms)
+    core.clear(*spots)
+
+
+@pytest.mark.parametrize("ms", [1500, 60_000])
+@pytest.mark.parametrize("spot", ["seat2.aces_up", "seat5.ante", "seat1.play"])
+def test_a_hand_that_rests_on_an_empty_bet_spot_is_a_note(spot, ms):
+    core = folded_beside_a_play()
+    rest(core, spot, ms=ms)
+    core.reveal()
+
+    (note,) = core.state.deviations
+    assert (note.code, note.level, core.warnings) == ("covered-spot", "note", [])
+    assert (core.state.phase, core.grades["bets"]) == ("settling", "verified")
+
+
+def test_reveal_names_a_drink_on_a_bet_spot_and_goes_on_when_it_is_lifted():
+    core = folded_beside_a_play()
+    core.cover("seat5.ante")
+    core.begin_press(do.Reveal())
+    core.wait(10_000)
+    assert core.step.text == "Seat 5's Ante spot is covered. Keep your cards down."
+
+    core.clear("seat5.ante")
+    assert (core.state.phase, core.holds) == ("settling", [])
+
+
+@pytest.mark.parametrize("game", ["four-card-poker", "crazy-4-poker"])
+@pytest.mark.parametrize("plays_meanwhile", [False, True])
+def test_an_ante_nudged_off_for_three_seconds_is_put_back_and_played(game, plays_meanwhile):
+    core = deciding(1, game=game)
+    core.clear("seat1.ante")
+    core.wait(2500)
+    if plays_meanwhile:
+        core.play(1)
+    core.wait(500)
+    core.cover("seat1.ante")
+    core.play(1)
+    core.reveal()
+
+    assert (core.state.phase, core.seat(1).decision) == ("settling", "play")
+    assert (core.holds, core.warnings) == ([], ["bet-returned"])
+    assert core.replayed() == core.state
+
+
+def test_an_arm_over_both_spots_of_a_folded_seat_does_not_play_its_hand():
+    core = folded_beside_a_play()
+    core.cover("seat1.ante", "seat1.play")
+    core.wait(2500)
+    core.begin_press(do.Reveal())
+    core.wait(2000)
+    core.clear("seat1.ante", "seat1.play")
+    core.finish_press()
+
+    assert (core.state.phase, core.seat(1).outcome, core.warnings) == ("settling", "fold", [])
+
+
+def test_a_play_on_a_folded_seat_can_be_reinstated():
+    core = folded_beside_a_play()
+    core.play(1)
+    core.wait(1000)
+    core.reveal()
+    assert core.offered == ("bets-stand", "kill-hand", "void", "reinstate-hand")
+
+    core.rule("reinstate-hand")
+    core.reveal()
+    assert (core.state.phase, core.seat(1).decision) == ("settling", "play")
+    assert {"ante", "play"} <= {payment.bet for payment in core.seat(1).payments}
+    assert core.replayed() == core.state
+
+
+def test_no_hand_is_reinstated_after_an_exposed_card():
+    core = folded_beside_a_play(deviations={"exposed-card": Handling(level="warn")})
+    core.command(do.CallFloor(about="exposed-card"))
+    core.play(1)
+    core.wait(1000)
+    core.reveal()
+
+    assert (core.holds, "reinstate-hand" in core.offered) == (["late-play"], False)
+
+
+@pytest.mark.parametrize("when", ["the press waits", "the hold"])
+def test_nothing_put_down_after_reveal_is_pressed_undoes_a_fold(when):
+    core = folded_beside_a_play()
+    core.cover("seat5.ante")
+    core.begin_press(do.Reveal())
+    core.wait(1000 if when == "the press waits" else 30_000)
+    core.cover("seat1.ante", "seat1.play")
+    core.wait(30_000)
+
+    offered = set()
+    while core.state.phase == "deciding":
+        if core.holds:
+            offered.update(core.offered)
+            core.rule("bets-stand")
+        else:
+            core.reveal()
+    assert ("late-play" in core.raised, "reinstate-hand" in offered) == (True, False)
+    assert core.seat(1).outcome == "fold"
+
+
+def test_a_play_cannot_be_taken_back_while_reveal_waits_for_another_seat():
+    core = folded_beside_a_play()
+    core.cover("seat5.ante")
+    core.begin_press(do.Reveal())
+    core.wait(3000)
+    core.fold(2)
+    core.clear("seat5.ante")
+    core.finish_press()
+    assert set(core.holds) == {"pulled-bet"}
+
+    while core.holds:
+        core.rule("bets-stand")
+    core.reveal()
+    assert core.seat(2).decision == "play"
+
+
+def test_a_play_cannot_be_raised_while_reveal_waits_for_another_seat():
+    core = deciding(1, rig="rfid")
+    core.play(1)
+    core.wait(3000)
+    core.cover("seat5.ante")
+    core.begin_press(do.Reveal())
+    core.wait(3000)
+    core.play(1, cents=3000)
+    core.clear("seat5.ante")
+    core.finish_press()
+    assert core.holds == ["capped-bet"]
+
+    core.rule("bets-stand")
+    core.reveal()
+    assert (core.state.phase, core.state.round.seats[1].play.cents) == ("settling", 1000)
+
+
+def test_after_the_reveal_a_fold_stands_and_only_a_chip_that_stays_holds():
+    core = folded_beside_a_play()
+    core.reveal()
+    rest(core, "seat1.play", ms=3000)
+    assert core.holds == []
+
+    core.cover("seat1.ante", "seat1.play")
+    core.wait(core.rules.timing.rest_ms)
+    assert (core.holds, core.offered) == (["late-play"], ("bets-stand", "kill-hand", "void"))
+    assert core.seat(1).outcome == "fold"
+
+
+def betting(**how):
+    core = Core(**how)
+    core.cover("seat1.ante", *(f"seat1.{bet}" for bet in core.rules.game.equal_to_ante))
+    core.wait(5000)
+    return core
+
+
+@pytest.mark.parametrize(
+    ("game", "spot", "lands_ms", "lies_ms"),
+    [
+        ("four-card-poker", "seat4.ante", -300, 1800),
+        ("four-card-poker", "seat1.aces_up", 5, 5000),
+        ("four-card-poker", "seat4.bad_beat", -3000, 12_000),
+        ("crazy-4-poker", "seat4.ante", -3000, 12_000),
+        ("four-card-poker", "seat4.cards", -3000, 12_000),
+        ("four-card-poker", "dealer.cards", 5, 12_000),
+    ],
+)
+def test_what_lies_on_a_spot_at_the_lock_is_no_bet_and_costs_no_press(
+    game, spot, lands_ms, lies_ms
+):
+    core = betting(game=game)
+    bets = {1: {"ante", *core.rules.game.equal_to_ante}}
+    if lands_ms < 0:
+        core.cover(spot)
+        core.wait(-lands_ms)
+    core.command(do.Lock())
+    if lands_ms > 0:
+        core.wait(lands_ms)
+        core.sense({spot: True}, window_ms=1)
+    core.begin_press(do.Lock())
+    core.wait(lies_ms + min(lands_ms, 0))
+    assert core.step.text.startswith((f"Seat {spot[4]}", "The dealer"))
+    core.clear(spot)
+    core.finish_press()
+
+    assert {n: set(seat.bets) for n, seat in core.state.round.seats.items()} == bets
+    assert (core.raised, len(core.recorded("pressed"))) == ([], 1)
+
+
+def test_an_ante_nudged_as_lock_is_pressed_is_still_a_bet():
+    core = betting()
+    core.cover("seat2.ante")
+    core.wait(5000)
+    core.command(do.Lock())
+    core.wait(30)
+    core.clear("seat2.ante")
+    core.begin_press(do.Lock())
+    core.wait(4000)
+    core.cover("seat2.ante")
+    core.finish_press()
+
+    assert list(core.state.round.seats) == [1, 2]
+
+
+def test_lock_takes_one_poll_on_a_still_felt():
+    core = betting()
+    core.begin_press(do.Lock())
+
+    assert core.state.phase == "dealing"
+
+
+def test_the_lock_that_ends_a_round_waits_out_a_hand_on_a_card_spot():
+    core = Core()
+    core.play_to_results(1)
+    core.wait(1000)
+    core.cover("seat6.cards")
+    core.clear("seat1.cards", "dealer.cards", "seat1.play")
+    core.shuffle("blue")
+    core.wait(3000)
+    core.begin_press(do.Lock())
+    core.wait(3000)
+    core.clear("seat6.cards")
+    core.finish_press()
+
+    assert (core.state.phase, core.state.number, core.state.notice) == ("dealing", 2, None)
