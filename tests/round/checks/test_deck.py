@@ -1,8 +1,13 @@
+import random
+from itertools import pairwise
+from math import comb, perm
+
 import pytest
 
 from tests.support.core import SUPERVISOR, Core
 from upcard.contract import commands as do
 from upcard.round import inputs
+from upcard.round.checks.deck import too_many_pairs
 from upcard.round.rules import Procedure
 
 NEW_DECK = [rank + suit for suit in "shdc" for rank in "A23456789TJQK"]
@@ -66,6 +71,34 @@ def test_a_run_repeated_from_the_same_decks_last_order_is_held(deck, run, holds)
     core.serve()
 
     assert core.holds == holds
+
+
+@pytest.mark.parametrize("rig", ["standard", "shoe"])
+def test_gathered_hands_that_come_back_whole_in_another_order_are_held(rig):
+    core = Core(rig=rig, game="crazy-4-poker")
+    core.play_to_results(1, 2, 3, 4)
+    core.collect(4, 3, 2, 1)
+    hands = [card for packet in reversed(core.packets) for card in packet]
+    core.shuffle("red")
+    core.lock(1, 2, 3, 4, order=[*hands, *reversed(core.left)])
+    core.serve()
+
+    assert (core.holds, core.grades["deck"]) == (["repeated-run"], "mismatch")
+
+
+@pytest.mark.parametrize(("cards", "limit"), [(52, 11), (25, 8), (10, 6)])
+def test_the_limits_on_repeated_neighbours_are_those_in_the_manual(cards, limit):
+    assert too_many_pairs(cards - 1) == limit
+
+
+def test_fair_shuffles_repeat_neighbours_no_more_often_than_the_bound_says():
+    dice, pairs, deals = random.Random(1), set(pairwise(NEW_DECK)), 20_000
+    repeats = [len(pairs & set(pairwise(dice.sample(NEW_DECK, 52)))) for _ in range(deals)]
+
+    for k in (3, 4, 5):
+        bound = comb(51, k) / perm(52, k)
+        assert bound / 4 < sum(each >= k for each in repeats) / deals < bound
+    assert max(repeats) < too_many_pairs(51)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Is it a whole deck, and was it shuffled?"""
 
-from itertools import pairwise
+from itertools import count, pairwise
+from math import comb, perm
 
 from upcard.game.cards import DECK, RANKS
 from upcard.round.events.sensing import OrderKept
@@ -9,6 +10,8 @@ from upcard.round.turn import Turn
 from upcard.round.values import Cards, Shuffle
 
 _RANK = {rank: index for index, rank in enumerate(RANKS)}
+# A fair shuffle repeats enough neighbours to be held no more than once in so many comparisons.
+_FALSE_ALARM_ODDS = 10_000_000
 
 
 def check_next_shuffle(turn: Turn) -> None:
@@ -106,10 +109,23 @@ def _repeats(turn: Turn, deal: Deal, order: Cards) -> bool:
     """A shoe cannot name its deck, so either of the last two orders may be this deck's."""
     length = turn.rules.procedure.repeated_run
     decks = (deal.shuffle.deck,) if deal.shuffle else ("#0", "#1")
-    runs = _runs(order, length)
-    return any(
-        not runs.isdisjoint(_runs(turn.state.last_orders.get(deck, ()), length)) for deck in decks
-    )
+    return any(_is_like(order, turn.state.last_orders.get(deck, ()), length) for deck in decks)
+
+
+def _is_like(order: Cards, last: Cards, length: int) -> bool:
+    """By one long run, or by many short ones, as when gathered hands come back whole."""
+    if _runs(order, length) & _runs(last, length):
+        return True
+    pairs = min(len(order), len(last)) - 1
+    return pairs > 0 and len(_runs(order, 2) & _runs(last, 2)) >= too_many_pairs(pairs)
+
+
+def too_many_pairs(pairs: int) -> int:
+    """Of so many neighbours, the fewest whose recurring is beyond chance.
+
+    Any `k` given pairs all recur in 1 of `perm(52, k)` shuffles, and there are `comb` such choices.
+    """
+    return next(k for k in count(1) if comb(pairs, k) * _FALSE_ALARM_ODDS <= perm(len(DECK), k))
 
 
 def _runs(order: Cards, length: int) -> set[Cards]:

@@ -75,6 +75,8 @@ def grade_pay_order(turn: Turn) -> None:
     """Pay order is the order in which cards leave the played seats."""
     live = turn.round
     places = places_in_play(live)[1:]
+    if not places:
+        return
     if not turn.rules.card_spots:
         turn.grade("pay-order", "assumed")
         return
