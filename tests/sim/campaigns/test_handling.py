@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.tables import TEST_PACE
+from upcard.contract.commands import CallFloor
 from upcard_sim.campaigns.handling.judging import judge
 from upcard_sim.campaigns.handling.report import report
 from upcard_sim.campaigns.handling.run import Setting, sittings
@@ -72,15 +73,19 @@ async def test_a_clean_round_is_charged_for_a_hold_and_for_a_third_press(floor):
 
 
 @pytest.mark.parametrize(
-    ("mistake", "ending"),
-    [(None, "held-before-decisions"), ("pulled-bet", "stopped-before-the-slip")],
+    ("disputed", "ending"),
+    [(False, "held-before-decisions"), (True, "stopped-before-the-slip")],
 )
-async def test_a_hold_that_came_before_the_slip_is_no_catch(table, mistake, ending):
+async def test_a_hold_that_came_before_the_slip_is_no_catch(table, disputed, ending):
     seats = {n: seat(ante=5, play=1) for n in (1, 2, 3)}
     calm = Crowd(untidiness=0, supervisor_away=0)
-    plan = RoundPlan(seats, served=SWAPPED, mistake=mistake, ruling="void", crowd=calm)
+    table.round.plan = RoundPlan(seats, served=SWAPPED, ruling="void", crowd=calm)
+    if disputed:
+        await table.players.place_bets()
+        await table.dealer.lock()
+        await table.terminal.command(CallFloor(about="dispute"))
 
-    assert judge(table, await table.play(plan), 2, ("swapped-packets",), "").ending == ending
+    assert judge(table, await table.finish(), 2, ("swapped-packets",), "").ending == ending
 
 
 def test_a_longer_run_begins_with_the_rounds_of_a_shorter_one():
