@@ -8,10 +8,8 @@ from hypothesis import strategies as st
 from upcard.game.cards import DECK, RANKS, SUITS, parse_card, parse_cards
 from upcard.game.hands import (
     FIVE_CARD_CLASSES,
-    best_four,
     class_of,
     five_card_rank,
-    five_card_rank_given,
     rate,
 )
 
@@ -83,12 +81,6 @@ def test_the_order_of_the_cards_does_not_matter(cards, data):
     assert rate(data.draw(st.permutations(cards))) == rate(cards)
 
 
-@settings(max_examples=400)
-@given(hands(5))
-def test_the_short_cut_to_a_five_card_rank_agrees(cards):
-    assert five_card_rank_given(cards, rate(cards)[0]) == five_card_rank(cards)
-
-
 @given(hands(6), st.permutations(SUITS))
 def test_suits_are_equal(cards, suits):
     renamed = [card[0] + suits[SUITS.index(card[1])] for card in cards]
@@ -109,7 +101,7 @@ def test_suits_are_equal(cards, suits):
 )
 def test_awkward_hands(cards, name, best):
     assert class_of(rate(cards.split())[0]) == name
-    assert best_four(cards.split()) == tuple(best.split())
+    assert rate(cards.split())[1] == tuple(best.split())
 
 
 @pytest.mark.parametrize(

@@ -78,10 +78,6 @@ def rate(cards: Sequence[str]) -> tuple[int, tuple[str, ...]]:
     return strength, pick(ordered)
 
 
-def best_four(cards: Sequence[str]) -> tuple[str, ...]:
-    return rate(cards)[1]
-
-
 def strength_of_ranks(ranks: str, *, suited: bool) -> int:
     """The strength of these ranks, given highest first: all of one suit, or with no flush."""
     return _best(ranks, suited)[0]
@@ -91,11 +87,6 @@ def five_card_rank(cards: Sequence[str]) -> int:
     """The place of five cards in FIVE_CARD_CLASSES."""
     text = "".join(sorted(cards, key=_HIGH_FIRST.__getitem__))
     return five_card_rank_of_ranks(text[::2], text.count(text[1]) == 5)
-
-
-def five_card_rank_given(cards: Sequence[str], strength: int) -> int:
-    """The same, sooner. Below a straight, both rankings have the same classes in the same order."""
-    return strength >> 16 if strength < FLOORS["straight"] else five_card_rank(cards)
 
 
 @cache

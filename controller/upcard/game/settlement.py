@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from upcard.game.bets import Bet
 from upcard.game.cap import apply_cap
-from upcard.game.hands import five_card_rank_given, rate, title_of
+from upcard.game.hands import five_card_rank, rate, title_of
 from upcard.game.judging import qualifies
 from upcard.game.money import round_up
 from upcard.game.paytables import LOSE, PUSH, Line
@@ -65,8 +65,7 @@ class _Settler:
         """The seat's own result, and the envy that its hand would earn the others."""
         strength, best = rate(hand.cards)
         folded = Bet.PLAY not in hand.stakes and Bet.ANTE in hand.stakes
-        rank = five_card_rank_given(hand.cards, strength)
-        verdict = self._verdicts.find(strength, rank, dealer, folded)
+        verdict = self._verdicts.find(strength, five_card_rank(hand.cards), dealer, folded)
         if hand.dead or hand.barred:
             verdict = _overruled(verdict, hand)
         payments = self._payments(hand, verdict)

@@ -123,8 +123,8 @@ def card_face(card: str | None) -> str:
     return card[0].replace("T", "10") + _SUITS.get(card[1:], "?") if card else "??"
 
 
-def share(part: int, whole: int, places: int = 1) -> Figure | None:
-    return Figure(100 * part / whole, places, "%") if whole else None
+def share(part: int, whole: int) -> Figure | None:
+    return Figure(100 * part / whole, unit="%") if whole else None
 
 
 def graded(grade: str) -> Marked:
