@@ -86,7 +86,8 @@ def _message(details: ErrorDetails) -> str:
         choices = re.findall(r"'([^']*)'", context["expected"])
         if choices and isinstance(typed := details["input"], str):
             return f'"{clip(typed)}" is not a choice here. {suggest(typed, choices)}'
-        return f"it is not a choice here. Use {context['expected']}."
+        quoted = ", without quotes" if isinstance(details["input"], str) else ""
+        return f"it is not a choice here. Use {context['expected']}{quoted}."
     if kind in _MESSAGES:
         return _MESSAGES[kind].format_map(context)
     return _sentence(str(context.get("error", details["msg"])))

@@ -131,3 +131,8 @@ def test_people_type_whole_units(typed, cents):
 def test_an_unclear_amount_is_refused(typed):
     with pytest.raises(ValueError, match="amount"):
         parse_money(typed)
+
+
+def test_a_number_in_quotes_is_named_as_the_cause(house):
+    with pytest.raises(UserError, match=r"dealer_cards: .* Use 5 or 6, without quotes"):
+        house(FOUR_CARD, ("dealer_cards = 6", 'dealer_cards = "6"'))
