@@ -62,6 +62,7 @@ def assert_only_its_own_cards(dispute_file):
     assert {kind for kind, body in bodies(dispute_file) if CARD.search(body)} <= {
         *("packet-taken", "card-drawn", "stub-unloaded", "hands-dealt", "sixth-card-entered"),
         *("up-card-shown", "entry-changed", "tags-sensed", "settled", "prize-opened"),
+        "card-placed",
     }
 
 
@@ -128,6 +129,22 @@ async def mishaps(table):
     await asyncio.sleep(5)
 
 
+async def a_doubt_and_a_mistyped_card(table):
+    """Both packets come down under the players' hands, and the wrong seat's card is keyed in."""
+    table.round.plan = plan("pair", "pair", ruling="resume")
+    await table.players.place_bets()
+    await table.dealer.lock()
+    with table.felt.shaded("seat1.cards"), table.felt.shaded("seat2.cards"):
+        await asyncio.sleep(1)
+        await table.dealer.deal()
+    await table.players.decide()
+    await table.dealer.reveal()
+    await table.dealer.follow_deal_step(table.terminal.state)
+    assert (table.terminal.state.step.place, table.terminal.state.step.cards) == ("seat2", 1)
+    await table.terminal.command(do.KeyCards(cards=table.round.hand(1)[:1]))
+    await table.finish()
+
+
 async def with_a_shoe(floor):
     floor.clock_offset_ms += 3_600_000
     await floor.add_pool()
@@ -144,6 +161,7 @@ async def with_a_shoe(floor):
     for cents in (1_000_000, 1000):
         await table.terminal.command(do.EnterStake(seat=1, bet="ante", cents=cents))
     await table.finish()
+    await a_doubt_and_a_mistyped_card(table)
     await table.supervisor.command(do.SetSpot(spot="seat2", closed=True))
     await table.supervisor.command(do.DealByHand(on=True))
     await table.play(RoundPlan({1: seat(ante=10, play=1)}))
@@ -166,7 +184,7 @@ def test_a_fresh_journal_with_every_kind_of_event_verifies(tmp_path, monkeypatch
     upcard("export", 1, stored, "-o", stored)
 
     assert kinds_in(stored / JOURNAL) == set(KINDS)
-    for number in range(1, ROUNDS + 1):
+    for number in range(1, ROUNDS + 2):
         upcard("export", number, stored, "-o", tmp_path / "round.html")
         assert_only_its_own_cards(tmp_path / "round.html")
     result = upcard("verify", stored)

@@ -154,11 +154,11 @@ class Core:
         self.left, self.packets = list(self.order), []
         self.press(do.Lock())
 
-    def take(self, size=None):
+    def take(self, size=None, after_ms=300):
         live = self.state.round
         size = size or live.deal.plan[len(self.packets)].size
         cards, self.left = tuple(self.left[:size]), self.left[size:]
-        self.wait(300)
+        self.wait(after_ms)
         if live.deal.shuffle:
             packet = Packet(cards, self.now_ms)
             self.give(inputs.PacketOut(live.deal.shuffle.id, len(self.packets), packet))
@@ -179,10 +179,10 @@ class Core:
             self.land(place)
         self.unload()
 
-    def unload(self):
+    def unload(self, then_ms=1000):
         if self.state.round.deal.shuffle:
             self.give(inputs.StubOut(self.state.round.deal.shuffle.id, tuple(self.left)))
-        self.wait(1000)
+        self.wait(then_ms)
 
     def deal(self):
         self.serve()
@@ -203,6 +203,18 @@ class Core:
         self.deal()
         self.play(*seats)
         self.reveal()
+
+    def handle(self, *moves):
+        """Timed from now: (ms, "take"), (ms, "stub"), (ms, "+seat1") to cover, and "-" to clear."""
+        began_ms = self.now_ms
+        for at_ms, move in sorted(moves, key=lambda each: each[0]):
+            self.wait(began_ms + at_ms - self.now_ms)
+            if move == "take":
+                self.take(after_ms=0)
+            elif move == "stub":
+                self.unload(then_ms=0)
+            else:
+                self.sense({f"{move[1:]}.cards": move[0] == "+"})
 
     def collect(self, *seats):
         for place in (*(f"seat{seat}" for seat in seats), "dealer"):
@@ -247,6 +259,10 @@ class Core:
     @property
     def grades(self):
         return (self.state.round or self.state.previous.round).grades
+
+    @property
+    def doubted(self):
+        return self.state.round.deal.doubted
 
     @property
     def step(self):

@@ -16,6 +16,12 @@ def landing(turn: Turn) -> int:
     return last_step_ms(turn.round) + turn.rules.timing.landing_ms
 
 
+def another_look(turn: Turn) -> int:
+    """A deal that has paused is weighed again, each time that a packet could have landed."""
+    paused_ms, landing_ms = turn.now_ms - last_step_ms(turn.round), turn.rules.timing.landing_ms
+    return turn.now_ms + landing_ms - paused_ms % landing_ms
+
+
 def next_packet(turn: Turn) -> int:
     """A deal that has not gone on has stalled."""
     return last_step_ms(turn.round) + turn.rules.timing.stall_ms

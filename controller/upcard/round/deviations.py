@@ -21,14 +21,14 @@ _DECK = Treatment("hold", ("void", "retire-deck"), check="deck")
 _BET = Treatment("hold", ("bets-stand", "kill-hand", "void"), check="bets")
 
 CATALOGUE: dict[str, Treatment] = {
-    "skipped-seat": Treatment("hold", _VOID, check="order"),
-    "packet-to-empty-seat": Treatment("hold", _VOID, check="order"),
-    "dealer-first": Treatment("hold", _VOID, check="order"),
+    "skipped-seat": Treatment("hold", _TRY_AGAIN, check="order"),
+    "packet-to-empty-seat": Treatment("hold", _TRY_AGAIN, check="order"),
+    "dealer-first": Treatment("hold", _TRY_AGAIN, check="order"),
     "short-packet": Treatment("hold", _VOID, check="order"),
     "packet-count": Treatment("hold", _VOID, check="order"),
-    "counterclockwise-deal": Treatment("hold", _AS_DEALT, check="order"),
-    "swapped-packets": Treatment("hold", _AS_DEALT, check="order"),
-    "wrong-order": Treatment("hold", _AS_DEALT, check="order"),
+    "counterclockwise-deal": Treatment("hold", (*_AS_DEALT, "resume"), check="order"),
+    "swapped-packets": Treatment("hold", (*_AS_DEALT, "resume"), check="order"),
+    "wrong-order": Treatment("hold", (*_AS_DEALT, "resume"), check="order"),
     "unreadable-card": Treatment("hold", _VOID),
     "jam": Treatment("hold", _VOID),
     "exposed-card": Treatment("hold", _VOID),

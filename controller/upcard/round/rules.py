@@ -16,6 +16,7 @@ from upcard.game.rules import Game
 from upcard.round.places import Place, Spot, place_of, spot_of
 
 Milliseconds = Annotated[int, Field(ge=1, le=3_600_000)]
+Percent = Annotated[int, Field(ge=1, le=99)]
 
 
 class Section(Model):
@@ -29,8 +30,21 @@ class Timing(Section):
     rest_ms: Milliseconds = Field(6000, description="A doubtful bet must lie this long to count.")
     linger_ms: Milliseconds = Field(15_000, description="A hand or a drink is waited out so long.")
     landing_ms: Milliseconds = Field(5000, description="From taking a packet to putting it down.")
+    carry_ms: Milliseconds = Field(1800, description="The same, when nothing delays the dealer.")
     up_card_ms: Milliseconds = Field(30_000, description="From the deal to the up card's scan.")
     stall_ms: Milliseconds = Field(60_000, description="The longest pause within a deal.")
+
+
+class Habits(Section):
+    """How people handle cards, by which the order check weighs what it sees. All assumed."""
+
+    two_handed_percent: Percent = Field(30, description="Dealers who take the next packet early.")
+    slide_percent: Percent = Field(10, description="Packets slid over a neighbour's spot.")
+    quick_lift_percent: Percent = Field(25, description="Hands that are lifted as they land.")
+    put_back_percent: Percent = Field(90, description="Lifted hands that go back on the spot.")
+    miss_one_in: int = Field(200, ge=2, le=100_000, description="Packets for one that is not seen.")
+    stray_every_ms: Milliseconds = Field(100_000, description="Between strays on one card spot.")
+    linger_percent: Percent = Field(20, description="Strays that stay for seconds.")
 
 
 class Procedure(Section):
@@ -93,6 +107,7 @@ class Rules(Section):
     pool: str | None = None
     limits: dict[Bet, Limit] = {}
     timing: Timing = Timing()
+    habits: Habits = Habits()
     procedure: Procedure = Procedure()
     awards: Awards = Awards()
     deviations: dict[str, Handling] = {}

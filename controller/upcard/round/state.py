@@ -62,6 +62,21 @@ class Touch(NamedTuple):
     ended: Sight | None = None
 
 
+class Take(NamedTuple):
+    """Cards left the shuffler at one time, or were drawn from the shoe between two."""
+
+    since_ms: int
+    at_ms: int
+    stub: bool = False
+
+
+class Named(NamedTuple):
+    """The packet that a place holds, as one of its cards showed."""
+
+    packet: int
+    keyed: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Tags:
     cards: Cards | None = field(repr=False)
@@ -104,6 +119,12 @@ class Deal:
     sampled: bool
     packets: tuple[Packet, ...] = ()
     taken_ms: int = 0  # When a card last came out.
+    takes: tuple[Take, ...] = ()  # One for each packet, and then the stub.
+    touches: tuple[Touch, ...] = ()  # From the lock to the reveal.
+    gaps: tuple[Closable, ...] | None = None  # The round's, as decisions opened.
+    named: dict[Place, Named] = field(default_factory=dict)
+    doubted: tuple[Place, ...] = ()
+    asked: Place | None = None
     stub: tuple[str | None, ...] | None = field(default=None, repr=False)
     stub_count: int | None = None
     counted_ms: int = 0
@@ -159,7 +180,7 @@ class Round:
     no_bets: tuple[Spot, ...]  # Spots that were covered at the lock and are no bet.
     deal: Deal
     showdown: Showdown = field(default_factory=Showdown)
-    touches: tuple[Touch, ...] = ()
+    touches: tuple[Touch, ...] = ()  # From the reveal.
     gaps: tuple[Closable, ...] = ()  # Unknown at some time in this deal or settlement.
     queries: dict[Spot, Query] = field(default_factory=dict)
     grades: dict[str, Grade] = field(default_factory=dict)

@@ -45,6 +45,7 @@ TARGETS = {
         "restart_ratio": Target(most=1.2),
         "kib_per_round": Target(most=16),
     },
+    "order": {"p99_ms": Target(most=5)},
     "sim": {"rounds_per_s": Target(least=50)},
 }
 
@@ -67,6 +68,7 @@ def command(name: str, seconds: int, as_json: bool) -> None:
     sensors  The Modbus cycle, a chip to its lamp, and an idle table's CPU.
     pool     1,000 linked tables on one pool.
     growth   Restarts on journals of 10,000 and 100,000 rounds. Needs 3 GB.
+    order    The inference of where the packets went: seven seats, 200 touches.
     sim      Clean rounds a second in virtual time.
 
     Run it on a quiet machine. Files go under TMPDIR, which should be on the disk that is to be

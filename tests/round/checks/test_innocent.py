@@ -104,7 +104,7 @@ def test_a_hand_on_an_empty_seat_while_the_dealer_takes_both_packets_together():
     core.land("dealer")
     core.unload()
 
-    assert (core.raised, core.grades["order"]) == ([], "inconclusive")
+    assert (core.raised, core.grades["order"]) == ([], "verified")
 
 
 def test_a_quick_fold_while_the_shuffler_is_unheard_is_a_fold():

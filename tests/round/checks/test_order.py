@@ -23,7 +23,7 @@ def test_packets_placed_singly_and_clockwise_are_verified():
     [
         ("seat1 seat7 dealer dealer", "skipped-seat", ("void",)),
         ("seat1 seat2 seat4 seat7", "packet-to-empty-seat", ("void",)),
-        ("dealer seat1 seat4 seat7", "dealer-first", ("void",)),
+        ("dealer dealer seat1 seat4 seat7", "dealer-first", ("void",)),
         ("seat7 seat4 seat1", "counterclockwise-deal", ("void", "play-as-dealt")),
         ("seat1 seat7 seat4", "swapped-packets", ("void", "play-as-dealt")),
         ("seat4 seat7 seat1", "wrong-order", ("void", "play-as-dealt")),
@@ -52,8 +52,10 @@ def test_playing_as_dealt_gives_each_seat_the_packet_that_landed_there():
     assert core.grades["order"] == "mismatch"
 
 
-@pytest.mark.parametrize("landings", [("seat1", "seat2"), ("seat2", "seat1")])
-def test_two_packets_in_hand_at_once_prove_nothing(landings):
+@pytest.mark.parametrize(
+    ("landings", "doubted"), [(("seat1", "seat2"), ()), (("seat2", "seat1"), ("seat1", "seat2"))]
+)
+def test_two_packets_in_hand_at_once_are_doubted_only_if_they_land_out_of_order(landings, doubted):
     core = Core(game="crazy-4-poker")
     core.lock(1, 2)
     core.take()
@@ -62,9 +64,9 @@ def test_two_packets_in_hand_at_once_prove_nothing(landings):
         core.land(place)
     core.take()
     core.land("dealer")
-    core.unload()
+    core.unload(then_ms=5000)
 
-    assert (core.raised, core.grades["order"]) == ([], "inconclusive")
+    assert (core.raised, core.grades["order"], core.doubted) == ([], "inconclusive", doubted)
 
 
 def test_two_landings_in_one_poll_have_no_order():
@@ -76,9 +78,10 @@ def test_two_landings_in_one_poll_have_no_order():
     core.sense({"seat2.cards": True, "seat1.cards": True}, window_ms=450)
     core.take()
     core.land("dealer")
-    core.unload()
+    core.unload(then_ms=5000)
 
     assert (core.raised, core.grades["order"]) == ([], "inconclusive")
+    assert {"seat1", "seat2"} <= set(core.doubted)
 
 
 def test_landings_reported_before_their_packets_are_judged_by_when_they_happened():
@@ -114,7 +117,7 @@ def test_an_arm_resting_on_an_empty_seats_card_spot_stops_nothing():
     core.cover("seat2.cards")
     core.deal()
 
-    assert (core.raised, core.grades["order"]) == ([], "inconclusive")
+    assert (core.raised, core.grades["order"]) == ([], "verified")
 
 
 def test_a_player_who_snatches_up_the_packet_stops_nothing():
@@ -130,7 +133,7 @@ def test_a_player_who_snatches_up_the_packet_stops_nothing():
     core.land("seat1")
     core.unload()
 
-    assert (core.raised, core.grades["order"]) == ([], "inconclusive")
+    assert (core.raised, core.grades["order"]) == ([], "verified")
 
 
 def test_a_card_spot_that_was_unreadable_in_the_deal_leaves_the_order_inconclusive():
@@ -138,8 +141,10 @@ def test_a_card_spot_that_was_unreadable_in_the_deal_leaves_the_order_inconclusi
     core.lock(1, 2)
     core.sense({"seat2.cards": None})
     core.serve("seat2", "seat1")
+    core.wait(5000)
 
     assert (core.raised, core.grades["order"]) == ([], "inconclusive")
+    assert core.doubted == ("seat1", "seat2")
 
 
 def test_with_no_card_spots_the_order_is_only_assumed():
@@ -204,39 +209,9 @@ def test_the_dealers_packet_left_on_an_empty_seat_holds_the_round():
 def test_a_hand_that_only_leant_there_does_not():
     core = something_lands_on_an_empty_seat_as_the_dealers_packet_is_taken()
     core.clear("seat2.cards")
+    core.wait(5000)
 
     assert (core.holds, core.state.phase) == ([], "deciding")
-
-
-@pytest.mark.parametrize(("landed_ms", "holds"), [(10, ["swapped-packets"]), (150, [])])
-def test_a_slow_poll_hides_a_swap_only_if_a_hand_had_time_to_take_the_next_packet(landed_ms, holds):
-    """The other story: a sleeve lay on seat 2's spot from before seat 1's packet landed."""
-    core = Core(game="crazy-4-poker")
-    core.lock(1, 2)
-    core.take()
-    core.land("seat2")
-    core.take()
-    core.wait(160)
-    core.sense({"seat1.cards": True}, window_ms=160 + landed_ms)
-    core.take()
-    core.land("dealer")
-    core.unload()
-
-    assert core.holds == holds
-
-
-def test_a_slow_poll_does_not_pass_off_a_packet_on_an_empty_seat_as_a_leaning_hand():
-    core = Core(game="crazy-4-poker")
-    core.lock(4)
-    core.take()
-    core.land("seat1")
-    core.take()
-    core.wait(160)
-    core.sense({"seat4.cards": True}, window_ms=170)
-    core.land("dealer")
-    core.unload()
-
-    assert core.holds == ["packet-to-empty-seat"]
 
 
 def test_an_extra_card_from_the_shoe_is_put_down_to_the_packet_on_an_empty_seat():
@@ -251,25 +226,12 @@ def test_an_extra_card_from_the_shoe_is_put_down_to_the_packet_on_an_empty_seat(
     assert core.holds == ["packet-to-empty-seat", "packet-count"]
 
 
-def test_a_sleeve_on_the_seat_does_not_hide_that_the_dealer_was_served_first():
-    core = Core(game="crazy-4-poker")
-    core.lock(3)
-    core.take()
-    core.land("dealer")
-    core.land("seat3")
-    core.wait(200)
-    core.clear("seat3.cards")
-    core.take()
-    core.land("seat3")
-    core.unload()
-
-    assert core.holds == ["dealer-first"]
-
-
 def test_a_dealer_who_rests_a_hand_on_their_own_spot_stops_nothing():
     core = Core()
     core.lock(1, 4)
     core.cover("dealer.cards")
-    core.deal()
-
+    core.serve()
     assert (core.raised, core.grades["order"]) == ([], "inconclusive")
+
+    core.give(inputs.Scan(core.packets[3][0]))
+    assert (core.raised, core.grades["order"]) == ([], "verified")

@@ -7,7 +7,7 @@ from upcard.contract import pool
 from upcard.contract.base import Person
 from upcard.game.money import format_money
 from upcard.game.wording import bet_title, listed, seats_in_words, sentence_case
-from upcard.round.events import bets, play, progressive, sensing, table
+from upcard.round.events import bets, order, play, progressive, sensing, table
 from upcard.round.events.base import Event
 from upcard.round.places import Spot
 from upcard.round.state import Round, State
@@ -132,6 +132,15 @@ def _of_deal(event: Event, live: Round | None, with_cards: bool) -> str | None:
             return f"The dealer counts {counted(event.count, 'card')} in the stub."
         case play.CardsInDoubt():
             return "Nobody can now say who holds what."
+        case order.HandsDoubted():
+            return f"It is in doubt which cards went to {listed(at.words for at in event.places)}."
+        case order.CardAsked(place=place) if place:
+            return f"The results wait for a card of {place.words}'s hand."
+        case order.CardPlaced():
+            how = "keyed in" if event.keyed else "read"
+            return f"A card is {how} for {event.place.words}{naming([event.card])}"
+        case order.KeyedCardsWithdrawn():
+            return "The cards that were keyed in are set aside."
         case play.SixthCardEntered(entry=entry) if entry:
             return f"The sixth card is {_entered(entry.keyed)}{naming(entry.cards)}"
         case play.UpCardShown():

@@ -17,7 +17,7 @@ def of_table(state: State) -> Facts:
     return (
         (state.rules, state.boot, state.phase, state.number, state.dealer, state.clock_ms),
         (state.round, state.previous and _of_closed(state.previous), state.entry, state.press),
-        (felt, chips, tags, state.closed_spots, state.by_hand),
+        (felt, chips, tags, state.faulty, state.closed_spots, state.by_hand),
         {name: _of_device(device) for name, device in state.devices.items()},
         (state.ready, state.used, state.discards, state.last_orders, state.retired),
         (state.next_id, state.deviations, state.holds, [*map(_of_ruling, state.rulings)]),
@@ -35,6 +35,7 @@ def _of_round(live: Round) -> Facts:
         (live.number, live.id, live.locked_ms, live.dealer, live.grades),
         ({number: _of_seat(seat) for number, seat in live.seats.items()}, live.no_bets),
         (deal.plan, deal.shuffle, deal.by_hand, deal.sampled, deal.stub_count),
+        (deal.named, deal.doubted, deal.asked, live.queries),
         (deal.hands, deal.in_doubt, deal.sixth, deal.up_card, showdown.proved),
         (showdown.revealed_ms, of_settlement(showdown.settlement), live.refunds),
         (showdown.to_settle, showdown.reportable, showdown.meter_prizes),
@@ -43,7 +44,7 @@ def _of_round(live: Round) -> Facts:
 
 def _of_seat(seat: Seat) -> Facts:
     played = seat.bets, seat.decision, seat.play, seat.declared
-    return *played, seat.dead, seat.barred, seat.prize, seat.paid
+    return *played, seat.dead, seat.barred, seat.prize, seat.paid, seat.reinstated_ms
 
 
 def _of_prize(prize: Prize) -> Facts:

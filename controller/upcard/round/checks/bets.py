@@ -12,11 +12,12 @@ from upcard.game.bets import Bet
 from upcard.game.settlement import largest_play
 from upcard.game.wording import sentence_case
 from upcard.round import deadlines
+from upcard.round.checks.order import had_no_cards
 from upcard.round.deviations import CATALOGUE
 from upcard.round.events.bets import HandRevived, QueryClosed, SpotQueried
 from upcard.round.events.play import Decided
 from upcard.round.places import Area, Spot, place_of, spot_of
-from upcard.round.state import Round, Seat
+from upcard.round.state import Seat
 from upcard.round.turn import Turn
 from upcard.round.values import Query, QueryCode
 
@@ -123,7 +124,7 @@ def _watch_for_fold(turn: Turn, number: int, seat: Seat) -> None:
         return
     swept_ms = _gone_ms(turn, ante)
     play_was_empty = not play.covered or play.since_ms > max(swept_ms, seat.reinstated_ms)
-    if play_was_empty and not _before_its_cards(turn.round, number, swept_ms):
+    if play_was_empty and not had_no_cards(turn, place_of(number), swept_ms):
         turn.record(Decided(seat=number, decision="fold"))
 
 
@@ -131,24 +132,6 @@ def _gone_ms(turn: Turn, spot: Spot) -> int:
     """A sleeve that has crossed the bare spot since does not make the bet's going any later."""
     query = turn.round.queries.get(spot)
     return query.since_ms if query else turn.state.sight(spot).at_ms
-
-
-def _before_its_cards(live: Round, number: int, at_ms: int) -> bool:
-    """Whether this moment was certainly before the seat's packet landed."""
-    if live.deal.in_doubt:
-        return False
-    place = place_of(number)
-    index = next(index for index, due in enumerate(live.deal.plan) if due.place == place)
-    if index >= len(live.deal.packets):
-        return True
-    taken_ms = live.deal.packets[index].at_ms
-    landings = (
-        touch.began.since_ms
-        for touch in live.touches
-        if touch.place == place and touch.began.at_ms >= taken_ms
-    )
-    watched = place.card_spot not in live.gaps
-    return at_ms < (min(landings, default=taken_ms) if watched else taken_ms)
 
 
 def _source_is_heard(turn: Turn) -> bool:
@@ -185,7 +168,7 @@ def _is_missed(turn: Turn, number: int, seat: Seat, gone_ms: int) -> bool:
         return True
     if seat.decision == "undecided" and turn.covered(spot_of(number, Bet.PLAY)):
         return True
-    return _before_its_cards(turn.round, number, gone_ms) and _source_is_heard(turn)
+    return had_no_cards(turn, place_of(number), gone_ms) and _source_is_heard(turn)
 
 
 def _check_value(turn: Turn, seat: Seat, bet: Bet, spot: Spot) -> None:

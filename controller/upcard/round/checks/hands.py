@@ -1,9 +1,11 @@
 """Are the cards at each place the ones that were dealt to it?"""
 
 from upcard.contract.base import Grade, Ruling
-from upcard.round.events.play import HandProved
+from upcard.game.hands import HAND_SIZE
+from upcard.round.checks.order import drawn_by, place_card
+from upcard.round.events.play import CardsInDoubt, HandProved
 from upcard.round.places import Place, place_of
-from upcard.round.state import Deal, Round
+from upcard.round.state import Round
 from upcard.round.turn import Turn
 from upcard.round.values import Cards
 
@@ -19,37 +21,56 @@ def places_in_play(live: Round) -> list[Place]:
 
 def check_antennas(turn: Turn) -> None:
     live = turn.round
-    if not turn.rules.rig.card_antennas or live.deal.in_doubt:
+    if not turn.rules.rig.card_antennas:
         return
     # Once the dealer is paying, the collected hands pile up at the dealer's place.
     for place in places_in_play(live)[0 if live.showdown.revealed_ms is None else 1 :]:
-        spot = place.card_spot
-        tags = turn.state.tags.get(spot)
-        if not tags or tags.cards is None or turn.state.is_closed(spot):
-            # Until the reveal a card can still change hands, and now nothing would see it.
-            if live.showdown.revealed_ms is None and live.showdown.proved.get(place) == "verified":
-                turn.record(HandProved(place=place, grade="inconclusive"))
-        elif set(tags.cards) == set(live.deal.hands[place]):
-            if place not in live.showdown.proved:
-                turn.record(HandProved(place=place, grade="verified"))
-        elif not set(tags.cards) <= _drawn_by(live.deal, place) and turn.passed(
-            tags.at_ms + turn.rules.timing.restack_ms
-        ):
-            _mismatch(turn, place)
+        if not turn.deal.in_doubt:
+            _check_antenna(turn, place)
 
 
-def _drawn_by(deal: Deal, place: Place) -> set[str | None]:
-    """The dealer's four discards lie on the spot for a while."""
-    if place != Place.DEALER:
-        return set(deal.hands[place])
-    return {card for packet in deal.dealers_packets for card in packet.cards}
+def _check_antenna(turn: Turn, place: Place) -> None:
+    showdown, spot = turn.round.showdown, place.card_spot
+    tags = turn.state.tags.get(spot)
+    if not tags or tags.cards is None or turn.state.is_closed(spot):
+        # Until the reveal a card can still change hands, and now nothing would see it.
+        if showdown.revealed_ms is None and showdown.proved.get(place) == "verified":
+            turn.record(HandProved(place=place, grade="inconclusive"))
+    elif set(tags.cards) == set(turn.deal.hands[place]):
+        if place not in showdown.proved:
+            check_shown_hand(turn, place, tags.cards, keyed=False)
+    elif not set(tags.cards) <= drawn_by(turn.deal, place) and turn.passed(
+        tags.at_ms + turn.rules.timing.restack_ms
+    ):
+        _find_packet(turn, place, tags.cards, keyed=False)
 
 
 def check_shown_hand(turn: Turn, place: Place, cards: Cards, *, keyed: bool) -> None:
-    if set(cards) == set(turn.deal.hands[place]):
-        turn.record(HandProved(place=place, grade="attested" if keyed else "verified"))
-    else:
+    if set(cards) <= drawn_by(turn.deal, place) and set(cards) != set(turn.deal.hands[place]):
         _mismatch(turn, place, keyed=keyed)
+    elif _find_packet(turn, place, cards, keyed=keyed):
+        turn.record(HandProved(place=place, grade="attested" if keyed else "verified"))
+
+
+def check_asked_card(turn: Turn, place: Place, card: str, *, keyed: bool) -> None:
+    if not place_card(turn, place, card, keyed=keyed):
+        _mismatch(turn, place, keyed=keyed)
+        if not turn.state.holds:
+            turn.record(CardsInDoubt())
+
+
+def _find_packet(turn: Turn, place: Place, cards: Cards, *, keyed: bool) -> bool:
+    """Whether the cards are now this place's hand. Most of one hand is a misdeal; less, a swap."""
+    deal = turn.deal
+    whole = len(cards) > HAND_SIZE // 2 and any(
+        set(cards) <= drawn_by(deal, owner) for owner in deal.hands
+    )
+    telling = min(cards, key=lambda card: card in drawn_by(deal, place))
+    # A dealer who is a packet short makes up the hand from whatever comes next.
+    made_up = place == Place.DEALER and telling not in drawn_by(deal, place)
+    if not ((whole or made_up) and place_card(turn, place, telling, keyed=keyed)):
+        _mismatch(turn, place, keyed=keyed)
+    return set(cards) == set(turn.deal.hands[place])
 
 
 def _mismatch(turn: Turn, place: Place, *, keyed: bool = False) -> None:

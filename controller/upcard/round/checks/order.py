@@ -1,233 +1,290 @@
-"""Did each packet reach the right place?
+"""Did each packet reach the right place? What the table does about the stories that fit.
 
-The card source says when each packet was taken, and a presence sensor says within what window
-something landed on a card spot. Neither says which packet that was. So the landings are sorted,
-and the list is cut wherever the evidence is firm: all that came before had landed, and the next
-packet had not been taken. At each firm cut the places served must be the planned ones.
-Whatever lies between two firm cuts (two packets in hand, two landings in one poll) has no order.
+A deal that is clearly wrong holds before decisions. A doubtful one plays on, and its results wait
+for the fewest cards that settle it. A card that is read, however it comes, strikes stories out.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
+from itertools import chain
 
-from upcard.contract.base import Grade
+from upcard.contract.base import Grade, Ruling
+from upcard.game.bets import Bet
 from upcard.round import deadlines
-from upcard.round.events.play import HandsDealt
-from upcard.round.places import Place
-from upcard.round.state import Round, Touch
+from upcard.round.checks.misdeals import can_be_played, name_misdeal
+from upcard.round.events.order import CardAsked, CardPlaced, HandsDoubted, KeyedCardsWithdrawn
+from upcard.round.events.play import CardsInDoubt, Graded, HandsDealt
+from upcard.round.places import Place, place_of
+from upcard.round.rules import Rules
+from upcard.round.state import Deal, Round
+from upcard.round.stories.doubt import Doubt, doubts, first_to_ask
+from upcard.round.stories.evidence import evidence_of, packet_of
+from upcard.round.stories.search import SLIP, Search, Stories, Story
 from upcard.round.turn import Turn
 from upcard.round.values import Cards
 
+# Differences in cost, where 100 is odds of ten to one.
+CLOSE = SLIP + 15  # A rival this near to the best story puts its hands in doubt.
+SURE = 180  # With none this near, only one story fits.
+WARY = 300  # As CLOSE, once the dealer is known to have slipped.
+WRONG = 300  # A plan this far behind does not fit.
+WRONG_SO_FAR = 500  # In mid-deal, where a packet may still be in hand.
+
+
+def can_check(rules: Rules, deal: Deal) -> bool:
+    """One place with no sensor gets the packet that is left over. Two could have each other's."""
+    return sum(place not in rules.card_spots for place in deal.places) < 2
+
 
 def check_order(turn: Turn) -> bool:
-    """False until there is enough to judge by."""
-    live, deal = turn.round, turn.deal
-    if "order" in live.grades:
+    """Until decisions open. False while there is not enough to judge by."""
+    deal = turn.deal
+    if deal.hands:
         return True
-    if not deal.all_taken and deal.stub is None:
-        if not turn.passed(deadlines.landing(turn)):
-            return False
-    elif deal.all_taken and not _watched(turn, live):
-        _accept(turn, "inconclusive" if turn.rules.card_spots else "assumed")
+    if not deal.all_taken:
+        _check_unfinished(turn)
+        return turn.deal.in_doubt
+    if not can_check(turn.rules, deal):
+        _take_up(turn, deal.places)
+        turn.grade("order", "inconclusive" if turn.rules.card_spots else "assumed")
         return True
-
-    landings, settling = _landings(turn, live)
-    planned = deal.places
-    missing = set(planned) - {touch.place for touch in landings}
-    if settling or (deal.all_taken and missing and not _waited_for(turn, live, missing)):
+    search = _search(turn)
+    planned, close = search.story_of(deal.places), search.within(CLOSE)
+    best = close.found[0]
+    open_doubts = doubts(planned, close, ()) if planned else set()
+    wrong = planned is None or planned.cost - best.cost >= WRONG
+    clear = _at_rest(turn, best) and (wrong or not open_doubts)
+    if not (clear or turn.state.press or turn.passed(deadlines.landing(turn))):
         return False
-    if _watched(turn, live) and _misplaced(turn, live, landings):
-        _diagnose(turn, live, landings)
-    elif _watched(turn, live) and (stray := _on_an_empty_seat(live, landings)):
-        # Only time tells the dealer's packet from a hand that leans there: the hand goes away.
-        if turn.passed(stray.began.at_ms + turn.rules.timing.landing_ms):
-            _diagnose(turn, live, landings)
-    elif deal.all_taken:
-        _accept(turn, _grade(turn, live, landings))
-    elif deal.stub is not None or (deal.packets and turn.passed(deadlines.next_packet(turn))):
-        turn.spoil("packet-count", "The deal stopped before all of its cards were taken.")
-    return "order" in turn.round.grades
+    if planned is None or wrong:
+        _stop(turn, _most_playable(turn, close.found))
+        return True
+    _take_up(turn, deal.places)
+    if open_doubts:
+        turn.record(HandsDoubted(places=tuple(sorted(Doubt().union(*open_doubts)))))
+    _grade(turn, search, planned)
+    return True
 
 
-def explain_extra_card(turn: Turn) -> None:
-    """A shoe gives an extra card before the order has been judged, and a stray packet says why."""
-    live = turn.round
-    if "order" in live.grades or not _watched(turn, live):
+def explain_broken_deal(turn: Turn, margin: int = CLOSE) -> None:
+    """Names the misdeal, if there is one, behind a deal with too few cards or too many."""
+    deal = turn.deal
+    if deal.packets and not deal.hands and not deal.in_doubt and can_check(turn.rules, deal):
+        search = _search(turn)
+        planned, best = search.story_of(deal.places), search.within(0).found[0]
+        if planned and planned.cost - best.cost >= margin:
+            code, what, seat = name_misdeal(deal, best)
+            turn.spoil(code, what, seat=seat)
+
+
+def settle_doubt(turn: Turn) -> bool:
+    """After REVEAL. False while a card is asked for."""
+    deal, order = turn.deal, _order_on_record(turn)
+    unchecked = not can_check(turn.rules, deal) and order == deal.places
+    if unchecked or turn.round.grades.get("order") == "verified":
+        return True
+    search = _search(turn)
+    accepted = search.story_of(order)
+    if accepted is None:  # The house's policy let a card that contradicts the record pass.
+        turn.record(CardsInDoubt())
+        return True
+    # After a misdeal, or cards that have overturned long odds, such odds cannot be trusted.
+    close = search.within(max(CLOSE if order == deal.places else WARY, _surprise(turn, search)))
+    place = first_to_ask(
+        doubts(accepted, close, _named(turn)), _that_matter(turn.rules, turn.round)
+    )
+    _grade(turn, search, accepted)
+    if place and turn.rules.procedure.observe_only:
+        what = f"A card of {place.words}'s hand would have been asked for."
+        turn.deviate("would-stop", what, about="card")
+        turn.record(CardsInDoubt())
+        return True
+    if place != deal.asked:
+        turn.record(CardAsked(place=place))
+    return place is None
+
+
+def place_card(turn: Turn, place: Place, card: str, *, keyed: bool) -> bool:
+    """A card was read at this place. False if no story that can be believed put it there."""
+    deal, named = turn.deal, _named(turn)
+    packet = packet_of(turn.rules, deal, card)
+    agrees = card in drawn_by(deal, place)
+    verified = turn.round.grades.get("order") == "verified"
+    if place in named or turn.round.showdown.settlement or (agrees and verified):
+        return agrees
+    search = _search(turn, {**named, place: packet})
+    placed = CardPlaced(place=place, card=card, packet=packet, keyed=keyed)
+    if accepted := search.story_of(_order_on_record(turn)):
+        turn.record(placed)
+        _grade(turn, search, accepted)
+        return True
+    if not (close := search.within(CLOSE).found):
+        return False
+    story = _most_playable(turn, close)
+    # Otherwise a swap, or a slip of the finger, is the likelier cause.
+    seen = can_check(turn.rules, deal) and _surprise(turn, search) <= (CLOSE if keyed else WARY)
+    if not (seen or can_be_played(turn.rules, deal, story)):
+        return False
+    turn.record(placed)
+    _stop(turn, story, keyed=keyed)
+    return True
+
+
+def withdraw_keyed_cards(turn: Turn) -> None:
+    """A supervisor has resumed, so the deal is judged again without what was keyed in."""
+    if not turn.state.round or not any(each.keyed for each in turn.deal.named.values()):
         return
-    landings, _ = _landings(turn, live)
-    planned = live.deal.places
-    if any(touch.place not in planned for touch in landings) and _misplaced(turn, live, landings):
-        _diagnose(turn, live, landings)
+    turn.record(KeyedCardsWithdrawn())
+    deal, search = turn.deal, _search(turn)
+    planned, close = search.story_of(deal.places), search.within(CLOSE).found
+    if planned and planned.cost - close[0].cost < WRONG:
+        _take_up(turn, deal.places)
+        turn.record(Graded(check="order", grade="inconclusive"))
+    elif can_be_played(turn.rules, deal, story := _most_playable(turn, close)):
+        _take_up(turn, story.packets)
 
 
-def _watched(turn: Turn, live: Round) -> bool:
-    spots = turn.rules.card_spots
-    return all(place in spots and spots[place] not in live.gaps for place in live.deal.places)
-
-
-def _waited_for(turn: Turn, live: Round, missing: set[Place]) -> bool:
-    """A dealer may keep both packets in hand while forming the six cards."""
-    forming = missing == {Place.DEALER} and live.deal.sixth is None
-    return turn.passed(deadlines.sixth_card(turn) if forming else deadlines.landing(turn))
-
-
-def _landings(turn: Turn, live: Round) -> tuple[list[Touch], bool]:
-    """Each place's first touch that outlasted a sleeve, and whether one may yet do so."""
-    brush_ms = turn.rules.timing.brush_ms
-    landed: dict[Place, Touch] = {}
-    settling = False
-    for touch in live.touches:
-        if touch.place in landed or turn.state.is_closed(touch.place.card_spot):
-            continue
-        if touch.ended:
-            lasted = touch.ended.since_ms - touch.began.at_ms >= brush_ms
-        else:
-            lasted = turn.passed(touch.began.at_ms + brush_ms)
-            settling |= not lasted
-        if lasted:
-            landed[touch.place] = touch
-    return sorted(landed.values(), key=lambda touch: touch.began.at_ms), settling
-
-
-def _firm(turn: Turn, landings: Sequence[Touch], count: int) -> bool:
-    """Whether the first `count` packets are certainly the first `count` landings."""
-    taken = [packet.at_ms for packet in turn.deal.packets]
-    last = landings[count - 1].began
-    if count > len(taken) or last.at_ms < taken[count - 1]:
+def had_no_cards(turn: Turn, place: Place, at_ms: int) -> bool:
+    """Whether this moment was certainly before the place's packet landed."""
+    deal = turn.deal
+    if deal.in_doubt or (deal.all_taken and at_ms > deal.taken_ms):
         return False
-    if count < len(taken) and taken[count] < last.since_ms:
-        return False
-    rest = [touch.began.since_ms for touch in landings[count:]]
-    if not rest or count == len(taken):
-        return not rest
-    return min(rest) >= max(last.at_ms, taken[count] - _reach_ms(turn))
-
-
-def _reach_ms(turn: Turn) -> int:
-    """The least time that a hand takes from the felt back to the shuffler: 0.1 s as shipped.
-
-    What had not landed this long before a packet was taken is not the packet before it.
-    """
-    return turn.rules.timing.brush_ms // 9
-
-
-def _all_firm(turn: Turn, landings: Sequence[Touch]) -> bool:
-    return all(_firm(turn, landings, count) for count in range(1, len(landings)))
-
-
-def _misplaced(turn: Turn, live: Round, landings: Sequence[Touch]) -> bool:
-    planned = live.deal.places
-    served = [touch.place for touch in landings]
-    if _could_be_right(turn, planned, landings):
-        return False
-    if not set(served) <= set(planned):
+    if not deal.packets or at_ms < deal.takes[0].since_ms:
         return True
-    touched = {touch.place for touch in live.touches}
-    if live.deal.all_taken and not set(planned[:-1]) <= touched:
-        return True
-    return any(
-        set(served[:count]) != set(planned[:count]) and _firm(turn, landings, count)
-        for count in range(1, len(served) + 1)
-    )
+    search = _search(turn)
+    planned = search.story_of(deal.places)
+    close, whole = search.within(CLOSE) if can_check(turn.rules, deal) else ([], True)
+    told = (story.landings.get(place) for story in (planned, *close) if story)
+    return whole and all(at_ms < landing.since_ms for landing in told if landing)
 
 
-def _on_an_empty_seat(live: Round, landings: Sequence[Touch]) -> Touch | None:
-    """What landed there while the last packet was in hand, and lies there still.
+def known_place(turn: Turn, card: str) -> Place | None:
+    """Where this card lies, if its hand or another card of its packet has been read."""
+    deal, packet = turn.deal, packet_of(turn.rules, turn.deal, card)
+    shown = (place for place in turn.round.showdown.proved if card in deal.hands[place])
+    named = (place for place, named in deal.named.items() if named.packet == packet)
+    return next(chain(shown, named), None)
 
-    If that is the packet, the dealer's hand was made up from the stub.
+
+def drawn_by(deal: Deal, place: Place) -> set[str | None]:
+    """The dealer's four discards lie on the spot for a while."""
+    if place != Place.DEALER:
+        return set(deal.hands[place])
+    return {card for packet in deal.dealers_packets for card in packet.cards}
+
+
+def _check_unfinished(turn: Turn) -> None:
+    deal = turn.deal
+    if deal.stub is not None or (deal.packets and turn.passed(deadlines.next_packet(turn))):
+        explain_broken_deal(turn)
+        if not turn.deal.in_doubt:
+            turn.spoil("packet-count", "The deal stopped before all of its cards were taken.")
+    elif deal.packets and turn.passed(deadlines.landing(turn)):
+        explain_broken_deal(turn, WRONG_SO_FAR)
+        # The longer that something lies on a spot, the less it looks like a hand or a drink.
+        turn.passed(deadlines.another_look(turn))
+
+
+def _search(turn: Turn, named: Mapping[Place, int] | None = None) -> Search:
+    rules, known = turn.rules, _named(turn) if named is None else named
+    return Search(evidence_of(rules, turn.round, known, turn.now_ms), rules.habits, rules.timing)
+
+
+def _named(turn: Turn) -> dict[Place, int]:
+    deal, proved = turn.deal, turn.round.showdown.proved
+    whole = (place for place, grade in proved.items() if grade != "mismatch")
+    return {
+        **{place: packet_of(turn.rules, deal, deal.hands[place][0]) for place in whole},
+        **{place: named.packet for place, named in deal.named.items()},
+    }
+
+
+def _order_on_record(turn: Turn) -> list[Place]:
+    deal = turn.deal
+    return sorted(deal.hands, key=lambda place: packet_of(turn.rules, deal, deal.hands[place][0]))
+
+
+def _surprise(turn: Turn, search: Search) -> int:
+    """How much dearer the best story is for the cards that were read."""
+    if not search.evidence.named:
+        return 0
+    return search.within(0).found[0].cost - _search(turn, {}).within(0).found[0].cost
+
+
+def _at_rest(turn: Turn, story: Story) -> bool:
+    """Every packet has come down, and what lies there has outlasted a sleeve or is gone.
+
+    Nobody lifts cards from an empty seat, so only time tells them from a hand.
     """
-    planned = live.deal.places
-    for touch in landings if live.deal.all_taken else ():
-        if touch.place == Place.DEALER:
-            break
-        in_hand = touch.began.at_ms >= live.deal.packets[-1].at_ms
-        if in_hand and touch.place not in planned and not touch.ended:
-            return touch
-    return None
+    landings = story.landings.values()
+    last_ms = max(each.since_ms for each in landings)
+    down = all(each.how not in ("missed", "in-hand") for each in landings)
+    due = set(story.packets) <= set(turn.deal.places)
+    return down and due and turn.passed(round(last_ms) + turn.rules.timing.brush_ms)
 
 
-def _could_be_right(turn: Turn, planned: Sequence[Place], landings: Sequence[Touch]) -> bool:
-    """Something touched each planned place while its packet was in hand.
-
-    A player who lifts the cards at once, or leans on an empty seat's spot, looks like this.
-    """
-    live, reach_ms = turn.round, _reach_ms(turn)
-    taken = [packet.at_ms for packet in live.deal.packets]
-    seats = len(planned) - 1
-    # Cards at the dealer's place before the dealer's turn are not explained by a sleeve elsewhere.
-    early = (touch for touch in landings if touch.place == Place.DEALER and not touch.ended)
-    if len(taken) > seats and any(touch.began.at_ms < taken[seats] for touch in early):
-        return False
-    # The dealer may keep a packet in hand, so it can be astray only if something landed elsewhere.
-    if len(taken) > seats and not any(
-        touch.place not in planned and touch.began.at_ms >= taken[seats] for touch in landings
-    ):
-        planned = planned[:seats]
-    return all(
-        any(
-            touch.place == place
-            and touch.began.at_ms >= taken[index]
-            and (index + 1 == len(taken) or touch.began.since_ms <= taken[index + 1] - reach_ms)
-            for touch in live.touches
-        )
-        for index, place in enumerate(planned[: len(taken)])
-    )
+def _most_playable(turn: Turn, close: list[Story]) -> Story:
+    """Of those that fit about as well, one that need not be voided. Cards settle the rest."""
+    return next((each for each in close if can_be_played(turn.rules, turn.deal, each)), close[0])
 
 
-def _grade(turn: Turn, live: Round, landings: Sequence[Touch]) -> Grade:
-    if [touch.place for touch in landings] != live.deal.places or not _all_firm(turn, landings):
-        return "inconclusive"
-    # A presence sensor sees a place's first card, and none after it.
-    return "assumed" if turn.rules.game.deal.method == "card-by-card" else "verified"
+def _stop(turn: Turn, story: Story, *, keyed: bool = False) -> None:
+    """A keyed card may have been mistyped, so resuming asks for it again."""
+    code, what, seat = name_misdeal(turn.deal, story)
+    playable = can_be_played(turn.rules, turn.deal, story)
+    ways: dict[Ruling, bool] = {"void": True, "play-as-dealt": playable, "resume": keyed}
+    if playable:
+        _take_up(turn, story.packets)
+    only = tuple(ruling for ruling, offered in ways.items() if offered)
+    turn.deviate(code, what, seat=seat, only=only, again=True)
+    if not playable and not (keyed and turn.state.holds):
+        turn.record(CardsInDoubt())
 
 
-def _diagnose(turn: Turn, live: Round, landings: Sequence[Touch]) -> None:
-    planned = live.deal.places
-    served = [touch.place for touch in landings]
-    empty = [place for place in served if place not in planned]
-    skipped = [place for place in planned[:-1] if place not in served]
-    seats = [place for place in served if place != Place.DEALER]
-    if empty:
-        what = f"Cards went to {empty[0].words}, which has no bet."
-        turn.spoil("packet-to-empty-seat", what, seat=empty[0].seat)
-    elif seats and served[0] == Place.DEALER:
-        turn.spoil("dealer-first", "The dealer was served first instead of last.")
-    elif skipped and seats == sorted(seats):
-        what = f"No cards reached {skipped[0].words}, which has a bet."
-        turn.spoil("skipped-seat", what, seat=skipped[0].seat)
-    else:
-        code, what = _wrong_order(seats, planned[:-1])
-        whole = live.deal.all_taken and not skipped and served[-1] == Place.DEALER
-        if whole and turn.rules.game.deal.method == "packets" and _all_firm(turn, landings):
-            turn.record(HandsDealt(hands=_hands(turn, served)))
-            turn.deviate(code, what)
-        else:
-            turn.spoil(code, what)
-
-
-def _wrong_order(served: Sequence[Place], planned: list[Place]) -> tuple[str, str]:
-    moved = [place for place, due in zip(served, planned, strict=False) if place != due]
-    if len(served) > 2 and served == sorted(served, reverse=True):
-        return "counterclockwise-deal", "The deal went counterclockwise, from the dealer's right."
-    if len(moved) == 2:
-        first, second = sorted(place.words for place in moved)
-        return "swapped-packets", f"The packets for {first} and {second} went to each other."
-    return "wrong-order", "The packets went out in the wrong order."
-
-
-def _accept(turn: Turn, grade: Grade) -> None:
-    turn.record(HandsDealt(hands=_hands(turn, turn.deal.places)))
-    turn.grade("order", grade)
-
-
-def _hands(turn: Turn, served: Sequence[Place]) -> dict[Place, Cards]:
-    """Each place's cards, the dealer's sixth last, when the places were served in this order."""
+def _take_up(turn: Turn, served: Iterable[Place]) -> None:
+    """Put the hands on record as they lie when the places were served in this order."""
     deal = turn.deal
     went_to = dict(zip(deal.places, served, strict=True))
-    hands: dict[Place, Cards] = dict.fromkeys(served, ())
+    hands: dict[Place, Cards] = dict.fromkeys(went_to.values(), ())
     for due, packet in zip(deal.plan, deal.packets, strict=False):
         hands[went_to[due.place]] += tuple(card for card in packet.cards if card)
     drawn = hands[Place.DEALER]
-    if len(drawn) > turn.rules.game.dealer_cards:
+    if Place.DEALER in deal.hands:
+        # Always served last, and the sixth card may have been corrected since.
+        del hands[Place.DEALER]
+    elif len(drawn) > turn.rules.game.dealer_cards:
         from_top = turn.rules.game.deal.sixth_card == "top-of-second"
         hands[Place.DEALER] = (*drawn[:5], drawn[-1] if from_top else drawn[5])
-    return hands
+    turn.record(HandsDealt(hands=hands))
+
+
+def _grade(turn: Turn, search: Search, accepted: Story) -> None:
+    evidence = search.evidence
+    seen = all(
+        place in evidence.named or (landing.how == "singly" and place not in evidence.unwatched)
+        for place, landing in accepted.landings.items()
+    )
+    grade: Grade = "inconclusive"
+    if seen and _stands_alone(accepted, search.within(SURE)):
+        grade = "attested" if any(each.keyed for each in turn.deal.named.values()) else "verified"
+        if turn.rules.game.deal.method == "card-by-card":
+            grade = "assumed"  # A card shows where its hand began, and not where the rest went.
+    if can_check(turn.rules, turn.deal) or grade != "inconclusive":
+        turn.grade("order", grade)
+
+
+def _stands_alone(accepted: Story, near: Stories) -> bool:
+    return near.whole and all(story.packets == accepted.packets for story in near.found)
+
+
+def _that_matter(rules: Rules, live: Round) -> list[Place]:
+    """The hands that can change a payment: the dealer's, those in play, then folded ones."""
+    standing = {bet for bet, own in rules.game.own_bets.items() if own.on_fold == "stand"}
+    # A hand can earn other seats envy.
+    shared = {Bet.PROGRESSIVE} if live.progressive_bets else set()
+    seats = sorted(live.seats.items(), key=lambda each: (each[1].decision == "fold", -each[0]))
+    places = [
+        place_of(number)
+        for number, seat in seats
+        if not seat.dead and (seat.decision != "fold" or standing & {*seat.bets, *shared})
+    ]
+    return [Place.DEALER, *places] if places else []

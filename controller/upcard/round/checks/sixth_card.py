@@ -4,6 +4,7 @@ from typing import Literal
 
 from upcard.game.hands import HAND_SIZE
 from upcard.round import deadlines
+from upcard.round.checks.order import place_card
 from upcard.round.events.play import HandsDealt, SixthCardEntered, UpCardShown
 from upcard.round.places import Place
 from upcard.round.rules import Rules
@@ -46,6 +47,11 @@ def _judge(turn: Turn, deal: Deal, entry: CardEntry) -> None:
     (card,) = entry.cards
     hand = deal.hands[Place.DEALER]
     packets = [packet.cards for packet in deal.dealers_packets]
+    if not place_card(turn, Place.DEALER, card, keyed=entry.keyed):
+        what = "The card entered was not dealt to the dealer."
+        turn.deviate("unknown-sixth-card", what, again=True)
+        if not turn.state.holds:
+            turn.spoil("wrong-sixth-card", what)
     if card == hand[-1]:
         turn.grade("sixth-card", "attested" if entry.keyed else "verified")
         _show(turn, card)
@@ -55,14 +61,9 @@ def _judge(turn: Turn, deal: Deal, entry: CardEntry) -> None:
         turn.record(HandsDealt(hands={Place.DEALER: (*hand[:HAND_SIZE], card)}))
         turn.deviate("wrong-sixth-card", _from_second_packet(packets[-1], card))
         _show(turn, card)
-    else:
-        what = "The card entered was not dealt to the dealer."
-        turn.deviate("unknown-sixth-card", what, again=True)
-        if turn.state.holds:
-            # It may have been mistyped, so resuming asks for it again.
-            turn.record(SixthCardEntered(entry=None))
-        else:
-            turn.spoil("wrong-sixth-card", what)
+    elif not turn.deal.in_doubt:
+        # It may have been mistyped, so resuming asks for it again.
+        turn.record(SixthCardEntered(entry=None))
 
 
 def _show(turn: Turn, card: str) -> None:

@@ -86,7 +86,8 @@ class Graded(Event, kind="graded"):
 
 class DecisionsOpened(Event, kind="decisions-opened"):
     def apply(self, state: State) -> State:
-        return replace(state, notice=None)
+        live = round_of(state)
+        return replace(with_deal(state, replace(live.deal, gaps=live.gaps)), notice=None)
 
 
 class Decided(Event, kind="decided"):
@@ -226,7 +227,8 @@ class Voided(Event, kind="voided"):
 class RoundClosed(Event, kind="round-closed"):
     def apply(self, state: State) -> State:
         live = round_of(state)
-        live = replace(live, deal=replace(live.deal, packets=(), stub=None), touches=(), gaps=())
+        deal = replace(live.deal, packets=(), stub=None, takes=(), touches=(), gaps=None)
+        live = replace(live, deal=deal, touches=(), gaps=())
         return replace(
             state,
             number=state.number + 1,

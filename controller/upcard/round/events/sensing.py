@@ -5,14 +5,14 @@ from dataclasses import replace
 from upcard.contract.base import Person
 from upcard.round.events.base import Event, round_of, with_deal
 from upcard.round.places import Area, Place, Spot
-from upcard.round.state import Chips, Past, Round, Sight, State, Tags, Touch
+from upcard.round.state import Chips, Past, Round, Sight, State, Tags, Take, Touch
 from upcard.round.values import Cards, Change, Packet, Shuffle
 
 _SHUFFLES_KEPT = 8
 _DECKS_KEPT = 4
 _RETIRED_KEPT = 32
-# Eight places need eight touches. Past this a sensor is chattering, and proves nothing.
-_TOUCHES_KEPT = 200
+# For each place. Past this its sensor is chattering, and proves nothing.
+_TOUCHES_KEPT = 25
 
 
 class Sensed(Event, kind="sensed"):
@@ -32,7 +32,7 @@ class Sensed(Event, kind="sensed"):
                 continue
             if covered is None:
                 live = _with_gap(live, spot)
-            elif state.phase != "deciding" and spot.place and spot.use == Area.CARDS:
+            elif spot.place and spot.use == Area.CARDS:
                 live = _touched(live, spot.place, sight)
         return replace(state, felt=felt, past=past, faulty=faulty, round=live, clock_ms=clock_ms)
 
@@ -48,15 +48,20 @@ def _with_gap(live: Round, spot: Spot) -> Round:
 
 
 def _touched(live: Round, place: Place, sight: Sight) -> Round:
+    revealed = live.showdown.revealed_ms is not None
+    touches = live.touches if revealed else live.deal.touches
     if not sight.covered:
         touches = tuple(
             Touch(place, touch.began, sight) if touch.place == place and not touch.ended else touch
-            for touch in live.touches
+            for touch in touches
         )
-        return replace(live, touches=touches)
-    if len(live.touches) >= _TOUCHES_KEPT:
+    elif sum(touch.place == place for touch in touches) < _TOUCHES_KEPT:
+        touches = (*touches, Touch(place, sight))
+    else:
         return _with_gap(live, place.card_spot)
-    return replace(live, touches=(*live.touches, Touch(place, sight)))
+    if revealed:
+        return replace(live, touches=touches)
+    return replace(live, deal=replace(live.deal, touches=touches))
 
 
 class ChipsSensed(Event, kind="chips-sensed"):
@@ -165,7 +170,8 @@ class DecksChanged(Event, kind="decks-changed"):
 
 def _with_packets(state: State, packets: tuple[Packet, ...], at_ms: int) -> State:
     deal = round_of(state).deal
-    deal = replace(deal, packets=packets, taken_ms=max(deal.taken_ms, at_ms))
+    takes = (*deal.takes[: len(packets) - 1], Take(packets[-1].at_ms, at_ms))
+    deal = replace(deal, packets=packets, takes=takes, taken_ms=max(deal.taken_ms, at_ms))
     return replace(with_deal(state, deal), notice=None, clock_ms=max(state.clock_ms, at_ms))
 
 
@@ -195,12 +201,14 @@ class CardDrawn(Event, kind="card-drawn"):
 
 class StubUnloaded(Event, kind="stub-unloaded"):
     cards: tuple[str | None, ...]
+    at_ms: int | None = None
 
     def apply(self, state: State) -> State:
+        deal = replace(round_of(state).deal, stub=self.cards)
+        if self.at_ms:
+            deal = replace(deal, takes=(*deal.takes, Take(self.at_ms, self.at_ms, stub=True)))
         # The shuffler has dealt another deck since, so it no longer holds any that was discarded.
-        return replace(
-            with_deal(state, replace(round_of(state).deal, stub=self.cards)), discards=()
-        )
+        return replace(with_deal(state, deal), discards=())
 
 
 class StubCounted(Event, kind="stub-counted"):

@@ -53,6 +53,7 @@ class Started(Event, kind="started"):
             entry=None,
             notice=None,
             felt={},
+            past={},
             chips={},
             tags={},
             devices={

@@ -5,7 +5,8 @@ from typing import Final, Literal, NamedTuple
 from upcard.contract import commands as do
 from upcard.contract.base import Person, Refused
 from upcard.game.hands import HAND_SIZE
-from upcard.round.checks.hands import check_shown_hand, places_in_play
+from upcard.round.checks.hands import check_asked_card, check_shown_hand, places_in_play
+from upcard.round.checks.order import known_place
 from upcard.round.checks.sixth_card import how_checked
 from upcard.round.events.play import EntryChanged, SixthCardEntered
 from upcard.round.inputs import Scan
@@ -19,7 +20,7 @@ SIXTH: Final = "sixth"
 
 
 class Wanted(NamedTuple):
-    """`of` is the sixth card, or a place whose whole hand is wanted."""
+    """`of` is the sixth card, or a place whose whole hand, or any one card of it, is wanted."""
 
     of: Place | Literal["sixth"]
     cards: int
@@ -35,11 +36,11 @@ def wanted(state: State) -> Wanted | None:
         return Wanted(SIXTH, 1, way if can_scan else "key")
     if state.phase != "settling":
         return None
-    asked = [Place(state.entry.of)] if state.entry and not state.entry.by else []
-    place = next(iter([*asked, *hands_due(state)]), None)
-    if place is None:
-        return None
-    return Wanted(place, len(live.deal.hands[place]), "scan" if can_scan else "key")
+    way = "scan" if can_scan else "key"
+    begun = [Place(state.entry.of)] if state.entry and not state.entry.by else []
+    for place in (*begun, *hands_due(state)):
+        return Wanted(place, len(live.deal.hands[place]), way)
+    return Wanted(live.deal.asked, 1, way) if live.deal.asked and not state.holds else None
 
 
 def _sixth_card_due(state: State, live: Round) -> bool:
@@ -74,7 +75,8 @@ def key_cards(turn: Turn, action: do.KeyCards, by: Person) -> None:
     if asked is None or turn.round.showdown.settlement:
         raise Refused("not-asked", "No card is being asked for.")
     if len(action.cards) not in (1, asked.cards) or len(set(action.cards)) < len(action.cards):
-        raise Refused("card-count", f"Enter {asked.cards} different cards.")
+        how_many = "one card" if asked.cards == 1 else f"{asked.cards} different cards"
+        raise Refused("card-count", f"Enter {how_many}.")
     if len(action.cards) > 1 and turn.state.entry:
         turn.record(EntryChanged(entry=None))
     for card in action.cards:
@@ -93,9 +95,8 @@ def scanned(turn: Turn, scan: Scan) -> None:
         # Not `wanted`: the scan may arrive before the shuffler's report of the last packet.
         _enter(turn, Wanted(SIXTH, 1, "scan"), scan.card, keyed=False)
     elif asked := wanted(state):
-        # The last card of one hand, read twice, is not the first of the next.
-        proved = (live.deal.hands[place] for place in live.showdown.proved)
-        if state.entry or not any(scan.card in hand for hand in proved):
+        # A card of one hand, read twice or followed by another, is not the first of the next.
+        if state.entry or known_place(turn, scan.card) in (None, asked.of):
             _enter(turn, asked, scan.card, keyed=False)
     elif _exposes(turn, scan.card):
         turn.deviate("exposed-card", "A card that should be face down was scanned.")
@@ -113,6 +114,9 @@ def _exposes(turn: Turn, card: str) -> bool:
 def _enter(turn: Turn, asked: Wanted, card: str, *, keyed: bool) -> None:
     if asked.of == SIXTH:
         turn.record(SixthCardEntered(entry=CardEntry(SIXTH, (card,), keyed)))
+        return
+    if asked.cards == 1:
+        check_asked_card(turn, asked.of, card, keyed=keyed)
         return
     entry = turn.state.entry
     so_far = entry.cards if entry and entry.of == asked.of else ()

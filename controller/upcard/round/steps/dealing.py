@@ -4,6 +4,7 @@ from upcard.contract import commands as do
 from upcard.contract.base import Person, Refused
 from upcard.round import deadlines
 from upcard.round.checks.deck import check_deck, stub_count_due, stub_size
+from upcard.round.checks.hands import check_antennas
 from upcard.round.checks.order import check_order
 from upcard.round.checks.sixth_card import check_sixth_card
 from upcard.round.events.play import CardsInDoubt, DecisionsOpened
@@ -25,6 +26,7 @@ def _checked(turn: Turn) -> bool:
         return turn.deal.stub_count is None or check_deck(turn)
     if not turn.deal.in_doubt and not check_order(turn):
         return False
+    check_antennas(turn)
     if turn.state.held or turn.deal.in_doubt:
         return True
     # Whichever of the stub and the up card comes first is judged without waiting for the other.

@@ -1,7 +1,7 @@
 """Observations become events. None is refused; only one that is already known is dropped."""
 
 from upcard.round import inputs
-from upcard.round.checks.order import explain_extra_card
+from upcard.round.checks.order import explain_broken_deal
 from upcard.round.events import sensing
 from upcard.round.events.table import FeltSurveyed
 from upcard.round.state import Chips, Deal, Tags
@@ -127,7 +127,7 @@ def packet_out(turn: Turn, seen: inputs.PacketOut) -> None:
 def stub_out(turn: Turn, seen: inputs.StubOut) -> None:
     if deal := _dealt_from(turn, seen.shuffle):
         if deal.stub is None:
-            turn.record(sensing.StubUnloaded(cards=seen.cards))
+            turn.record(sensing.StubUnloaded(cards=seen.cards, at_ms=turn.now_ms))
     elif seen.shuffle in turn.state.discards or seen.shuffle not in turn.state.used:
         turn.record(sensing.ShuffleGone(shuffle=seen.shuffle))
         last = turn.state.previous.round.deal.shuffle if turn.state.previous else None
@@ -144,7 +144,7 @@ def card_out(turn: Turn, seen: inputs.CardOut) -> None:
     if len(live.deal.packets) <= len(live.deal.plan):
         turn.record(sensing.CardDrawn(card=seen.card, at_ms=seen.at_ms))
     if live.deal.all_taken:
-        explain_extra_card(turn)
+        explain_broken_deal(turn)
         turn.spoil("packet-count", "More cards left the shoe than the deal needs.")
     elif seen.card is None:
         turn.spoil("unreadable-card", "The shoe could not read a card that was dealt.")

@@ -4,6 +4,7 @@ from upcard.contract import commands as do
 from upcard.contract.base import Person, Refused, Ruling
 from upcard.contract.pool import Reverse
 from upcard.game.bets import Bet
+from upcard.round.checks.order import withdraw_keyed_cards
 from upcard.round.deviations import CATALOGUE
 from upcard.round.events.bets import HandRevived
 from upcard.round.events.play import HandKilled, Voided
@@ -87,6 +88,8 @@ def rule(turn: Turn, action: do.Rule, by: Person) -> None:
         turn.record(HandKilled(seat=hold.seat, play=_play_on_felt(turn, hold.seat)))
     elif action.ruling == "reinstate-hand" and hold.seat:
         turn.record(HandRevived(seat=hold.seat, ruled_ms=turn.now_ms))
+    elif action.ruling == "resume" and CATALOGUE[hold.code].check in ("order", "hands"):
+        withdraw_keyed_cards(turn)
     elif action.ruling == "retire-deck" or hold.code == "retired-deck":
         _rule_on_deck(turn, hold, retire=action.ruling == "retire-deck")
 

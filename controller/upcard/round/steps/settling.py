@@ -5,6 +5,7 @@ from upcard.contract.base import Person, Refused
 from upcard.game.bets import Bet
 from upcard.game.settlement import SeatHand, Settlement, settle
 from upcard.round.checks.bets import check_raises
+from upcard.round.checks.order import settle_doubt
 from upcard.round.checks.sixth_card import check_sixth_card
 from upcard.round.events.play import Settled, StakeEntered
 from upcard.round.places import Place, place_of
@@ -41,17 +42,23 @@ def review_results(turn: Turn) -> None:
     """Settles once nothing stands in the way, and again after whatever changes a result."""
     if not turn.round.showdown.to_settle or turn.state.holds:
         return
-    if not turn.deal.in_doubt:
-        if not check_sixth_card(turn) or turn.state.holds or hands_due(turn.state):
-            return
-        check_raises(turn)
-        if turn.state.holds:
+    for check in (check_sixth_card, _hands_are_shown, settle_doubt, _raises_are_judged):
+        if not turn.deal.in_doubt and (not check(turn) or turn.state.holds):
             return
     settlement = settle_round(turn.rules, turn.round)
     flagged = reportable(turn.rules.awards, settlement)
     turn.record(Settled(settlement=settlement, reportable=flagged, at_ms=turn.now_ms))
     if settlement:
         open_prizes(turn, settlement)
+
+
+def _hands_are_shown(turn: Turn) -> bool:
+    return not hands_due(turn.state)
+
+
+def _raises_are_judged(turn: Turn) -> bool:
+    check_raises(turn)
+    return True
 
 
 def enter_stake(turn: Turn, action: do.EnterStake, by: Person) -> None:

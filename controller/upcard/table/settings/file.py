@@ -7,7 +7,7 @@ from pathlib import Path
 from upcard.fields import GamingDay
 from upcard.game.library import read_game
 from upcard.game.rules import Game
-from upcard.round.rules import Awards, Procedure, Rules, Timing
+from upcard.round.rules import Awards, Habits, Procedure, Rules, Timing
 from upcard.table.settings import policy, wiring
 from upcard.table.settings.devices import read_devices, rig_of
 from upcard.table.settings.sections import ProgressiveSection, TableSection
@@ -21,6 +21,7 @@ SECTIONS = {
     "progressive": ProgressiveSection,
     "limits": None,
     "timing": Timing,
+    "habits": Habits,
     "procedure": Procedure,
     "awards": Awards,
     "deviations": None,
@@ -96,6 +97,7 @@ def _read_rules(
 ) -> Rules | None:
     """Runs each check whose own inputs are sound, so that one mistake does not hide another."""
     timing = file.validate(Timing, "timing") or Timing()
+    habits = file.validate(Habits, "habits") or Habits()
     procedure = file.validate(Procedure, "procedure") or Procedure()
     awards = file.validate(Awards, "awards") or Awards()
     limits, deviations = policy.read_limits(file, game), policy.read_deviations(file)
@@ -117,6 +119,7 @@ def _read_rules(
         pool=pool,
         limits=limits,
         timing=timing,
+        habits=habits,
         procedure=procedure,
         awards=awards,
         deviations=deviations,

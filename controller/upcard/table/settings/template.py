@@ -8,7 +8,7 @@ from upcard.game.bets import Bet
 from upcard.game.hands import HAND_SIZE
 from upcard.game.library import load_game
 from upcard.game.rules import Game
-from upcard.round.rules import Awards, Procedure, Timing
+from upcard.round.rules import Awards, Habits, Procedure, Timing
 from upcard.table.settings.template_devices import RIGS, devices_toml, map_files
 from upcard_config.syntax import literal
 
@@ -124,6 +124,8 @@ def _policy(*, keyed: bool) -> str:
 {"".join(procedure)}
 [timing]
 {"".join(_defaults(Timing()))}
+[habits]
+{"".join(_defaults(Habits()))}
 [awards]
 {"".join(_defaults(Awards()))}
 # The house's own level (note, warn or hold) and rulings, the default first, for any deviation.

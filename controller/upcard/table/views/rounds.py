@@ -28,13 +28,14 @@ def current_round(rules: Rules, state: State) -> RoundView:
     if live.showdown.settlement:
         return finished_round(live, state.prizes)
     dealt = state.phase != "dealing" and not live.deal.in_doubt
-    face_up = dealt and rules.game.deal.players_face_up
+    shown = live.deal.hands if dealt and rules.game.deal.players_face_up else {}
+    face_up = {place: hand for place, hand in shown.items() if place not in live.deal.doubted}
     seats = (
         _seat(
             number,
             _bets(live, number),
             decision_on_felt(state, live, number),
-            live.deal.hands[place_of(number)] if face_up else (),
+            face_up.get(place_of(number), ()),
         )
         for number in sorted(live.seats, reverse=True)
     )

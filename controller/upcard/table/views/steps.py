@@ -3,6 +3,8 @@
 from upcard.contract.views import Step
 from upcard.game.bets import Bet
 from upcard.round.checks.deck import stub_count_due
+from upcard.round.checks.hands import grade_hands
+from upcard.round.checks.order import can_check
 from upcard.round.places import Place, spot_of
 from upcard.round.rules import Rules
 from upcard.round.state import Deal, Round, State
@@ -63,8 +65,20 @@ def next_place(deal: Deal) -> Place | None:
     return None if deal.all_taken else deal.plan[len(deal.packets)].place
 
 
+def _is_served_already(deal: Deal, place: Place) -> bool:
+    """Something lies there before its turn, or came there instead of to the place before it."""
+    turn = deal.places.index(place)
+    if not deal.packets or len(deal.packets) != turn:
+        return False
+    touches = [touch for touch in deal.touches if touch.began.at_ms >= deal.packets[0].at_ms]
+    passed_over = all(touch.place != deal.places[turn - 1] for touch in touches)
+    return any(touch.place == place and (passed_over or not touch.ended) for touch in touches)
+
+
 def _dealing(rules: Rules, state: State, live: Round) -> Step:
     if place := next_place(live.deal):
+        if _is_served_already(live.deal, place):
+            return Step(code="deal", text="Deal on, clockwise, to each seat with a bet.")
         text = "Deal to yourself." if place == Place.DEALER else f"Deal to {place.words}."
         if not live.deal.packets and (chips := live.progressive_bets):
             text = f"Rack {chips} progressive chip{'s' if chips > 1 else ''}. {text}"
@@ -96,13 +110,25 @@ def _settling(rules: Rules, state: State, live: Round) -> Step:
         return Step(code="wait", text="Checking the hands.")
     if live.showdown.settlement is None:
         return Step(code="pay", text="Read the hands yourself. Pay and take from your right.")
+    if _unseen(rules, live):
+        text = "Compare these cards with the felt. Then pay and take from your right."
+        return Step(code="pay", text=text)
     return Step(code="pay", text="Pay and take from your right, then collect the cards.")
+
+
+def _unseen(rules: Rules, live: Round) -> bool:
+    """Nothing saw where the cards went, and they have not all been read since."""
+    unchecked = rules.game.deal.method == "card-by-card" or not can_check(rules, live.deal)
+    return unchecked and grade_hands(live) == "assumed"
 
 
 def _ask(rules: Rules, state: State, asked: Wanted) -> Step:
     verb = "Scan" if asked.way == "scan" else "Key in"
     if asked.of == SIXTH:
         place, text = Place.DEALER, f"{verb} {_SIXTH_CARD[rules.game.deal.sixth_card]}."
+    elif asked.cards == 1:
+        whose = "your" if asked.of == Place.DEALER else f"{asked.of.words}'s"
+        place, text = asked.of, f"{verb} any one of {whose} cards."
     else:
         whose = "your" if asked.of == Place.DEALER else f"{asked.of.words}'s"
         place, text = asked.of, f"{verb} {whose} {asked.cards} cards."
@@ -122,6 +148,7 @@ def lamps(rules: Rules, state: State, fault: str | None) -> frozenset[str]:
         lit.update(spot_of(number, bet) for bet in seat.bets)
         if decision_on_felt(state, live, number) == "play":
             lit.add(spot_of(number, Bet.PLAY))
-    if state.phase == "dealing" and "hold" not in lit and (place := next_place(live.deal)):
+    place = next_place(live.deal) if state.phase == "dealing" else live.deal.asked
+    if place and "hold" not in lit and not _is_served_already(live.deal, place):
         lit.add(place.card_spot)
     return frozenset(lit)

@@ -1,0 +1,7 @@
+"""Where the packets went.
+
+The sensors say when each packet was taken, and when each card spot was covered and uncovered. They
+do not say which packet it was. So every story that fits is kept, with a cost for how unlikely it
+is. `evidence` is what was seen, `costs` weighs one landing, `search` finds the cheapest stories,
+and `doubt` says which card would tell them apart. All of it is pure and bounded.
+"""

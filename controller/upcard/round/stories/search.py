@@ -1,0 +1,184 @@
+"""The cheapest stories. In each, packets land in the order taken, and every turn is served once.
+
+A turn is a place's due. The dealer of a six-card hand has two, and an empty seat one that it should
+never get. A set of turns is an integer, with a bit for each.
+"""
+
+from collections.abc import Iterable, Sequence
+from math import inf
+from typing import NamedTuple
+
+from upcard.round.places import Place
+from upcard.round.rules import Habits, Timing
+from upcard.round.stories.costs import ON_TOP, Landing, Scales
+from upcard.round.stories.evidence import Evidence
+
+# Bounds the work. Only a deal that the sensors say almost nothing about needs more.
+MOST_STEPS = 120
+# For each packet that goes neither to the next place round nor to the first that is still owed one.
+SLIP = 100
+
+
+class Story(NamedTuple):
+    """`packets` is the first packet of each place's hand, in the order of serving."""
+
+    cost: int
+    packets: dict[Place, int]
+    landings: dict[Place, Landing]
+
+
+class Stories(NamedTuple):
+    """Cheapest first. Unless `whole`, the search was cut short and others may fit as well."""
+
+    found: list[Story]
+    whole: bool
+
+
+class _Telling(NamedTuple):
+    """One way to have served some turns, by a time."""
+
+    cost: int
+    by_ms: float
+    one_handed: bool
+    landings: tuple[Landing, ...]
+
+    def leaves_more_room(self, other: "_Telling") -> bool:
+        return self.by_ms < other.by_ms or self.one_handed < other.one_handed
+
+
+class _Branch(NamedTuple):
+    """`order` is still to be told from the tellings of all but its last turn."""
+
+    least: float
+    order: tuple[int, ...]
+    before: Sequence[_Telling]
+
+
+_UNTOLD = (_Telling(0, -inf, True, ()),)
+
+
+class Search:
+    def __init__(self, evidence: Evidence, habits: Habits, timing: Timing) -> None:
+        self.evidence = evidence
+        scales = Scales(evidence, habits, timing)
+        self._two_handed = scales.two_handed
+        due = [*evidence.planned, *[Place.DEALER] * (evidence.dealers_share - 1)]
+        empty = [place for place in Place if place not in due]
+        bare = [place for place in empty if scales.is_bare(place) and place not in evidence.named]
+        # Nothing tells one bare seat from another, so the first stands for them all.
+        places = [*due, *(place for place in empty if place not in bare[1:])]
+        self._places = {1 << index: place for index, place in enumerate(places)}
+        self._dealer, self._last_due = 1 << due.index(Place.DEALER), 1 << len(due) - 1
+        self._again = self._last_due & ~self._dealer
+        self._last_named = max(evidence.named.values(), default=-1)
+        self._moves: list[dict[int, Sequence[Landing]]] = [
+            {
+                turn: [ON_TOP] if turn == self._again else scales.landings(packet, place)
+                for turn, place in self._places.items()
+                if self._may_go(packet, turn)
+            }
+            for packet in range(evidence.to_place + 2)
+        ]
+        self._floors = self._cheapest_endings()
+
+    def story_of(self, order: Iterable[Place]) -> Story | None:
+        """With these planned places served in this order, as far as the deal has gone."""
+        turns = [turn for place in order for turn, its in self._places.items() if its == place]
+        del turns[self.evidence.to_place :]
+        tellings: Sequence[_Telling] = _UNTOLD
+        for count in range(len(turns)):
+            tellings = self._extended(tellings, turns[: count + 1], inf)
+        return self._story(turns, tellings[0]) if tellings and self._may_end(sum(turns)) else None
+
+    def within(self, margin: int) -> Stories:
+        """Every story that costs at most so much more than the cheapest."""
+        found: list[Story] = []
+        limit = inf
+        # Depth first, the most promising on top, so that the limit falls at once.
+        stack = self._branches((), _UNTOLD, limit)
+        for _ in range(MOST_STEPS):
+            if not stack:
+                break
+            _, order, before = stack.pop()
+            served = sum(order)
+            if tellings := self._extended(before, order, limit - self._floors[served]):
+                if self._may_end(served) and tellings[0].cost <= limit:
+                    found.append(self._story(order, tellings[0]))
+                    limit = min(limit, tellings[0].cost + margin)
+                stack += self._branches(order, tellings, limit)
+            while stack and stack[-1].least > limit:
+                stack.pop()
+        found = [story for story in found if story.cost <= limit]
+        return Stories(sorted(found, key=lambda story: story.cost), whole=not stack)
+
+    def _branches(
+        self, order: tuple[int, ...], tellings: Sequence[_Telling], limit: float
+    ) -> list[_Branch]:
+        served, last, branches = sum(order), order[-1] if order else 0, []
+        for turn, landings in self._moves[len(order)].items():
+            if not served & turn:
+                so_far = tellings[0].cost + self._slip(served, last, turn) + landings[0].cost
+                if (least := so_far + self._floors[served | turn]) < limit + 1:
+                    branches.append(_Branch(least, (*order, turn), tellings))
+        return sorted(branches, key=lambda branch: branch[:2], reverse=True)
+
+    def _slip(self, served: int, last: int, turn: int) -> int:
+        first_owed = ~served & (served + 1)
+        in_turn = turn == last << 1 or turn == first_owed != self._again
+        if in_turn and turn <= self._last_due:
+            return 0
+        # A dealer who has set off the wrong way round goes on so.
+        return SLIP // 4 if turn == last >> 1 and last < self._dealer else SLIP
+
+    def _may_go(self, packet: int, turn: int) -> bool:
+        """A dealer who has given away every packet makes up a hand from what follows them."""
+        evidence, place = self.evidence, self._places[turn]
+        last = min(evidence.to_place + (place == Place.DEALER), len(evidence.takes))
+        return packet < last and evidence.allows(place, packet)
+
+    def _may_end(self, served: int) -> bool:
+        """A dealer who has a whole hand may think that the deal is over, and discard the rest."""
+        packets = served.bit_count()
+        over = served & self._last_due or packets >= self.evidence.to_place
+        return bool(over) and packets > self._last_named
+
+    def _cheapest_endings(self) -> list[float]:
+        """For each set, the least that the rest can cost if the order of landings is ignored."""
+        cheapest = [[(turn, ways[0].cost) for turn, ways in each.items()] for each in self._moves]
+        floors = [inf] * (1 << len(self._places))
+        for served in reversed(range(len(floors))):
+            second_first = served & self._again and not served & self._dealer
+            if not second_first and (packet := served.bit_count()) < len(cheapest):
+                least = 0 if self._may_end(served) else inf
+                for turn, cost in cheapest[packet]:
+                    if not served & turn and (through := cost + floors[served | turn]) < least:
+                        least = through
+                floors[served] = least
+        return floors
+
+    def _story(self, order: Sequence[int], telling: _Telling) -> Story:
+        firsts = [packet for packet, turn in enumerate(order) if turn != self._again]
+        packets = {self._places[order[packet]]: packet for packet in firsts}
+        landings = {place: telling.landings[packet] for place, packet in packets.items()}
+        return Story(telling.cost, packets, landings)
+
+    def _extended(
+        self, tellings: Sequence[_Telling], order: Sequence[int], limit: float
+    ) -> list[_Telling]:
+        """By the last turn, cheapest first. A dearer telling is kept if it leaves more room."""
+        *earlier, turn = order
+        slip = self._slip(sum(earlier), earlier[-1] if earlier else 0, turn)
+        longer = []
+        for cost, by_ms, one_handed, so_far in tellings:
+            for landing in self._moves[len(earlier)].get(turn, ()):
+                # Taking early is a dealer's habit, so it is paid for once.
+                shows = one_handed and landing.how == "late"
+                total = cost + slip + landing.after(so_far, by_ms) + self._two_handed * shows
+                if landing.until_ms >= by_ms and total <= limit:
+                    ends_ms, still = max(by_ms, landing.since_ms), one_handed and not shows
+                    longer.append(_Telling(total, ends_ms, still, (*so_far, landing)))
+        kept: list[_Telling] = []
+        for telling in sorted(longer):
+            if all(telling.leaves_more_room(each) for each in kept):
+                kept.append(telling)
+        return kept

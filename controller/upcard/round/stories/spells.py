@@ -1,0 +1,42 @@
+"""How long things take. Every tail is long, so that no time is ever impossible."""
+
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    """A log-logistic time: the steeper, the closer to its median."""
+
+    median_ms: float
+    steepness: float
+    share: float = 1
+
+
+class Spell:
+    """How long something lasts that may be of several kinds."""
+
+    def __init__(self, *kinds: Kind) -> None:
+        self._kinds = kinds
+
+    def outlasts(self, ms: float) -> float:
+        ms, chance = max(ms, 0), 0.0
+        for median_ms, steepness, share in self._kinds:
+            chance += share / (1 + (ms / median_ms) ** steepness)
+        return chance
+
+    def between(self, shortest_ms: float, longest_ms: float) -> float:
+        return self.outlasts(shortest_ms) - self.outlasts(longest_ms)
+
+
+class Movement(NamedTuple):
+    """Takes any time up to `usually_within_ms`, so speed is never suspicious, or longer in talk."""
+
+    usually_within_ms: float
+
+    def takes(self, ms: float) -> float:
+        """The chance, for each millisecond."""
+        over = max(1.0, ms / self.usually_within_ms)
+        return (0.04 / over**2 + 0.76 / over**6) / self.usually_within_ms
+
+    def outlasts(self, ms: float) -> float:
+        over = max(1.0, ms / self.usually_within_ms)
+        return 0.1 / over + 0.9 / over**5

@@ -1,0 +1,271 @@
+"""A doubtful deal plays on, and its results wait for the cards that settle it."""
+
+import pytest
+
+from tests.support.core import DEALER, Core
+from upcard.contract import commands as do
+from upcard.round import inputs
+from upcard.round.rules import Procedure
+
+CRAZY = "crazy-4-poker"
+
+
+def two_in_hand(core, first, second, *rest):
+    """The first two packets are taken together, and land in one poll. The rest go singly."""
+    core.handle((300, "take"), (800, "take"))
+    core.wait(600)
+    core.sense({f"{first}.cards": True, f"{second}.cards": True})
+    for place in rest:
+        core.take()
+        core.wait(400)
+        core.land(place)
+    core.unload(then_ms=5000)
+
+
+def in_doubt(*seats, playing=None, **how):
+    """At the reveal, with nothing to say which of the first two seats has which packet."""
+    core = Core(**{"game": CRAZY, **how})
+    core.lock(*seats)
+    two_in_hand(core, *(f"seat{seat}" for seat in seats), "dealer")
+    for seat in seats:
+        core.play(seat) if playing is None or seat in playing else core.fold(seat)
+    core.wait(2500)
+    core.reveal()
+    return core
+
+
+def asked(core):
+    step = core.step
+    return (step.place, step.cards) if step.code in ("scan-cards", "key-cards") else None
+
+
+def shown(core):
+    return {seat.seat: set(seat.hand.cards) for seat in core.view.seats if seat.hand}
+
+
+def key(core, card):
+    core.command(do.KeyCards(cards=(card,)), DEALER)
+
+
+def test_a_doubt_asks_for_one_card_before_any_result_or_hand_shows():
+    core = in_doubt(1, 2, 5)
+
+    assert (core.raised, asked(core)) == ([], ("seat2", 1))
+    assert core.step.text == "Scan any one of seat 2's cards."
+    assert (core.view.dealer, shown(core), core.recorded("settled")) == (None, {}, [])
+
+
+@pytest.mark.parametrize("which", range(5))
+def test_any_card_that_fits_the_plan_brings_the_results_with_no_supervisor(which):
+    core = in_doubt(1, 2, 5)
+    core.give(inputs.Scan(core.packets[1][which]))
+
+    assert (core.raised, core.step.code) == ([], "pay")
+    assert shown(core)[1] == set(core.packets[0])
+
+
+def test_a_table_with_no_scanner_has_the_card_keyed_in():
+    core = in_doubt(1, 2, rig="shoe")
+    assert core.step.code == "key-cards"
+
+    key(core, core.packets[1][3])
+    assert (core.raised, core.step.code) == ([], "pay")
+
+
+def test_a_card_that_does_not_fit_holds_and_the_hands_are_played_as_they_lie():
+    core = in_doubt(1, 2, 5)
+    core.give(inputs.Scan(core.packets[0][2]))
+    assert (core.holds, core.offered) == (["swapped-packets"], ("void", "play-as-dealt"))
+    assert (core.view.dealer, core.recorded("settled")) == (None, [])
+
+    core.rule("play-as-dealt")
+    assert shown(core) == dict(zip((2, 1, 5), map(set, core.packets), strict=False))
+    assert core.grades["order"] == "mismatch"
+    assert core.replayed() == core.state
+
+
+def test_a_mistyped_card_is_asked_for_again_once_a_supervisor_resumes():
+    core = in_doubt(1, 2, 5)
+    key(core, core.packets[0][2])
+    assert core.offered == ("void", "play-as-dealt", "resume")
+
+    core.rule("resume")
+    assert asked(core) == ("seat2", 1)
+    key(core, core.packets[1][2])
+    assert shown(core)[2] == set(core.packets[1])
+
+
+def test_a_card_that_was_never_dealt_holds_and_shows_nothing():
+    core = in_doubt(1, 2, 5)
+    key(core, core.left[0])
+
+    assert (core.holds, core.view.dealer) == (["card-swap"], None)
+    core.rule("resume")
+    assert asked(core) == ("seat2", 1)
+
+
+def test_a_folded_hand_is_never_asked_for_when_a_live_one_will_do():
+    assert asked(in_doubt(1, 2, 5, playing=(1, 5))) == ("seat1", 1)
+
+
+def test_a_doubt_between_folded_hands_costs_nothing_and_is_not_verified():
+    core = in_doubt(1, 2, 5, playing=(5,))
+
+    assert (core.step.code, core.grades["order"]) == ("pay", "inconclusive")
+
+
+def test_the_question_survives_a_restart():
+    core = in_doubt(1, 2, 5)
+    core.start(blind_ms=3000)
+    core.rule("resume")
+
+    assert (asked(core), core.recorded("settled")) == (("seat2", 1), [])
+
+
+def test_a_trial_asks_for_nothing_and_gives_no_results_on_a_doubt():
+    core = in_doubt(1, 2, procedure=Procedure(observe_only=True))
+
+    assert (core.raised, asked(core), core.view.dealer) == (["would-stop"], None, None)
+
+
+def test_a_showdown_scan_settles_the_doubt_with_no_card_more():
+    core = in_doubt(1, 2, procedure=Procedure(showdown="all"))
+    for packet in reversed(core.packets):
+        for card in packet:
+            core.give(inputs.Scan(card))
+
+    assert (core.raised, core.step.code, core.recorded("card-asked")) == ([], "pay", [])
+
+
+def test_an_antenna_finds_the_swap_that_the_sensors_could_not():
+    core = Core(game=CRAZY, rig="rfid")
+    core.lock(1, 2)
+    two_in_hand(core, "seat1", "seat2", "dealer")
+    core.give(inputs.CardTags("seat1.cards", core.packets[1], core.now_ms))
+    core.wait(2500)
+
+    assert (core.holds, core.offered) == (["swapped-packets"], ("void", "play-as-dealt"))
+
+
+def test_a_hand_in_doubt_is_not_shown_where_players_cards_lie_face_up():
+    core = Core(game=CRAZY, deal={"players_face_up": True})
+    core.lock(1, 2, 5)
+    two_in_hand(core, "seat1", "seat2", "seat5", "dealer")
+
+    assert shown(core) == {5: set(core.packets[2])}
+
+
+def test_a_two_handed_dealer_whose_packets_land_in_order_is_asked_nothing():
+    core = Core(game=CRAZY)
+    core.lock(*range(1, 8))
+    places = core.state.round.deal.places
+    takes = [(600 * turn, "take") for turn in range(8)]
+    lands = [(600 * turn + 900, f"+{place}") for turn, place in enumerate(places)]
+    core.handle(*takes, *lands, (5600, "stub"))
+    core.play(*range(1, 8))
+    core.reveal()
+
+    assert (core.raised, core.step.code, core.grades["order"]) == ([], "pay", "inconclusive")
+
+
+def test_a_packet_that_lands_beside_its_sensor_costs_a_card_and_no_supervisor():
+    core = Core(game=CRAZY)
+    core.lock(1, 2, 3)
+    core.handle(
+        *((ms, "take") for ms in (0, 1200, 2400, 3600)),
+        *((700, "+seat1"), (3100, "+seat3"), (4300, "+dealer"), (4900, "stub")),
+    )
+    core.wait(5000)
+    core.play(1, 2, 3)
+    core.reveal()
+    assert asked(core) == ("seat2", 1)
+
+    core.give(inputs.Scan(core.packets[1][0]))
+    assert (core.raised, core.step.code, core.grades["order"]) == ([], "pay", "verified")
+
+
+def test_a_rig_that_cannot_check_the_order_says_to_compare_the_cards():
+    core = Core(rig="basic")
+    core.play_to_results(1, 2)
+
+    assert core.step.text.startswith("Compare these cards with the felt.")
+
+
+def test_the_terminal_does_not_send_a_packet_to_a_seat_that_has_one():
+    core = Core()
+    core.lock(1, 3)
+    core.take()
+    core.land("seat3")
+
+    assert "seat 3" not in core.step.text
+
+
+def sleeve_then_swap(core):
+    core.handle((0, "take"), (100, "+seat1"), (700, "+seat2"), (1100, "-seat1"), (1200, "take"))
+    core.handle((700, "+seat1"), (1200, "take"), (1900, "+dealer"), (2400, "stub"))
+
+
+def swap_behind_a_slow_poll(core):
+    core.handle((0, "take"), (400, "+seat2"), (700, "take"))
+    core.wait(160)
+    core.sense({"seat1.cards": True}, window_ms=170)
+    core.handle((300, "take"), (700, "+dealer"), (700, "stub"))
+
+
+def swap_with_cards_lifted_at_once(core):
+    core.handle((0, "take"), (700, "+seat2"), (950, "-seat2"), (1200, "take"), (1900, "+seat1"))
+    core.handle((300, "-seat1"), (500, "take"), (1200, "+dealer"), (1800, "stub"))
+    core.handle((500, "+seat2"), (900, "+seat1"))
+
+
+def empty_seat_behind_a_slow_poll(core):
+    core.handle((0, "take"), (400, "+seat1"), (700, "take"))
+    core.wait(160)
+    core.sense({"seat4.cards": True}, window_ms=170)
+    core.handle((300, "stub"), (700, "+dealer"))
+
+
+def dealer_first_behind_a_sleeve(core):
+    core.handle((0, "take"), (400, "+dealer"), (800, "+seat3"), (1000, "-seat3"), (1300, "take"))
+    core.handle((400, "+seat3"), (400, "stub"))
+
+
+def dealer_first_and_last(core):
+    core.serve("dealer", "seat1", "seat4", "seat7", "dealer")
+
+
+@pytest.mark.parametrize(
+    ("game", "seats", "deal", "went_to", "code"),
+    [
+        (CRAZY, (1, 2), sleeve_then_swap, "seat2 seat1 dealer", "swapped-packets"),
+        (CRAZY, (1, 2), swap_behind_a_slow_poll, "seat2 seat1 dealer", "swapped-packets"),
+        (CRAZY, (1, 2), swap_with_cards_lifted_at_once, "seat2 seat1 dealer", "swapped-packets"),
+        (CRAZY, (4,), empty_seat_behind_a_slow_poll, "seat1 seat4 dealer", "packet-to-empty-seat"),
+        (CRAZY, (3,), dealer_first_behind_a_sleeve, "dealer seat3", "dealer-first"),
+        (
+            "four-card-poker",
+            (1, 4, 7),
+            dealer_first_and_last,
+            "dealer seat1 seat4 seat7",
+            "dealer-first",
+        ),
+    ],
+)
+def test_a_disguised_misdeal_is_held_before_any_result(game, seats, deal, went_to, code):
+    core = Core(game=game)
+    core.lock(*seats)
+    deal(core)
+    lies_at = dict(zip(went_to.split(), (*core.packets, core.left), strict=False))
+    if game != CRAZY:
+        core.give(inputs.Scan(core.packets[-1][0]))
+    core.wait(6000)
+    if not core.holds:
+        core.play(*seats)
+        core.reveal()
+    while not core.holds and asked(core):
+        core.give(inputs.Scan(lies_at[core.step.place][0]))
+
+    assert (core.holds, core.recorded("settled")) == ([code], [])
+    assert "verified" not in [
+        each.grade for each in core.recorded("graded") if each.check == "order"
+    ]
