@@ -226,6 +226,22 @@ def test_an_ante_nudged_as_lock_is_pressed_is_still_a_bet():
     assert list(core.state.round.seats) == [1, 2]
 
 
+def test_a_hand_that_follows_a_bet_just_taken_away_is_not_locked_as_that_bet():
+    core = betting()
+    core.cover("seat1.aces_up")
+    core.wait(5000)
+    core.clear("seat1.aces_up")
+    core.wait(400)
+    core.begin_press(do.Lock())
+    core.wait(800)
+    core.cover("seat1.aces_up")
+    core.wait(1400)
+    core.clear("seat1.aces_up")
+    core.finish_press()
+
+    assert list(core.state.round.seats[1].bets) == ["ante"]
+
+
 def test_lock_takes_one_poll_on_a_still_felt():
     core = betting()
     core.begin_press(do.Lock())

@@ -123,7 +123,10 @@ def _doubt_ms(turn: Turn, pressed: Press, spot: Spot) -> int:
         return timing.rest_ms
     # Just before the press it is most often the last bet, and a long wait would slow the game.
     last_look_ms = pressed.at_ms - timing.brush_ms
-    return timing.restack_ms if presses.changed_since(turn, spot, last_look_ms) else 0
+    sight = turn.state.sight(spot)
+    # What looks like a restack may be a hand, on a spot whose chips have just been taken away.
+    came_back = sight.covered and sight.since_ms > pressed.at_ms
+    return timing.restack_ms if came_back or presses.changed_since(turn, spot, last_look_ms) else 0
 
 
 def _moving(turn: Turn) -> Iterator[Spot]:
