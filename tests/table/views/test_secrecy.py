@@ -81,6 +81,43 @@ def test_nothing_betrays_a_hidden_card_before_the_reveal(tmp_path, game, rig, mi
     assert rich_logs == dull_logs
 
 
+def seen_until_a_card_is_given(folder, game, rig, hands):
+    """Both packets come down under the players' hands, so the results wait for a card."""
+
+    async def play():
+        now = asyncio.get_running_loop().time
+        async with virtual_floor(folder) as floor:
+            floor.broker.watch("#", lambda m: seen.append((now(), m.topic, m.payload)))
+            table = await floor.add_table(game=game, rig=rig, seats=2)
+            table.equipment.on_lamp = lambda *lamp: seen.append((now(), *lamp))
+            bets = {"ante": 10} | ({} if game == "four-card-poker" else {"super_bonus": 10})
+            seats = {1: seat(play=1, **bets), 2: seat(play=1, **bets)}
+            table.round.plan = RoundPlan(seats, deck=deck_for(hands, game))
+            await table.players.place_bets()
+            await table.dealer.lock()
+            with table.felt.shaded("seat1.cards"), table.felt.shaded("seat2.cards"):
+                await asyncio.sleep(1)
+                await table.dealer.deal()
+            await table.players.decide()
+            await table.dealer.reveal()
+            await asyncio.sleep(10)
+            return table.terminal.state.step, list(seen), list(lines)
+
+    seen = []
+    with capture_logs() as lines:
+        return run_virtual(play())
+
+
+@pytest.mark.parametrize("game", ["four-card-poker", "crazy-4-poker"])
+@pytest.mark.parametrize("rig", ["standard", "shoe"])
+def test_nothing_betrays_a_hidden_card_while_one_is_asked_for(tmp_path, game, rig):
+    dull = seen_until_a_card_is_given(tmp_path / "a", game, rig, DULL)
+    rich = seen_until_a_card_is_given(tmp_path / "b", game, rig, RICH)
+
+    assert (dull[0].place, dull[0].cards) == ("seat2", 1)
+    assert rich == dull
+
+
 def test_a_folded_hand_and_the_stub_are_never_published(tmp_path):
     _, seen = seen_from_outside(tmp_path, "four-card-poker", "standard", RICH)
 

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.brokers import need_mosquitto
-from upcard_sim.campaigns.bench import growth, latency, sensors, sim
+from upcard_sim.campaigns.bench import growth, latency, order, sensors, sim
 from upcard_sim.campaigns.bench.gauges import percentile
 from upcard_sim.cli import bench
 from upcard_sim.cli.main import main
@@ -16,6 +16,7 @@ from upcard_sim.cli.main import main
     ("name", "measure"),
     [
         ("latency", latency.measure),
+        ("order", order.measure),
         ("sensors", sensors.measure),
         ("growth", lambda seconds: growth.measure(seconds, rounds=100)),
         ("sim", sim.measure),
