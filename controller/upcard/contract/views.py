@@ -54,7 +54,8 @@ class PaymentView(Model):
     """`pays` is the odds in words. `net` is None where the stake, or the meter, is unknown.
 
     `hand_over` is what the dealer gives a winner: `net`, plus the racked stake on the progressive.
-    `waiting` awards must not be paid until a prize's steps are done.
+    `waiting` awards must not be paid until a prize's steps are done. A `rejected` one had won, and
+    is not paid. `play_limit` is the most Antes that this hand may play, if others may play more.
     """
 
     bet: str
@@ -67,9 +68,13 @@ class PaymentView(Model):
     waiting: bool = False
     capped: bool = False
     reportable: bool = False
+    rejected: bool = False
+    play_limit: int | None = None
 
 
 class SeatView(Model):
+    """`prize` is where the seat's prize stands, and `prize_cents` what was paid for it."""
+
     seat: int
     bets: tuple[BetView, ...] = ()
     decision: Literal["undecided", "play", "fold", "none"] = "none"
@@ -77,10 +82,17 @@ class SeatView(Model):
     outcome: str | None = None
     payments: tuple[PaymentView, ...] = ()
     total: int | None = None
+    killed: bool = False
+    prize: Literal["waiting", "paid", "rejected"] | None = None
+    prize_cents: int | None = None
+    jackpot: bool = False
 
 
 class RoundView(Model):
-    """Seats with a bet, in pay order. A void round's bets are its refunds."""
+    """Seats with a bet, in pay order. A void round's bets are its refunds.
+
+    `closed_spots` are the spots and seats that were closed at any time in the round.
+    """
 
     number: int
     locked_ms: int = 0
@@ -90,6 +102,35 @@ class RoundView(Model):
     void: bool = False
     unverified: bool = False
     payout_cap: int | None = None
+    closed_spots: tuple[str, ...] = ()
+
+
+class MoveView(Model):
+    """What the dealer does about one stack of chips. `text` says it, without the amount.
+
+    | `do` | The dealer |
+    |---|---|
+    | `pay` | Gives `cents`, or else `pays` on the stake. The stake stays the player's |
+    | `take` | Takes the `chips` for the house |
+    | `leave` | Does nothing: the chips are the player's |
+    | `return` | Gives the `chips` back to the player |
+    | `wait` | Touches nothing until a prize or a hold has been dealt with |
+
+    `chips` are the stake, which is on the `felt`, or was `swept` or `racked`; the `excess` of a
+    stake; or `winnings` that an earlier result gave, if they were paid. `cents` is None where
+    nobody knows it. A prize is paid by its `slip`, and not from the rack.
+    """
+
+    round: int
+    seat: int
+    bet: str
+    do: Literal["pay", "take", "leave", "return", "wait"]
+    chips: Literal["felt", "swept", "racked", "excess", "winnings"] = "felt"
+    cents: int | None = None
+    pays: str = ""
+    text: str
+    remarks: tuple[str, ...] = ()
+    slip: str | None = None
 
 
 class PublicState(Snapshot):
@@ -142,7 +183,11 @@ class DeviationView(Model):
 
 
 class PrizeView(Model):
-    """A jackpot or other large award. It can be rejected at any step."""
+    """A jackpot or other large award. It can be rejected at any step.
+
+    `stakes` are those that its amount rests on. To verify it, so many `cards` are entered from the
+    hand at `place`. One that is `envy_only` pays its own seat nothing, and needs no approval.
+    """
 
     id: str
     round: int
@@ -155,6 +200,10 @@ class PrizeView(Model):
     verified_by: str | None = None
     second_person: bool = False
     reportable: bool = False
+    stakes: tuple[BetView, ...] = ()
+    place: str | None = None
+    cards: int = 5
+    envy_only: bool = False
 
 
 class CheckView(Model):
@@ -166,6 +215,7 @@ class DeviceView(Model):
     name: str
     online: bool
     why: str = ""
+    title: str = ""
 
 
 class ProgressiveView(Model):
@@ -191,7 +241,11 @@ class StaffState(Snapshot):
 
 
 class DealerState(StaffState):
-    """For the terminal. `notice` says why the last press or entry was refused."""
+    """For the terminal. `notice` says why the last press or entry was refused.
+
+    `moves` are in pay order. Those of a round that has closed stay until `next_round` or the next
+    lock. `allowed` names the commands that this phase admits.
+    """
 
     step: Step
     notice: str | None
@@ -199,30 +253,67 @@ class DealerState(StaffState):
     checks: tuple[CheckView, ...]
     progressive: ProgressiveView | None
     blind_seats: tuple[int, ...]
+    moves: tuple[MoveView, ...] = ()
+    allowed: tuple[str, ...] = ()
 
 
 class PitState(StaffState):
     round: int
     rounds_per_hour: int | None
+    progressive: ProgressiveView | None = None
 
 
 class RulingView(Model):
+    """`hold` is the id of the deviation that it answered."""
+
     code: str
     ruling: str
     by: str
     reason: str
+    hold: int | None = None
+    at_ms: int = 0
+
+
+class PrizeStepView(Model):
+    """`note` is the slip of a prize that was paid, or the reason for rejecting one."""
+
+    seat: int
+    title: str
+    step: Literal["opened", "verified", "paid", "rejected", "withdrawn"]
+    at_ms: int
+    by: str | None = None
+    cents: int | None = None
+    note: str = ""
+
+
+class StakeEntryView(Model):
+    seat: int
+    bets: tuple[str, ...]
+    cents: int
+    by: str
+    at_ms: int
 
 
 class RecalledRound(Model):
+    """The round as it now stands, with all that was done about it after it closed.
+
+    `showdown` is the results that a void took back.
+    """
+
     round: RoundView
     dealer: str
     checks: tuple[CheckView, ...]
     deviations: tuple[DeviationView, ...]
     rulings: tuple[RulingView, ...]
+    closed_ms: int = 0
+    moves: tuple[MoveView, ...] = ()
+    prizes: tuple[PrizeStepView, ...] = ()
+    stakes: tuple[StakeEntryView, ...] = ()
+    showdown: RoundView | None = None
 
 
 class Recall(Snapshot):
-    """The last closed rounds, newest first, as they were shown."""
+    """The last closed rounds, newest first."""
 
     table: str
     rounds: tuple[RecalledRound, ...]
