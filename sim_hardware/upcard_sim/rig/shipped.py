@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from upcard.round.rules import Timing
+from upcard.round.rules import Habits, Timing
 from upcard.table.settings.file import TableSettings, load_table
 from upcard.table.settings.template import map_files, table_toml
 from upcard_drivers.maps.files import chip_tags_csv
@@ -45,14 +45,18 @@ def rig_sections(
         data_dir=".",
     )
     polling = {key: round(ms * pace) for key, ms in SHIPPED_POLLING.items()}
-    timing = {name: max(1, round(ms * pace)) for name, ms in Timing().model_dump().items()}
     changes = {
         "table": {"allow_player_edge": True},
-        "timing": timing,
+        "timing": _times_at(pace, Timing().model_dump()),
+        "habits": _times_at(pace, Habits().model_dump()),
         # The simulator shares its processor, and may answer late for no fault of the table's.
         "devices": {"spots": polling | {"reply_timeout_ms": 1000}},
     }
     return merged(tomllib.loads(text), changes)
+
+
+def _times_at(pace: float, section: Mapping[str, int]) -> dict[str, int]:
+    return {key: max(1, round(ms * pace)) for key, ms in section.items() if key.endswith("_ms")}
 
 
 def on_one_unit(spots: Sections) -> Sections:

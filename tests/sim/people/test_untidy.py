@@ -5,6 +5,7 @@ import itertools
 import random
 from dataclasses import replace
 
+from tests.support.casts import CALM, cast_the_round
 from tests.support.tables import TEST_PACE
 from upcard.round.rules import Timing
 from upcard_sim.floor import virtual_floor
@@ -13,16 +14,9 @@ from upcard_sim.virtual_time import run_virtual
 from upcard_sim.world import habits
 from upcard_sim.world.habits import Crowd, next_cast
 
-CALM = Crowd(untidiness=0, supervisor_away=0)
-
 
 def full_table(crowd):
     return RoundPlan({number: seat(ante=5, play=1) for number in range(1, 8)}, crowd=crowd)
-
-
-def set_the_dealer(table, **changes):
-    cast = next_cast(None, CALM, 7, random.Random(1))
-    table.round.cast = replace(cast, dealer=replace(cast.dealer, **changes))
 
 
 def test_each_habit_has_a_tail_beyond_the_setting_that_allows_for_it():
@@ -53,7 +47,7 @@ def test_the_deal_is_the_same_whatever_the_controllers_timing(tmp_path, logs):
     async def carries(folder, timing):
         async with virtual_floor(folder) as floor:
             table = await floor.add_table(settings={"timing": timing})
-            set_the_dealer(table, takes_early=0.5)
+            cast_the_round(table, takes_early=0.5)
             round_ = await table.play(full_table(CALM))
             return [round(each.landed_s - each.taken_s, 3) for each in round_.landings]
 
@@ -65,7 +59,7 @@ def test_the_deal_is_the_same_whatever_the_controllers_timing(tmp_path, logs):
 
 
 async def test_a_two_handed_dealer_holds_two_packets_and_lands_them_in_order(table):
-    set_the_dealer(table, takes_early=1, slides=1)
+    cast_the_round(table, takes_early=1, slides=1)
 
     landings = (await table.play(full_table(CALM))).landings
 
@@ -76,7 +70,7 @@ async def test_a_two_handed_dealer_holds_two_packets_and_lands_them_in_order(tab
 
 
 async def test_a_packet_beside_its_sensor_is_a_hand_that_covers_nothing(table):
-    set_the_dealer(table, misses=1)
+    cast_the_round(table, misses=1)
     first_sight = {}
 
     def watch(spot):
@@ -90,7 +84,7 @@ async def test_a_packet_beside_its_sensor_is_a_hand_that_covers_nothing(table):
 
 
 async def test_a_player_may_fold_while_the_deal_goes_on(table):
-    set_the_dealer(table, carry=habits.Spell(1500, 0))
+    cast_the_round(table, carry=habits.Spell(1500, 0))
     cast, plan, swept_s = table.round.cast, full_table(CALM), []
     cast.players[1] = replace(cast.players[1], lifts_at_once=1, folds_early=1)
     plan.seats[1].play = 0
@@ -147,7 +141,7 @@ async def test_a_supervisor_who_is_away_takes_at_least_half_a_minute(table):
 
 async def test_a_miskeyed_up_card_holds_the_round(floor):
     table = await floor.add_table(rig="shoe", pace=TEST_PACE)
-    set_the_dealer(table, miskeys=1)
+    cast_the_round(table, miskeys=1)
 
     round_ = await table.play(RoundPlan({1: seat(ante=5, play=1)}, crowd=CALM))
 
