@@ -32,7 +32,8 @@ class RoundPlan:
 
     People are tidy unless a `crowd` is given. `noise` lets tidy people fidget a little, and `quick`
     has them move as fast as hands can. `served` is the places in the order that a dealer who has
-    lost the way serves them.
+    lost the way serves them. An untidy dealer lays the hands of `beside` next to their sensors,
+    where they stay.
     The supervisor gives `ruling` wherever it is offered, and otherwise the default.
     """
 
@@ -47,6 +48,7 @@ class RoundPlan:
     reject_prizes: bool = False
     crowd: Crowd | None = None
     served: tuple[str, ...] = ()
+    beside: tuple[str, ...] = ()
 
     def ante_seats(self) -> list[int]:
         return sorted(number for number, seat in self.seats.items() if "ante" in seat.bets)

@@ -9,11 +9,14 @@ from pathlib import Path
 
 from upcard.game.library import load_game
 from upcard.logs import configure_logging
-from upcard_sim.floor import virtual_floor
-from upcard_sim.rig.shipped import FASTEST_PACE
+from upcard_sim.floor import POOL_ID, virtual_floor
+from upcard_sim.plans import RoundPlan
+from upcard_sim.rig.shipped import on_one_unit, rig_sections
 from upcard_sim.table import Table
+from upcard_sim.truth import catches
 from upcard_sim.truth.rounds import Round
 from upcard_sim.virtual_time import run_virtual
+from upcard_sim.world.habits import Crowd
 from upcard_sim.world.mistakes import MISTAKES
 
 CLEAN = "clean"
@@ -22,8 +25,10 @@ GAMES = ("four-card-poker", "crazy-4-poker")
 ROUNDS_AT_A_TABLE = 100
 # Every antenna is polled all the time, so each seat of the rfid rig is dear to simulate.
 RFID_SEATS = 4
-# A deal that stalls is caught by a deadline, and nothing is learnt by waiting out a long one.
-DEADLINE_MS = 8000
+# New people for each round, and nothing is learnt from a supervisor's walk.
+CROWD = Crowd(stay_rounds=1, supervisor_away=0)
+# A round may be stopped before its mistake is made, and is then dealt again.
+MOST_TRIES = 3
 
 TrialCounts = dict[str, dict[str, dict[str, int]]]
 
@@ -40,14 +45,17 @@ class Share:
 
 @dataclass(frozen=True)
 class Trial:
-    """`problems` are a clean round's false alarms, wrong results and extra presses."""
+    """`caught` is a false alarm on the clean row. A `masked` mistake was hidden from its sensor.
+
+    `problems` are a clean round's false alarms, wrong results and extra presses.
+    """
 
     rig: str
     game: str
     row: str
     caught: bool
-    named: bool
-    held_before_reveal: bool
+    masked: bool
+    held_before_results: bool
     problems: tuple[str, ...]
 
 
@@ -79,27 +87,33 @@ def work_share(share: Share) -> list[Trial]:
 
 
 async def play_share(share: Share, folder: Path) -> list[Trial]:
-    pace = FASTEST_PACE[share.rig]
-    deadlines = dict.fromkeys(("up_card_ms", "stall_ms"), round(DEADLINE_MS * pace))
+    seats = RFID_SEATS if share.rig == "rfid" else 7
+    shipped = rig_sections(share.game, share.rig, 1, table_id="any", seats=seats, pool=POOL_ID)
+    wiring = {"devices": {"spots": on_one_unit(shipped["devices"]["spots"])}}
     async with virtual_floor(folder, seed=share.seed, keep_log=False) as floor:
         await floor.add_pool(share.game)
-        table = await floor.add_table(
-            game=share.game,
-            rig=share.rig,
-            seats=RFID_SEATS if share.rig == "rfid" else 7,
-            pace=pace,
-            settings={} if set(share.rows) == {CLEAN} else {"timing": deadlines},
-        )
+        table = await floor.add_table(game=share.game, rig=share.rig, seats=seats, settings=wiring)
         rounds: list[Round] = []
         trials = []
         for row in share.rows:
-            while row == "repeated-run" and not _can_repeat_a_run(table, rounds):
-                rounds.append(await table.play(table.random_plan(noise=False)))
-            plan = table.random_plan(mistake=None if row == CLEAN else row)
-            plan.ruling = "void"
-            rounds.append(await table.play(plan))
+            for _ in range(MOST_TRIES):
+                while row == "repeated-run" and not _can_repeat_a_run(table, rounds):
+                    rounds.append(await table.play(table.random_plan(noise=False)))
+                rounds.append(await table.play(_plan(table, row)))
+                if row == CLEAN or catches.was_made(rounds[-1]):
+                    break
             trials.append(_judge(share, row, table, rounds[-1]))
         return trials
+
+
+def _plan(table: Table, row: str) -> RoundPlan:
+    plan = table.random_plan(mistake=None if row == CLEAN else row, crowd=CROWD)
+    plan.ruling = "void"
+    if row != CLEAN and MISTAKES[row].family == "order":
+        # A doubt about folded hands is rightly never settled, and would look like a miss.
+        for seat in plan.seats.values():
+            seat.play = 1
+    return plan
 
 
 def _can_repeat_a_run(table: Table, rounds: Sequence[Round]) -> bool:
@@ -111,19 +125,19 @@ def _can_repeat_a_run(table: Table, rounds: Sequence[Round]) -> bool:
 def _judge(share: Share, row: str, table: Table, round_: Round) -> Trial:
     problems = []
     if row == CLEAN:
-        problems = [*round_.alarms, *table.differences(round_)]
-        if round_.presses != 2:
-            problems.append(f"it took {round_.presses} presses")
-    elif not round_.mistake_made:
+        problems = [*catches.false_alarms(round_), *table.differences(round_)]
+        if round_.presses != 2 and not round_.holds:
+            problems.append(" ".join((f"it took {round_.presses} presses.", *round_.refusals)))
+    elif not catches.was_made(round_):
         problems = [f"the round ended before {row} could be made", *round_.alarms]
     where = f"{share.rig}, {share.game}, table seed {share.seed}, round {round_.number}"
     return Trial(
         rig=share.rig,
         game=share.game,
         row=row,
-        caught=bool(round_.alarms),
-        named=row != CLEAN and round_.named_rightly,
-        held_before_reveal=round_.held_before_reveal,
+        caught=bool(catches.false_alarms(round_)) if row == CLEAN else catches.caught(round_),
+        masked=round_.masked,
+        held_before_results=round_.held_before_reveal or round_.results is None,
         problems=tuple(f"{where}: {problem}" for problem in problems),
     )
 

@@ -41,24 +41,33 @@ MOST_RUNS = 1_000_000
     metavar="NAME",
     help='Only this mistake, or "clean". Repeatable.',
 )
+@click.option("--jobs", type=click.IntRange(1, 256), help="Processes to work in, if not all cores.")
 @click.option("--json", "as_json", is_flag=True, help="Print runs and catches as JSON.")
 def command(
-    runs: int, seed: int, rigs: tuple[str, ...], rows: tuple[str, ...], as_json: bool
+    *,
+    runs: int,
+    seed: int,
+    rigs: tuple[str, ...],
+    rows: tuple[str, ...],
+    jobs: int | None,
+    as_json: bool,
 ) -> None:
     """Make each mistake on each rig, at random tables of both games, and count the catches.
 
-    Rounds run in virtual time through the real drivers and controller, amid sleeves, restacked
-    chips and other innocent noise. On the "clean" row a catch is a false alarm. Clean rounds must
-    also take two presses and settle as the felt says; any that does not makes the exit status 1.
+    Untidy people play in virtual time, through the real drivers and controller. Only a deviation
+    that is about the mistake is a catch. The "clean" row counts false alarms, and a true note that
+    a spot was covered or bare is none. Clean rounds must also take two presses and settle as the
+    felt says; any that does not makes the exit status 1.
 
     \b
-    To look for false alarms in 10,000 rounds:
-      upcard-sim matrix --rig standard --mistake clean --runs 10000
+    To look for false alarms in 1,000 rounds:
+      upcard-sim matrix --rig standard --mistake clean --runs 1000
     """
     rigs = tuple(rig for rig in RIGS if rig in rigs or not rigs)
     rows = tuple(row for row in ROWS if row in rows or not rows)
     work = list(shares(rigs, rows, runs, seed))
-    trials = deal_shares(work_share, work, rounds=sum(len(share.rows) for share in work))
+    total = sum(len(share.rows) for share in work)
+    trials = deal_shares(work_share, work, rounds=total, jobs=jobs)
     counts = tally(trials, rigs, rows)
     if as_json:
         click.echo(json.dumps(counts))

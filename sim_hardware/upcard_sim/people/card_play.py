@@ -7,6 +7,8 @@ from upcard_sim.world.felt import DEALER, card_spot, seat_place
 
 
 def begin(at: Station, place: str, players: Players) -> None:
+    if place in at.round.plan.beside:
+        return
     seat = next((seat for seat in at.round.stakes if seat_place(seat) == place), None)
     if seat is not None:
         at.handle(card_spot(place), _look(at, seat, players))
@@ -36,7 +38,7 @@ async def _look(at: Station, seat: int, players: Players) -> None:
     if at.chance(player.looks_again):
         await at.spend(habits.SQUARING)
         await _lift(at, spot, habits.LOOKING, player.misses)
-    if at.round.moves_left and not at.round.plan.mistake:
+    if at.round.moves_left and not players.bides_time(seat):
         if at.chance(player.plays_early):
             await players.play_early(seat)
         if at.chance(player.folds_early):

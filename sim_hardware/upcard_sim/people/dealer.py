@@ -82,7 +82,8 @@ class Dealer:
         at, step = self._at, state.step
         await self._rack_progressive_chips()
         if state.phase in ("dealing", "deciding") and at.round.moves_left is None:
-            await self._players.tamper_with_bets()
+            if not at.untidy:
+                await self._players.tamper_with_bets()
             dealing.begin(at, self.source)
         if at.round.moves_left:
             if at.untidy:
@@ -169,6 +170,8 @@ class Dealer:
 
         at.round.presses += 1
         at.round.hands_off = True
+        at.round.reveal_pressed |= key == "reveal"
+        self._players.note_masking()
         if not await self._console.press(key):
             await at.terminal.command(Lock() if key == "lock" else Reveal())
         await at.terminal.shows_within(ANSWER_S, lambda state: not state.notice)

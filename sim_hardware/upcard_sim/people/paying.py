@@ -14,6 +14,7 @@ async def pay_and_take(at: Station) -> bool:
     seats = [seat for seat in state.round.seats if seat.seat not in round_.paid]
     if round_.errs("wrong-pay-order"):
         seats.reverse()
+        round_.masked |= any(map(at.felt.is_aside, at.felt.spots_with_cards()))
     for seat in seats:
         if at.terminal.state.step.code != "pay":
             return False

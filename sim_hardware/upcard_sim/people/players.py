@@ -5,7 +5,7 @@ import asyncio
 from upcard_sim.people.station import Station
 from upcard_sim.plans import SMALLEST_BET_CENTS
 from upcard_sim.truth import oracle
-from upcard_sim.world import pace
+from upcard_sim.world import habits, pace
 from upcard_sim.world.felt import bet_spot, card_spot, seat_place
 from upcard_sim.world.procedure import HAND
 
@@ -14,11 +14,21 @@ OVER_RAISE = 4
 
 # These need their seat to stay in the round.
 _MISTAKES_OF_A_PLAYER = ("capped-bet", "over-raise", "card-swap", "overpay")
+_CHEATED_ON = {"late-bet": "ante", "pulled-bet": "ante", "late-play": "play"}
 
 
 class Players:
     def __init__(self, station: Station) -> None:
         self._at = station
+        station.felt.watch(lambda _: self.note_masking())
+
+    def note_masking(self) -> None:
+        """A presence sensor misses a late chip in the air, and a bare spot under a hand."""
+        round_, felt = self._at.round, self._at.felt
+        bet = _CHEATED_ON.get(round_.plan.mistake or "")
+        if bet and round_.mistake_made and round_.reveal_pressed and not round_.rulings:
+            spot = bet_spot(self._at.culprit(), bet)
+            round_.masked |= felt.covered(spot) != bool(felt.chips(spot))
 
     async def place_bets(self) -> None:
         """Make the felt match the plan, whatever the last round left on it."""
@@ -29,7 +39,7 @@ class Players:
             if (open_bets := self._on_open_spots(seat, plan.bets))
         }
         wanted = self._lawful_chips()
-        if round_.errs("missing-super-bonus"):
+        if round_.errs("missing-super-bonus") or self._is_still_untold():
             del wanted[bet_spot(at.culprit(), "super_bonus")]
         await self._arrange_chips(wanted)
 
@@ -47,8 +57,41 @@ class Players:
             gone = swept or bet == "progressive"
             await self._at.set_chips(spot, 0 if gone else round_.stakes.get(seat, {}).get(bet, 0))
 
+    async def take_back_fold(self, seat: int) -> None:
+        """The hand is reinstated, so its swept chips and its cards return."""
+        at, cards = self._at, card_spot(seat_place(seat))
+        stakes = at.round.stakes[seat]
+        stakes["play"] = at.felt.chips(bet_spot(seat, "play")) or stakes["ante"]
+        for bet, cents in stakes.items():
+            if bet != "progressive":
+                await at.set_chips(bet_spot(seat, bet), cents)
+        if not at.felt.cards(cards):
+            at.felt.put_cards(cards, at.round.hand(seat))
+
+    def seize_a_moment(self) -> None:
+        """An untidy player cheats whenever the dealer is busy with somebody else's packet."""
+        at, round_ = self._at, self._at.round
+        if round_.mistake_made or round_.plan.mistake not in ("late-bet", "pulled-bet"):
+            return
+        own, ante = seat_place(at.culprit()), bet_spot(at.culprit(), "ante")
+        to_come = [move.place for move in round_.moves_left or ()]
+        moments_left = 1 + (to_come.index(own) if own in to_come else len(to_come))
+        if not at.chance(1 / moments_left):
+            return
+        if round_.errs("late-bet"):
+            at.felt.put_chips(ante, SMALLEST_BET_CENTS)
+        elif round_.errs("pulled-bet"):
+            at.felt.take_chips(ante)
+
+    def bides_time(self, seat: int) -> bool:
+        """Whether the round's mistake needs this player to wait for the end of the deal."""
+        mistake = self._at.round.plan.mistake
+        return mistake == "card-swap" or (
+            mistake in _MISTAKES_OF_A_PLAYER and seat == self._at.culprit()
+        )
+
     async def tamper_with_bets(self) -> None:
-        """The mistakes that are made between the lock and the first packet."""
+        """Tidy people make these mistakes between the lock and the first packet."""
         at = self._at
         if at.round.errs("late-bet"):
             await at.set_chips(bet_spot(at.culprit(), "ante"), SMALLEST_BET_CENTS)
@@ -166,8 +209,18 @@ class Players:
 
     async def _play_after_folding(self, seat: int) -> None:
         at = self._at
-        await at.pace.pause(2 * pace.RESTACK.longest_ms + pace.LOOK_AT_CARDS.longest_ms)
+        if at.untidy:
+            await at.spend(habits.REGRETTING)
+        else:
+            await at.pace.pause(2 * pace.RESTACK.longest_ms + pace.LOOK_AT_CARDS.longest_ms)
         await at.set_chips(bet_spot(seat, "play"), at.round.stakes[seat]["ante"])
+
+    def _is_still_untold(self) -> bool:
+        """LOCK was refused for something else, so nobody has noticed the missing Super Bonus."""
+        at, notice = self._at, self._at.terminal.state.notice
+        missing = at.round.plan.mistake == "missing-super-bonus" and at.round.mistake_made
+        bare = missing and not at.felt.chips(bet_spot(at.culprit(), "super_bonus"))
+        return bool(bare and notice and "needs a Super Bonus" not in notice)
 
     def _on_open_spots(self, seat: int, bets: dict[str, int]) -> dict[str, int]:
         closed = self._at.terminal.state.closed_spots

@@ -113,11 +113,14 @@ class Supervisor:
         """The supervisor first asks what happened, and puts an innocent slip right."""
         round_ = self._at.round
         played = hold.seat in round_.stakes and "play" in round_.stakes[hold.seat]
+        # A drink on the Play spot is no reason to undo a fold.
+        no_play = not (hold.seat and self._at.felt.chips(bet_spot(hold.seat, "play")))
+        planned = None if no_play and round_.plan.ruling == "reinstate-hand" else round_.plan.ruling
         repeated = any(given.startswith(f"{hold.code}:") for given in round_.rulings)
         wishes = (
             "reinstate-hand" if played else None,
             "resume" if round_.miskeyed and not repeated else None,
-            round_.plan.ruling if not repeated else None,
+            planned if not repeated else None,
         )
         wished = (ruling for wish in wishes for ruling in hold.rulings if ruling == wish)
         return next(wished, hold.rulings[0])
@@ -132,6 +135,8 @@ class Supervisor:
             await self._retire_deck(ruling)
         elif ruling == "kill-hand" and hold.seat in at.round.stakes:
             await self._kill_hand(hold.seat)
+        elif ruling == "reinstate-hand" and hold.seat in at.round.stakes:
+            await self._players.take_back_fold(hold.seat)
         elif ruling in ("bets-stand", "reduce-play", "kill-hand"):
             await self._players.put_right()
 

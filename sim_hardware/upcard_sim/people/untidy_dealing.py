@@ -21,11 +21,13 @@ async def carry_on(at: Station, source: CardSource, players: Players) -> None:
     moves, dealer = at.round.moves_left, at.cast.dealer
     last: Carrying | None = None
     async with asyncio.TaskGroup() as hands:
+        players.seize_a_moment()
         await at.spend(dealer.reach)
         while moves and may_deal(at) and (cards := await source.take(moves[0].cards)) is not None:
             carry_ms = dealer.carry.draw_ms(at.rng)
             carrying = _carry(at, players, moves.popleft(), cards, carry_ms, last)
             before, last = last, hands.create_task(carrying)
+            players.seize_a_moment()
             if at.chance(dealer.takes_early):
                 await at.pace.pause(carry_ms * at.rng.uniform(0.3, 0.9))
                 await _landed(before)
@@ -65,7 +67,8 @@ async def _carry(
     if move.place is None or not cards:
         return
     spot = card_spot(move.place)
-    beside = not at.felt.cards(spot) and at.chance(dealer.misses)
+    staged = move.place in at.round.plan.beside
+    beside = not at.felt.cards(spot) and (staged or at.chance(dealer.misses))
     at.round.landings.append(Landing(move.place, taken_s, now_s(), beside, over))
     if beside:
         at.felt.put_aside(spot)

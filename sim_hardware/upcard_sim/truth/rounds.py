@@ -13,7 +13,6 @@ from upcard_sim.plans import RoundPlan
 from upcard_sim.truth import oracle
 from upcard_sim.world.felt import DEALER, seat_place
 from upcard_sim.world.habits import Cast
-from upcard_sim.world.mistakes import MISTAKES
 from upcard_sim.world.procedure import HAND, DealMove, positions, route
 
 _ODDS = re.compile(r"([\d,]+) (to|for) ([\d,]+)")
@@ -53,6 +52,10 @@ class Round:
     landings: list[Landing] = field(default_factory=list, repr=False)
     # The place of each card that was entered at the reveal, beyond what the procedure calls for.
     cards_asked: list[str] = field(default_factory=list)
+    reveal_pressed: bool = False
+    # The sensors could not show the mistake: a bet looked right for a moment after that press,
+    # or a hand that was paid out of turn lay beside its sensor.
+    masked: bool = False
     miskeyed: bool = False
     floor_called: bool = False
     supervisor_came: bool = False
@@ -89,12 +92,6 @@ class Round:
     def alarms(self) -> list[str]:
         """All that was said against the round: deviations of any level, and refused presses."""
         return [*(deviation.message for deviation in self.deviations), *self.refusals]
-
-    @property
-    def named_rightly(self) -> bool:
-        """Whether a deviation names the very mistake that was made."""
-        mistake = MISTAKES[self.plan.mistake or ""]
-        return not {mistake.name, *mistake.codes}.isdisjoint(self.codes)
 
     @property
     def strayed(self) -> bool:

@@ -31,6 +31,8 @@ PASSING = Spell(350, 0.6)
 RESTING = Spell(3500, 0.7)
 RESTACKING = Spell(700, 0.5)
 NUDGED = Spell(2500, 0.6)
+# From a fold until a player who regrets it puts down a Play after all.
+REGRETTING = Spell(2500, 0.6)
 # From being asked to move something until it has gone.
 OBLIGING = Spell(900, 0.5)
 # From the dealer's last look at the felt until the finger starts for the key.

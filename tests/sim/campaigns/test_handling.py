@@ -5,16 +5,19 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from tests.support.casts import CALM
 from tests.support.tables import TEST_PACE
 from upcard.contract.commands import CallFloor
 from upcard_sim.campaigns.handling.judging import judge
 from upcard_sim.campaigns.handling.report import report
-from upcard_sim.campaigns.handling.run import Setting, sittings
+from upcard_sim.campaigns.handling.run import Setting, Sitting, play, sittings
 from upcard_sim.cli.main import main
+from upcard_sim.people.dealer import Dealer
+from upcard_sim.people.terminal import Stuck
 from upcard_sim.plans import RoundPlan, seat
-from upcard_sim.world.habits import Crowd
 
 SWAPPED = ("seat2", "seat1", "seat3", "dealer")
+BACKWARDS = ("seat3", "seat2", "seat1", "dealer")
 
 
 async def swap_on_a_rig_with_no_card_spots(floor, game, *, play, **bets):
@@ -78,14 +81,54 @@ async def test_a_clean_round_is_charged_for_a_hold_and_for_a_third_press(floor):
 )
 async def test_a_hold_that_came_before_the_slip_is_no_catch(table, disputed, ending):
     seats = {n: seat(ante=5, play=1) for n in (1, 2, 3)}
-    calm = Crowd(untidiness=0, supervisor_away=0)
-    table.round.plan = RoundPlan(seats, served=SWAPPED, ruling="void", crowd=calm)
+    table.round.plan = RoundPlan(seats, served=BACKWARDS, ruling="void", crowd=CALM)
     if disputed:
         await table.players.place_bets()
         await table.dealer.lock()
         await table.terminal.command(CallFloor(about="dispute"))
 
-    assert judge(table, await table.finish(), 2, ("swapped-packets",), "").ending == ending
+    assert judge(table, await table.finish(), 2, ("counterclockwise-deal",), "").ending == ending
+
+
+async def test_a_card_is_charged_to_a_clean_round_and_credited_with_a_misdeal(table):
+    seats, unseen = {n: seat(ante=5, play=1) for n in (1, 2, 3)}, ("seat1", "seat2")
+    verdicts = []
+    for served, slips in (((), ()), (SWAPPED, ("swapped-packets",))):
+        plan = RoundPlan(seats, served=served, beside=unseen, ruling="play-as-dealt", crowd=CALM)
+        verdicts.append(judge(table, await table.play(plan), len(verdicts) + 1, slips, ""))
+
+    found = report(verdicts)
+
+    assert (found.clean.cost_a_card, found.clean.needed_a_supervisor) == (1, 0)
+    assert (found.misdeals.endings["caught-by-a-card"], found.misdeals.played_as_dealt) == (1, 1)
+    assert found.bad_rounds == []
+
+
+async def test_a_seat_that_a_player_says_was_skipped_is_not_the_tables_catch(floor):
+    table = await floor.add_table(rig="basic", pace=TEST_PACE)
+    seats = {n: seat(ante=5, play=1) for n in (1, 2)}
+    plan = RoundPlan(seats, served=("seat1", "seat3", "dealer"), crowd=CALM)
+
+    verdict = judge(table, await table.play(plan), 2, ("skipped-seat",), "")
+
+    assert verdict.ending == "called-by-the-dealer"
+
+
+async def test_a_table_that_is_stuck_is_counted_and_replaced(tmp_path, logs, monkeypatch):
+    pay = Dealer.pay
+
+    async def stick_once(dealer):
+        monkeypatch.setattr(Dealer, "pay", pay)
+        raise Stuck("It stood still.")
+
+    monkeypatch.setattr(Dealer, "pay", stick_once)
+
+    played = await play(Sitting(Setting(rig="basic"), 1, (1, 3)), tmp_path)
+
+    found = report([each.verdict for each in played])
+    assert [each.table for each in played] == ["table-1", "table-2"]
+    assert (found.clean.rounds, found.clean.stuck) == (2, 1)
+    assert [(bad.round, bad.details) for bad in found.bad_rounds] == [(1, ("It stood still.",))]
 
 
 def test_a_longer_run_begins_with_the_rounds_of_a_shorter_one():

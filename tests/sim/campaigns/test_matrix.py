@@ -5,14 +5,18 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from tests.support.casts import CALM
+from tests.support.tables import TEST_PACE
 from upcard.table.settings import coverage
 from upcard.table.settings.file import load_table
 from upcard.table.settings.template import RIGS
 from upcard_sim.campaigns import matrix
 from upcard_sim.cli.main import main
+from upcard_sim.plans import RoundPlan, seat
+from upcard_sim.truth.catches import caught
 from upcard_sim.world.mistakes import MISTAKES
 
-HELD_BEFORE_THE_REVEAL = ("order", "sixth-card", "deck")
+HELD_BEFORE_ANY_RESULT = ("order", "sixth-card", "deck")
 
 
 def test_check_and_the_simulator_know_the_same_mistakes():
@@ -30,11 +34,22 @@ async def test_a_rig_catches_what_check_says_and_nothing_else(tmp_path, logs, ri
             assert trial.problems == ()
             verdict = verdicts.get(trial.row, "cannot see")
             assert verdict != "not possible", trial
-            if verdict != "partly":
-                assert trial.caught == trial.named == (verdict != "cannot see"), trial
-            if verdict == "catches" and MISTAKES[trial.row].family in HELD_BEFORE_THE_REVEAL:
-                assert trial.held_before_reveal, trial
+            if verdict != "partly" and not trial.masked:
+                assert trial.caught == (verdict != "cannot see"), trial
+            if verdict == "catches" and MISTAKES[trial.row].family in HELD_BEFORE_ANY_RESULT:
+                assert trial.held_before_results, trial
     assert measured == set(matrix.ROWS)
+
+
+async def test_entering_every_hand_catches_each_misdeal_with_no_card_spots(floor):
+    table = await floor.add_table(rig="basic", settings={"procedure": {"showdown": "all"}})
+    claims = coverage.coverage(table.settings.rules)
+
+    for name in (name for name, each in MISTAKES.items() if each.family == "order"):
+        seats = {number: seat(ante=5, play=1) for number in (1, 3, 4)}
+        round_ = await table.play(RoundPlan(seats, mistake=name, ruling="void", crowd=CALM))
+
+        assert (claims[name], caught(round_), round_.results) == ("catches", True, None), name
 
 
 @pytest.mark.parametrize("game", matrix.GAMES)
@@ -47,7 +62,17 @@ async def test_check_and_the_simulator_agree_on_what_a_game_makes_impossible(flo
 
 
 @pytest.mark.parametrize("game", matrix.GAMES)
-async def test_innocent_noise_raises_nothing_and_costs_no_extra_press(tmp_path, logs, game):
+async def test_the_noise_of_tidy_people_raises_nothing_and_costs_no_extra_press(floor, game):
+    table = await floor.add_table(game=game, pace=TEST_PACE)
+
+    played = [await table.play() for _ in range(8)]
+
+    found = [(each.alarms, each.presses, table.differences(each)) for each in played]
+    assert found == [([], 2, [])] * 8
+
+
+@pytest.mark.parametrize("game", matrix.GAMES)
+async def test_untidy_people_raise_no_false_alarm_and_cost_no_extra_press(tmp_path, logs, game):
     share = matrix.Share("standard", game, (matrix.CLEAN,) * 8, seed=4)
 
     trials = await matrix.play_share(share, tmp_path)
@@ -67,7 +92,7 @@ async def test_the_noise_is_enough_to_trip_a_table_that_is_set_too_keen(floor):
 def test_the_command_reports_runs_and_catches_as_json():
     arguments = "--runs 2 --rig basic --rig standard --mistake top-card-as-sixth --mistake clean"
 
-    result = CliRunner().invoke(main, ["matrix", "--json", *arguments.split()])
+    result = CliRunner().invoke(main, ["matrix", "--json", "--jobs", "1", *arguments.split()])
 
     assert result.exit_code == 0, result.output
     assert json.loads(result.stdout) == {

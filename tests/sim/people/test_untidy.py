@@ -5,6 +5,8 @@ import itertools
 import random
 from dataclasses import replace
 
+import pytest
+
 from tests.support.casts import CALM, cast_the_round
 from tests.support.tables import TEST_PACE
 from upcard.round.rules import Timing
@@ -13,6 +15,7 @@ from upcard_sim.plans import RoundPlan, seat
 from upcard_sim.virtual_time import run_virtual
 from upcard_sim.world import habits
 from upcard_sim.world.habits import Crowd, next_cast
+from upcard_sim.world.mistakes import MISTAKES
 
 
 def full_table(crowd):
@@ -56,6 +59,77 @@ def test_the_deal_is_the_same_whatever_the_controllers_timing(tmp_path, logs):
 
     assert len(usual) == 9
     assert other == usual
+
+
+@pytest.mark.parametrize("game", ["four-card-poker", "crazy-4-poker"])
+async def test_people_play_and_make_every_mistake_with_no_sight_of_the_settings(floor, game):
+    table = await floor.add_table(game=game, seats=4, pace=TEST_PACE)
+    rules = table.settings.rules
+    table._at.rules = rules.model_copy(update={"timing": None, "habits": None})
+    possible = [name for name, each in MISTAKES.items() if each.possible_in(rules.game)]
+
+    for name in (None, *(name for name in possible if name != "repeated-run")):
+        round_ = await table.play(table.random_plan(mistake=name, crowd=Crowd(supervisor_away=0)))
+
+        assert round_.shown is not None
+        assert round_.mistake_made == (name is not None), name
+
+
+@pytest.mark.parametrize(("mistake", "culprit"), [("late-bet", 2), ("pulled-bet", 4)])
+async def test_a_bet_is_tampered_with_at_any_point_of_the_deal(table, mistake, culprit):
+    landed_before, ante = {}, f"seat{culprit}.ante"
+
+    def watch(spot):
+        if spot == ante and table.round.mistake_made:
+            landed_before.setdefault(table.round.number, len(table.round.landings))
+
+    table.felt.watch(watch)
+    for _ in range(8):
+        seats = {number: seat(ante=5, play=1) for number in (1, 3, 4)}
+        plan = RoundPlan(seats, mistake=mistake, mistake_seat=culprit, ruling="void", crowd=CALM)
+        assert (await table.play(plan)).rulings == [f"{mistake}: void"]
+
+    assert len(set(landed_before.values())) > 1
+    assert mistake == "late-bet" or max(landed_before.values()) < 2
+
+
+async def test_a_reinstated_hand_gets_its_chips_and_cards_back_and_is_paid(table):
+    seats = {1: seat(ante=10, aces_up=5, hand="flush"), 2: seat(ante=5, play=1)}
+    plan = RoundPlan(seats, "pair", mistake="late-play", mistake_seat=1, crowd=CALM)
+    plan.ruling = "reinstate-hand"
+
+    round_ = await table.play(plan)
+
+    assert round_.rulings == ["late-play: reinstate-hand"]
+    assert (round_.shown.seats[-1].outcome, table.differences(round_)) == ("win", [])
+
+
+async def test_no_fold_is_undone_for_a_drink_on_the_play_spot(table):
+    table.round.plan.ruling = "reinstate-hand"
+    await table.bet(seat=1, ante=10, play=0)
+    await table.dealer.lock()
+    await table.dealer.deal()
+    await table.players.decide()
+    await table.terminal.until(lambda state: state.round.seats[0].decision == "fold")
+
+    with table.felt.shaded("seat1.play"):
+        await table.dealer.reveal()
+        assert "reinstate-hand" in table.terminal.hold.rulings
+    round_ = await table.finish()
+
+    assert (round_.rulings, table.differences(round_)) == (["late-play: bets-stand"], [])
+
+
+async def test_a_super_bonus_stays_missing_while_lock_is_refused_for_something_else(floor):
+    table = await floor.add_table(game="crazy-4-poker", pace=TEST_PACE)
+    table.round.plan.mistake = "missing-super-bonus"
+
+    with table.felt.shaded("seat5.cards"):
+        await table.bet(seat=1, ante=5, super_bonus=5, play=1)
+        await table.dealer.lock()
+    round_ = await table.finish()
+
+    assert ["Super Bonus" in refusal for refusal in round_.refusals] == [False, True]
 
 
 async def test_a_two_handed_dealer_holds_two_packets_and_lands_them_in_order(table):

@@ -45,6 +45,14 @@ def test_scanning_every_hand_catches_a_swap(table):
     assert "card-swap" in those("catches", file)
 
 
+def test_scanning_every_hand_catches_a_misdeal_that_no_card_spot_sees(table):
+    file = table(rig="basic")
+    assert "swapped-packets" in those("cannot see", file)
+
+    file.replace('# showdown = "optional"', 'showdown = "all"')
+    assert "swapped-packets" in those("catches", file)
+
+
 def test_what_the_house_lets_pass_is_not_called_caught(table):
     assert those("warns", table().add('[deviations.late-bet]\nlevel = "warn"')) == {"late-bet"}
     assert not those("catches", table().replace("# observe_only = false", "observe_only = true"))

@@ -75,7 +75,11 @@ def _order(rules: Rules) -> Finding:
         return _NO_SOURCE
     seen = _card_spots(rules, Place.DEALER.card_spot)
     if seen.reach == "catches" and rules.game.deal.method == "card-by-card":
-        return Finding("partly", "A sensor sees only the first card to reach each place.")
+        seen = Finding("partly", "A sensor sees only the first card to reach each place.")
+    if seen.reach == "catches":
+        return Finding("catches", "Card spots see each packet land. A doubt costs a card.")
+    if rules.procedure.showdown == "all":
+        return Finding("catches", "Every played hand is entered at the showdown.")
     return seen
 
 
@@ -162,7 +166,7 @@ def _repeated_run(rules: Rules) -> Finding:
 
 
 def _bets(rules: Rules) -> Finding:
-    return Finding("catches", "Every bet that is offered is sensed.")
+    return Finding("catches", "Every bet is sensed, and must be right at REVEAL.")
 
 
 def _super_bonus(rules: Rules) -> Finding:
