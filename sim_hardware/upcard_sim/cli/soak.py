@@ -102,6 +102,8 @@ def _as_json(seed: int, report: SoakReport) -> dict[str, object]:
         "outcomes": {outcome: report.outcomes[outcome] for outcome in OUTCOMES},
         "crash_points": len(report.crash_points),
         "digest": report.digest,
+        "rulings": dict(sorted(report.rulings.items())),
+        "cards_asked": report.cards_asked,
     }
 
 
@@ -109,6 +111,7 @@ def _print(report: SoakReport, again: str) -> None:
     console = Console(highlight=False, markup=False)
     console.print(_counts("Faults", {fault: report.faults[fault] for fault in FAULTS}))
     console.print(_counts("Rounds", {_OUTCOMES[each]: report.outcomes[each] for each in OUTCOMES}))
+    console.print(_counts("Rulings", dict(report.rulings.most_common())))
     found = [violation.checker for violation in report.violations]
     console.print(_counts("Violations", {checker: found.count(checker) for checker in CHECKERS}))
     for violation in report.violations:
@@ -117,6 +120,7 @@ def _print(report: SoakReport, again: str) -> None:
     console.print(
         verdict or Text("No violations.", "bold green"),
         f"Rounds: {report.rounds:,}, {report.covered:.1%} covered.",
+        f"Cards asked for: {report.cards_asked:,}.",
         f"Faults: {report.faults.total():,}. Digest: {report.digest}.",
         soft_wrap=True,
     )

@@ -5,12 +5,16 @@ import random
 from upcard.contract.base import Ruling
 from upcard_sim.plans import RoundPlan
 from upcard_sim.table import Table
+from upcard_sim.world.habits import Crowd
 from upcard_sim.world.mistakes import MISTAKES
 
 MISTAKE_CHANCE = 0.2
 JACKPOT_CHANCE = 0.12
-# Rounds with no sleeves or restacks are dealt briskly, and cost half as much to simulate.
-NOISE_CHANCE = 0.4
+# The other rounds are dealt as fast as tidy hands can move, which finds races.
+UNTIDY_CHANCE = 0.75
+REINSTATE_CHANCE = 0.02
+# A walk is minutes of polling in which nothing happens, so the supervisor is mostly at hand.
+CROWD = Crowd(stay_rounds=5, supervisor_away=0.02, brisk=True)
 _JACKPOTS = ("royal-flush", "straight-flush", "straight-flush", "four-of-a-kind")
 # None is the hold's default.
 _RULINGS: tuple[Ruling | None, ...] = (None, None, "void", "resume", "play-as-dealt", "kill-hand")
@@ -20,9 +24,12 @@ def plan_round(table: Table, rng: random.Random) -> RoundPlan:
     game = table.settings.rules.game
     possible = [name for name, mistake in MISTAKES.items() if mistake.possible_in(game)]
     mistake = rng.choice(possible) if rng.random() < MISTAKE_CHANCE else None
-    plan = table.random_plan(mistake=mistake, noise=rng.random() < NOISE_CHANCE)
-    plan.quick |= not plan.noise
-    plan.ruling = rng.choice(_RULINGS)
+    reinstated = rng.random() < REINSTATE_CHANCE
+    mistake = "late-play" if reinstated else mistake
+    untidy = rng.random() < UNTIDY_CHANCE
+    plan = table.random_plan(mistake=mistake, noise=untidy, crowd=CROWD if untidy else None)
+    plan.quick = not untidy
+    plan.ruling = "reinstate-hand" if reinstated else rng.choice(_RULINGS)
     if rng.random() < JACKPOT_CHANCE:
         plan.reject_prizes = rng.random() < 0.2
         seats = [seat for seat in plan.ante_seats() if not plan.seats[seat].hand]

@@ -61,6 +61,8 @@ class SoakReport:
     crash_points: set[str] = field(default_factory=set)
     violations: list[Violation] = field(default_factory=list)
     digest: str = ""
+    rulings: Counter[str] = field(default_factory=Counter)
+    cards_asked: int = 0
 
     @property
     def rounds(self) -> int:
@@ -77,6 +79,8 @@ def combined(reports: Iterable[SoakReport]) -> SoakReport:
     for report in reports:
         whole.outcomes += report.outcomes
         whole.faults += report.faults
+        whole.rulings += report.rulings
+        whole.cards_asked += report.cards_asked
         whole.crash_points |= report.crash_points
         whole.violations += report.violations
         digest.update(report.digest.encode())

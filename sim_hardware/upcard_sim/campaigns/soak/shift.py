@@ -115,6 +115,8 @@ class Work:
         self._secrecy.closed(table, round_, as_recorded=outcome in ("settled", "void"))
         self._takings[table.id].add(round_, outcome)
         self._report.faults["mistake"] += round_.mistake_made
+        self._report.rulings.update(given.partition(": ")[2] for given in round_.rulings)
+        self._report.cards_asked += len(round_.cards_asked)
         return outcome
 
     def _random(self, purpose: str) -> random.Random:

@@ -5,23 +5,29 @@ from dataclasses import replace
 import pytest
 import structlog
 
+from tests.support.casts import CALM
+from upcard.contract.views import Step
 from upcard.pool.book import wagers
 from upcard.pool.book.book import Book
+from upcard.round.events.bets import HandRevived
 from upcard.round.events.play import Graded
 from upcard.round.events.progressive import PrizePaid
 from upcard.round.steps import closing, dealing, settling
 from upcard.round.turn import Turn
 from upcard.table import controller
 from upcard.table.devices import hardware
-from upcard.table.views import rounds
+from upcard.table.views import rounds, steps
 from upcard_sim.campaigns.soak.shift import Shift, Work
 from upcard_sim.plans import RoundPlan, seat
+
+IN_DOUBT = {"crowd": CALM, "beside": ("seat3",)}
 
 
 class OneRound(Work):
     """A royal flush, a fold and a played hand, with one restart and no other fault."""
 
-    mistake = None
+    mistake = ruling = crowd = None
+    beside = ()
     repeats_messages = False
 
     async def make_trouble(self):
@@ -34,7 +40,10 @@ class OneRound(Work):
         }
         if self.repeats_messages:
             self.floor.broker.fate = lambda client, _: (0, 0) if client == "pool" else (0,)
-        await self.play(table, RoundPlan(seats, dealer_hand="high-card", mistake=self.mistake))
+        plan = RoundPlan(seats, dealer_hand="high-card", mistake=self.mistake, ruling=self.ruling)
+        plan.crowd, plan.beside = self.crowd, self.beside
+        plan.mistake_seat = 2 if self.mistake == "late-play" else None
+        await self.play(table, plan)
         await table.controller.restart()
 
 
@@ -57,6 +66,45 @@ def after(monkeypatch, owner, name, spoil):
 
 async def test_with_no_bug_planted_nothing_is_found(found):
     assert await found(mistake="wrong-pay-order", repeats_messages=True) == ""
+
+
+async def test_an_asked_card_and_a_reinstated_hand_break_no_promise(tmp_path):
+    work = OneRound(Shift(seed=1, number=1, rounds=1, rigs=("standard",)), tmp_path)
+    vars(work).update(IN_DOUBT, mistake="late-play", ruling="reinstate-hand")
+
+    report = await work.run()
+
+    assert (report.violations, report.rulings["reinstate-hand"]) == ([], 1)
+    assert report.cards_asked
+
+
+async def test_a_reinstated_hand_that_is_settled_as_a_fold(found, monkeypatch):
+    monkeypatch.setattr(HandRevived, "apply", lambda event, state: state)
+
+    said = await found(crowd=CALM, mistake="late-play", ruling="reinstate-hand")
+
+    assert "settlement: " in said
+
+
+async def test_a_misdeal_that_is_paid_with_no_card_asked_for(found, monkeypatch):
+    monkeypatch.setattr(settling, "settle_doubt", lambda turn: True)
+
+    said = await found(crowd=CALM, mistake="swapped-packets", beside=("seat1", "seat2", "seat3"))
+
+    assert "the cards at seat" in said
+
+
+async def test_results_that_show_while_a_card_is_asked_for(found, monkeypatch):
+    after(monkeypatch, settling, "settle_doubt", lambda *_: True)
+
+    assert "secrecy: a card is asked for after a result showed" in await found(**IN_DOUBT)
+
+
+async def test_a_players_card_that_is_asked_for_before_the_reveal(found, monkeypatch):
+    asks = Step(code="scan-cards", text="Scan any one of seat 3's cards.", place="seat3", cards=1)
+    monkeypatch.setattr(steps, "_deciding", lambda *_: asks)
+
+    assert "secrecy: a player's card is asked for before the reveal" in await found()
 
 
 async def test_a_side_bet_left_out_of_the_settlement(found, monkeypatch):

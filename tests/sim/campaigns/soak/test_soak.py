@@ -23,6 +23,8 @@ def test_a_few_seeds_meet_every_kind_of_fault_and_break_no_promise():
         if seed <= 3 or unmet:
             report = combined([report, soak([Shift(seed, 1, 40)])])
             unmet = [fault for fault in FAULTS if not report.faults[fault]]
+            unmet += ["a reinstated hand"] * (not report.rulings["reinstate-hand"])
+            unmet += ["an asked card"] * (not report.cards_asked)
 
     assert (report.violations, unmet) == ([], [])
     assert report.outcomes["settled"] > report.rounds / 2

@@ -5,7 +5,8 @@ from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.report import RoundEnding
 from upcard_sim.rig.card_sources import DECK_FAULTS
 from upcard_sim.table import Table
-from upcard_sim.truth.rounds import Round
+from upcard_sim.truth.catches import caught, was_made
+from upcard_sim.truth.rounds import Round, paid_on_wrong_cards
 from upcard_sim.world.felt import NEW_DECK, card_spot, seat_place
 from upcard_sim.world.mistakes import MISTAKES
 
@@ -29,10 +30,12 @@ class RoundChecker:
 
     def judge(self, round_: Round, *, blinded: bool) -> RoundEnding:
         """`blinded` says that the controller or a device was down, or a line was noisy."""
-        mistake = round_.plan.mistake if round_.mistake_made else None
+        mistake = round_.plan.mistake if was_made(round_) else None
         where = f"{self._table.id}, round {round_.number}" + (f" ({mistake})" if mistake else "")
         for check in self._untrue_checks(round_, mistake):
-            if round_.checks.get(check) == "verified":
+            # The other checks may be verified, and only then be spoiled by the mistake.
+            withdrawn = check == "order" and check in round_.once_verified
+            if withdrawn or round_.checks.get(check) == "verified":
                 self._notebook.complain("grades", where, f"{check} is graded verified, untruly")
         self._cleared.clear()
 
@@ -43,6 +46,8 @@ class RoundChecker:
                 self._notebook.complain("settlement", where, "it was voided with no hold")
             return "void"
         differences = self._table.differences(round_)
+        if mistake and MISTAKES[mistake].family == "order":
+            differences += paid_on_wrong_cards(round_, self._table.settings.rules.game)
         if differences and _ruled_on_innocent_chips(round_, mistake):
             return "ruled"
         if differences and mistake and blinded and _admits_doubt(round_, mistake):
@@ -62,7 +67,7 @@ class RoundChecker:
         untrue = [] if self._paid_from_the_right(round_) else ["pay-order"]
         if sorted(round_.order) != sorted(NEW_DECK):
             untrue.append("deck")
-        if mistake is None or mistake in _NOT_BY_NAME:
+        if mistake is None or mistake in _NOT_BY_NAME or (round_.masked and not caught(round_)):
             return untrue
         if mistake in _OF_AMOUNTS and not self._table.settings.rules.rig.chip_antennas:
             return untrue

@@ -23,6 +23,7 @@ _CARD = re.compile(r"(?<![\w.])[2-9TJQKA][cdhs]\b|[♣♦♥♠]|(?i:clubs|diamo
 _RESULT = re.compile(r'"(?:outcome":"|dealer":\{|prizes":\[\{|do":"claim")')
 # Only a sieve, to spare most messages a closer look. With `_CARD`, a soak takes 4% longer.
 _WORTH_READING = re.compile(r"[2-9TJQKA][cdhs](?!\w)|lubs|iamonds|earts|pades|[^\0-~]")
+_ASKS = re.compile(r'"code":"(?:scan|key)-cards"')
 
 
 class Secrecy:
@@ -32,6 +33,7 @@ class Secrecy:
         self._tables, self._notebook = tables, notebook
         self._public: dict[str, dict[int, set[str] | None]] = defaultdict(dict)
         self._inspected: dict[tuple[str, int, bool], dict[str, Any]] = {}
+        self._last_result: dict[str, int] = {}
 
     def closed(self, table: SoakTable, round_: Round, *, as_recorded: bool) -> None:
         """Unless `as_recorded`, the controller was misled about who holds what."""
@@ -46,12 +48,17 @@ class Secrecy:
             return
         text = delivery.payload.decode()
         name = next((level for level in delivery.topic.split("/") if level in self._tables), None)
-        if not (_RESULT.search(text) or _WORTH_READING.search(text)):
+        if not (_RESULT.search(text) or _WORTH_READING.search(text) or _ASKS.search(text)):
             return
         if name is None:
             self._refuse_cards(delivery.topic, text)
         else:
-            self._inspect(self._tables[name], delivery.topic, json.loads(text))
+            message = json.loads(text)
+            self._inspect(self._tables[name], delivery.topic, message)
+            if _ASKS.search(text):
+                self._inspect_request(
+                    self._tables[name], message["round"]["number"], message["step"]
+                )
 
     @contextlib.contextmanager
     def reading_logs(self) -> Iterator[None]:
@@ -89,6 +96,7 @@ class Secrecy:
         self._inspected[key] = view
         if view.get("dealer") or any(seat.get("outcome") for seat in view["seats"]):
             self._require_reveal(table, topic, number)
+            self._last_result[table.id] = max(number, self._last_result.get(table.id, 0))
         live = table.round
         if number in self._public[table.id]:
             public = self._public[table.id][number]
@@ -103,6 +111,15 @@ class Secrecy:
         ):
             what = f"{topic} names {' '.join(sorted(leaked))}, which the felt hides"
             self._notebook.complain("secrecy", f"{table.id}, round {number}", what)
+
+    def _inspect_request(self, table: SoakTable, number: int, step: dict[str, Any]) -> None:
+        """A card is entered blind, and a player's is turned up only when the hands are."""
+        where = f"{table.id}, round {number}"
+        if self._last_result.get(table.id) == number:
+            self._notebook.complain("secrecy", where, "a card is asked for after a result showed")
+        if step["place"] != DEALER and number > (table.dealer.revealed or 0):
+            what = "a player's card is asked for before the reveal"
+            self._notebook.complain("secrecy", where, what)
 
     def _require_reveal(self, table: SoakTable, topic: str, number: int) -> None:
         if number > (table.dealer.revealed or 0):
