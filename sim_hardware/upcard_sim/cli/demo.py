@@ -23,6 +23,7 @@ from upcard_sim.demo.showroom import Showroom, showroom
 from upcard_sim.floor import POOL_ID
 from upcard_sim.rig.shipped import FASTEST_PACE
 from upcard_sim.rig.staff import STAFF
+from upcard_sim.truth.catches import caught
 
 ROUNDS_WITH_NO_TERMINAL = 3
 # Somebody who is watching gets a real table's pace, and time to read each round.
@@ -79,8 +80,8 @@ async def _deal(
             plan.quick = not watched and pace > BRISK_PACE
             round_ = await table.play(plan)
             await narrator.catch_up(round_.number or 0)
-            if plan.mistake and not round_.alarms:
-                narrator.say("Missed", "No sensor was sure enough of it to stop play.", "yellow")
+            if plan.mistake and not caught(round_):
+                narrator.say("Missed", "The table did not find the staged mistake.", "yellow")
             elif wrong := table.differences(round_):
                 raise UserError(f"Round {round_.number} is not as on the felt: {'; '.join(wrong)}.")
             await asyncio.sleep(READING_S if watched else 0)

@@ -33,6 +33,7 @@ class Narrator:
         self._told: set[object] = set()
         self._round = 0
         self._held = False
+        self._asking = False
         self._meter: Meter | None = None
         self._closed_round = after_round
         self._closed = asyncio.Event()
@@ -96,11 +97,12 @@ class Narrator:
         if state.round.number <= self._closed_round:
             return
         if state.round.number != self._round:
-            self._round, self._held = state.round.number, False
+            self._round, self._held, self._asking = state.round.number, False, False
         if state.notice and self._is_new(state.notice):
             self.say("Refused", state.notice, "yellow")
         if state.phase not in ("closed", "betting"):
             self._tell_the_deal(state)
+        self._tell_doubt(state)
         self._tell_holds(state)
         if state.phase in ("deciding", "settling"):
             self._tell_the_play(state)
@@ -111,6 +113,21 @@ class Narrator:
             self.say("LOCK", [self._phrases.bets(seat) for seat in seats], "bold cyan")
             numbers = f"seat{'s' * (len(seats) > 1)} {', '.join(str(s.seat) for s in seats)}"
             self.say("Deal", f"To {numbers}, then the dealer. No hidden card is published.")
+
+    def _tell_doubt(self, state: DealerState) -> None:
+        """The routine sixth card is asked for by the same step, but is never any card of a hand."""
+        step = state.step
+        asking = step.cards == 1 and "any one" in step.text
+        if asking and self._is_new("doubt"):
+            said = "The sensors could not be sure whose cards are whose, so the results wait."
+            self.say("Doubt", said, "bold yellow")
+        if asking and self._is_new(("card", step.place)):
+            self.say("Asked", step.text, "yellow")
+        if self._asking and not asking and state.holds:
+            self.say("", "The card is entered blind, and play stops.")
+        elif self._asking and not asking and state.phase == "settling":
+            self.say("", "The card is entered blind, and fits the deal. No supervisor is needed.")
+        self._asking = asking
 
     def _tell_holds(self, state: DealerState) -> None:
         for hold in state.holds:

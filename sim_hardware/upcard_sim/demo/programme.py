@@ -7,10 +7,14 @@ from upcard.round.rules import Rules
 from upcard.table.settings.coverage import coverage
 from upcard_sim.plans import SMALLEST_BET_CENTS, RoundPlan, SeatPlan, seat
 from upcard_sim.table import Table
+from upcard_sim.world.felt import seat_place
+from upcard_sim.world.habits import Crowd
 from upcard_sim.world.mistakes import MISTAKES
 
 ROUNDS_BETWEEN_MISTAKES = 4
 ROUNDS_BETWEEN_JACKPOTS = 25
+# Nobody wants to watch a supervisor cross the floor.
+CROWD = Crowd(stay_rounds=5, supervisor_away=0)
 
 # The first of these that the game allows and the rig can see is the demo's first mistake.
 _FIRST_MISTAKES = ("top-card-as-sixth", "middle-card-as-sixth", "skipped-seat", "late-bet")
@@ -25,16 +29,20 @@ def programme(table: Table) -> Iterator[Staged]:
     yield _opening(rules), ""
     first = next(name for name in _FIRST_MISTAKES if name in seen)
     yield _with_mistake(_three_seats(rules, mistake=first))
-    yield _jackpot(rules) if rules.pool else (table.random_plan(noise=False), "")
+    yield _jackpot(rules) if rules.pool else (_ordinary(table), "")
     # A repeated run needs two sound rounds just before it, which cannot be promised here.
     mistakes = itertools.cycle(name for name in seen if name not in (first, "repeated-run"))
     for count in itertools.count(1):
         if rules.pool and count % ROUNDS_BETWEEN_JACKPOTS == 0:
             yield _jackpot(rules)
         elif count % ROUNDS_BETWEEN_MISTAKES == 0:
-            yield _with_mistake(table.random_plan(mistake=next(mistakes), noise=False))
+            yield _with_mistake(_ordinary(table, next(mistakes)))
         else:
-            yield table.random_plan(noise=False), ""
+            yield _ordinary(table), ""
+
+
+def _ordinary(table: Table, mistake: str | None = None) -> RoundPlan:
+    return table.random_plan(mistake=mistake, noise=False, crowd=CROWD)
 
 
 def _with_mistake(plan: RoundPlan) -> Staged:
@@ -61,7 +69,7 @@ def _three_seats(rules: Rules, mistake: str | None = None) -> RoundPlan:
         3: _player(rules, 25, progressive=True),
         6: _player(rules, 5, progressive=True),
     }
-    return RoundPlan(seats, mistake=mistake)
+    return RoundPlan(seats, mistake=mistake, crowd=CROWD)
 
 
 def _opening(rules: Rules) -> RoundPlan:
@@ -81,4 +89,8 @@ def _jackpot(rules: Rules) -> Staged:
     plan = _three_seats(rules)
     del plan.seats[1]
     plan.seats[3].hand, plan.seats[6].hand, plan.dealer_hand = "royal-flush", "two-pair", "pair"
-    return plan, "The deck is stacked to give seat 3 a royal flush. The controller is not told."
+    staged = "The deck is stacked to give seat 3 a royal flush"
+    if rules.card_spots:
+        plan.beside = (seat_place(3),)
+        staged += ", and its cards land beside their sensor"
+    return plan, f"{staged}. The controller is not told."
