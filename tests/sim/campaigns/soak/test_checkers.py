@@ -12,11 +12,14 @@ from upcard.pool.book.book import Book
 from upcard.round.events.bets import HandRevived
 from upcard.round.events.play import Graded
 from upcard.round.events.progressive import PrizePaid
+from upcard.round.state import State
 from upcard.round.steps import closing, dealing, settling
 from upcard.round.turn import Turn
 from upcard.table import controller
 from upcard.table.devices import hardware
 from upcard.table.views import rounds, steps
+from upcard_sim.campaigns.soak.checkers.replay import Shadow
+from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.shift import Shift, Work
 from upcard_sim.plans import RoundPlan, seat
 
@@ -209,6 +212,15 @@ async def test_a_restart_that_forgets_how_the_decks_were_last_dealt(found, monke
     after(monkeypatch, controller, "recover", forget)
 
     assert "replay: the state recovered at a start differs" in await found()
+
+
+@pytest.mark.parametrize(("trouble", "violations"), [("It is away.", 0), (None, 1)])
+def test_replay_must_agree_that_the_pool_is_away_but_not_on_the_words(trouble, violations):
+    notebook = Notebook(1)
+
+    Shadow("table-1", notebook).compare(State(pool_trouble=trouble), "recovered at a start")
+
+    assert len(notebook.report.violations) == violations
 
 
 async def test_a_shuffler_that_is_never_told_to_unload(found, monkeypatch):

@@ -43,9 +43,7 @@ class Shadow:
 
     def compare(self, state: State, which: str) -> None:
         names = [each.name for each in fields(State)]
-        if differing := [
-            name for name in names if getattr(state, name) != getattr(self.state, name)
-        ]:
+        if differing := [name for name in names if _fact(state, name) != _fact(self.state, name)]:
             self._complain(f"the state {which} differs from replay in {', '.join(differing)}")
 
     def check_file(self, journal: Path) -> None:
@@ -60,3 +58,8 @@ class Shadow:
 
     def _complain(self, what: str) -> None:
         self._notebook.complain("replay", f"{self._table}, round {self.state.number}", what)
+
+
+def _fact(state: State, name: str) -> object:
+    """A restart keeps that the pool was away, and drops a checkpoint's words for why."""
+    return state.pool_trouble is None if name == "pool_trouble" else getattr(state, name)
