@@ -58,16 +58,15 @@ async def spots_on_pymodbus(table):
         await server.shutdown()
 
 
-def plan(*seats, served=()):
+def plan(*seats, **dealt):
     bets = {number: seat(ante=5 * number, aces_up=5, play=1) for number in seats}
-    return RoundPlan(bets, crowd=replace(CALM, brisk=True), served=served, ruling="play-as-dealt")
+    return RoundPlan(bets, crowd=replace(CALM, brisk=True), ruling="play-as-dealt", **dealt)
 
 
 @pytest.mark.real_time
 async def test_untidy_rounds_are_paid_on_the_cards_that_lie_on_the_felt(live_floor):
     table = await live_floor.add_table(pace=PACE, seats=4, opened=False)
     hasty = {"lifts_at_once": 1, "taps": 0.5, "plays_early": 0.5, "restless": 1}
-    careless = {"lifts_at_once": 1, "misses": 1}
 
     async def play(plan, players, **dealer):
         cast_the_round(table, players=players, carry=CARRY, **dealer)
@@ -78,11 +77,11 @@ async def test_untidy_rounds_are_paid_on_the_cards_that_lie_on_the_felt(live_flo
         with_a_fold = plan(1, 2, 4)
         with_a_fold.seats[2].play = 0
         clean = await play(with_a_fold, hasty, takes_early=1, slides=0.3, squares_up=1)
-        doubtful = await play(plan(2, 3), careless, misses=1)
-        backwards = await play(plan(1, 3, 4, served=("seat4", "seat3", "seat1", "dealer")), hasty)
-        unseen_swap = await play(
-            plan(1, 2, served=("seat2", "seat1", "dealer")), careless, misses=1
-        )
+        # With no elbow about, nothing can be taken for the landing that the sensor missed.
+        doubtful = await play(plan(2, 3, beside=("seat3",)), hasty | {"restless": 0})
+        backwards = await play(plan(1, 3, 4, served=("seat4", "seat3", "seat1", "dealer")), {})
+        swapped = ("seat2", "seat1")
+        unseen_swap = await play(plan(1, 2, served=(*swapped, "dealer"), beside=swapped), {})
 
     assert table.equipment.cables["spots"].device.polls == 0
     for round_ in (clean, doubtful, backwards, unseen_swap):
