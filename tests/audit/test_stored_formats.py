@@ -113,6 +113,7 @@ async def with_antennas(floor):
     await table.play(folds)
     await table.play(plan("pair", "pair", mistake="pulled-bet", ruling="kill-hand"))
     await table.play(plan("pair", mistake="short-packet"))
+    await table.terminal.command(do.NextRound())
     await table.play(plan("pair", mistake="missing-card"))
     await drained(floor)
 

@@ -113,6 +113,7 @@ def give_and_show(core, what):
     staff.staff_fields("t", core.state.rules, core.state, None)
     lamps(core.state.rules, core.state, None)
     assert core.step.text
+    assert all(each.round.number < core.state.number for each in core.recall)
     assert core.view.number == core.state.number
 
 
@@ -128,7 +129,7 @@ def rule_until_free(core):
 
 def fork(core):
     twin = copy.copy(core)
-    twin.events = list(core.events)
+    twin.events, twin.accounts = list(core.events), copy.deepcopy(core.accounts)
     return twin
 
 

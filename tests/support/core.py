@@ -1,6 +1,7 @@
 """The pure core on a hand-turned clock, fed the inputs that a rig's drivers would give it."""
 
 import random
+from itertools import accumulate
 
 import pytest
 
@@ -17,6 +18,9 @@ from upcard.round.state import State
 from upcard.round.steps.rulings import permitted
 from upcard.round.stored import load_event
 from upcard.round.values import Device, Packet, Shuffle
+from upcard.table.views.account import Accounts
+from upcard.table.views.moves import moves_now
+from upcard.table.views.recall import recalled
 from upcard.table.views.rounds import current_round
 from upcard.table.views.staff import staff_fields
 from upcard.table.views.steps import next_step
@@ -47,7 +51,7 @@ def rules_for(game="four-card-poker", rig="standard", deal=None, **sections):
 class Core:
     def __init__(self, rules=None, *, opened=True, **how):
         self.rules = rules or rules_for(**how)
-        self.state, self.events = State(), []
+        self.state, self.events, self.accounts = State(), [], Accounts()
         self.now_ms, self.wake_ms = 1_000_000, None
         self.boots = self.shuffles = 0
         self.felt = dict.fromkeys(self.rules.rig.spots, False)
@@ -61,6 +65,9 @@ class Core:
 
     def give(self, what):
         made = decide(self.rules, self.state, inputs.Input(self.now_ms, what))
+        _, *states = accumulate(made.events, evolve, initial=self.state)
+        for event, state in zip(made.events, states, strict=True):
+            self.accounts.note(event, state, self.now_ms)
         self.state, self.wake_ms = made.state, made.wake_ms
         self.events += made.events
 
@@ -266,11 +273,19 @@ class Core:
 
     @property
     def step(self):
-        return next_step(self.state.rules, self.state, None)
+        return next_step(self.state.rules, self.state, None, self.moves)
+
+    @property
+    def moves(self):
+        return moves_now(self.accounts, self.state)
+
+    @property
+    def recall(self):
+        return [recalled(account) for account in self.accounts.recent]
 
     @property
     def view(self):
-        return current_round(self.state.rules, self.state)
+        return current_round(self.state.rules, self.state, self.accounts.of(self.state.number))
 
     def seat(self, number):
         return next(seat for seat in self.view.seats if seat.seat == number)

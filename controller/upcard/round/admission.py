@@ -1,5 +1,6 @@
 """When each command may be given, and by whom. Observations are taken in every phase."""
 
+from functools import cache
 from typing import NamedTuple, get_args
 
 from upcard.contract import commands as do
@@ -30,9 +31,9 @@ ALLOWED: dict[type[do.Action], When] = {
     do.Declare: When(("deciding",)),
     do.Reveal: When(("dealing", "deciding")),
     do.ScanHand: When(("settling",), while_held=True),
-    do.NextRound: When(("settling",)),
+    do.NextRound: When(("betting", "settling")),
     do.EnterStake: When(_IN_A_ROUND, while_held=True),
-    do.CallFloor: When(_IN_A_ROUND, while_held=True),
+    do.CallFloor: When(("betting", *_IN_A_ROUND), while_held=True),
     do.Rule: When(_ANY, while_held=True),
     do.VerifyPrize: When(_ANY, while_held=True),
     do.ApprovePrize: When(_ANY, while_held=True),
@@ -48,6 +49,20 @@ _NOT_NOW: dict[Phase, str] = {
 }
 
 _JUDGEMENTS = (do.Rule, do.VerifyPrize, do.ApprovePrize, do.RejectPrize)
+
+
+def allowed(state: State) -> tuple[str, ...]:
+    """By name, the commands that this phase admits."""
+    return _allowed(state.phase, state.held)
+
+
+@cache
+def _allowed(phase: Phase, held: bool) -> tuple[str, ...]:
+    return tuple(
+        action.model_fields["do"].default
+        for action, when in ALLOWED.items()
+        if phase in when.phases and (when.while_held or not held)
+    )
 
 
 def admit(state: State, action: do.Action, by: Person | None) -> Person:

@@ -211,6 +211,7 @@ class State:
     press: Press | None = None
     entry: CardEntry | None = None
     notice: str | None = None
+    notice_code: str = ""
 
     felt: dict[Spot, Sight] = field(default_factory=dict)
     past: dict[Spot, Past] = field(default_factory=dict)

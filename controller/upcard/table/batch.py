@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import accumulate, repeat
 
 from upcard.contract.base import Refused
 from upcard.journal.records import NewRecord
 from upcard.round.decide import decide
 from upcard.round.events.base import Event
 from upcard.round.events.table import Checkpoint
+from upcard.round.evolve import evolve
 from upcard.round.inputs import Happening, Input, Tick
 from upcard.round.rules import Rules
-from upcard.round.state import ClosedRound, State
+from upcard.round.state import State
 from upcard.table.inbox import Letter, Sender
+from upcard.table.views.account import NOTED
 
 # A restart replays from the last checkpoint but one, which also refills the terminal's recall.
 CHECKPOINT_ROUNDS = 16
@@ -27,7 +30,8 @@ class Batch:
     wall_offset_ms: int
     events: list[Event] = field(default_factory=list)
     entries: list[NewRecord] = field(default_factory=list)
-    closed: list[ClosedRound] = field(default_factory=list)
+    closed_a_round: bool = False
+    to_note: list[tuple[Event, State, int]] = field(default_factory=list)
     answers: list[tuple[Sender, Refused | None]] = field(default_factory=list)
 
     def catch_up(self, now_ms: int) -> None:
@@ -59,8 +63,11 @@ class Batch:
             self._add(at_ms, number, event)
             if event.kind == "round-closed":
                 number += 1
-        if number != before.number and self.state.previous:
-            self.closed.append(self.state.previous)
+        if any(isinstance(event, NOTED) for event in events):
+            _, *states = accumulate(events, evolve, initial=before)
+            self.to_note += zip(events, states, repeat(at_ms + self.wall_offset_ms))
+        if number != before.number:
+            self.closed_a_round = True
             if before.number % CHECKPOINT_ROUNDS == 0:
                 self._add(at_ms, number, Checkpoint(state=self.state))
 

@@ -25,7 +25,7 @@ from upcard.table.recovery import recover
 from upcard.table.settings.file import TableSettings
 from upcard.table.surroundings import Surroundings
 from upcard.table.views.log_lines import log_event
-from upcard.table.views.publisher import ROUNDS_RECALLED, Publisher
+from upcard.table.views.publisher import Publisher
 from upcard.table.views.steps import lamps
 from upcard_drivers.mqtt.bus import Bus, Delivery
 
@@ -44,7 +44,7 @@ class Controller:
         self, settings: TableSettings, surroundings: Surroundings, metrics: "Metrics | None" = None
     ) -> None:
         self._settings, self._around, self._metrics = settings, surroundings, metrics
-        self.state, closed, self._last_record_ms = recover(surroundings.journal)
+        self.state, self._accounts, self._last_record_ms = recover(surroundings.journal)
         refuse_another_pool(settings, self.state)
         self._fault: str | None = None
         self._wake_ms: int | None = None
@@ -59,8 +59,7 @@ class Controller:
         self._publisher: Publisher | None = None
         self._pool: PoolLink | None = None
         if bus := surroundings.bus:
-            self._publisher = Publisher(settings, bus, surroundings)
-            self._publisher.remember(closed[-ROUNDS_RECALLED:])
+            self._publisher = Publisher(settings, bus, surroundings, self._accounts)
             if settings.rules.pool:
                 self._pool = PoolLink(settings.rules.pool, settings, bus, inbox, surroundings.boot)
 
@@ -166,12 +165,12 @@ class Controller:
             self._fault = None
 
     def _act(self, batch: Batch) -> None:
-        if batch.closed and self._publisher:
-            self._publisher.remember(batch.closed)
+        for each in batch.to_note:
+            self._accounts.note(*each)
         self._show()
         # At a start too, because the last run may have ended before its anchor was taken.
         restarted = isinstance(batch.events[0], Started) and self.state.round is None
-        if self._pool and self.state.previous and (batch.closed or restarted):
+        if self._pool and self.state.previous and (batch.closed_a_round or restarted):
             journal = self._around.journal
             self._pool.anchor(journal.id, self.state.previous.round.number, *journal.anchor())
         for entry, event in zip(batch.entries, batch.events, strict=True):

@@ -11,20 +11,21 @@ from upcard.round.events.play import Settled
 from upcard.round.events.table import Checkpoint
 from upcard.round.evolve import evolve
 from upcard.round.rules import Rules
-from upcard.round.state import ClosedRound, Round, State
+from upcard.round.state import Round, State
 from upcard.round.stored import load_event
 from upcard.table.retelling import bare, retold
+from upcard.table.views.account import Accounts
 
 
 class Recovered(NamedTuple):
     state: State
-    closed: list[ClosedRound]
+    accounts: Accounts
     last_record_ms: int | None
 
 
 def recover(journal: Journal) -> Recovered:
     state, last_record_ms = State(), None
-    closed: list[ClosedRound] = []
+    accounts = Accounts()
     for record in journal.since_last(CHECKPOINT, skip=1):
         try:
             event = load_event(record.kind, record.body)
@@ -35,11 +36,10 @@ def recover(journal: Journal) -> Recovered:
                 f"{journal.path}: record {record.seq} ({record.kind}) cannot be replayed. If a "
                 "newer release wrote it, install that release; otherwise restore a backup."
             ) from None
-        if record.kind == "round-closed" and state.previous:
-            closed.append(state.previous)
+        accounts.note(event, state, record.at_ms)
         if record.kind != RESTORED:
             last_record_ms = record.at_ms
-    return Recovered(state, closed, last_record_ms)
+    return Recovered(state, accounts, last_record_ms)
 
 
 def _in_todays_words(state: State, event: Event) -> State:

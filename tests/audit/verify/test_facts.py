@@ -21,7 +21,7 @@ from upcard.table.views.rounds import finished_round
 # Screens' words, and what a closed round no longer needs: its timers and its sensors' reports.
 # A spot's `past` is forgotten at the very start that would read it.
 NO_EVIDENCE = re.compile(
-    r"(settlement\..*\.(title|pays)|state\.(notice|pool_trouble|past.*)"
+    r"(settlement\..*\.(title|pays)|state\.(notice(_code)?|pool_trouble|past.*)"
     r"|previous\.round\.(deal\.|showdown\.)?((moved|taken|counted|settled|ruled)_ms|stub))$"
 )
 

@@ -75,6 +75,8 @@ def _of_table(event: Event) -> str | None:
             return f"{person(event.by)} {verb} {event.spot.words}."
         case table.ByHandSet():
             return f"{person(event.by)} {'allows' if event.on else 'ends'} dealing by hand."
+        case table.MovedOn():
+            return f"{person(event.by)} has moved the chips that were still listed."
         case table.Pressed():
             return f"{event.press.key.upper()} is pressed."
         case table.PressRefused():

@@ -120,6 +120,12 @@ class ByHandSet(Event, kind="by-hand-set"):
         return replace(state, by_hand=self.on, notice=None)
 
 
+class MovedOn(Event, kind="moved-on"):
+    """The dealer has dealt with the chips of the rounds that have closed."""
+
+    by: Person
+
+
 class Pressed(Event, kind="pressed"):
     press: Press
 
@@ -154,7 +160,7 @@ class PressRefused(Event, kind="press-refused"):
     message: str
 
     def apply(self, state: State) -> State:
-        return replace(state, press=None, notice=self.message)
+        return replace(state, press=None, notice=self.message, notice_code=self.code)
 
 
 class CommandRefused(Event, kind="command-refused"):
@@ -165,7 +171,9 @@ class CommandRefused(Event, kind="command-refused"):
 
     def apply(self, state: State) -> State:
         # The keypad has no reply of its own, and a forged message must not write on the terminal.
-        return replace(state, notice=self.message) if self.source == "keypad" else state
+        if self.source != "keypad":
+            return state
+        return replace(state, notice=self.message, notice_code=self.code)
 
 
 class Deviated(Event, kind="deviated"):

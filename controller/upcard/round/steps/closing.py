@@ -10,6 +10,7 @@ from upcard.round.checks.hands import grade_hands
 from upcard.round.checks.paying import grade_pay_order, grade_payouts
 from upcard.round.events.play import RoundClosed
 from upcard.round.events.sensing import OrderKept, ShuffleDiscarded
+from upcard.round.events.table import MovedOn
 from upcard.round.places import Spot
 from upcard.round.prizes.awards import won_on
 from upcard.round.state import State
@@ -47,6 +48,9 @@ def _reloaded(state: State) -> bool:
 
 
 def next_round(turn: Turn, _: do.NextRound, by: Person) -> None:
+    if turn.state.round is None:
+        turn.record(MovedOn(by=by))
+        return
     _require_collected(turn, _covered(turn))
     close_round(turn)
 

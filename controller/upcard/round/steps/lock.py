@@ -18,6 +18,12 @@ from upcard.round.values import Press, Stake
 
 Bets = dict[int, dict[Bet, Stake]]
 
+# Refusals that the felt alone puts right.
+CURABLE = (
+    *("no-bets", "no-shuffle", "spot-unknown", "cards-on-felt"),
+    *("bet-without-ante", "outside-limits", "missing-super-bonus"),
+)
+
 
 class _Objection(NamedTuple):
     code: str
@@ -65,7 +71,7 @@ def try_lock(turn: Turn, pressed: Press) -> None:
     if not bets or state.dealer is None:
         presses.cancel(turn, "no-bets", "There are no bets to lock.")
         return
-    by_hand = state.by_hand or _source_trouble(turn) is not None
+    by_hand = state.by_hand or source_trouble(rules, state) is not None
     sights = {spot: state.sight(spot).covered for spot in sorted(rules.rig.sensed)}
     round_id = f"{state.boot}-{state.number}"
     turn.record(
@@ -94,6 +100,12 @@ def try_lock(turn: Turn, pressed: Press) -> None:
     if (count := turn.round.progressive_bets) and rules.game.progressive:
         body = Contribute(round=state.number, bets=count, stake=rules.game.progressive.stake)
         turn.request(f"{round_id}-bets", body)
+
+
+def still_refuses(rules: Rules, state: State, code: str) -> bool:
+    bets = bets_on_felt(rules, state)
+    objections = _objections(Turn(rules, state, state.clock_ms), bets)
+    return not bets if code == "no-bets" else any(each.code == code for each in objections)
 
 
 def _waits(turn: Turn, pressed: Press, objections: list[_Objection]) -> bool:
@@ -142,7 +154,7 @@ def _moving(turn: Turn) -> Iterator[Spot]:
 
 def _objections(turn: Turn, bets: Bets) -> Iterator[_Objection]:
     state = turn.state
-    if trouble := _source_trouble(turn):
+    if trouble := source_trouble(turn.rules, state):
         yield _Objection("no-shuffle", trouble)
     for spots in turn.rules.bet_spots.values():
         for bet, spot in spots.items():
@@ -158,8 +170,8 @@ def _objections(turn: Turn, bets: Bets) -> Iterator[_Objection]:
         yield from _objections_to_seat(turn, seat, placed)
 
 
-def _source_trouble(turn: Turn) -> str | None:
-    state, deals = turn.state, turn.rules.rig.deals
+def source_trouble(rules: Rules, state: State) -> str | None:
+    deals = rules.rig.deals
     if state.by_hand:
         return None
     if not state.hears("deals"):

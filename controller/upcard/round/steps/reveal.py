@@ -31,6 +31,12 @@ def decision_on_felt(state: State, live: Round, number: int) -> Decision:
     return seat.decision
 
 
+def undecided(state: State, live: Round) -> list[int]:
+    """An Ante that has just been swept is as good as folded: REVEAL will see to it."""
+    waiting = [n for n in sorted(live.seats) if decision_on_felt(state, live, n) == "undecided"]
+    return [n for n in waiting if state.sight(spot_of(n, Bet.ANTE)).covered is not False]
+
+
 def is_blind(state: State, number: int) -> bool:
     return any(state.sight(spot_of(number, bet)).covered is None for bet in (Bet.ANTE, Bet.PLAY))
 

@@ -25,8 +25,13 @@ def call_floor(turn: Turn, action: do.CallFloor, by: Person) -> None:
     # A void is a ruling on a hold, so no policy may keep a supervisor from making one.
     supervisor = by.role != "dealer" and by != turn.state.dealer
     who = "A supervisor" if supervisor else "The dealer"
-    what = f"{who} reports {_CALLS[action.about]}."
-    turn.deviate(action.about, what, again=True, insist=supervisor)
+    what, about = f"{who} reports {_CALLS[action.about]}", ""
+    if turn.state.round is None:
+        if action.about != "dispute" or turn.state.previous is None:
+            raise Refused("wrong-phase", "Not now: no cards are out.")
+        last = turn.state.previous.round
+        what, about = f"{what} over round {last.number}", last.id
+    turn.deviate(action.about, f"{what}.", about=about, again=True, insist=supervisor)
 
 
 def can_void(state: State) -> bool:

@@ -1,30 +1,34 @@
 """Puts the views on their topics, each only when it has changed."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from upcard.contract import topics, views
 from upcard.contract.base import Snapshot, Status
+from upcard.round.admission import allowed
 from upcard.round.rules import Rules
-from upcard.round.state import ClosedRound, State
+from upcard.round.state import State
 from upcard.table.settings.file import TableSettings
 from upcard.table.surroundings import Surroundings
 from upcard.table.views import staff
+from upcard.table.views.account import Accounts
 from upcard.table.views.info import table_info
+from upcard.table.views.moves import moves_now
+from upcard.table.views.recall import recalled, rounds_per_hour
 from upcard.table.views.rounds import current_round, finished_round
 from upcard.table.views.steps import next_step
 from upcard_drivers.mqtt.bus import Bus, Delivery
 
-ROUNDS_RECALLED = 12
-
 
 class Publisher:
-    def __init__(self, settings: TableSettings, bus: Bus, around: Surroundings) -> None:
+    def __init__(
+        self, settings: TableSettings, bus: Bus, around: Surroundings, accounts: Accounts
+    ) -> None:
         self._settings, self._bus, self._around = settings, bus, around
         self._seq = 0
         self._shown: dict[str, dict[str, Any]] = {}
         self._rules: Rules | None = None
-        self._recent: tuple[views.RecalledRound, ...] = ()
+        self._accounts = accounts
+        self._told: dict[tuple[int, int], views.RecalledRound] = {}
 
     @property
     def will(self) -> Delivery:
@@ -35,10 +39,6 @@ class Publisher:
         status = Status(online=True, boot=self._around.boot, at_ms=self._around.wall_ms())
         self._bus.retain(topics.table_status(self._settings.id), status.model_dump_json().encode())
 
-    def remember(self, closed: Iterable[ClosedRound]) -> None:
-        for each in closed:
-            self._recent = (staff.recalled(each), *self._recent)[:ROUNDS_RECALLED]
-
     def show(self, rules: Rules, state: State, fault: str | None) -> None:
         table = self._settings.id
         if rules is not self._rules:
@@ -46,19 +46,23 @@ class Publisher:
             info = table_info(self._settings, rules)
             fields = {name: getattr(info, name) for name in info.model_fields_set}
             self._retain(topics.table_info(table), views.TableInfo, **fields)
-        live = current_round(rules, state)
+        live = current_round(rules, state, self._accounts.of(state.number))
+        moves, progressive = moves_now(self._accounts, state), staff.progressive(rules, state)
         shared = staff.staff_fields(table, rules, state, fault)
         self._retain(
             topics.dealer_state(table),
             views.DealerState,
             **shared,
-            step=next_step(rules, state, fault),
-            notice=state.notice,
+            step=next_step(rules, state, fault, moves),
+            notice=staff.notice(rules, state),
             round=live,
             checks=staff.checks(state.round),
-            progressive=staff.progressive(rules, state),
+            progressive=progressive,
             blind_seats=staff.blind_seats(state),
+            moves=moves,
+            allowed=allowed(state),
         )
+        recent = self._recent()
         self._retain(
             topics.public_state(table),
             views.PublicState,
@@ -66,23 +70,23 @@ class Publisher:
             phase=state.phase,
             paused=bool(fault) or state.held,
             round=live,
-            previous=self._previous(state),
+            previous=_previous(state, recent),
         )
         self._retain(
             topics.pit_state(table),
             views.PitState,
             **shared,
             round=state.number,
-            rounds_per_hour=staff.rounds_per_hour(self._recent),
+            rounds_per_hour=rounds_per_hour(recent),
+            progressive=progressive,
         )
-        self._retain(topics.recall(table), views.Recall, table=table, rounds=self._recent)
+        self._retain(topics.recall(table), views.Recall, table=table, rounds=recent)
 
-    def _previous(self, state: State) -> views.RoundView | None:
-        if state.phase != "betting" or state.previous is None:
-            return None
-        if state.prizes or not self._recent:
-            return finished_round(state.previous.round, state.prizes)
-        return self._recent[0].round
+    def _recent(self) -> tuple[views.RecalledRound, ...]:
+        """Each is told again only when its account has changed."""
+        editions = {(each.number, each.edition): each for each in self._accounts.recent}
+        self._told = {key: self._told.get(key) or recalled(each) for key, each in editions.items()}
+        return tuple(self._told.values())
 
     def _retain(self, topic: str, kind: type[Snapshot], /, **fields: Any) -> None:
         """The fields are compared, because each snapshot has a new number and time."""
@@ -93,3 +97,10 @@ class Publisher:
         now_ms = self._around.wall_ms()
         snapshot = kind(boot=self._around.boot, seq=self._seq, at_ms=now_ms, **fields)
         self._bus.retain(topic, snapshot.model_dump_json().encode())
+
+
+def _previous(state: State, recent: tuple[views.RecalledRound, ...]) -> views.RoundView | None:
+    if state.phase != "betting" or state.previous is None:
+        return None
+    # An archive may have taken the round's records, and left only a checkpoint.
+    return recent[0].round if recent else finished_round(state.previous.round, state.prizes)

@@ -7,6 +7,7 @@ settlement marks as shown.
 
 from upcard.contract.views import BetView, HandView, PaymentView, RoundView, SeatView
 from upcard.game.bets import Bet
+from upcard.game.hands import rate
 from upcard.game.settlement import Payment, SeatResult
 from upcard.round.places import Place, place_of
 from upcard.round.prizes.awards import won
@@ -14,29 +15,25 @@ from upcard.round.rules import Rules
 from upcard.round.state import Round, State
 from upcard.round.steps.lock import bets_on_felt
 from upcard.round.steps.reveal import decision_on_felt
-from upcard.round.values import Decision, Prize, Refund, Stake
+from upcard.round.values import Cards, Decision, Prize, Refund, Stake
+from upcard.table.views.account import Account
 
 _Bets = tuple[tuple[Bet, Stake], ...]
 
 
-def current_round(rules: Rules, state: State) -> RoundView:
+def current_round(rules: Rules, state: State, account: Account | None = None) -> RoundView:
     live = state.round
     if live is None:
         bets = bets_on_felt(rules, state) if state.phase == "betting" else {}
-        seats = (_seat(number, tuple(bets[number].items()), "none") for number in reversed(bets))
-        return RoundView(number=state.number, seats=tuple(seats))
+        seats = (_seat(number, tuple(bets[number].items())) for number in reversed(bets))
+        return RoundView(number=state.number, seats=tuple(seats), closed_spots=state.closed_spots)
     if live.showdown.settlement:
-        return finished_round(live, state.prizes)
+        return results_of(live, state.prizes, account)
     dealt = state.phase != "dealing" and not live.deal.in_doubt
     shown = live.deal.hands if dealt and rules.game.deal.players_face_up else {}
     face_up = {place: hand for place, hand in shown.items() if place not in live.deal.doubted}
     seats = (
-        _seat(
-            number,
-            _bets(live, number),
-            decision_on_felt(state, live, number),
-            face_up.get(place_of(number), ()),
-        )
+        _in_play(live, number, decision_on_felt(state, live, number), face_up.get(place_of(number)))
         for number in sorted(live.seats, reverse=True)
     )
     return RoundView(
@@ -45,25 +42,37 @@ def current_round(rules: Rules, state: State) -> RoundView:
         up_card=live.deal.up_card if dealt else None,
         seats=tuple(seats),
         unverified=live.deal.in_doubt and not state.held,
+        closed_spots=tuple(account.closed_spots) if account else state.closed_spots,
     )
 
 
-def finished_round(live: Round, prizes: tuple[Prize, ...]) -> RoundView:
+def finished_round(
+    live: Round, prizes: tuple[Prize, ...], account: Account | None = None
+) -> RoundView:
     """One that is settled or void."""
-    if live.refunds is not None:
-        seats = (_refunded(live, number, live.refunds) for number in sorted(live.seats)[::-1])
-        return RoundView(
-            number=live.number, locked_ms=live.locked_ms, seats=tuple(seats), void=True
-        )
+    if live.refunds is None and live.showdown.settlement:
+        return results_of(live, prizes, account)
+    numbers = sorted(live.seats, reverse=True)
+    if live.refunds is None:
+        seats = [_in_play(live, number, live.seats[number].decision) for number in numbers]
+    else:
+        seats = [_refunded(live, number, live.refunds) for number in numbers]
+    return RoundView(
+        number=live.number,
+        locked_ms=live.locked_ms,
+        seats=tuple(seats),
+        void=live.refunds is not None,
+        unverified=live.refunds is None,
+        closed_spots=tuple(account.closed_spots) if account else (),
+    )
+
+
+def results_of(live: Round, prizes: tuple[Prize, ...], account: Account | None) -> RoundView:
+    """As it was settled, even if it was voided afterwards."""
     settlement = live.showdown.settlement
     if settlement is None:
-        seats = (
-            _seat(number, _bets(live, number), seat.decision)
-            for number, seat in sorted(live.seats.items(), reverse=True)
-        )
-        return RoundView(
-            number=live.number, locked_ms=live.locked_ms, seats=tuple(seats), unverified=True
-        )
+        raise ValueError(f"round {live.number} has no results")
+    account = account or Account(live.number)
     open_prizes = {prize.seat: prize for prize in prizes if prize.round == live.number}
     return RoundView(
         number=live.number,
@@ -75,8 +84,9 @@ def finished_round(live: Round, prizes: tuple[Prize, ...]) -> RoundView:
             title=settlement.dealer.title,
             qualifies=settlement.qualifies,
         ),
-        seats=tuple(_result(live, result, open_prizes) for result in settlement.seats),
+        seats=tuple(_result(account, live, result, open_prizes) for result in settlement.seats),
         payout_cap=settlement.cap,
+        closed_spots=tuple(account.closed_spots),
     )
 
 
@@ -91,9 +101,18 @@ def _bet_views(bets: _Bets) -> tuple[BetView, ...]:
     return tuple(BetView(bet=bet, cents=stake.cents, source=stake.source) for bet, stake in bets)
 
 
-def _seat(number: int, bets: _Bets, decision: Decision, face_up: tuple[str, ...] = ()) -> SeatView:
-    hand = HandView(cards=face_up) if face_up else None
-    return SeatView(seat=number, bets=_bet_views(bets), decision=decision, hand=hand)
+def _seat(number: int, bets: _Bets) -> SeatView:
+    return SeatView(seat=number, bets=_bet_views(bets))
+
+
+def _in_play(live: Round, number: int, made: Decision, face_up: Cards | None = None) -> SeatView:
+    return SeatView(
+        seat=number,
+        bets=_bet_views(_bets(live, number)),
+        decision=made,
+        hand=HandView(cards=face_up) if face_up else None,
+        killed=live.seats[number].dead,
+    )
 
 
 def _refunded(live: Round, number: int, refunds: tuple[Refund, ...]) -> SeatView:
@@ -103,40 +122,55 @@ def _refunded(live: Round, number: int, refunds: tuple[Refund, ...]) -> SeatView
         for seat, bet, cents in refunds
         if seat == number
     )
-    return _seat(number, bets, "none")
+    return _seat(number, bets)
 
 
-def _result(live: Round, result: SeatResult, open_prizes: dict[int, Prize]) -> SeatView:
-    hand = None
-    prize = open_prizes.get(result.seat)
+def _result(
+    account: Account, live: Round, result: SeatResult, open_prizes: dict[int, Prize]
+) -> SeatView:
+    hand, seat = None, live.seats[result.seat]
+    prize, paid = open_prizes.get(result.seat), account.paid(result.seat)
     if prize and prize.verified_by is None:
         # The supervisor must read these cards from the felt, not from a screen.
         hand = HandView(cards=(), title=result.hand.title)
     elif result.shown:
         cards = live.deal.hands[place_of(result.seat)]
         hand = HandView(cards=cards, best=result.hand.best, title=result.hand.title)
-    payments = [_payment(live, result.seat, each, open_prizes) for each in result.payments]
+    payments = [_payment(account, live, result.seat, each, open_prizes) for each in result.payments]
     nets = [payment.net for payment in payments if payment.net is not None]
     return SeatView(
         seat=result.seat,
         bets=_bet_views(_bets(live, result.seat)),
-        decision=live.seats[result.seat].decision,
+        decision=seat.decision,
         hand=hand,
         outcome=result.outcome,
         payments=tuple(payments),
         total=sum(nets) if len(nets) == len(payments) else None,
+        killed=seat.dead,
+        prize="waiting" if prize else seat.prize,
+        prize_cents=(paid.cents or None) if paid else None,
+        jackpot=any(each.jackpot_percent for each in result.payments) and seat.prize != "rejected",
     )
 
 
-def _payment(live: Round, seat: int, payment: Payment, prizes: dict[int, Prize]) -> PaymentView:
-    own, envied = prizes.get(seat), prizes.get(payment.from_seat or 0)
+def _payment(
+    account: Account, live: Round, number: int, payment: Payment, prizes: dict[int, Prize]
+) -> PaymentView:
+    seat, bet, paid = live.seats[number], payment.bet, account.paid(number)
+    rejected = bet in seat.barred and bet != Bet.ENVY and not seat.dead
+    if rejected and payment.result == "win" and not live.showdown.to_settle:
+        # After the round had closed, when only a racked stake was still the house's to keep.
+        kept = payment.stake or 0 if bet.racked else 0
+        return PaymentView(bet=bet, result="lose" if kept else "push", net=-kept, rejected=True)
+    own, envied = prizes.get(number), prizes.get(payment.from_seat or 0)
     net, hand_over = payment.net, won(payment) if payment.result == "win" else None
     if payment.jackpot_percent:
-        meter = own.meter_cents if own else live.showdown.meter_prizes.get(seat)
+        meter = own.meter_cents if own else live.showdown.meter_prizes.get(number)
         net, hand_over = (None if meter is None else meter + (net or 0)), meter
-    unverified = (own and payment.bet in own.bets) or (envied and not envied.verified_by)
+    unverified = (own and bet in own.bets) or (envied and not envied.verified_by)
+    in_a_flagged_prize = paid and paid.reportable and account.is_prize(number, bet)
     return PaymentView(
-        bet=payment.bet,
+        bet=bet,
         result=payment.result,
         line=payment.title,
         pays=payment.pays,
@@ -145,5 +179,15 @@ def _payment(live: Round, seat: int, payment: Payment, prizes: dict[int, Prize])
         returned=payment.returned,
         waiting=bool(unverified or (live.showdown.to_settle and payment.result == "win")),
         capped=payment.capped,
-        reportable=(seat, payment.bet) in live.showdown.reportable,
+        reportable=bool(in_a_flagged_prize) or (number, bet) in live.showdown.reportable,
+        rejected=rejected,
+        play_limit=_play_limit(account.rules, live, number) if bet == Bet.PLAY else None,
     )
+
+
+def _play_limit(rules: Rules | None, live: Round, number: int) -> int | None:
+    if rules is None or not rules.game.play.strong_multiples or live.seats[number].dead:
+        return None
+    strength, _ = rate(live.deal.hands[place_of(number)])
+    most = max(rules.game.play.allowed(strength))
+    return most if most < max(rules.game.play.strong_multiples) else None

@@ -1,23 +1,21 @@
 """What the dealer and the pit see and players do not: holds, grades and devices. Never a card."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterator
 from typing import TypedDict
 
 from upcard.contract import views
-from upcard.contract.base import Grade, Phase
+from upcard.contract.base import Phase
 from upcard.game.bets import Bet
 from upcard.game.money import format_money
 from upcard.game.wording import bet_title, sentence_case
 from upcard.round.places import Spot, spot_of
 from upcard.round.rules import Rules
-from upcard.round.state import ClosedRound, Round, State
-from upcard.round.steps.lock import progressive_trouble
-from upcard.round.steps.reveal import is_blind
+from upcard.round.state import Round, State
+from upcard.round.steps import lock
+from upcard.round.steps.reveal import is_blind, undecided
 from upcard.round.steps.rulings import permitted
-from upcard.round.values import Deviation, QueryCode
+from upcard.round.values import Deviation, Device, QueryCode
 from upcard.table.views.prizes import prize_view
-from upcard.table.views.rounds import finished_round
 
 _WARNINGS_SHOWN = 8
 # The first is over with its round, and the second is raised again in the next if it lasts.
@@ -48,20 +46,28 @@ def staff_fields(table: str, rules: Rules, state: State, fault: str | None) -> S
         phase=state.phase,
         dealer=state.dealer.name if state.dealer else None,
         holds=tuple(_hold(rules, state, hold) for hold in state.holds),
-        warnings=(*map(_deviation, _warnings(state)), *_queries(state)),
+        warnings=(*map(deviation_view, _warnings(state)), *_queries(state)),
         prizes=tuple(prize_view(rules, state, prize) for prize in state.prizes),
-        devices=tuple(
-            _device(name, device.online, device.why) for name, device in state.devices.items()
-        ),
+        devices=tuple(_device(rules, *each) for each in state.devices.items()),
         closed_spots=state.closed_spots,
         by_hand=state.by_hand,
         fault=fault,
     )
 
 
-@lru_cache(maxsize=256)
-def _device(name: str, online: bool, why: str) -> views.DeviceView:
-    return views.DeviceView(name=name, online=online, why=why)
+def _device(rules: Rules, name: str, device: Device) -> views.DeviceView:
+    known = {"deals": "shoe" if rules.rig.deals == "cards" else "shuffler", "scans": "scanner"}
+    title = "The " + known.get(device.role, f'device "{name}"')
+    return views.DeviceView(name=name, online=device.online, why=device.why, title=title)
+
+
+def notice(rules: Rules, state: State) -> str | None:
+    """A refusal goes with its cause."""
+    if not state.notice or state.notice_code not in (*lock.CURABLE, "undecided"):
+        return state.notice
+    if state.round is None:
+        return state.notice if lock.still_refuses(rules, state, state.notice_code) else None
+    return state.notice if state.phase != "deciding" or undecided(state, state.round) else None
 
 
 def _warnings(state: State) -> list[Deviation]:
@@ -99,7 +105,7 @@ def _queries(state: State) -> Iterator[views.DeviationView]:
             )
 
 
-def _deviation(raised: Deviation) -> views.DeviationView:
+def deviation_view(raised: Deviation) -> views.DeviationView:
     return views.DeviationView(
         id=raised.id,
         code=raised.code,
@@ -114,7 +120,7 @@ def _hold(rules: Rules, state: State, hold: Deviation) -> views.DeviationView:
     restart = hold.code == "restart" and state.round
     details = _differences(rules, state, restart) if restart else ()
     update = {"rulings": permitted(state, hold), "details": details}
-    return _deviation(hold).model_copy(update=update)
+    return deviation_view(hold).model_copy(update=update)
 
 
 def _differences(rules: Rules, state: State, live: Round) -> tuple[str, ...]:
@@ -139,12 +145,7 @@ def _differences(rules: Rules, state: State, live: Round) -> tuple[str, ...]:
 
 def checks(live: Round | None) -> tuple[views.CheckView, ...]:
     grades = live.grades if live else {}
-    return tuple(_check(check, grade) for check, grade in grades.items())
-
-
-@cache
-def _check(check: str, grade: Grade) -> views.CheckView:
-    return views.CheckView(check=check, grade=grade)
+    return tuple(views.CheckView(check=check, grade=grade) for check, grade in grades.items())
 
 
 def blind_seats(state: State) -> tuple[int, ...]:
@@ -160,7 +161,7 @@ def blind_seats(state: State) -> tuple[int, ...]:
 def progressive(rules: Rules, state: State) -> views.ProgressiveView | None:
     if rules.pool is None:
         return None
-    trouble, live = progressive_trouble(rules, state), state.round
+    trouble, live = lock.progressive_trouble(rules, state), state.round
     spots = {number: spot_of(number, Bet.PROGRESSIVE) for number in rules.bet_spots}
     if live:
         chips = live.progressive_bets
@@ -173,24 +174,3 @@ def progressive(rules: Rules, state: State) -> views.ProgressiveView | None:
     return views.ProgressiveView(
         open=trouble is None, why=trouble or "", chips=chips, refused=tuple(refused)
     )
-
-
-def recalled(closed: ClosedRound) -> views.RecalledRound:
-    return views.RecalledRound(
-        round=finished_round(closed.round, ()),
-        dealer=closed.round.dealer.name,
-        checks=checks(closed.round),
-        deviations=tuple(map(_deviation, closed.deviations)),
-        rulings=tuple(
-            views.RulingView(
-                code=each.code, ruling=each.ruling, by=each.by.name, reason=each.reason
-            )
-            for each in closed.rulings
-        ),
-    )
-
-
-def rounds_per_hour(recent: Sequence[views.RecalledRound]) -> int | None:
-    """Over the recalled rounds, newest first."""
-    elapsed_ms = recent[0].round.locked_ms - recent[-1].round.locked_ms if recent else 0
-    return round((len(recent) - 1) * 3_600_000 / elapsed_ms) if elapsed_ms > 0 else None

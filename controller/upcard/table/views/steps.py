@@ -1,6 +1,8 @@
 """The one thing that the dealer should do next, and the lamps that go with it."""
 
-from upcard.contract.views import Step
+from collections.abc import Sequence
+
+from upcard.contract.views import MoveView, Step
 from upcard.game.bets import Bet
 from upcard.round.checks.deck import stub_count_due
 from upcard.round.checks.hands import grade_hands
@@ -9,8 +11,8 @@ from upcard.round.places import Place, spot_of
 from upcard.round.rules import Rules
 from upcard.round.state import Deal, Round, State
 from upcard.round.steps.card_entry import SIXTH, Wanted, wanted
-from upcard.round.steps.lock import bets_on_felt
-from upcard.round.steps.reveal import decision_on_felt
+from upcard.round.steps.lock import bets_on_felt, source_trouble
+from upcard.round.steps.reveal import decision_on_felt, undecided
 from upcard.table.views.prizes import prize_view
 
 _SIXTH_CARD = {
@@ -22,7 +24,9 @@ _SIXTH_CARD = {
 }
 
 
-def next_step(rules: Rules, state: State, fault: str | None) -> Step:
+def next_step(
+    rules: Rules, state: State, fault: str | None, moves: Sequence[MoveView] = ()
+) -> Step:
     if fault:
         return Step(code="fault", text=fault)
     if state.holds:
@@ -35,7 +39,8 @@ def next_step(rules: Rules, state: State, fault: str | None) -> Step:
     if state.press:
         return Step(code="wait", text=state.press.waits_for or "Hands clear of the felt.")
     if state.round is None:
-        return _between_rounds(rules, state)
+        step = _between_rounds(rules, state)
+        return step.model_copy(update={"text": _owed(state, moves) + step.text})
     if state.phase == "dealing":
         return _dealing(rules, state, state.round)
     if state.phase == "deciding":
@@ -43,9 +48,21 @@ def next_step(rules: Rules, state: State, fault: str | None) -> Step:
     return _settling(rules, state, state.round)
 
 
+def _owed(state: State, moves: Sequence[MoveView]) -> str:
+    """It leads whatever is next, and leaves the step's code alone: LOCK always moves on."""
+    rounds = {move.round for move in moves if move.round < state.number}
+    last = state.previous and state.previous.round
+    if last and last.refunds is not None and last.number in rounds:
+        return f"Round {last.number} is void. Return the bets as listed. "
+    return f"Settle round {max(rounds)} as listed. " if rounds else ""
+
+
 def _between_rounds(rules: Rules, state: State) -> Step:
     if state.dealer is None:
         return Step(code="sign-in", text="Sign in with your badge or PIN.")
+    if not state.hears("deals") and (trouble := source_trouble(rules, state)):
+        loads = rules.rig.deals == "packets"
+        return Step(code="load-deck" if loads else "lock", text=trouble)
     if rules.rig.deals == "packets" and not state.by_hand:
         if state.discards:
             return Step(code="unload-stub", text="Take the old deck out of the shuffler.")
@@ -79,12 +96,16 @@ def _dealing(rules: Rules, state: State, live: Round) -> Step:
     if place := next_place(live.deal):
         if _is_served_already(live.deal, place):
             return Step(code="deal", text="Deal on, clockwise, to each seat with a bet.")
-        text = "Deal to yourself." if place == Place.DEALER else f"Deal to {place.words}."
+        text = f"Deal to {place.words}."
+        if place == Place.DEALER:
+            text = f"Deal to yourself.{_sixth_card_is(rules)}"
         if not live.deal.packets and (chips := live.progressive_bets):
             text = f"Rack {chips} progressive chip{'s' if chips > 1 else ''}. {text}"
         return Step(code="deal", text=text, place=place)
     if live.deal.shuffle and live.deal.stub is None:
-        return Step(code="unload-stub", text="Form your hand, and unload the stub.")
+        return Step(
+            code="unload-stub", text=f"Form your hand, and unload the stub.{_sixth_card_is(rules)}"
+        )
     if stub_count_due(state):
         lead = "Deal by hand, then count" if live.deal.by_hand else "Count"
         return Step(code="count-stub", text=f"{lead} the stub and key in the number.")
@@ -93,10 +114,13 @@ def _dealing(rules: Rules, state: State, live: Round) -> Step:
     return Step(code="wait", text="Checking the deal.")
 
 
+def _sixth_card_is(rules: Rules) -> str:
+    method = rules.game.deal.sixth_card
+    return f" Your sixth is {_SIXTH_CARD[method]}." if method else ""
+
+
 def _deciding(state: State, live: Round) -> Step:
-    waiting = [n for n in sorted(live.seats) if decision_on_felt(state, live, n) == "undecided"]
-    # An Ante that has just been swept is as good as folded: REVEAL will see to it.
-    waiting = [n for n in waiting if state.sight(spot_of(n, Bet.ANTE)).covered is not False]
+    waiting = undecided(state, live)
     if not waiting:
         return Step(code="reveal", text="Press REVEAL, then turn your cards.")
     seats = ", ".join(map(str, waiting))

@@ -1,0 +1,205 @@
+"""The one account of a round, from which every screen and every document tells it.
+
+The core forgets a round soon after it closes, and never knew in what order things were done. An
+account is gathered from the events, so a live table, a restarted one and an audit all get the same.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from upcard.contract.views import PrizeStepView, RulingView, StakeEntryView
+from upcard.game.bets import Bet
+from upcard.round.events import play, progressive, table
+from upcard.round.events.base import Event
+from upcard.round.rules import Rules
+from upcard.round.state import Round, State
+from upcard.round.steps.closing import settled
+from upcard.round.values import Deviation, Prize
+
+ROUNDS_RECALLED = 12
+
+PrizeEnd = progressive.PrizePaid | progressive.PrizeRejected
+NOTED = (
+    *(play.Locked, play.StakeEntered, play.HandKilled, play.Revealed, play.Settled, play.Voided),
+    *(play.RoundClosed, table.MovedOn, table.SpotSet, table.Deviated, table.Ruled),
+    *(progressive.PrizeOpened, progressive.PrizeVerified, progressive.PrizeWithdrawn),
+    *(progressive.PrizePaid, progressive.PrizeRejected),
+    *(progressive.Answered, progressive.PoolChanged),
+    *(table.Started, table.Checkpoint, table.TableClosed),
+)
+"""No other event changes an account."""
+
+
+@dataclass(slots=True)
+class Account:
+    """`round` is None until the lock. `prizes` are still open, and `ended` are by seat.
+
+    The table is kept as it stood: when the chips were `last_seen` before anyone paid, which is at
+    the reveal or the void; whenever chips that are no bet may have been `found`; and whenever
+    results were `payable`, since a ruling may take them back.
+    """
+
+    number: int
+    edition: int = 0
+    rules: Rules | None = None
+    round: Round | None = None
+    closed_ms: int | None = None
+    closed_spots: dict[str, None] = field(default_factory=dict)
+    deviations: list[Deviation] = field(default_factory=list)
+    rulings: list[RulingView] = field(default_factory=list)
+    stakes: list[StakeEntryView] = field(default_factory=list)
+    prize_steps: list[PrizeStepView] = field(default_factory=list)
+    prizes: tuple[Prize, ...] = ()
+    ended: dict[int, tuple[Prize, PrizeEnd]] = field(default_factory=dict)
+    last_seen: State | None = None
+    found: list[State] = field(default_factory=list)
+    payable: list[State] = field(default_factory=list)
+
+    def amended(self) -> Self:
+        self.edition += 1
+        return self
+
+    def paid(self, seat: int) -> progressive.PrizePaid | None:
+        end = self.ended.get(seat)
+        return end[1] if end and isinstance(end[1], progressive.PrizePaid) else None
+
+    def is_prize(self, seat: int, bet: Bet) -> bool:
+        return seat in self.ended and bet in self.ended[seat][0].bets
+
+
+class Accounts:
+    """`recent` have closed, newest first.
+
+    Until the dealer moves on, the last round is `in_view`, and so is each prize that ended `late`.
+    """
+
+    def __init__(self, opening: State | None = None) -> None:
+        self.open = Account(0)
+        self.recent: list[Account] = []
+        self.in_view: Account | None = None
+        self.late: list[tuple[Prize, PrizeEnd]] = []
+        self._before, self._before_ms = opening or State(), 0
+
+    def note(self, event: Event, state: State, at_ms: int) -> None:
+        """`state` is what the event led to, and `at_ms` is by the wall clock."""
+        if not isinstance(event, NOTED):
+            return
+        # What one input made and unmade was never shown.
+        if at_ms != self._before_ms and settled(self._before):
+            self.open.payable.append(self._before)
+        self._note(event, state, at_ms)
+        self._before, self._before_ms = state, at_ms
+
+    def of(self, number: int) -> Account | None:
+        return next((each for each in (self.open, *self.recent) if each.number == number), None)
+
+    def _note(self, event: Event, state: State, at_ms: int) -> None:
+        if isinstance(event, play.RoundClosed):
+            self._close(state, at_ms)
+        if self.open.number != state.number:
+            self.open = Account(state.number)
+        account = self.open
+        account.round, account.rules = state.round, state.rules
+        if state.round:
+            account.closed_spots |= dict.fromkeys(state.closed_spots)
+        if isinstance(event, play.Locked | table.MovedOn | table.TableClosed):
+            self.in_view, self.late = None, []
+        if isinstance(event, play.Revealed | play.Voided):
+            account.last_seen = state
+        if state.round and isinstance(
+            event, play.Locked | play.Revealed | play.Voided | table.Ruled
+        ):
+            account.found.append(state)
+        match event:
+            case play.StakeEntered(seat=seat, bets=bets, cents=cents, by=by):
+                entry = StakeEntryView(seat=seat, bets=bets, cents=cents, by=by.name, at_ms=at_ms)
+                account.stakes.append(entry)
+            case table.Deviated(deviation=raised):
+                (self._disputed(raised) or account).amended().deviations.append(raised)
+            case table.Ruled():
+                self._ruled(event, at_ms)
+            case progressive.PrizeOpened(prize=prize):
+                if all(each.id != prize.id for each in account.prizes):
+                    account.prize_steps.append(_step(prize, "opened", at_ms))
+            case (
+                progressive.PrizeVerified()
+                | progressive.PrizeWithdrawn()
+                | progressive.PrizePaid()
+                | progressive.PrizeRejected()
+            ):
+                self._prize_step(event, state, at_ms)
+        for each in (account, *self.recent):
+            prizes = tuple(prize for prize in state.prizes if prize.round == each.number)
+            if prizes != each.prizes:
+                each.amended().prizes = prizes
+
+    def _close(self, state: State, at_ms: int) -> None:
+        account = self.open
+        if state.previous and account.round:
+            account.round, account.closed_ms = state.previous.round, at_ms
+            self.recent = [account, *self.recent][:ROUNDS_RECALLED]
+            self.in_view = account
+
+    def _disputed(self, raised: Deviation) -> Account | None:
+        closed = (each for each in self.recent if each.round and each.round.id == raised.about)
+        return next(closed, None) if raised.code == "dispute" else None
+
+    def _ruled(self, ruled: table.Ruled, at_ms: int) -> None:
+        held = (each for each in self.recent if any(d.id == ruled.hold for d in each.deviations))
+        ruling = RulingView(
+            code=ruled.code,
+            ruling=ruled.ruling,
+            by=ruled.by.name,
+            reason=ruled.reason,
+            hold=ruled.hold,
+            at_ms=at_ms,
+        )
+        next(held, self.open).amended().rulings.append(ruling)
+
+    def _prize_step(
+        self,
+        event: PrizeEnd | progressive.PrizeVerified | progressive.PrizeWithdrawn,
+        state: State,
+        at_ms: int,
+    ) -> None:
+        prize = next((each for each in self._before.prizes if each.id == event.prize), None)
+        if prize is None:
+            return
+        if isinstance(event, PrizeEnd) and prize.round != state.number:
+            self.late.append((prize, event))
+        if (account := self.of(prize.round)) is None:
+            return
+        account.amended()
+        match event:
+            case progressive.PrizeVerified(by=by):
+                step = _step(prize, "verified", at_ms, by=by.name)
+            case progressive.PrizeWithdrawn():
+                step = _step(prize, "withdrawn", at_ms)
+            case progressive.PrizePaid(approved_by=by, cents=cents, slip=slip):
+                step = _step(prize, "paid", at_ms, by=by.name, cents=cents, note=slip)
+            case progressive.PrizeRejected(by=by, reason=reason):
+                step = _step(prize, "rejected", at_ms, by=by.name, note=reason)
+        # A hand that only earns envy is done with once it is verified.
+        if prize.bets or step.step != "paid":
+            account.prize_steps.append(step)
+        if isinstance(event, PrizeEnd):
+            account.ended[prize.seat] = prize, event
+            if account.round and account.closed_ms is not None:
+                account.round = _ended_late(account.round, prize, event)
+
+
+def _step(prize: Prize, step: str, at_ms: int, **rest: object) -> PrizeStepView:
+    fields = {"seat": prize.seat, "title": prize.title, "step": step, "at_ms": at_ms}
+    return PrizeStepView.model_validate(fields | rest)
+
+
+def _ended_late(closed: Round, prize: Prize, end: PrizeEnd) -> Round:
+    """As the core would have left it, except that a closed round is never settled again."""
+    seat, showdown = closed.seats[prize.seat], closed.showdown
+    if isinstance(end, progressive.PrizePaid):
+        seat = replace(seat, prize="paid")
+        paid = {**showdown.meter_prizes, prize.seat: end.meter_cents}
+        showdown = replace(showdown, meter_prizes=paid)
+    else:
+        seat = replace(seat, prize="rejected", barred=(*prize.bets, Bet.ENVY))
+    return replace(closed, seats={**closed.seats, prize.seat: seat}, showdown=showdown)

@@ -1,0 +1,192 @@
+"""What the dealer does about every chip, however the round ends."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Literal
+
+from upcard.contract.views import MoveView, PaymentView, SeatView
+from upcard.game.bets import Bet
+from upcard.round.events.progressive import PrizePaid
+from upcard.round.places import Spot, spot_of
+from upcard.round.state import UNKNOWN, Round, State
+from upcard.round.values import Prize
+from upcard.table.views.account import Account, Accounts, PrizeEnd
+from upcard.table.views.no_bets import chips_to_return
+from upcard.table.views.rounds import finished_round, results_of
+
+# Where a stake is. One that was `pulled` is in the player's hand.
+_Where = Literal["felt", "swept", "racked", "pulled"]
+_LOST = {"felt": "Take", "pulled": "Take", "swept": "Lost", "racked": "No win"}
+
+
+def moves_now(accounts: Accounts, state: State) -> tuple[MoveView, ...]:
+    """For the terminal: what is still owed from before, and then this round's."""
+    moves = [_late(*each) for each in accounts.late]
+    if last := accounts.in_view:
+        moves += _still_owed(last, state)
+    if (live := state.round) and live.number == accounts.open.number:
+        moves += _of_bets(accounts.open, live, accounts.open.last_seen or state, state.prizes)
+    return _in_pay_order([*moves, *chips_to_return(state)])
+
+
+def moves_of(account: Account) -> tuple[MoveView, ...]:
+    """For the record of a round that has closed."""
+    if account.round is None or account.last_seen is None:
+        return ()
+    of_bets = _of_bets(account, account.round, account.last_seen, account.prizes)
+    found = (move for state in account.found for move in chips_to_return(state))
+    return _in_pay_order([*of_bets, *{(move.seat, move.bet): move for move in found}.values()])
+
+
+def _in_pay_order(moves: list[MoveView]) -> tuple[MoveView, ...]:
+    return tuple(sorted(moves, key=lambda move: (move.round, -move.seat)))
+
+
+def _still_owed(account: Account, state: State) -> Iterator[MoveView]:
+    """All of a void. Of a round that was paid, only a loser that would become the next bet."""
+    closed, seen = account.round, account.last_seen
+    if closed is None or seen is None:
+        return
+    if closed.refunds is not None:
+        yield from _of_bets(account, closed, seen, ())
+        yield from chips_to_return(seen)
+        return
+    for result in closed.showdown.settlement.seats if closed.showdown.settlement else ():
+        for payment in result.payments:
+            if payment.result == "lose" and not payment.bet.racked:
+                sight = state.sight(spot := spot_of(result.seat, payment.bet))
+                if sight.covered and sight == seen.sight(spot):
+                    move = partial(MoveView, round=closed.number, seat=result.seat, bet=payment.bet)
+                    yield move(do="take", cents=payment.stake, text="Take")
+
+
+def _of_bets(
+    account: Account, live: Round, seen: State, prizes: tuple[Prize, ...]
+) -> list[MoveView]:
+    if live.refunds is not None:
+        moves = list(_refunds(live, seen))
+    elif live.showdown.settlement:
+        seats = finished_round(live, prizes, account).seats
+        moves = [move for seat in seats for move in _of_seat(account, live, seen, seat)]
+    else:
+        moves = list(_of_killed_hands(live, seen))
+    return [*moves, *_taken_back(account, live, moves)]
+
+
+def _where(live: Round, seen: State, number: int, bet: Bet) -> _Where:
+    if bet.racked:
+        return "racked"
+    seat, spot = live.seats[number], spot_of(number, bet)
+    covered = seen.sight(spot).covered
+    if covered is None:
+        swept = seat.decision == "fold" and not bet.side
+        return "swept" if swept else "felt"
+    if covered:
+        return "felt"
+    return "pulled" if _was_pulled(seen, spot) else "swept"
+
+
+def _was_pulled(seen: State, spot: Spot) -> bool:
+    """And has not been on its spot since."""
+    gone_ms = seen.felt.get(spot, UNKNOWN).at_ms
+    raised = (each for each in seen.deviations if (each.code, each.about) == ("pulled-bet", spot))
+    queried = seen.round is not None and spot in seen.round.queries
+    return queried or any(gone_ms <= each.at_ms for each in raised)
+
+
+def _refunds(live: Round, seen: State) -> Iterator[MoveView]:
+    results = live.showdown.settlement.seats if live.showdown.settlement else ()
+    excess = {(each.seat, paid.bet): paid.returned for each in results for paid in each.payments}
+    for seat, bet, cents in live.refunds or ():
+        move = partial(MoveView, round=live.number, seat=seat, bet=bet)
+        match where := _where(live, seen, seat, bet):
+            case "pulled":
+                yield move(do="leave", text="Nothing", remarks=("the player has it",))
+            case "felt":
+                yield move(do="return", cents=cents, text="Return")
+            case _:
+                owed = cents and cents - excess.get((seat, bet), 0)
+                yield move(do="return", chips=where, cents=owed, text="Return", remarks=(where,))
+
+
+def _of_killed_hands(live: Round, seen: State) -> Iterator[MoveView]:
+    for number, seat in live.seats.items():
+        for bet, stake in seat.staked.items() if seat.dead else ():
+            if (where := _where(live, seen, number, bet)) in ("felt", "pulled"):
+                move = partial(MoveView, round=live.number, seat=number, bet=bet)
+                remarks = ("hand killed", *["from the player"] * (where == "pulled"))
+                yield move(do="take", cents=stake.cents, text="Take", remarks=remarks)
+
+
+def _of_seat(account: Account, live: Round, seen: State, seat: SeatView) -> Iterator[MoveView]:
+    stakes = {each.bet: each.cents for each in seat.bets}
+    _, end = account.ended.get(seat.seat, (None, None))
+    for payment in seat.payments:
+        bet = Bet(payment.bet)
+        where = _where(live, seen, seat.seat, bet) if bet.placed else "felt"
+        move = partial(MoveView, round=live.number, seat=seat.seat, bet=bet)
+        said = partial(move, remarks=tuple(_remarks(seat, payment, where, end)))
+        chips = "felt" if where == "pulled" else where
+        if payment.waiting:
+            yield said(do="wait", chips=chips, text="Wait")
+        elif payment.result == "win":
+            paid = account.paid(seat.seat)
+            slip = paid.slip if paid and account.is_prize(seat.seat, bet) else None
+            pay = partial(said, do="pay", chips=chips, cents=payment.hand_over, pays=payment.pays)
+            yield pay(text="Pay by slip" if slip else "Pay", slip=slip)
+        elif payment.result == "lose":
+            cents = -payment.net if payment.net and not bet.racked else None
+            text = "Rejected" if payment.rejected and bet.racked else _LOST[where]
+            yield said(do="take", chips=chips, cents=cents, text=text)
+        elif where != "swept":
+            yield said(do="leave", chips=chips, text="Rejected" if payment.rejected else "Push")
+        if where == "swept" and payment.result != "lose" and not payment.waiting:
+            yield move(do="return", chips=where, cents=stakes.get(bet), text="Return")
+        if payment.returned:
+            yield move(do="return", chips="excess", cents=payment.returned, text="Return")
+
+
+def _remarks(
+    seat: SeatView, payment: PaymentView, where: _Where, end: PrizeEnd | None
+) -> Iterator[str]:
+    stakes = {each.bet: each.cents for each in seat.bets}
+    if payment.play_limit and None in (stakes.get(Bet.ANTE), stakes.get(Bet.PLAY)):
+        yield f"{payment.play_limit}x only"
+    if payment.capped:
+        yield "capped"
+    if payment.reportable:
+        yield "tax form"
+    if where == "pulled" and payment.result == "lose":
+        yield "from the player"
+    if payment.rejected and end and not isinstance(end, PrizePaid):
+        yield f"Rejected: {end.reason}"
+
+
+def _taken_back(account: Account, live: Round, moves: list[MoveView]) -> Iterator[MoveView]:
+    """Winnings that the terminal had said to pay, and that a void or a ruling has cancelled."""
+    standing = None if live.refunds is not None else live.showdown.settlement
+    done = {(move.seat, move.bet) for move in moves if move.do in ("pay", "wait")}
+    for before in reversed(account.payable):
+        if before.round is None or before.round.showdown.settlement in (None, standing):
+            continue
+        wins = [
+            (seat.seat, won)
+            for seat in results_of(before.round, before.prizes, account).seats
+            for won in seat.payments
+            if won.result == "win" and not won.waiting and (seat.seat, won.bet) not in done
+        ]
+        for number, won in wins:
+            done.add((number, won.bet))
+            move = partial(MoveView, round=live.number, seat=number, bet=won.bet, chips="winnings")
+            take = partial(move, do="take", cents=won.hand_over, pays=won.pays)
+            yield take(text="Take back", remarks=("if it was paid",))
+
+
+def _late(prize: Prize, end: PrizeEnd) -> MoveView:
+    """One for the whole prize. Its stakes have long gone from the felt."""
+    bet = next(iter(prize.bets), Bet.ENVY)
+    move = partial(MoveView, round=prize.round, seat=prize.seat, bet=bet, chips="racked")
+    if isinstance(end, PrizePaid):
+        remarks = ("tax form",) if end.reportable else ()
+        return move(do="pay", cents=end.cents, text="Pay by slip", remarks=remarks, slip=end.slip)
+    return move(do="leave", text="Rejected", remarks=(f"Rejected: {end.reason}",))

@@ -1,0 +1,335 @@
+"""Whatever ends a round, the terminal says what to do with every chip."""
+
+from tests.support.core import DEALER, MANAGER, SUPERVISOR, Core
+from upcard.contract import commands as do
+from upcard.round import inputs
+from upcard.table.views import staff
+
+CRAZY = "crazy-4-poker"
+NOTHING, KINGS, ACES = "2c 5d 7h 9s Jc", "Kd Kh 3c 6s 8d", "Ad Ah 3d 6h 8c"
+ROYAL, DULL_DEALER = "As Ks Qs Js Ts", "Kc 4d 2h 9d 7c"
+
+
+def told(moves):
+    return [(move.seat, move.bet, move.do, move.chips) for move in moves]
+
+
+def call_and_rule(core, ruling, about="dispute"):
+    core.wait(1000)
+    core.command(do.CallFloor(about=about))
+    core.rule(ruling)
+
+
+def void_after_a_fold():
+    core = Core(pool="floor")
+    core.lock(1, 2, also=["seat1.progressive"])
+    core.clear("seat1.progressive")
+    core.deal()
+    core.fold(1)
+    core.play(2)
+    core.wait(3000)
+    call_and_rule(core, "void")
+    return core
+
+
+def test_a_void_lists_every_refund_and_where_its_chips_are():
+    core = void_after_a_fold()
+
+    assert told(core.moves) == [
+        (2, "ante", "return", "felt"),
+        (2, "play", "return", "felt"),
+        (1, "ante", "return", "swept"),
+        (1, "progressive", "return", "racked"),
+    ]
+    assert core.moves[-1].cents == 100
+    assert core.step.text.startswith("Round 1 is void. Return the bets as listed.")
+    assert core.recall[0].moves == core.moves
+
+
+def test_the_refunds_stay_through_ten_minutes_and_a_restart_until_the_dealer_moves_on():
+    core = void_after_a_fold()
+    listed = core.moves
+    core.collect()
+    core.wait(600_000)
+    core.start()
+    assert core.moves == listed
+
+    core.command(do.NextRound())
+    assert core.moves == ()
+
+
+def test_the_next_lock_moves_on_too():
+    core = void_after_a_fold()
+    core.collect(2)
+    core.shuffle("blue")
+    assert core.step.code == "lock"
+
+    core.lock(3)
+    assert (core.state.phase, core.moves) == ("dealing", ())
+
+
+def test_a_void_does_not_refund_a_bet_that_its_player_has_taken_back():
+    core = Core()
+    core.lock(1, 2, also=["seat1.aces_up"])
+    core.deal()
+    core.play(1, 2)
+    core.clear("seat1.aces_up")
+    core.cover("seat5.ante")
+    core.wait(3000)
+    core.reveal()
+    core.rule("void")
+
+    assert (1, "aces_up", "leave", "felt") in told(core.moves)
+    assert (5, "ante", "return", "felt") in told(core.moves)
+
+
+def test_a_void_after_the_results_takes_back_what_may_have_been_paid():
+    core = Core(game=CRAZY)
+    core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
+    core.clear("seat1.ante", "seat1.play", "seat1.super_bonus")
+    call_and_rule(core, "void")
+
+    assert [move[1:] for move in told(core.moves) if move[0] == 2 and move[2] == "take"] == [
+        ("ante", "take", "winnings"),
+        ("play", "take", "winnings"),
+    ]
+    assert {move.chips for move in core.moves if move.seat == 1} == {"swept"}
+    assert core.recall[0].showdown.dealer.cards == tuple(DULL_DEALER.split())
+
+
+def test_results_that_never_could_be_paid_leave_nothing_to_take_back():
+    core = Core(pool="floor")
+    core.play_to_results(1, also=["seat1.progressive"], stacked=ROYAL)
+    call_and_rule(core, "void")
+
+    assert {move.do for move in core.moves} == {"return"}
+
+
+def fold_with_queens_up(hand, *, swept):
+    core = Core(game=CRAZY)
+    core.lock(1, also=["seat1.queens_up"], stacked=f"{hand} {DULL_DEALER}")
+    core.deal()
+    core.clear("seat1.ante", "seat1.super_bonus", "seat1.cards", *["seat1.queens_up"] * swept)
+    core.wait(3000)
+    core.reveal()
+    return core
+
+
+def test_a_folded_seats_losing_chip_is_to_be_taken_and_stays_listed_until_it_is():
+    core = fold_with_queens_up(NOTHING, swept=False)
+    assert [(move.bet, move.text) for move in core.moves] == [
+        ("ante", "Lost"),
+        ("super_bonus", "Lost"),
+        ("queens_up", "Take"),
+    ]
+
+    core.clear("dealer.cards")
+    core.wait(3000)
+    assert (core.state.phase, told(core.moves)) == ("betting", [(1, "queens_up", "take", "felt")])
+    core.clear("seat1.queens_up")
+    assert core.moves == ()
+
+
+def test_a_winning_chip_that_was_swept_with_a_fold_goes_back_with_its_winnings():
+    core = fold_with_queens_up(KINGS, swept=True)
+
+    assert told(core.moves)[-2:] == [
+        (1, "queens_up", "pay", "swept"),
+        (1, "queens_up", "return", "swept"),
+    ]
+
+
+def test_with_stakes_unknown_only_a_hand_below_aces_is_marked_1x_only():
+    core = Core(game=CRAZY)
+    core.play_to_results(1, 2, stacked=f"{KINGS} {ACES} {DULL_DEALER}")
+
+    remarks = {move.seat: move.remarks for move in core.moves if move.bet == "play"}
+    assert remarks == {1: ("1x only",), 2: ()}
+
+
+def test_a_reduced_play_has_its_excess_returned():
+    core = Core(game=CRAZY, rig="rfid")
+    core.lock(1, stacked=f"{KINGS} {DULL_DEALER}")
+    core.deal()
+    core.play(1, cents=3000)
+    core.reveal()
+    core.rule("reduce-play")
+
+    play = [(move.do, move.chips, move.cents) for move in core.moves if move.bet == "play"]
+    assert play == [("pay", "felt", 1000), ("return", "excess", 2000)]
+
+
+def test_a_chip_on_a_closed_spot_is_returned_and_the_spot_is_on_record():
+    core = Core()
+    core.command(do.SetSpot(spot="seat1.aces_up", closed=True), SUPERVISOR)
+    core.cover("seat1.aces_up")
+    returned = (1, "aces_up", "return", "felt")
+    assert told(core.moves) == [returned]
+
+    core.lock(1)
+    core.clear("seat1.aces_up")
+    core.command(do.SetSpot(spot="seat1.aces_up", closed=False), SUPERVISOR)
+    core.deal()
+    core.play(1)
+    core.reveal()
+    core.collect(1)
+    assert core.recall[0].round.closed_spots == ("seat1.aces_up",)
+    assert returned in told(core.recall[0].moves)
+
+
+def a_late_chip(ruling):
+    core = Core()
+    core.lock(1, 2)
+    core.deal()
+    core.play(1, 2)
+    core.cover("seat2.aces_up")
+    core.reveal()
+    assert core.moves == ()
+    core.rule(ruling)
+    return core
+
+
+def test_when_the_bets_stand_the_late_chip_is_listed_until_it_has_gone():
+    core = a_late_chip("bets-stand")
+    assert [(move.seat, move.text) for move in core.moves] == [(2, "Return chip")]
+
+    core.clear("seat2.aces_up")
+    assert core.moves == ()
+
+
+def test_a_killed_hand_loses_its_bets_but_not_the_chip_that_was_never_one():
+    core = a_late_chip("kill-hand")
+
+    assert told(core.moves) == [
+        (2, "ante", "take", "felt"),
+        (2, "play", "take", "felt"),
+        (2, "aces_up", "return", "felt"),
+    ]
+    assert core.seat(2).killed
+
+
+def test_chips_added_to_a_bet_that_stands_are_returned():
+    core = Core(rig="rfid")
+    core.lock(1)
+    core.deal()
+    core.cover("seat1.ante", cents=1500)
+    core.wait(3000)
+    core.rule("bets-stand")
+
+    assert [(move.do, move.chips, move.cents) for move in core.moves] == [("return", "excess", 500)]
+
+
+def test_a_dispute_after_the_cards_are_collected_is_that_rounds_and_holds_the_next_lock():
+    core = Core()
+    assert core.refusal(do.CallFloor(about="dispute")).code == "wrong-phase"
+    core.play_to_results(1)
+    core.collect(1)
+    core.shuffle("blue")
+    core.command(do.CallFloor(about="dispute"), DEALER)
+    assert (core.refusal(do.Lock()).code, core.offered) == ("held", ("resume",))
+
+    core.rule("resume")
+    core.play_to_results(1)
+    core.collect(1)
+    second, first = core.recall
+    assert [(each.code, each.id) for each in first.deviations] == [
+        ("dispute", first.rulings[0].hold)
+    ]
+    assert second.deviations == second.rulings == ()
+
+
+def a_jackpot(*, late):
+    core = Core(pool="floor", rig="rfid")
+    core.play_to_results(1, also=["seat1.progressive"], stacked=ROYAL)
+    (prize,) = core.state.prizes
+    assert core.seat(1).prize == "waiting"
+    if late:
+        core.give(inputs.PoolHealth("Gone."))
+    core.command(do.VerifyPrize(prize=prize.id, cards=tuple(ROYAL.split())), SUPERVISOR)
+    if late:
+        core.collect(1)
+        core.give(inputs.PoolHealth(None))
+    core.answer_pool(1_000_000)
+    core.wait(600_000)
+    return core, prize.id
+
+
+def test_a_jackpot_is_paid_by_its_slip_with_a_tax_form():
+    core, prize = a_jackpot(late=False)
+    core.command(do.ApprovePrize(prize=prize, slip="J-7"), MANAGER)
+
+    move = next(move for move in core.moves if move.bet == "progressive")
+    assert (move.do, move.cents, move.slip, move.remarks) == (
+        "pay",
+        1_000_000,
+        "J-7",
+        ("tax form",),
+    )
+
+
+def test_a_prize_approved_after_its_round_shows_its_amount_everywhere():
+    core, prize = a_jackpot(late=True)
+    core.command(do.ApprovePrize(prize=prize, slip="J-7"), MANAGER)
+
+    assert [(m.round, m.do, m.cents, m.slip) for m in core.moves] == [(1, "pay", 1_000_000, "J-7")]
+    (recalled,) = core.recall
+    (seat,) = recalled.round.seats
+    assert (seat.prize, seat.prize_cents, seat.jackpot) == ("paid", 1_000_000, True)
+    assert next(each.hand_over for each in seat.payments if each.bet == "progressive") == 1_000_000
+    assert [step.step for step in recalled.prizes] == ["opened", "verified", "paid"]
+    assert recalled.prizes[-1].at_ms - recalled.closed_ms >= 600_000
+
+
+def test_a_prize_rejected_after_its_round_is_no_longer_a_win():
+    core, prize = a_jackpot(late=True)
+    core.command(do.RejectPrize(prize=prize, reason="Video"), MANAGER)
+
+    assert [(move.text, move.remarks) for move in core.moves] == [
+        ("Rejected", ("Rejected: Video",))
+    ]
+    (seat,) = core.recall[0].round.seats
+    payment = next(each for each in seat.payments if each.bet == "progressive")
+    assert (seat.prize, seat.jackpot) == ("rejected", False)
+    assert (payment.result, payment.net, payment.rejected) == ("lose", -100, True)
+
+
+def test_a_rejected_prize_says_so_with_its_reason():
+    core, prize = a_jackpot(late=False)
+    core.command(do.RejectPrize(prize=prize, reason="Video"), MANAGER)
+
+    move = next(move for move in core.moves if move.bet == "progressive")
+    assert (move.do, move.text, move.remarks) == ("take", "Rejected", ("Rejected: Video",))
+
+
+def test_a_refusal_goes_with_its_cause():
+    core = Core()
+    core.press(do.Lock())
+    assert staff.notice(core.rules, core.state) == "There are no bets to lock."
+    core.cover("seat1.ante")
+    assert staff.notice(core.rules, core.state) is None
+
+    core.lock(1)
+    core.deal()
+    core.reveal()
+    assert staff.notice(core.rules, core.state) == "Still to play or fold: seat 1."
+    core.play(1)
+    assert staff.notice(core.rules, core.state) is None
+
+
+def test_an_unplugged_shuffler_is_named_with_what_a_supervisor_can_do():
+    core = Core()
+    core.give(inputs.DeviceHealth("source", False))
+
+    assert (
+        core.step.text == "The shuffler is not answering. A supervisor can allow dealing by hand."
+    )
+
+
+def test_the_sixth_cards_method_is_named_before_the_hand_is_formed():
+    core = Core()
+    core.lock(1)
+    core.take()
+
+    assert (
+        core.step.text == "Deal to yourself. Your sixth is the bottom card of your second packet."
+    )
