@@ -234,6 +234,18 @@ def test_pay_order_is_noted_and_stops_nothing(order, raised, grade):
     assert (core.state.phase, core.raised, core.grades["pay-order"]) == ("betting", raised, grade)
 
 
+def test_a_hand_that_rests_where_the_cards_were_does_not_accuse_the_dealer():
+    core = Core()
+    core.play_to_results(1, 3)
+    core.wait(1000)
+    core.clear("seat3.cards")
+    core.wait(500)
+    core.cover("seat3.cards")
+    core.collect(1, 3)
+
+    assert (core.raised, core.grades["pay-order"]) == ([], "inconclusive")
+
+
 @pytest.mark.parametrize("rig", ["basic", "standard"])
 def test_pay_order_claims_nothing_when_everyone_folds(rig):
     core = deciding(1, 2, rig=rig)

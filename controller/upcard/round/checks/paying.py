@@ -80,27 +80,25 @@ def grade_pay_order(turn: Turn) -> None:
     if not turn.rules.card_spots:
         turn.grade("pay-order", "assumed")
         return
-    left = [(place, sight) for place in places if (sight := _left(turn, live, place))]
+    left = [(place, sights) for place in places if (sights := _left(turn, live, place))]
     grade: Grade = "verified" if len(left) == len(places) else "inconclusive"
     for (first, first_left), (second, second_left) in pairwise(left):
         # A sleeve that lingers where the cards were makes them seem to leave later than they did.
-        if second_left.at_ms + turn.rules.timing.brush_ms // 2 < first_left.since_ms:
+        if second_left[-1].at_ms + turn.rules.timing.brush_ms // 2 < first_left[0].since_ms:
             what = f"The dealer settled {second.words} before {first.words}."
             turn.deviate("wrong-pay-order", what)
-        elif second_left.since_ms < first_left.at_ms:
+        elif second_left[0].since_ms < first_left[-1].at_ms:
             grade = "inconclusive"
     turn.grade("pay-order", grade)
 
 
-def _left(turn: Turn, live: Round, place: Place) -> Sight | None:
-    """When the cards last left this place, sleeves aside."""
-    if place.card_spot in live.gaps:
-        return None
-    brush_ms = turn.rules.timing.brush_ms
-    for touch in reversed(live.touches):
-        if touch.place == place:
-            if touch.ended is None:
-                return None
-            if touch.ended.since_ms - touch.began.at_ms >= brush_ms:
-                return touch.ended
-    return None
+def _left(turn: Turn, live: Round, place: Place) -> list[Sight]:
+    """Each time that the cards may have left for good: what came after may have been a hand."""
+    touches = [touch for touch in live.touches if touch.place == place]
+    if place.card_spot in live.gaps or any(touch.ended is None for touch in touches):
+        return []
+    return [
+        touch.ended
+        for touch in touches
+        if touch.ended and touch.ended.since_ms - touch.began.at_ms >= turn.rules.timing.brush_ms
+    ]
