@@ -235,3 +235,21 @@ def test_a_dealer_who_rests_a_hand_on_their_own_spot_stops_nothing():
 
     core.give(inputs.Scan(core.packets[3][0]))
     assert (core.raised, core.grades["order"]) == ([], "verified")
+
+
+@pytest.mark.parametrize(
+    "felt",
+    [
+        # A drink comes down on seat 5 just as its packet goes to seat 6, and is lifted there.
+        [(1725, "+seat6"), (1785, "+seat5"), (2265, "-seat6"), (4125, "+seat6")],
+        # That packet slides over seat 5 and lands beside seat 6's sensor, where a sleeve follows.
+        [(1503, "+seat5"), (1623, "-seat5"), (3483, "+seat5"), (3663, "+seat6")],
+    ],
+)
+def test_a_swap_that_looks_better_than_the_truth_is_still_not_verified(felt):
+    core = Core(game="crazy-4-poker")
+    core.lock(5, 6)
+    core.handle((0, "take"), (2272, "take"), (4144, "take"), (5745, "+dealer"), *felt)
+    core.unload(then_ms=5000)
+
+    assert (core.state.phase, core.grades["order"]) == ("deciding", "inconclusive")

@@ -16,9 +16,10 @@ from upcard.round.events.play import CardsInDoubt, Graded, HandsDealt
 from upcard.round.places import Place, place_of
 from upcard.round.rules import Rules
 from upcard.round.state import Deal, Round
+from upcard.round.stories.certainty import is_certain
 from upcard.round.stories.doubt import Doubt, doubts, first_to_ask
 from upcard.round.stories.evidence import evidence_of, packet_of
-from upcard.round.stories.search import SLIP, Search, Stories, Story
+from upcard.round.stories.search import SLIP, Search, Story
 from upcard.round.turn import Turn
 from upcard.round.values import Cards
 
@@ -258,22 +259,13 @@ def _take_up(turn: Turn, served: Iterable[Place]) -> None:
 
 
 def _grade(turn: Turn, search: Search, accepted: Story) -> None:
-    evidence = search.evidence
-    seen = all(
-        place in evidence.named or (landing.how == "singly" and place not in evidence.unwatched)
-        for place, landing in accepted.landings.items()
-    )
     grade: Grade = "inconclusive"
-    if seen and _stands_alone(accepted, search.within(SURE)):
+    if is_certain(accepted, search.within(SURE), search.evidence, turn.rules.timing):
         grade = "attested" if any(each.keyed for each in turn.deal.named.values()) else "verified"
         if turn.rules.game.deal.method == "card-by-card":
             grade = "assumed"  # A card shows where its hand began, and not where the rest went.
     if can_check(turn.rules, turn.deal) or grade != "inconclusive":
         turn.grade("order", grade)
-
-
-def _stands_alone(accepted: Story, near: Stories) -> bool:
-    return near.whole and all(story.packets == accepted.packets for story in near.found)
 
 
 def _that_matter(rules: Rules, live: Round) -> list[Place]:
