@@ -163,7 +163,9 @@ def test_the_top_card_as_the_sixth_is_held_until_a_supervisor_voids_it(bench):
     bench.use("Clear the table")
     bench.step("lock")
     tap(bench.terminal, "Recall")
-    expect(bench.terminal.locator(".log")).to_contain_text("Supervisor 1: <i>Top</i> card turned")
+    expect(bench.terminal.locator(".ruling")).to_contain_text(
+        "Supervisor 1: <i>Top</i> card turned"
+    )
     tap(bench.terminal, "Close")
     assert bench.cards_sent() == set()
 
@@ -192,7 +194,9 @@ def test_a_royal_flush_is_verified_blind_approved_and_celebrated(bench):
     scan_badge(bench.terminal, MANAGER_1)
 
     expect(bench.meter.locator("#celebration")).to_contain_text(re.compile(r"10,000\.20Table 1"))
-    expect(bench.terminal.locator("[data-bet=progressive] b")).to_have_text("Pay $10,000.20")
+    paid = bench.terminal.locator(".move[data-bet=progressive]")
+    expect(paid.locator("b")).to_have_text("Pay by slip $10,000.20")
+    expect(paid.locator("em")).to_have_text("tax form, slip 1042")
     expect(bench.sign.locator("#amount")).to_have_text("$10,000.00")
 
 

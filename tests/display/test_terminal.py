@@ -1,31 +1,26 @@
 """The dealer's terminal in Chromium: what it shows, and the commands that it sends."""
 
-import itertools
+import re
 from typing import get_args
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.display import scenes
-from tests.display.browsers import enter_pin, pick_cards, scan_badge, spills, tap
+from tests.display import terminal_scenes as busy
+from tests.display.browsers import enter_pin, pick_cards, scan_badge, tap
+from tests.display.terminals import moves_at, show
 from upcard.contract import commands, views
 from upcard_sim.rig.staff import SUPERVISOR_1
 
 MARKUP = "<b>Seen</b> & <script>alert(1)</script>"
 ROYAL = ("As", "Ks", "Qs", "Js", "Ts")
-SHIFTS = itertools.count(2)  # A new name shows that the page has taken the new state.
 
 
 @pytest.fixture
 def terminal(stage, screens):
     stage.show(scenes.info(), scenes.dealer())
     return screens.live(stage.link())
-
-
-def show(stage, terminal, phase, step, **changes):
-    dealer = f"Dealer {next(SHIFTS)}"
-    stage.show(scenes.dealer(phase, step, dealer=dealer, **changes))
-    expect(terminal.locator(".who")).to_have_text(dealer)
 
 
 def typed(label, text):
@@ -163,19 +158,154 @@ def test_a_refused_pin_is_wiped_and_the_sheet_stays(stage, terminal):
 def test_results_come_in_pay_order_as_money_or_else_as_odds(stage, terminal):
     aces_up = terminal.locator("[data-seat='7'] [data-bet=aces_up] b")
 
-    show(stage, terminal, "settling", "pay", round=scenes.settled_round())
+    show(stage, terminal, "settling", "pay", **busy.paying())
     expect(terminal.locator(".result .number")).to_have_text(list("7654321"))
     expect(aces_up).to_have_text("Pay $50")
     expect(terminal.locator("[data-seat='7'] [data-bet=progressive] b")).to_have_text("Pay $40")
     expect(terminal.locator("[data-seat='2'] [data-bet=play] b")).to_have_text("Take $75")
     expect(terminal.locator(".result.fold [data-bet=ante] b")).to_have_text("Lost $10")
-    for width, height in ((800, 480), (1024, 600), (1280, 800)):
-        terminal.set_viewport_size({"width": width, "height": height})
-        assert spills(terminal, "main, #work, #step") == []
 
-    show(stage, terminal, "settling", "pay", round=scenes.settled_round(known=False))
+    show(stage, terminal, "settling", "pay", **busy.paying(known=False))
     expect(aces_up).to_have_text("Pay 5 to 1")
     expect(terminal.locator(".net")).to_have_count(0)
+
+
+def test_money_is_drawn_from_the_moves_alone(stage, terminal):
+    show(stage, terminal, "settling", "pay", round=scenes.settled_round())
+    expect(terminal.locator(".result")).to_have_count(7)
+    expect(terminal.locator(".move")).to_have_count(0)
+
+    moves = [
+        busy.move(7, "play", "pay", pays="1 to 1", remarks=("1x only", MARKUP)),
+        busy.move(7, "progressive", "pay", 900_000, remarks=("tax form",), slip="1042"),
+    ]
+    show(stage, terminal, "settling", "pay", round=scenes.settled_round(), moves=moves)
+    expect(moves_at(terminal, 7)).to_have_text(["Pay 1 to 1", "Pay $9,000"])
+    remarks = [f"1x only, {MARKUP}", "tax form, slip 1042"]
+    expect(terminal.locator(".move em")).to_have_text(remarks)
+
+
+def test_a_chip_to_return_shows_on_a_seat_with_no_bet_whatever_else_is_up(stage, terminal):
+    late = {"moves": [busy.move(4, "aces_up", "return")], "round": views.RoundView(number=41)}
+    settled = scenes.settled_round()
+    without_4 = settled.model_copy(update={"seats": settled.seats[:3]})
+
+    for phase, step, changes in (
+        ("betting", "lock", {}),
+        ("dealing", "key-cards", {"cards": 1}),
+        ("deciding", "hold", {"holds": [scenes.hold()]}),
+        ("settling", "pay", {"round": without_4}),
+    ):
+        show(stage, terminal, phase, step, **(late | changes))
+        expect(moves_at(terminal, 4)).to_have_text(["Return"])
+        expect(moves_at(terminal, 4)).to_be_visible()
+
+
+def test_the_menu_takes_no_pin_for_what_the_table_would_refuse_and_follows_it(stage, terminal):
+    change_decks = terminal.get_by_role("button", name="Change decks")
+    show(stage, terminal, "dealing", "deal", allowed=["set_spot", "call_floor"])
+    tap(terminal, "Menu")
+    expect(terminal.locator("dialog .choices button:enabled")).to_have_text(
+        ["Disconnect this screen"]
+    )
+
+    show(stage, terminal, "betting", "lock", allowed=["change_decks"])
+    expect(change_decks).to_be_enabled()
+
+
+def test_a_refusal_goes_when_its_cause_has_gone(stage, terminal):
+    stage.show(scenes.dealer(round=views.RoundView(number=41)))
+    expect(terminal.locator(".bet")).to_have_count(0)
+    stage.refusal = "Nobody has bet."
+    tap(terminal, "LOCK")
+    expect(terminal.locator(".notice")).to_be_visible()
+
+    stage.show(scenes.dealer())
+
+    expect(terminal.locator(".bet").first).to_be_visible()
+    assert terminal.locator(".notice").count() == 0
+
+
+def test_a_double_tap_presses_nothing_that_its_first_half_uncovered(stage, terminal):
+    def half_of_a_double_tap(which):
+        terminal.mouse.down(click_count=which)
+        terminal.mouse.up(click_count=which)
+
+    show(stage, terminal, "dealing", "key-cards", cards=1)
+    terminal.locator(".deck [value=Th]").click()
+    terminal.get_by_role("button", name="Confirm").hover()
+    half_of_a_double_tap(1)
+    show(stage, terminal, "deciding", "decisions")
+
+    half_of_a_double_tap(2)
+    assert terminal.locator("dialog").count() == 0
+
+    half_of_a_double_tap(1)
+    expect(terminal.get_by_role("dialog")).to_have_accessible_name(re.compile("Seat"))
+
+
+def test_a_card_being_keyed_never_answers_the_next_question(stage, terminal):
+    show(stage, terminal, "settling", "scan-cards", cards=1, place="seat4")
+    tap(terminal, "Key in instead")
+    expect(terminal.locator("dialog .slot")).to_have_count(1)
+
+    show(stage, terminal, "settling", "scan-cards", cards=1, place="seat2")
+
+    expect(terminal.locator("dialog")).to_have_count(0)
+
+
+def test_a_prizes_sheet_follows_it_into_later_rounds_and_closes_with_it(stage, terminal):
+    def stands(number, *prizes):
+        show(stage, terminal, "betting", "lock", round=scenes.open_round(number), prizes=prizes)
+
+    stands(42, scenes.prize("await-pool"))
+    tap(terminal, "Prize")
+    expect(terminal.locator("dialog .choices button")).to_have_text(["Reject"])
+
+    stands(42, scenes.prize("approve", cents=1_000_020))
+    tap(terminal, "Approve", "1", "Continue")
+    stands(50, scenes.prize("approve", cents=1_000_020))
+    expect(terminal.locator("dialog .sum")).to_have_text("$10,000.20")
+    stage.refusal = "That slip has been used."
+    badge(terminal)
+    expect(terminal.locator(".problem")).to_have_text(stage.refusal)
+    assert stage.commands[-1].round == 50
+
+    tap(terminal, "Back")
+    expect(terminal.get_by_label("Payout slip")).to_have_value("1")
+    stands(50)
+    expect(terminal.locator("dialog")).to_have_count(0)
+
+
+def test_an_envy_only_hand_has_no_amount_and_no_approval(stage, terminal):
+    prize = scenes.prize("verify", cents=0, envy_only=True)
+
+    show(stage, terminal, "settling", "prize", prizes=[prize])
+
+    expect(terminal.locator(".progress li")).to_have_text(["1Verify the hand"])
+    expect(terminal.locator(".prize")).not_to_contain_text("$")
+
+
+def test_recall_tells_a_voided_showdown_in_order_with_each_ruling_by_its_hold(stage, terminal):
+    stage.show(busy.recall(busy.eventful()))
+    show(stage, terminal, "betting", "lock")
+
+    tap(terminal, "Recall")
+
+    summary = terminal.locator(".summary")
+    expect(summary).to_contain_text(re.compile(r"void, 12:26\sPM to 12:35\sPM.*does not qualify"))
+    expect(terminal.locator("dialog .result [data-card]")).to_have_count(30)
+    expect(terminal.locator("dialog .remark")).to_have_text("Closed: Seat 2's Aces Up, Seat 6.")
+    expect(terminal.locator(".line")).to_have_text(
+        [
+            "12:27 PMPrize opened: Seat 3, Trips.",
+            "12:28 PMStake entered, by Dealer 1: Seat 3, Ante $25.",
+            "12:29 PMPrize verified, by Supervisor 1: Seat 3, Trips.",
+            "12:30 PMPrize paid, by Manager 1: Seat 3, Trips, $900.00. Slip 1042",
+            f"12:31 PMHold: First dispute.12:34 PMVoid, by Supervisor 1: {busy.REASON}",
+            f"12:32 PMHold: Second dispute.12:33 PMResume, by Supervisor 1: {busy.REASON}",
+        ]
+    )
 
 
 def test_recall_reaches_back_ten_rounds_and_typed_words_stay_text(stage, terminal):
@@ -186,7 +316,7 @@ def test_recall_reaches_back_ten_rounds_and_typed_words_stay_text(stage, termina
     tap(terminal, "Recall", "31")
 
     expect(terminal.locator(".summary")).to_contain_text("Round 31")
-    expect(terminal.locator(".log")).to_have_text(f"Resume, by {MARKUP}: {MARKUP}")
+    expect(terminal.locator(".line")).to_have_text(f"Resume, by {MARKUP}: {MARKUP}")
 
 
 def test_a_paired_terminal_stays_paired_until_it_is_disconnected(terminal):

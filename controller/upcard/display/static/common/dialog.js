@@ -30,6 +30,7 @@ export function form({ fields, action, submit, extra }) {
   const confirm = h("button.primary", action);
   const element = h("form.entry", h(".fields", fields, problem, h(".actions", extra, confirm)));
   if (element.querySelector("[data-keys]")) element.append(keyboard(element));
+  element.addEventListener("input", () => (problem.textContent = ""));
   element.addEventListener("submit", async (event) => {
     event.preventDefault();
     confirm.disabled = true;
@@ -46,7 +47,7 @@ export function form({ fields, action, submit, extra }) {
 /** A badge reader that acts as a keyboard types into the first field, and ends with Enter. */
 export function credentialForm({ note, action, submit, extra }) {
   const fields = [
-    note && h("p.note", note),
+    note && h(".note", note),
     field("Badge", "badge", {
       type: "password",
       maxlength: 128,

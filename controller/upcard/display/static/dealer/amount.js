@@ -1,3 +1,14 @@
+import { h } from "../common/dom.js";
+import { money } from "../common/format.js";
+
+const SHORT = 11; // Characters that a seat's column holds at full size.
+
+/** An amount is never broken across lines, so a long one is set smaller where room is short. */
+export function amount(info, cents, options) {
+  const text = money(info, cents, options);
+  return h("span.amount", { class: text.length > SHORT && "long" }, text);
+}
+
 /** Cents for "25", "12.50" or "12,5". "1,000" could mean two things, so it gives null. */
 export function parseAmount(text) {
   const match = /^(\d{1,7})(?:[.,](\d{1,2}))?$/.exec(text.trim());

@@ -2,6 +2,7 @@ import { form, openSheet } from "../common/dialog.js";
 import { button, h } from "../common/dom.js";
 import { words } from "../common/format.js";
 import { field } from "../common/keyboard.js";
+import { closeUnless } from "./live.js";
 
 const RULINGS = {
   void: ["Void the round", "Every wager goes back."],
@@ -29,14 +30,17 @@ export function openReason(title, usual, next) {
 
 function rulingButton(table, hold, ruling, isDefault) {
   const [title, effect] = RULINGS[ruling] ?? [words(ruling), ""];
-  const authorise = (reason) =>
-    table.authorise(
-      title,
-      { do: "rule", hold: hold.id, ruling, reason },
-      `${effect} Reason: ${reason}`,
-    );
-  const face = [h("span", title), h("small", effect)];
-  return button(face, () => openReason(`${title}: why?`, REASONS, authorise), {
+  const stands = () => table.state.holds.some(({ id }) => id === hold.id);
+  function authorise(reason) {
+    const note = `${effect} Reason: ${reason}`;
+    table.authorise(title, { do: "rule", hold: hold.id, ruling, reason }, { note });
+    closeUnless(stands);
+  }
+  function askWhy() {
+    openReason(`${title}: why?`, REASONS, authorise);
+    closeUnless(stands);
+  }
+  return button([h("span", title), h("small", effect)], askWhy, {
     class: isDefault && "primary",
     value: ruling,
   });
@@ -45,12 +49,12 @@ function rulingButton(table, hold, ruling, isDefault) {
 export function holdPanel(table, hold) {
   return h(
     "article.panel.hold",
-    { "data-code": hold.code },
-    h("h2", words(hold.code)),
-    h("p.message", hold.message),
+    { "data-kind": "hold", "data-code": hold.code },
     h(
-      "ul.details",
-      hold.details.map((detail) => h("li", detail)),
+      ".what",
+      h("h2", words(hold.code)),
+      h("p.message", hold.message),
+      hold.details.length > 0 && h("p.details", hold.details.join(" ")),
     ),
     h("h3", "Supervisor's ruling"),
     h(

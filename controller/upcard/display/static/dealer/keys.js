@@ -1,19 +1,27 @@
-// The foot of the screen: LOCK, REVEAL, and the one other key that the step may need.
+// The foot of the screen: LOCK, REVEAL, and any other key that the step needs.
 
 import { form, openSheet } from "../common/dialog.js";
 import { button, h, paint } from "../common/dom.js";
 import { field } from "../common/keyboard.js";
+import { closeUnless } from "./live.js";
+import { earlierRounds } from "./moves.js";
 import { openPicker } from "./picker.js";
 
 export const signIn = (table) =>
   table.authorise(
     "Dealer's sign-in",
     { do: "sign_in" },
-    "You take over as this table's dealer.",
-    "Sign in",
+    { note: "You take over as this table's dealer.", label: "Sign in" },
   );
 
 export const openTable = (table) => table.authorise("Open the table", { do: "open_table" });
+
+/** The same cards would be a wrong answer to the next question. */
+function closeWithStep(table) {
+  const question = ({ round, step }) => [round.number, step.code, step.place, step.cards].join();
+  const asked = question(table.state);
+  closeUnless(() => question(table.state) === asked);
+}
 
 function countStub(table) {
   const fields = field("Cards in the stub", "count", { keys: "numeric", maxlength: 3 });
@@ -22,44 +30,46 @@ function countStub(table) {
       ? table.send({ do: "count_stub", count: Number(count) })
       : { ok: false, message: "Enter the number of cards, in digits." };
   openSheet("Count the stub", form({ fields, action: "Enter", submit }));
+  closeWithStep(table);
 }
 
 function keyInstead(table) {
   const { text, cards } = table.state.step;
   openPicker(text, cards, (keyed) => table.send({ do: "key_cards", cards: keyed }));
+  closeWithStep(table);
 }
+
+const moveOn = (table) => table.press({ do: "next_round" });
 
 const FOR_STEP = {
   "open-table": ["Open table", openTable, "primary"],
   "sign-in": ["Sign in", signIn, "primary"],
   "count-stub": ["Enter count", countStub, "primary"],
   "scan-cards": ["Key in instead", keyInstead],
-  pay: ["Next round", (table) => table.press({ do: "next_round" })],
+  pay: ["Next round", moveOn],
 };
 
 function chips(progressive) {
   if (!progressive) return h(".chips");
-  const { open, why, chips: count, refused } = progressive;
-  const back = refused.length > 0 && `Return the chip: seat ${refused.join(", ")}`;
-  const closed = !open && (why || "The progressive is closed.");
+  const { open, why, chips: count } = progressive;
   const label = count === 1 ? "progressive chip" : "progressive chips";
-  return h(
-    ".chips",
-    h("b", count),
-    h("div", h("span", label), (back || closed) && h("small", back || closed)),
-  );
+  const closed = !open && h("small", why || "The progressive is closed.");
+  return h(".chips", h("b", count), closed || h("span", label));
 }
 
 export function showKeys(table) {
   const { phase, step, progressive } = table.state;
+  const held = ["hold", "prize"].includes(step.code);
+  const owed = phase === "betting" && !held && earlierRounds(table.state).length > 0;
   const key = (name, phases) =>
     button(name.toUpperCase(), () => table.press({ do: name }), {
-      class: ["key", step.code === name && "primary"],
-      disabled: !phases.includes(phase) || ["hold", "prize"].includes(step.code),
+      class: ["key", step.code === name && !owed && "primary"],
+      disabled: !phases.includes(phase) || held,
     });
   const [label, act, look] = FOR_STEP[step.code] ?? [];
-  paint("keys", [phase, step.code, progressive], () => [
+  paint("keys", [phase, step.code, progressive, owed], () => [
     chips(progressive),
+    owed && button("Done", () => moveOn(table), { class: ["other", !look && "primary"] }),
     label && button(label, () => act(table), { class: ["other", look] }),
     key("lock", ["betting", "settling"]),
     key("reveal", ["deciding"]),

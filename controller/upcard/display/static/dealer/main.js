@@ -1,31 +1,33 @@
 import { modeTags, showTrouble } from "../common/banner.js";
 import { card, hand } from "../common/cards.js";
-import { openSheet } from "../common/dialog.js";
 import { button, h, paint, subject } from "../common/dom.js";
 import { Feed } from "../common/feed.js";
 import { plural } from "../common/format.js";
 import { admit } from "../common/gate.js";
-import { holdPanel } from "./holds.js";
 import { showKeys } from "./keys.js";
-import { openCallFloor, openMenu, openWarnings } from "./menu.js";
-import { cardPicker } from "./picker.js";
-import { prizePanel } from "./prizes.js";
+import { refreshSheets } from "./live.js";
+import { openCallFloor, openMenu } from "./menu.js";
+import { openPrizes } from "./prizes.js";
 import { openRecall } from "./recall.js";
-import { results } from "./results.js";
-import { openSeat } from "./seat.js";
-import { seats } from "./seats.js";
+import { dealersHand } from "./results.js";
 import { Table } from "./table.js";
+import { guardDoubleTaps } from "./taps.js";
+import { openWarnings, warningsOf } from "./warnings.js";
+import { holdingPrizes, showWork } from "./work.js";
 
 // These steps have a panel of their own, which gives the detail.
 const HEADLINES = { hold: "Stop. Call the floor.", prize: "Prize. Call the floor." };
+const LONG_NAMES = 36; // Characters of the table's and the dealer's that the bar holds on one line.
 
 const table = new Table(subject());
 
 function bar({ info, state }) {
+  const dealer = state.dealer ?? "Nobody signed in";
+  const size = { class: info.name.length + dealer.length > LONG_NAMES && "long" };
   return [
-    h("strong.clip", info.name),
+    h("strong", size, info.name),
     h("span.round", `Round ${state.round.number}`),
-    h("span.clip.quiet.who", state.dealer ?? "Nobody signed in"),
+    h("span.quiet.who", size, dealer),
     state.by_hand && h("span.tag.warn", "By hand"),
     modeTags(info),
     button("Recall", () => openRecall(table)),
@@ -35,14 +37,7 @@ function bar({ info, state }) {
 }
 
 function dealersCards({ dealer, up_card }) {
-  if (dealer?.cards.length) {
-    const verdict = dealer.qualifies === false ? ", does not qualify" : "";
-    return h(
-      ".dealer",
-      hand(dealer, { small: true }),
-      h("span", `Dealer: ${dealer.title}${verdict}`),
-    );
-  }
+  if (dealer) return h(".dealer", hand(dealer, { small: true }), h("span", dealersHand(dealer)));
   return up_card && h(".dealer", card(up_card, { small: true }), h("span", "Up card"));
 }
 
@@ -55,47 +50,20 @@ function step({ step: { code, text: detail }, round }) {
   ];
 }
 
-/** What fills the middle of the screen: the data that it depends on, and how to draw it. */
-function work({ info, state }) {
-  const { holds, prizes, step, round, phase } = state;
-  if (holds.length) return [holds, () => holds.map((hold) => holdPanel(table, hold))];
-  if (prizes.length && step.code === "prize")
-    return [prizes, () => prizes.map((prize) => prizePanel(table, prize))];
-  if (step.code === "key-cards") {
-    return [
-      [step, round.number],
-      () => cardPicker(step.cards, (cards) => table.press({ do: "key_cards", cards })),
-    ];
-  }
-  if (round.void || round.seats.some((seat) => seat.outcome)) {
-    return [[info, round], () => results(info, round, (seat) => openSeat(table, seat))];
-  }
+/** Prizes that wait while play goes on, the last refusal, and the newest warning. */
+function messages(prizes, urgent, warnings) {
+  const line = (heading, text, open) =>
+    button([h("b", heading), h("span", text)], open, { class: "warning" });
+  const counted = (things, noun, one) => (things.length > 1 ? plural(things.length, noun) : one);
+  // Beside a refusal, which must be read first, the others give only their count.
   return [
-    [info, round, phase, step.place, state.closed_spots, state.blind_seats, state.progressive],
-    () => seats(table),
-  ];
-}
-
-function messages(state, refusal) {
-  const down = state.devices
-    .filter((device) => !device.online)
-    .map(({ name }) => `${name} is offline.`);
-  const warnings = [...down, ...state.warnings.map((warning) => warning.message).reverse()];
-  const urgent = refusal ?? state.notice ?? state.fault;
-  const count = warnings.length > 1 ? plural(warnings.length, "warning") : "Warning";
-  const openPrize = (prize) =>
-    openSheet(`Prize from round ${prize.round}`, prizePanel(table, prize));
-  const unpaid = (prize) =>
-    button([h("b", "Prize"), h("span.clip", prize.text)], () => openPrize(prize), {
-      class: "warning",
-    });
-  return [
-    state.step.code !== "prize" && state.prizes.map(unpaid),
+    prizes.length > 0 &&
+      line(counted(prizes, "prize", "Prize"), !urgent && prizes[0].text, () => openPrizes(table)),
     urgent && h("p.notice", urgent),
     warnings.length > 0 &&
-      button([h("b", count), h("span.clip", warnings[0])], () => openWarnings(table), {
-        class: "warning",
-      }),
+      line(counted(warnings, "warning", "Warning"), !urgent && warnings[0].message, () =>
+        openWarnings(table),
+      ),
   ];
 }
 
@@ -107,23 +75,19 @@ function render(feed) {
   if (!info || !state) return;
   paint("bar", [info, state.round.number, state.dealer, state.by_hand], () => bar(table));
   paint("step", [state.step, state.round.dealer, state.round.up_card], () => step(state));
-  paint("work", ...work(table));
-  paint(
-    "messages",
-    [
-      refusal,
-      state.notice,
-      state.fault,
-      state.warnings,
-      state.devices,
-      state.prizes,
-      state.step.code,
-    ],
-    () => messages(state, refusal),
-  );
+  const holding = holdingPrizes(state);
+  const news = [
+    state.prizes.filter((prize) => !holding.includes(prize)),
+    refusal ?? state.notice ?? state.fault,
+    warningsOf(state),
+  ];
+  paint("messages", news, () => messages(...news));
   showKeys(table);
+  showWork(table);
+  refreshSheets();
 }
 
+guardDoubleTaps();
 new Feed(`dealer/${table.id}`, render, () =>
   admit(`dealer/${table.id}`, `Sign in to the terminal of ${table.id}`),
 );

@@ -1,10 +1,10 @@
 import { openSheet } from "../common/dialog.js";
 import { button, h } from "../common/dom.js";
-import { timeOfDay } from "../common/format.js";
 import { leave } from "../common/gate.js";
+import { group, openChoices } from "./choices.js";
 import { openTable, signIn } from "./keys.js";
 import { checks } from "./recall.js";
-import { group, openChoices } from "./seat.js";
+import { deviceTitle } from "./warnings.js";
 
 const CALLS = {
   "exposed-card": "A card was exposed",
@@ -13,30 +13,30 @@ const CALLS = {
 };
 
 export function openCallFloor(table) {
-  openChoices(table, "Call the floor", (act) => [
-    h("p.note", "The round is held until a supervisor rules."),
-    group(
-      "What happened?",
-      Object.entries(CALLS).map(([about, label]) => act(label, { do: "call_floor", about })),
-    ),
-  ]);
+  function choices(act) {
+    if (!table.allows("call_floor")) return h("p.note", "There is no round to hold.");
+    const between = table.state.phase === "betting";
+    const calls = between ? { dispute: "A player disputes the last round" } : CALLS;
+    return [
+      h("p.note", `The ${between ? "next lock" : "round"} is held until a supervisor rules.`),
+      group(
+        "What happened?",
+        Object.entries(calls).map(([about, label]) => act(label, { do: "call_floor", about })),
+      ),
+    ];
+  }
+  openChoices(table, "Call the floor", choices);
 }
 
 function devices({ devices }) {
-  const item = ({ name, online, why }) =>
+  const item = (device) =>
     h(
       "li",
-      { class: online ? "verified" : "mismatch" },
-      h("b", `${online ? "✓" : "✕"} ${name}`),
-      !online && ` ${why || "offline"}`,
+      { class: device.online ? "verified" : "mismatch" },
+      h("b", `${device.online ? "✓" : "✕"} ${deviceTitle(device)}`),
+      !device.online && " is offline",
     );
   return [h("h3", "Devices"), h("ul.grades", devices.map(item))];
-}
-
-export function openWarnings({ info, state }) {
-  const item = ({ at_ms, message }) =>
-    h("li", h("span.quiet", timeOfDay(info, at_ms)), ` ${message}`);
-  openSheet("Warnings", [h("ul.log", state.warnings.map(item)), devices(state)]);
 }
 
 function openLeave(table) {
@@ -50,29 +50,35 @@ function openLeave(table) {
 }
 
 export function openMenu(table) {
-  const { state } = table;
-  const supervised = (label, action) => button(label, () => table.authorise(label, action));
-  openChoices(table, "Menu", (act) => [
-    group(
-      "Dealer",
-      button("Sign in", () => signIn(table)),
-      state.dealer && act("Sign out", { do: "sign_out" }),
-      state.phase === "settling" &&
-        act("Scan the dealer's hand", { do: "scan_hand", place: "dealer" }),
-      button("Disconnect this screen", () => openLeave(table)),
-    ),
-    group(
-      "Supervisor",
-      state.phase === "closed"
-        ? button("Open the table", () => openTable(table))
-        : supervised("Close the table", { do: "close_table" }),
-      supervised("Change decks", { do: "change_decks" }),
-      supervised(state.by_hand ? "Stop dealing by hand" : "Deal by hand", {
-        do: "deal_by_hand",
-        on: !state.by_hand,
-      }),
-    ),
-    state.checks.length > 0 && [h("h3", "This round's checks"), checks(state.checks)],
-    devices(state),
-  ]);
+  const offer = (label, command, open) => button(label, open, { disabled: !table.allows(command) });
+  const supervised = (label, action) =>
+    offer(label, action.do, () => table.authorise(label, action));
+  function choices(act) {
+    const { state } = table;
+    return [
+      group(
+        "Dealer",
+        offer("Sign in", "sign_in", () => signIn(table)),
+        state.dealer && act("Sign out", { do: "sign_out" }),
+        state.phase === "settling" &&
+          act("Scan the dealer's hand", { do: "scan_hand", place: "dealer" }),
+        button("Disconnect this screen", () => openLeave(table)),
+      ),
+      group(
+        "Supervisor",
+        state.phase === "closed"
+          ? offer("Open the table", "open_table", () => openTable(table))
+          : supervised("Close the table", { do: "close_table" }),
+        supervised("Change decks", { do: "change_decks" }),
+        supervised(state.by_hand ? "Stop dealing by hand" : "Deal by hand", {
+          do: "deal_by_hand",
+          on: !state.by_hand,
+        }),
+      ),
+      state.checks.length > 0 && [h("h3", "This round's checks"), checks(state.checks)],
+      devices(state),
+    ];
+  }
+  const look = ({ dealer, by_hand, checks, devices }) => [dealer, by_hand, checks, devices];
+  openChoices(table, "Menu", choices, () => look(table.state));
 }

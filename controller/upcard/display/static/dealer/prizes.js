@@ -2,13 +2,13 @@
 
 import { form, openSheet } from "../common/dialog.js";
 import { button, h } from "../common/dom.js";
-import { money } from "../common/format.js";
 import { field } from "../common/keyboard.js";
+import { amount } from "./amount.js";
 import { openReason } from "./holds.js";
+import { closeUnless, live, liveList } from "./live.js";
 import { openPicker } from "./picker.js";
-import { openStake } from "./seat.js";
+import { openStake, stakeWords } from "./stakes.js";
 
-const HAND = 5;
 const STEPS = {
   stake: "Enter the stake",
   verify: "Verify the hand",
@@ -17,50 +17,106 @@ const STEPS = {
 };
 const REASONS = ["The cards do not match", "The bet was not valid", "Surveillance refused it"];
 
+const asItStands = (table, prize) => table.state.prizes.find(({ id }) => id === prize.id);
+
+/** What was typed is for this prize, at this step, and on this hand. */
+function closeWithStep(table, prize) {
+  const question = (each) => each && [each.step, each.place].join();
+  closeUnless(() => question(asItStands(table, prize)) === question(prize));
+}
+
+function enterStake(table, prize) {
+  openStake(table, prize.seat, { bet: prize.bet });
+}
+
 function verify(table, prize) {
-  const title = `Verify seat ${prize.seat}'s hand`;
-  const authorise = (cards) =>
+  const whose = prize.place === "dealer" ? "the dealer's" : `seat ${prize.seat}'s`;
+  const title = `Verify ${whose} hand`;
+  function authorise(cards) {
     table.authorise(title, { do: "verify_prize", prize: prize.id, cards });
+    closeWithStep(table, prize);
+  }
   openPicker(
-    `${title}: enter the five cards on the felt`,
-    HAND,
+    `${title}: enter the ${prize.cards} cards on the felt`,
+    prize.cards,
     authorise,
     button("Scan them instead", () => authorise([])),
   );
+  closeWithStep(table, prize);
 }
 
-function approve(table, prize) {
-  const who = prize.second_person
-    ? "Someone other than its verifier must approve this award."
-    : undefined;
-  const submit = ({ slip }) =>
-    slip.trim()
-      ? table.authorise(
-          `Approve seat ${prize.seat}'s award`,
-          { do: "approve_prize", prize: prize.id, slip },
-          who,
-        )
-      : { ok: false, message: "Enter the number on the payout slip." };
-  const fields = field("Payout slip number", "slip", { keys: "numeric", maxlength: 64 });
-  openSheet(`Approve seat ${prize.seat}'s award`, form({ fields, action: "Continue", submit }));
+/** The stakes that the amount rests on. A typed one can be corrected while its round is open. */
+function stakes(table, prize, correctable = true) {
+  const open = prize.round === table.state.round.number && table.allows("enter_stake");
+  function item(stake) {
+    const face = stakeWords(table.info, stake);
+    return correctable && open && stake.source === "entered"
+      ? button([face, h("small", "Change")], () => openStake(table, prize.seat, stake))
+      : h("span", face, stake.cents == null && ": not entered");
+  }
+  return prize.stakes.length > 0 && h(".stakes", prize.stakes.map(item));
+}
+
+function facts(prize) {
+  const all = [
+    prize.envy_only && "This hand earns envy for the other seats, and no prize of its own.",
+    prize.verified_by && `Verified by ${prize.verified_by}.`,
+    prize.reportable && "A tax form is needed.",
+  ].filter(Boolean);
+  return all.length > 0 && h("p.quiet", all.join(" "));
+}
+
+const sum = (info, { cents, envy_only }) =>
+  cents != null && !envy_only && h("strong.sum", amount(info, cents, { exact: true }));
+
+/** What is being signed for. */
+function award(table, prize, correctable) {
+  const draw = (now) =>
+    now &&
+    h(".award", sum(table.info, now), h("b", now.title), stakes(table, now, correctable), facts(now));
+  return live(() => asItStands(table, prize), draw);
+}
+
+function approve(table, prize, typed = "") {
+  const title = `Approve seat ${prize.seat}'s award`;
+  function submit({ slip }) {
+    if (!slip.trim()) return { ok: false, message: "Enter the number on the payout slip." };
+    const second = asItStands(table, prize).second_person && " Its verifier cannot approve it.";
+    table.authorise(
+      title,
+      { do: "approve_prize", prize: prize.id, slip },
+      {
+        note: [award(table, prize, false), `Slip ${slip.trim()}.`, second],
+        extra: button("Back", () => approve(table, prize, slip)),
+      },
+    );
+    return closeWithStep(table, prize);
+  }
+  const fields = [
+    award(table, prize),
+    field("Payout slip number", "slip", { keys: "numeric", maxlength: 64, value: typed }),
+  ];
+  openSheet(title, form({ fields, action: "Continue", submit }));
+  closeWithStep(table, prize);
 }
 
 function reject(table, prize) {
   const title = `Reject seat ${prize.seat}'s award`;
-  openReason(`${title}: why?`, REASONS, (reason) =>
-    table.authorise(title, { do: "reject_prize", prize: prize.id, reason }),
-  );
+  const isOpen = () => asItStands(table, prize);
+  openReason(`${title}: why?`, REASONS, (reason) => {
+    const action = { do: "reject_prize", prize: prize.id, reason };
+    table.authorise(title, action, { note: `Reason: ${reason}` });
+    closeUnless(isOpen);
+  });
+  closeUnless(isOpen);
 }
 
-const ACTIONS = {
-  stake: ["Enter the stake", (table, prize) => openStake(table, prize.seat, prize.bet)],
-  verify: ["Verify the hand", verify],
-  approve: ["Approve", approve],
-};
+const ACTIONS = { stake: enterStake, verify, approve };
 
-function progress(current) {
+function progress({ step: current, envy_only }) {
   // Most awards need no stake entered, and no word from the pool.
-  const steps = Object.keys(STEPS).filter((step) => ["verify", "approve", current].includes(step));
+  const usual = envy_only ? ["verify"] : ["verify", "approve"];
+  const steps = Object.keys(STEPS).filter((step) => [...usual, current].includes(step));
   const reached = steps.indexOf(current);
   const item = (title, index) =>
     h(
@@ -73,26 +129,29 @@ function progress(current) {
 }
 
 export function prizePanel(table, prize) {
-  const [label, act] = ACTIONS[prize.step] ?? [];
-  const facts = [
-    prize.verified_by && `Verified by ${prize.verified_by}.`,
-    prize.reportable && "A tax form is needed.",
-  ];
+  const act = ACTIONS[prize.step];
+  const earlier = prize.round !== table.state.round.number && `Round ${prize.round}. `;
   return h(
     "article.panel.prize",
-    { "data-step": prize.step },
+    { "data-kind": "prize", "data-step": prize.step },
     h(
-      "h2",
-      h("span", `Seat ${prize.seat}: ${prize.title}`),
-      prize.cents != null && h("strong", money(table.info, prize.cents, { exact: true })),
+      ".what",
+      h("h2", h("span", earlier, `Seat ${prize.seat}: ${prize.title}`), sum(table.info, prize)),
+      progress(prize),
+      h("p.message", prize.text),
+      h(".basis", stakes(table, prize), facts(prize)),
     ),
-    progress(prize.step),
-    h("p.message", prize.text),
-    h("p.quiet", facts.filter(Boolean).join(" ")),
     h(
       ".choices",
-      label && button(label, () => act(table, prize), { class: "primary" }),
+      act && button(STEPS[prize.step], () => act(table, prize), { class: "primary" }),
       button("Reject", () => reject(table, prize)),
     ),
   );
+}
+
+export function openPrizes(table) {
+  const look = () => [table.state.prizes, table.state.round.number, table.state.allowed];
+  const draw = ([prizes]) => prizes.map((prize) => prizePanel(table, prize));
+  openSheet("Open prizes", liveList(look, draw));
+  closeUnless(() => table.state.prizes.length > 0);
 }

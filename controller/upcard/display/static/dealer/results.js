@@ -1,72 +1,72 @@
-// A settled or void round, in pay order: money where the stake is known, and odds where it is not.
+// A round as rows, one to a seat, in pay order.
 
 import { seatHand } from "../common/cards.js";
 import { h } from "../common/dom.js";
-import { betTitle, money, outcome } from "../common/format.js";
+import { DECISIONS, money, outcome } from "../common/format.js";
+import { amount } from "./amount.js";
+import { moveTile } from "./moves.js";
 
-function instruction(info, { result, net, hand_over, pays, waiting }, folded) {
-  if (waiting) return "Wait";
-  if (result === "push") return "Push";
-  // A fold's chips were swept before the reveal.
-  const loss = folded ? "Lost" : "Take";
-  if (result === "lose") return net ? `${loss} ${money(info, -net)}` : loss;
-  return `Pay ${hand_over == null ? pays : money(info, hand_over)}`;
+export const hasResults = (round) => round.void || round.seats.some((seat) => seat.outcome);
+
+export const dealersHand = ({ title, qualifies }) =>
+  `Dealer: ${title}${qualifies === false ? ", does not qualify" : ""}`;
+
+function verdict(round, seat) {
+  if (round.void) return "↩ Void";
+  if (!seat) return "No bet";
+  if (seat.killed) return "✕ Killed";
+  return seat.outcome ? outcome(seat.outcome).join(" ") : DECISIONS[seat.decision];
 }
 
-function payment(info, each, folded) {
-  const remarks = [
-    each.returned > 0 && `return ${money(info, each.returned)}`,
-    each.capped && "capped",
-    each.reportable && "tax form",
-  ].filter(Boolean);
-  const racked = each.bet === "progressive" && each.result === "lose";
+function row(info, number, moves, { hand, heading, detail, total, ...attributes }) {
   return h(
-    "li",
-    {
-      class: [each.result, each.waiting && "waiting"],
-      "data-bet": each.bet,
-      title: each.line || null,
-    },
-    h("small", betTitle(info, each.bet)),
-    h("b", racked ? "No win" : instruction(info, each, folded)),
-    remarks.length > 0 && h("em", remarks.join(", ")),
-  );
-}
-
-function refund(info, { bet, cents }) {
-  return h(
-    "li.push",
-    h("small", betTitle(info, bet)),
-    h("b", cents == null ? "Return" : `Return ${money(info, cents)}`),
-  );
-}
-
-function seatRow(info, round, seat, onSeat) {
-  const [mark, result] = round.void ? ["↩", "Void"] : outcome(seat.outcome ?? seat.decision);
-  const moves = round.void
-    ? seat.bets.map((bet) => refund(info, bet))
-    : seat.payments.map((each) => payment(info, each, seat.outcome === "fold"));
-  const net =
-    seat.total != null && !round.void && `${seat.total > 0 ? "+" : ""}${money(info, seat.total)}`;
-  return h(
-    "li.result",
-    { class: seat.outcome, "data-seat": seat.seat, onclick: onSeat && (() => onSeat(seat.seat)) },
-    h("b.number", seat.seat),
-    seat.hand?.cards.length ? seatHand(seat) : h("span"),
-    h(".verdict", h("b", `${mark} ${result}`), h("small.clip", seat.hand?.title)),
-    h("ul.payments", moves),
-    net && h(".net", h("small", "Net"), h("b", net)),
-  );
-}
-
-export function results(info, round, onSeat) {
-  return [
-    round.unverified && h("p.remark", "Unverified: no device read this round's cards."),
-    round.payout_cap != null &&
-      h("p.remark", `The payout limit of ${money(info, round.payout_cap)} applies.`),
+    ".result",
+    { "data-kind": "seat", "data-seat": number, ...attributes },
+    h("b.number", number),
+    hand,
+    h(".verdict", h("b", heading), h("small", detail)),
     h(
-      "ol.results",
-      round.seats.map((seat) => seatRow(info, round, seat, onSeat)),
+      "ul.moves",
+      moves.filter((move) => move.seat === number).map((move) => moveTile(info, move)),
     ),
+    total != null && h(".net", h("small", "Net"), h("b", total > 0 && "+", amount(info, total))),
+  );
+}
+
+const inPayOrder = (things) => [...new Set(things.map(({ seat }) => seat))].sort((a, b) => b - a);
+
+/** `showdown` has the hands of a round that was voided after they were shown. */
+export function resultRows(info, round, allMoves, { onSeat, showdown } = {}) {
+  const moves = allMoves.filter((move) => move.round === round.number);
+  const dealt = (showdown ?? round).seats;
+  function seatRow(number) {
+    const seat = round.seats.find((each) => each.seat === number);
+    const shown = dealt.find((each) => each.seat === number);
+    const hand = shown?.hand?.cards.length ? seatHand(shown) : h(".hand");
+    return row(info, number, moves, {
+      hand: dealt.some((each) => each.hand) && hand,
+      heading: verdict(round, seat),
+      detail: shown?.hand?.title,
+      total: round.void ? null : seat?.total,
+      class: !seat?.killed && seat?.outcome,
+      onclick: onSeat && (() => onSeat(number)),
+    });
+  }
+  return inPayOrder([...round.seats, ...moves]).map(seatRow);
+}
+
+/** Moves that have no results to stand beside, such as those of a round that has closed. */
+export function moveRows(info, number, allMoves, isVoid) {
+  const moves = allMoves.filter((move) => move.round === number);
+  const face = { heading: isVoid ? "↩ Void" : "", detail: `Round ${number}`, class: "owed" };
+  return inPayOrder(moves).map((seat) => row(info, seat, moves, face));
+}
+
+export function roundRemarks(info, round) {
+  const remark = (text) => h("p.remark", { "data-kind": "note" }, text);
+  return [
+    round.unverified && remark("Unverified: no device read this round's cards."),
+    round.payout_cap != null &&
+      remark(`The payout limit of ${money(info, round.payout_cap)} applies.`),
   ];
 }

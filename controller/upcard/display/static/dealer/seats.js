@@ -1,27 +1,48 @@
-// The seats before the reveal, as the dealer faces them: seat 1 on the left.
+// The seats before the results, as the dealer faces them: seat 1 on the left.
 
 import { button, h } from "../common/dom.js";
-import { DECISIONS, betTitle, money } from "../common/format.js";
+import { DECISIONS, betTitle } from "../common/format.js";
+import { amount } from "./amount.js";
+import { instruction } from "./moves.js";
 import { openSeat } from "./seat.js";
 
-export const seatNumbers = (info) => Array.from({ length: info.seats }, (_, index) => index + 1);
+const seatNumbers = (info) => Array.from({ length: info.seats }, (_, index) => index + 1);
 
 function status({ phase, step, closed_spots, blind_seats }, number, seat) {
-  if (closed_spots.includes(`seat${number}`)) return ["closed", "Closed"];
-  if (step.place === `seat${number}`) return ["next", "▶ Next"];
+  if (seat?.killed) return ["killed", "Killed"];
+  if (step.place === `seat${number}`) return ["next", step.code === "deal" ? "▶ Next" : "▶ Read"];
   if (blind_seats.includes(number) && phase === "deciding" && seat?.decision === "undecided")
     return ["blind", "Tap to declare"];
-  if (!seat) return ["empty", blind_seats.includes(number) ? "No sensor" : ""];
-  return phase === "deciding" ? [seat.decision, DECISIONS[seat.decision]] : ["betting", ""];
+  if (seat && ["deciding", "settling"].includes(phase))
+    return [seat.decision, DECISIONS[seat.decision]];
+  if (closed_spots.includes(`seat${number}`)) return ["closed", "Closed"];
+  return seat ? ["betting", ""] : ["empty", blind_seats.includes(number) ? "No sensor" : ""];
 }
 
-function bet(info, { bet: name, cents }) {
-  return h(
-    "span.bet",
-    { class: name },
-    h("span.clip", betTitle(info, name)),
-    cents != null && h("b", money(info, cents)),
+/** One tile for each spot that has a bet, is closed, or has chips to be moved. */
+function spots(info, state, number, seat) {
+  // A fold's Ante has been swept.
+  const bets = seat?.bets.filter(({ bet }) => seat.decision !== "fold" || bet !== "ante") ?? [];
+  const moves = state.moves.filter(
+    (move) => move.seat === number && move.round === state.round.number,
   );
+  const closed = state.closed_spots
+    .map((spot) => spot.split("."))
+    .filter(([place, bet]) => place === `seat${number}` && bet)
+    .map(([, bet]) => bet);
+  function tile(name) {
+    const bet = bets.find((each) => each.bet === name);
+    const own = moves.filter((move) => move.bet === name);
+    return h(
+      "span.spot",
+      { class: [bet && "bet", own.length > 0 && "move"], "data-bet": name, "data-do": own[0]?.do },
+      h("small", betTitle(info, name)),
+      closed.includes(name) && h("i", "Closed"),
+      own.map((move) => instruction(info, move)),
+      own.length === 0 && bet?.cents != null && h("b", amount(info, bet.cents)),
+    );
+  }
+  return [...new Set([...[...bets, ...moves].map(({ bet }) => bet), ...closed])].map(tile);
 }
 
 export function seats(table) {
@@ -31,11 +52,7 @@ export function seats(table) {
     const [look, label] = status(state, number, seat);
     const face = [
       h("b.number", number),
-      h(
-        "span.bets",
-        seat?.bets.map((each) => bet(info, each)),
-      ),
-      state.progressive?.refused.includes(number) && h("span.refused", "Return chip"),
+      h("span.spots", spots(info, state, number, seat)),
       h("span.status", label),
     ];
     return button(face, () => openSeat(table, number), {
@@ -43,5 +60,6 @@ export function seats(table) {
       "data-seat": number,
     });
   }
-  return h(".seats", seatNumbers(info).map(column));
+  const counted = { "data-kind": "seat", "data-count": info.seats };
+  return h(".seats", counted, seatNumbers(info).map(column));
 }

@@ -4,23 +4,19 @@ import { post } from "../common/api.js";
 import { credentialForm, openSheet } from "../common/dialog.js";
 
 const REFUSAL_MS = 8000;
-const OF_ANY_ROUND = [
-  "sign_in",
-  "sign_out",
-  "open_table",
-  "close_table",
-  "change_decks",
-  "set_spot",
-  "deal_by_hand",
-];
+const SUPERVISED = "A supervisor must authorise this.";
+const NEEDS_A_SUPERVISOR = ["no-credential", "not-permitted"];
 
 // crypto.randomUUID exists only on HTTPS and loopback.
 const newId = () =>
   [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("-");
 
+/** All that could be the cause of a refusal. */
+const situation = ({ phase, step, dealer, round, holds, prizes, devices, closed_spots }) =>
+  JSON.stringify([phase, step, dealer, round, holds, prizes, devices, closed_spots]);
+
 export class Table {
   #feed = null;
-  #lookingAt = null;
   #pressing = false;
   #refusal = null;
 
@@ -34,19 +30,23 @@ export class Table {
     this.state = feed.get("dealer", this.id);
     this.recall = feed.get("recall", this.id)?.rounds ?? [];
     this.trouble = feed.trouble("table", this.id, this.info && this.state);
-    // An entry begun in one round must not land in the next.
-    if (!document.querySelector("dialog[open]")) this.#lookingAt = this.state;
   }
 
   /** Why the last key press was refused, while that is still news. */
   get refusal() {
-    const { message, until, step } = this.#refusal ?? {};
-    return performance.now() < until && step === this.state.step.text ? message : null;
+    const { message, until, cause } = this.#refusal ?? {};
+    return performance.now() < until && cause === situation(this.state) ? message : null;
   }
 
-  async send(action, credential) {
+  /** An older controller does not say what it admits, and is left to refuse. */
+  allows(command) {
+    return this.state.allowed.length === 0 || this.state.allowed.includes(command);
+  }
+
+  /** `begun` is the state in which an entry was begun, so that it cannot land in the next round. */
+  async send(action, { credential, begun = this.state } = {}) {
     if (this.trouble) return { ok: false, message: `${this.trouble}. Nothing was sent.` };
-    const { boot, round } = OF_ANY_ROUND.includes(action.do) ? this.state : this.#lookingAt;
+    const { boot, round } = begun;
     const command = {
       id: newId(),
       boot,
@@ -68,20 +68,21 @@ export class Table {
       this.#refusal = {
         message,
         until: performance.now() + REFUSAL_MS,
-        step: this.state?.step.text,
+        cause: this.state && situation(this.state),
       };
     this.#pressing = false;
   }
 
   /** Ask for a badge or PIN, and send it with the action. The table decides whether it will do. */
-  authorise(title, action, note = "A supervisor must authorise this.", label = "Authorise") {
-    openSheet(
-      title,
-      credentialForm({
-        note,
-        action: label,
-        submit: (credential) => this.send(action, credential),
-      }),
-    );
+  authorise(title, action, { note = SUPERVISED, label = "Authorise", extra, begun } = {}) {
+    const submit = (credential) => this.send(action, { credential, begun });
+    openSheet(title, credentialForm({ note, action: label, submit, extra }));
+  }
+
+  /** Send as the dealer, and ask for a supervisor only if the table wants one. */
+  async sendOrAuthorise(title, action, begun) {
+    const reply = await this.send(action, { begun });
+    if (!NEEDS_A_SUPERVISOR.includes(reply.code)) return reply;
+    return this.authorise(title, action, { note: reply.message, begun });
   }
 }

@@ -1,0 +1,26 @@
+// What to do with each stack of chips. The table says it, and the page works nothing out.
+
+import { h } from "../common/dom.js";
+import { betTitle } from "../common/format.js";
+import { amount } from "./amount.js";
+
+/** Money where it is known, and odds where it is not. */
+export function instruction(info, { text, cents, pays, remarks, slip }) {
+  const figure = cents == null ? pays : amount(info, cents);
+  const notes = [...remarks, slip && `slip ${slip}`].filter(Boolean);
+  return [h("b", text, figure && [" ", figure]), notes.length > 0 && h("em", notes.join(", "))];
+}
+
+export function moveTile(info, move) {
+  return h(
+    "li.move",
+    { "data-do": move.do, "data-bet": move.bet, "data-chips": move.chips },
+    h("small", betTitle(info, move.bet)),
+    instruction(info, move),
+  );
+}
+
+/** The rounds that have closed with moves still up, oldest first. */
+export function earlierRounds({ moves, round }) {
+  return [...new Set(moves.map((move) => move.round))].filter((each) => each < round.number);
+}

@@ -1,0 +1,31 @@
+// Whatever needs attention and does not stop play.
+
+import { openSheet } from "../common/dialog.js";
+import { h } from "../common/dom.js";
+import { timeOfDay } from "../common/format.js";
+import { liveList } from "./live.js";
+
+export const deviceTitle = ({ name, title }) => title || `The device "${name}"`;
+
+/** Newest first, after the dead devices. Each of those also has a `device-fault`, which says less. */
+export function warningsOf({ devices, warnings }) {
+  const down = devices
+    .filter((device) => !device.online)
+    .map((device) => ({ message: `${deviceTitle(device)} is offline.`, why: device.why }));
+  return [...down, ...warnings.filter(({ code }) => code !== "device-fault").reverse()];
+}
+
+export function openWarnings(table) {
+  const line = ({ at_ms, message, why }) =>
+    h(
+      "p.line",
+      { "data-kind": "warning" },
+      h("time", at_ms != null && timeOfDay(table.info, at_ms)),
+      h("span", message, why && h("span.quiet", ` ${why}`)),
+    );
+  const draw = (warnings) => (warnings.length ? warnings.map(line) : h("p.note", "All clear."));
+  openSheet(
+    "Warnings",
+    liveList(() => warningsOf(table.state), draw),
+  );
+}
