@@ -44,6 +44,8 @@ class Refusal:
     message: str
     source: Literal["keypad", "mqtt"]
     unrecorded: int = 0
+    command: str = ""
+    by: Person | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from upcard.contract import topics
 from upcard.contract.base import HEARTBEAT_MS, Refused
 from upcard.records.errors import StoreUnavailable
 from upcard.round.events.table import Started
-from upcard.round.inputs import Start
+from upcard.round.inputs import Commanded, Start
 from upcard.staff.roster import Roster
 from upcard.systemd import notify
 from upcard.table.batch import Batch
@@ -134,7 +134,9 @@ class Controller:
         batch = Batch(self._settings.rules, self.state, self._wake_ms, wall_offset_ms)
 
         def record(sender: Sender, refused: Refused) -> None:
-            if refusal := self._desk.to_record(sender.source, refused):
+            what = letter.what
+            command, by = (what.action.do, what.by) if isinstance(what, Commanded) else ("", None)
+            if refusal := self._desk.to_record(sender.source, refused, command, by):
                 batch.decide(letter.at_ms, refusal)
 
         for letter in letters:

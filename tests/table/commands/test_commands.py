@@ -57,6 +57,23 @@ async def test_a_bad_command_is_refused_and_recorded(table, changes, code):
     assert table.differences(round_) == []
 
 
+async def test_a_refusal_names_the_command_and_only_a_person_who_was_recognised(table):
+    await table.terminal.command(do.CloseTable(), DEALER_1.credential)
+    await table.terminal.command(do.CloseTable(), do.Credential(staff="86753091", pin="1"))
+    await table.terminal.command(do.KeyCards(cards=("As",)))
+    await ask(table, b"{")
+    await table.play()
+
+    refusals = recorded(table, "command-refused")
+    assert [(each["command"], each["by"]) for each in refusals] == [
+        ("close_table", DEALER_1.person.model_dump()),
+        ("close_table", None),
+        ("key_cards", None),
+        ("", None),
+    ]
+    assert not any(secret in str(refusals) for secret in ("86753091", "As", DEALER_1.badge))
+
+
 @pytest.mark.parametrize(
     ("payload", "code"),
     [(b"\xff\x00", "malformed"), (b"[" * 4000, "malformed"), (b" " * 4097, "oversized")],

@@ -21,7 +21,8 @@ TOLD_WHILE_OPEN = frozenset(
         *("packet-taken", "card-drawn", "stub-unloaded", "locked", "decisions-opened", "decided"),
         *("stake-entered", "hand-killed", "revealed", "pool-changed"),
         *("spot-queried", "hand-revived", "plays-fixed", "press-waiting"),
-        *("unwatched", "spot-faulted"),
+        *("unwatched", "spot-faulted", "moved-on"),
+        *("hands-doubted", "card-asked", "card-placed", "keyed-cards-withdrawn"),
     )
 )
 
@@ -82,13 +83,21 @@ def _of_table(event: Event) -> str | None:
         case table.PressRefused():
             return f"The press is refused: {event.message}"
         case table.CommandRefused():
-            return f"A command by {event.source} is refused: {event.message}"
+            return _refusal(event)
         case table.Deviated(deviation=raised):
             level = "would hold" if raised.observed else raised.level
             return f"{level} ({raised.code}): {raised.message}"
         case table.Ruled():
             return f"{person(event.by)} rules {event.ruling} on {event.code}: “{event.reason}”"
     return None
+
+
+def _refusal(event: table.CommandRefused) -> str:
+    what = f"The command “{event.command.replace('_', ' ')}”" if event.command else "A command"
+    who = f" from {person(event.by)}" if event.by else ""
+    where = "on the keypad" if event.source == "keypad" else "over MQTT"
+    others = f" Refusals left unrecorded before it: {event.unrecorded}." * bool(event.unrecorded)
+    return f"{what}{who}, {where}, is refused: {event.message}{others}"
 
 
 def _of_devices(event: Event) -> str | None:
@@ -135,12 +144,15 @@ def _of_deal(event: Event, live: Round | None, with_cards: bool) -> str | None:
         case play.CardsInDoubt():
             return "Nobody can now say who holds what."
         case order.HandsDoubted():
-            return f"It is in doubt which cards went to {listed(at.words for at in event.places)}."
+            places = listed(at.words for at in event.places)
+            return f"The sensors leave in doubt which packet went to {places}. Play goes on."
         case order.CardAsked(place=place) if place:
-            return f"The results wait for a card of {place.words}'s hand."
+            return f"The results wait for any one card of {place.words}'s hand, to show its packet."
+        case order.CardAsked():
+            return "The card that was asked for is no longer needed."
         case order.CardPlaced():
             how = "keyed in" if event.keyed else "read"
-            return f"A card is {how} for {event.place.words}{naming([event.card])}"
+            return f"A card of {event.place.words}'s hand is {how}{naming([event.card])}"
         case order.KeyedCardsWithdrawn():
             return "The cards that were keyed in are set aside."
         case play.SixthCardEntered(entry=entry) if entry:

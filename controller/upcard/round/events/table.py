@@ -164,10 +164,14 @@ class PressRefused(Event, kind="press-refused"):
 
 
 class CommandRefused(Event, kind="command-refused"):
+    """`command` is only its name, and `by` only someone whose badge or PIN was accepted."""
+
     code: str
     message: str
     source: str
     unrecorded: int
+    command: str = ""
+    by: Person | None = None
 
     def apply(self, state: State) -> State:
         # The keypad has no reply of its own, and a forged message must not write on the terminal.

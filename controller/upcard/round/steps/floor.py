@@ -52,6 +52,8 @@ def record_refusal(turn: Turn, refusal: Refusal) -> None:
             message=refusal.message,
             source=refusal.source,
             unrecorded=refusal.unrecorded,
+            command=refusal.command,
+            by=refusal.by,
         )
     )
 

@@ -38,13 +38,18 @@ class Desk:
         elif not self._inbox.offer(commanded, sender):
             sender.answer(BUSY)
 
-    def refuse(self, source: Source, refused: Refused) -> None:
-        if refusal := self.to_record(source, refused):
+    def refuse(
+        self, source: Source, refused: Refused, command: str = "", by: Person | None = None
+    ) -> None:
+        if refusal := self.to_record(source, refused, command, by):
             self._inbox.offer(refusal)
 
-    def to_record(self, source: Source, refused: Refused) -> Refusal | None:
+    def to_record(
+        self, source: Source, refused: Refused, command: str, by: Person | None
+    ) -> Refusal | None:
+        """Of the command only its name is kept, and of a credential nothing: an id may be a PIN."""
         if not self._recording[source].allows(self._inbox.now_ms()):
             self._unrecorded[source] += 1
             return None
         unrecorded, self._unrecorded[source] = self._unrecorded[source], 0
-        return Refusal(refused.code, refused.message, source, unrecorded)
+        return Refusal(refused.code, refused.message, source, unrecorded, command, by)

@@ -61,13 +61,14 @@ class Keypad:
     async def run(self) -> None:
         while True:
             credential, intent = await self._signed.get()
+            by = None
             try:
                 by = await self._desk.identify(credential, "keypad")
                 if intent == "void" and by.role != "dealer":
                     await self._hold_for_void(by)
                 self._submit(_meant(self._state(), by, intent), by)
             except Refused as refused:
-                self._desk.refuse("keypad", refused)
+                self._desk.refuse("keypad", refused, "rule" if intent else "", by)
 
     def _touch(self) -> None:
         if self._now_ms() - self._touched_ms > _FORGET_MS:
@@ -98,7 +99,7 @@ class Keypad:
             self._submit(do.KeyCards(cards=(rank + suit,)))
         else:
             how = "That is not a card. Key the digit of its suit, then its rank from 1 to 13."
-            self._desk.refuse("keypad", Refused("not-a-card", how))
+            self._desk.refuse("keypad", Refused("not-a-card", how), "key_cards")
 
     def _sign(self, credential: do.Credential) -> None:
         if self._signed.full():

@@ -39,7 +39,7 @@ class Remote:
             command = _parse(delivery)
             self._admit(command, delivery)
         except Refused as refused:
-            self._desk.refuse("mqtt", refused)
+            self._desk.refuse("mqtt", refused, command.action.do if command else "")
             if self._refusing.allows(self._now_ms()):
                 head = delivery.payload[:MAX_COMMAND_BYTES]
                 self._send(_reply(command.id if command else id_in(head), refused))
@@ -51,7 +51,7 @@ class Remote:
             try:
                 self._submit(command, await self._desk.identify(credential, "mqtt"))
             except Refused as refused:
-                self._desk.refuse("mqtt", refused)
+                self._desk.refuse("mqtt", refused, command.action.do)
                 self._answer(command, refused)
 
     def _admit(self, command: Command, delivery: Delivery) -> None:
@@ -81,7 +81,7 @@ class Remote:
         replayed = Refused("replayed", "That command's id has been used.")
         if first != _without_secret(command):
             raise replayed
-        self._desk.refuse("mqtt", replayed)
+        self._desk.refuse("mqtt", replayed, command.action.do)
         if reply and self._refusing.allows(self._now_ms()):
             self._send(reply)
 
