@@ -56,6 +56,7 @@ class PaymentView(Model):
     `hand_over` is what the dealer gives a winner: `net`, plus the racked stake on the progressive.
     `waiting` awards must not be paid until a prize's steps are done. A `rejected` one had won, and
     is not paid. `play_limit` is the most Antes that this hand may play, if others may play more.
+    Envy is for the hand of `from_seat`.
     """
 
     bet: str
@@ -70,6 +71,7 @@ class PaymentView(Model):
     reportable: bool = False
     rejected: bool = False
     play_limit: int | None = None
+    from_seat: int | None = None
 
 
 class SeatView(Model):

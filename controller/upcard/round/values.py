@@ -82,6 +82,11 @@ class Deviation:
     observed: bool = False
     shuffle: Shuffle | None = None  # The one at fault, before it is dealt.
 
+    @property
+    def disputes_a_closed_round(self) -> bool:
+        """Then `about` is that round's id."""
+        return self.code == "dispute" and bool(self.about)
+
 
 @dataclass(frozen=True, slots=True)
 class Press:

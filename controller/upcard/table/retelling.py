@@ -8,8 +8,11 @@ from dataclasses import replace
 
 from upcard.game.hands import title_of
 from upcard.game.results import Payment, SeatResult, Settlement, Shown
+from upcard.round.events.base import Event, round_of
+from upcard.round.events.play import Settled
+from upcard.round.events.table import Checkpoint
 from upcard.round.rules import Rules
-from upcard.round.state import Round
+from upcard.round.state import Round, State
 from upcard.round.steps.settling import settle_round
 
 Facts = tuple[object, ...]
@@ -34,6 +37,28 @@ def bare(stored: Settlement) -> Settlement:
         return replace(result, hand=hand(result.hand), payments=tuple(payments))
 
     return replace(stored, dealer=hand(stored.dealer), seats=tuple(map(seat, stored.seats)))
+
+
+def in_todays_words(state: State, event: Event) -> State:
+    """Replaces each text that this event brought and that `upcard verify` does not check."""
+    if isinstance(event, Settled):
+        return replace(state, round=_retold(state.rules, round_of(state)))
+    if isinstance(event, Checkpoint):
+        last = state.previous
+        last = last and replace(last, round=_retold(state.rules, last.round))
+        trouble = None if state.pool_trouble is None else State().pool_trouble
+        return replace(state, previous=last, notice=None, pool_trouble=trouble)
+    return state
+
+
+def _retold(rules: Rules | None, live: Round) -> Round:
+    stored = live.showdown.settlement
+    try:
+        settlement = stored and retold(rules, live, stored)
+    except (ValueError, LookupError):
+        # A checkpoint may hold newer rules than its last round's, and no payout is ever changed.
+        settlement = stored and bare(stored)
+    return replace(live, showdown=replace(live.showdown, settlement=settlement))
 
 
 def of_settlement(settlement: Settlement | None) -> Facts | None:

@@ -4,6 +4,7 @@ from tests.support.core import DEALER, MANAGER, SUPERVISOR, Core
 from upcard.contract import commands as do
 from upcard.round import inputs
 from upcard.table.views import staff
+from upcard.table.views.account import ROUNDS_RECALLED
 
 CRAZY = "crazy-4-poker"
 NOTHING, KINGS, ACES = "2c 5d 7h 9s Jc", "Kd Kh 3c 6s 8d", "Ad Ah 3d 6h 8c"
@@ -291,6 +292,20 @@ def test_a_prize_rejected_after_its_round_is_no_longer_a_win():
     payment = next(each for each in seat.payments if each.bet == "progressive")
     assert (seat.prize, seat.jackpot) == ("rejected", False)
     assert (payment.result, payment.net, payment.rejected) == ("lose", -100, True)
+
+
+def test_a_round_too_old_to_be_recalled_is_kept_until_its_prize_ends():
+    core, prize = a_jackpot(late=True)
+    for _ in range(ROUNDS_RECALLED):
+        core.shuffle()
+        core.lock(1)
+        call_and_rule(core, "void", "misdeal")
+        core.collect()
+    account = core.accounts.of(1)
+    core.command(do.ApprovePrize(prize=prize, slip="J-7"), MANAGER)
+
+    assert account not in core.accounts.recent
+    assert (account.prizes, account.paid(1).cents) == ((), 1_000_000)
 
 
 def test_a_rejected_prize_says_so_with_its_reason():

@@ -78,6 +78,7 @@ class Accounts:
         self.recent: list[Account] = []
         self.in_view: Account | None = None
         self.late: list[tuple[Prize, PrizeEnd]] = []
+        self._owing: list[Account] = []  # Older than `recent`, with a prize still open.
         self._before, self._before_ms = opening or State(), 0
 
     def note(self, event: Event, state: State, at_ms: int) -> None:
@@ -91,7 +92,8 @@ class Accounts:
         self._before, self._before_ms = state, at_ms
 
     def of(self, number: int) -> Account | None:
-        return next((each for each in (self.open, *self.recent) if each.number == number), None)
+        kept = self.open, *self.recent, *self._owing
+        return next((each for each in kept if each.number == number), None)
 
     def _note(self, event: Event, state: State, at_ms: int) -> None:
         if isinstance(event, play.RoundClosed):
@@ -115,7 +117,8 @@ class Accounts:
                 entry = StakeEntryView(seat=seat, bets=bets, cents=cents, by=by.name, at_ms=at_ms)
                 account.stakes.append(entry)
             case table.Deviated(deviation=raised):
-                (self._disputed(raised) or account).amended().deviations.append(raised)
+                if concerned := self._concerned(raised):
+                    concerned.amended().deviations.append(raised)
             case table.Ruled():
                 self._ruled(event, at_ms)
             case progressive.PrizeOpened(prize=prize):
@@ -128,7 +131,7 @@ class Accounts:
                 | progressive.PrizeRejected()
             ):
                 self._prize_step(event, state, at_ms)
-        for each in (account, *self.recent):
+        for each in (account, *self.recent, *self._owing):
             prizes = tuple(prize for prize in state.prizes if prize.round == each.number)
             if prizes != each.prizes:
                 each.amended().prizes = prizes
@@ -137,12 +140,15 @@ class Accounts:
         account = self.open
         if state.previous and account.round:
             account.round, account.closed_ms = state.previous.round, at_ms
+            older = *self.recent[ROUNDS_RECALLED - 1 :], *self._owing
+            self._owing = [each for each in older if each.prizes]
             self.recent = [account, *self.recent][:ROUNDS_RECALLED]
             self.in_view = account
 
-    def _disputed(self, raised: Deviation) -> Account | None:
+    def _concerned(self, raised: Deviation) -> Account | None:
+        """None for a dispute over a round that closed before these accounts began."""
         closed = (each for each in self.recent if each.round and each.round.id == raised.about)
-        return next(closed, None) if raised.code == "dispute" else None
+        return next(closed, None) if raised.disputes_a_closed_round else self.open
 
     def _ruled(self, ruled: table.Ruled, at_ms: int) -> None:
         held = (each for each in self.recent if any(d.id == ruled.hold for d in each.deviations))
@@ -154,7 +160,9 @@ class Accounts:
             hold=ruled.hold,
             at_ms=at_ms,
         )
-        next(held, self.open).amended().rulings.append(ruling)
+        account = next(held, self.open)
+        if ruled.code != "dispute" or any(each.id == ruled.hold for each in account.deviations):
+            account.amended().rulings.append(ruling)
 
     def _prize_step(
         self,

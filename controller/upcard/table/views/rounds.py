@@ -182,6 +182,7 @@ def _payment(
         reportable=bool(in_a_flagged_prize) or (number, bet) in live.showdown.reportable,
         rejected=rejected,
         play_limit=_play_limit(account.rules, live, number) if bet == Bet.PLAY else None,
+        from_seat=payment.from_seat,
     )
 
 
