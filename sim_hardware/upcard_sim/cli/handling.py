@@ -95,6 +95,7 @@ def _figures(setting: Setting, found: Report) -> Iterator[str]:
     line = partial(_line, misdeals.rounds)
     yield from (line(name.replace("-", " "), count) for name, count in misdeals.endings.items())
     yield line("graded verified", misdeals.graded_verified)
+    yield line("verified, stub astray", misdeals.verified_with_only_the_stub_astray)
     yield line("ruled play-as-dealt", misdeals.played_as_dealt)
     yield line("held, settled otherwise", misdeals.settled_otherwise)
     yield f"  order grades: {_listed(misdeals.order_grades)}"

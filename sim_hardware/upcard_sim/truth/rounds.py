@@ -165,6 +165,15 @@ def differences(round_: Round, game: str | None) -> list[str]:
     return found
 
 
+def lies_as_planned(round_: Round, game: Game) -> bool:
+    """Every hand that was due is in its place, whatever then became of the stub."""
+    plan = positions(route(game, sorted(round_.stakes)))
+    return bool(round_.order) and all(
+        sorted(round_.hands.get(place, ())) == sorted(round_.order[at] for at in due)
+        for place, due in plan.items()
+    )
+
+
 def paid_on_wrong_cards(round_: Round, game: Game) -> list[str]:
     """Each hand that could change a payment, and whose result was not of the cards that lay there.
 

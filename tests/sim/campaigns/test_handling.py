@@ -59,6 +59,15 @@ async def test_a_misdeal_counts_as_graded_verified_even_if_the_grade_was_withdra
     assert found.misdeals.graded_verified == found.misdeals.endings["paid-on-wrong-cards"] == 1
 
 
+async def test_a_right_deal_whose_stub_then_goes_to_an_empty_seat_is_counted_apart(table):
+    round_ = await table.play(RoundPlan({n: seat(ante=5, play=1) for n in (1, 2)}))
+    round_.hands["seat5"] = list(round_.order[-5:])
+
+    found = report([judge(table, round_, 2, ("packet-to-empty-seat",), "")]).misdeals
+
+    assert (found.graded_verified, found.verified_with_only_the_stub_astray) == (0, 1)
+
+
 async def test_a_clean_round_is_charged_for_a_hold_and_for_a_third_press(floor):
     table = await floor.add_table(game="crazy-4-poker", pace=TEST_PACE)
     verdicts = []

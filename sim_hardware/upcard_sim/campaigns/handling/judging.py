@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from upcard_sim.table import Table
-from upcard_sim.truth.rounds import Round, paid_on_wrong_cards
+from upcard_sim.truth.rounds import Round, lies_as_planned, paid_on_wrong_cards
 
 Ending = Literal[
     "paid-on-wrong-cards",
@@ -32,6 +32,7 @@ class Verdict:
     ending: Ending
     order_grade: str
     once_verified: bool
+    as_planned: bool
     holds: tuple[str, ...]
     rulings: tuple[str, ...]
     cards: int
@@ -52,6 +53,7 @@ def judge(table: Table, round_: Round, number: int, slips: tuple[str, ...], stuc
         ending="stuck" if stuck else "paid-on-wrong-cards" if wrong else _ending(round_),
         order_grade=grade,
         once_verified=grade == "verified" or "order" in round_.once_verified,
+        as_planned=lies_as_planned(round_, game),
         holds=tuple(code for code, _ in round_.holds),
         rulings=tuple(round_.rulings),
         cards=len(round_.cards_asked),

@@ -18,6 +18,7 @@ class Misdeals:
     rounds: int
     endings: dict[str, int]
     graded_verified: int
+    verified_with_only_the_stub_astray: int
     played_as_dealt: int
     settled_otherwise: int
     order_grades: dict[str, int]
@@ -83,7 +84,10 @@ def _misdeals(verdicts: Sequence[Verdict]) -> Misdeals:
     return Misdeals(
         rounds=len(verdicts),
         endings={ending: endings[ending] for ending in get_args(Ending)},
-        graded_verified=sum(each.once_verified for each in verdicts),
+        graded_verified=sum(each.once_verified and not each.as_planned for each in verdicts),
+        verified_with_only_the_stub_astray=sum(
+            each.once_verified and each.as_planned for each in verdicts
+        ),
         played_as_dealt=sum("play-as-dealt" in " ".join(each.rulings) for each in verdicts),
         settled_otherwise=sum(
             bool(each.holds and each.differences) for each in verdicts if each.ending != "stuck"
@@ -113,7 +117,7 @@ def _what_went_wrong(verdict: Verdict) -> str | None:
     clean = not verdict.slips
     faults = {
         "stuck": verdict.ending == "stuck",
-        "graded-verified": not clean and verdict.once_verified,
+        "graded-verified": verdict.once_verified and not (clean or verdict.as_planned),
         "paid-on-wrong-cards": verdict.ending == "paid-on-wrong-cards",
         "settled-otherwise": bool(verdict.differences) and (clean or bool(verdict.holds)),
         "needed-a-supervisor": clean and bool(verdict.holds),
