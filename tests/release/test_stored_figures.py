@@ -30,10 +30,30 @@ CELL = re.compile(
 )
 WORDING = {"title", "message", "details", "line", "pays"}
 DIGEST = re.compile(r"\b[0-9a-f]{64}\b")
+# Sections that release 1 did not have.
+ADDED = {
+    *("Chips", "Stakes entered", "Showdown that the void cancelled"),
+    *("Payments that the void cancelled", "Chips returned or taken back", "Closed spots"),
+    "Disputes over closed rounds",
+}
+# Release 1 left the meter out of a jackpot's net, which read "wins, -1.00". By floor and round:
+JACKPOTS = {
+    ("closed", "2"): "+9,999.60",
+    ("closed", "16"): "+1,209.00",
+    ("checkpoints", "15"): "unknown",
+    ("archived", "15"): "unknown",
+}
+
+
+def corrected(floor, command, output):
+    net = JACKPOTS.get((floor, command.split()[1]))
+    return re.sub(r"(?<=wins)\s+-1\.00", f"  {net}", output, count=1) if net else output
 
 
 def figures(command, output):
-    lines = output.removeprefix("\ufeff").splitlines()
+    sections = re.split(r"\r?\n\r?\n", output.removeprefix("\ufeff"))
+    released = (each for each in sections if re.split("[,\n]", each)[0] not in ADDED)
+    lines = [line for section in released for line in section.splitlines()]
     if command.startswith("rounds"):
         return [row[:8] for row in csv.reader(lines[1:])]
     rows = csv.reader(lines) if "csv" in command else (re.split(r"\s\s+", x) for x in lines)
@@ -71,7 +91,7 @@ def test_it_verifies_whole(folder):
 def test_rounds_reports_and_meters_give_the_same_figures(folder):
     for command, before in as_read(folder.name)["printed"].items():
         if not command.startswith("verify"):
-            expected = figures(command, before)
+            expected = figures(command, corrected(folder.name, command, before))
             assert expected
             assert figures(command, printed(*command.split())) == expected, command
 

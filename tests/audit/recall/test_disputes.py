@@ -85,7 +85,8 @@ def test_a_jackpot_is_told_with_its_cards_paytable_lines_and_people(day):
         assert " ".join(hand) in said
     for words in (
         "Royal flush pays 100% of the meter",
-        "plus 10,001.99 from the meter",
+        "Progressive 1.00 fixed wins +10,000.99",
+        "the meter paid 10,001.99",
         "Envy wins +1,000.00 Seat 2's royal flush pays 1,000.00",
         "Verified by Supervisor 1 (201); approved by Manager 1",
         "order Each packet went to its own place, in turn verified",
@@ -267,7 +268,7 @@ def test_a_dispute_file_survives_being_mailed_and_renamed(day, tmp_path):
         ('<td class="figure">10,001.99', '<td class="figure">90,001.99', "page does not say"),
         (r"\"cents\":1000199", r"\"cents\":9000199", "does not match its hash"),
         ('"round":3', '"round":4', "does not match its hash"),
-        ('{"format":2', '{"format":3', "Upgrade Upcard"),
+        ('{"format":3', '{"format":4', "Upgrade Upcard"),
         ('"records":[', '"records":[[', "its records are damaged"),
         ("</script>", "", "not a whole dispute file"),
     ],

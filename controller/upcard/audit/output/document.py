@@ -6,6 +6,8 @@ from datetime import datetime
 
 from upcard.game.money import format_money
 
+SIMULATION = "SIMULATION. No real cards were dealt, and no real money was at stake."
+
 _SUITS = {"c": "♣", "d": "♦", "h": "♥", "s": "♠"}
 
 
@@ -68,7 +70,10 @@ class Trace:
 
 @dataclass(frozen=True, slots=True)
 class Exhibit:
-    """`strong` are the rows that begin a group or end a sum. `empty` stands in for no rows."""
+    """`strong` are the rows that begin a group or end a sum. `empty` stands in for no rows.
+
+    `advice` is no evidence, so a later release may give other figures in it.
+    """
 
     title: str
     heads: Sequence[str]
@@ -77,6 +82,7 @@ class Exhibit:
     empty: str = "None."
     strong: frozenset[int] = frozenset()
     chart: Bars | Trace | None = None
+    advice: bool = False
 
     def is_figures(self, column: int) -> bool:
         return any(isinstance(row[column], int | Cents | Figure) for row in self.rows)
@@ -88,6 +94,12 @@ class Document:
     facts: Sequence[tuple[str, Cell]]
     exhibits: Sequence[Exhibit]
     warnings: Sequence[str] = ()
+    simulated: bool = False
+
+    @property
+    def footer(self) -> str:
+        """Printed pages get parted, so each says what it is from."""
+        return self.title + " · SIMULATION" * self.simulated
 
 
 def in_words(cell: Cell) -> str:

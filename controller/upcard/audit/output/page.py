@@ -13,6 +13,7 @@ from upcard.audit.output.document import Document, Trace
 TEMPLATES = Path(__file__).with_name("templates")
 
 _GRID_LINES = 4
+_BRIEF, _LONGEST_WORD = 16, 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +28,20 @@ class Axis:
 
 def as_html(document: Document, attachment: str = "") -> str:
     """`attachment` is markup that the caller has made safe."""
-    return _template().render(document=document, attachment=attachment)
+    return _template().render(document=document, attachment=attachment, simulation=cells.SIMULATION)
+
+
+def _css_text(text: str) -> str:
+    """For inside a style's quotes, which no character may end."""
+    return "".join(c if c.isascii() and c.isalnum() else f"\\{ord(c):06x}" for c in text)
+
+
+def _fit(cell: cells.Cell) -> str:
+    """A brief cell keeps to one line, and only a run too long to be a word may break anywhere."""
+    text = "" if isinstance(cell, cells.CardsCell) else cells.in_words(cell)
+    if any(len(word) > _LONGEST_WORD for word in text.split()):
+        return "unspaced"
+    return "brief" if 0 < len(text) <= _BRIEF else ""
 
 
 def _axis(trace: Trace) -> Axis:
@@ -54,6 +68,8 @@ def _template() -> Template:
         face=cells.card_face,
         kind=lambda thing: type(thing).__name__,
         axis=_axis,
+        css_text=_css_text,
+        fit=_fit,
         money=lambda cents: cells.in_words(cells.Cents(cents)),
     )
     return environment.get_template("page.html")

@@ -11,7 +11,15 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from upcard.audit.output.document import Cell, Document, Exhibit, Marked, in_words, printable
+from upcard.audit.output.document import (
+    SIMULATION,
+    Cell,
+    Document,
+    Exhibit,
+    Marked,
+    in_words,
+    printable,
+)
 
 # In a file or a pipe the width is fixed, so that the same report gives the same bytes.
 WIDTH = 120
@@ -39,6 +47,8 @@ def as_text(document: Document, *, for_screen: bool = False) -> str:
         color_system="standard" if live and screen.color_system else None,
     )
     console.print(Text(printable(document.title), "bold"))
+    if document.simulated:
+        console.print(Text(SIMULATION, "bold red"))
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="dim", no_wrap=True)
     facts.add_column(overflow="fold")

@@ -2,7 +2,8 @@
 
 The records have a hash chain of their own. The journal's hashes stay behind, because they also
 cover cards that are left out, and would let a reader test guesses at them. The chain begins with
-the page's digest and ends in the seal. In format 1, the page was outside it.
+the page's digest and ends in the seal. In format 1, the page was outside it. Before format 3,
+the page was laid out otherwise, and the file held nothing that the floor did after the close.
 """
 
 import hashlib
@@ -17,6 +18,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, ValidationError
 
 from upcard.audit.output.page import TEMPLATES, as_html
+from upcard.audit.recall.early_pages import early_figures
 from upcard.audit.recall.extract import Excerpt, Extract
 from upcard.audit.recall.story import story
 from upcard.audit.sources.days import Calendar
@@ -24,14 +26,14 @@ from upcard.audit.sources.replay import Unsound
 from upcard.contract.base import Model
 from upcard.journal.chain import link
 from upcard.journal.records import NewRecord
-from upcard.round.events.table import Checkpoint
+from upcard.round.events.table import Checkpoint, Started
 from upcard.round.state import State
 from upcard.round.stored import load_event
 from upcard.table.digests import code_digest, software_version
 from upcard_config.errors import UserError
 from upcard_config.text_files import read_text
 
-FORMAT = 2
+FORMAT = 3
 MAX_DISPUTE_BYTES = 32 * 2**20
 
 _OPENS, _CLOSES = '<script type="application/json" id="upcard-dispute">\n', "\n</script>"
@@ -62,6 +64,7 @@ class _Heading(Model):
     time_zone: str
     opening: str
     page: str = ""
+    simulated: bool | None = None
 
 
 class _Contents(Model):
@@ -81,6 +84,7 @@ class Dispute:
     calendar: Calendar
     seal: str
     page: Literal["records", "seal", "nothing"] = "records"
+    format: int = FORMAT
 
 
 def write_dispute(found: Extract, calendar: Calendar) -> tuple[str, str]:
@@ -97,8 +101,9 @@ def write_dispute(found: Extract, calendar: Calendar) -> tuple[str, str]:
         time_zone=calendar.zone.key,
         opening=Checkpoint(state=found.opening).dump(),
         page=_sha_around(stand_in, draft),
+        simulated=found.simulated,
     )
-    digest, records = _genesis(heading), []
+    digest, records = _genesis(heading, FORMAT), []
     for seq, at_ms, event in (*found.lines, *found.sequels):
         entry = NewRecord(at_ms, found.number, event.kind, event.dump())
         digest = link(digest, seq, entry)
@@ -121,6 +126,7 @@ def read_dispute(path: Path) -> Dispute:
     try:
         dispute = _replayed(contents)
         expected = _page(dispute)
+        figures = early_figures(dispute.extract) if contents.format < 3 else _figures(expected)
     except Unsound as error:
         raise UserError(f"{path}: {error}. {_REMEDY}") from None
     except (ValueError, LookupError):
@@ -129,15 +135,17 @@ def read_dispute(path: Path) -> Dispute:
         return dispute
     sealed = contents.heading.page
     intact = _sha_around(dispute.seal, page) == sealed if sealed else _sha(page) == contents.page
-    alike = dispute.seal in page and _figures(page) == _figures(expected)
+    alike = dispute.seal in page and _figures(page) == figures
     if not (intact and alike) or contents.heading.writer == _writer():
         raise UserError(f"{path}: its page does not say what its records say. {_REMEDY}")
     return replace(dispute, page="seal" if sealed else "nothing")
 
 
-def _figures(page: str) -> list[tuple[str, str]]:
-    """What no release words differently. The last section, the timeline, is all words."""
-    return _FIGURE.findall(page.rpartition("<section")[0])
+def _figures(page: str) -> list[str]:
+    """What no release tells differently. The last section, the timeline, is all words."""
+    sections = page.split("<section")[:-1]
+    evidence = "".join(each for each in sections if not each.startswith(" data-advice"))
+    return [card or amount for card, amount in _FIGURE.findall(evidence)]
 
 
 def _contents(path: Path, data: str) -> _Contents:
@@ -157,7 +165,7 @@ def _contents(path: Path, data: str) -> _Contents:
 
 def _replayed(contents: _Contents) -> Dispute:
     heading, lines = contents.heading, []
-    digest = _genesis(heading)
+    digest = _genesis(heading, contents.format)
     for seq, at_ms, kind, body, stated in contents.records:
         if max(abs(seq), abs(at_ms), abs(heading.round)) < 2**63:
             digest = link(digest, seq, NewRecord(at_ms, heading.round, kind, body))
@@ -181,7 +189,11 @@ def _replayed(contents: _Contents) -> Dispute:
     found = Extract(
         heading.table, heading.journal, heading.round, opening, (*lines[:end],), (*lines[end:],)
     )
-    return Dispute(found, calendar, digest.hex())
+    # An earlier format says so only if the table started in this round.
+    starts = [line.event.simulated for line in found.lines if isinstance(line.event, Started)]
+    simulated = heading.simulated if contents.format >= 3 else any(starts)
+    found = replace(found, simulated=simulated)
+    return Dispute(found, calendar, digest.hex(), format=contents.format)
 
 
 def _page(dispute: Dispute) -> str:
@@ -190,11 +202,15 @@ def _page(dispute: Dispute) -> str:
     return as_html(told, _OPENS + _CLOSES)
 
 
-def _genesis(heading: _Heading) -> bytes:
+def _genesis(heading: _Heading, format: int) -> bytes:
     """Fields are named, so that a later one cannot change the seals of older files."""
     named = heading.table, heading.journal, heading.round, heading.version, heading.writer
     parts = (*named, heading.day_starts, heading.time_zone, heading.opening)
-    lines = ("upcard dispute 2", heading.page) if heading.page else ("upcard dispute 1",)
+    lines: tuple[str, ...] = (
+        ("upcard dispute 2", heading.page) if heading.page else ("upcard dispute 1",)
+    )
+    if format >= 3:
+        lines = ("upcard dispute 3", heading.page, str(heading.simulated))
     return hashlib.sha256("\n".join(map(str, (*lines, *parts))).encode()).digest()
 
 

@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 from upcard.audit.sources.history import History
 from upcard.audit.sources.replay import Unsound, advance, advance_checked
+from upcard.contract.pool import Request
 from upcard.journal.records import CHECKPOINT
 from upcard.round.events import progressive, sensing
 from upcard.round.events.base import Event
-from upcard.round.events.play import EntryChanged, RoundClosed
-from upcard.round.events.table import Deviated
+from upcard.round.events.play import EntryChanged, Locked, RoundClosed
+from upcard.round.events.table import Deviated, Ruled
 from upcard.round.state import Round, State
 from upcard.round.values import CardEntry, Deviation, Shuffle
 
-_SEQUELS = ("requested", "answered", "prize-verified", "prize-paid", "prize-rejected")
+_OF_THE_POOL = ("requested", "answered", "prize-verified", "prize-paid", "prize-rejected")
+_OF_THE_FLOOR = ("deviated", "ruled")
 
 
 class Excerpt(NamedTuple):
@@ -29,7 +31,7 @@ class Excerpt(NamedTuple):
 class Extract:
     """`opening` is the table as the round before closed, and `lines` lead on from it.
 
-    `sequels` are later records that finish the round's business with the pool.
+    `sequels` are later records about it: its business with the pool, and with the floor.
     """
 
     table: str
@@ -38,13 +40,14 @@ class Extract:
     opening: State = field(repr=False)
     lines: tuple[Excerpt, ...]
     sequels: tuple[Excerpt, ...] = ()
+    simulated: bool | None = None
 
     @property
     def closed(self) -> bool:
         return bool(self.lines) and isinstance(self.lines[-1].event, RoundClosed)
 
     def replayed(self) -> Iterator[tuple[Excerpt, State]]:
-        """Each line with the state that it leads to, settled again on the way."""
+        """Each line and sequel with the state that it leads to, settled again on the way."""
         state = self.opening
         for line in self.lines:
             try:
@@ -52,6 +55,18 @@ class Extract:
             except Unsound as error:
                 raise Unsound(f"record {line.seq} {error}") from None
             yield line, state
+        # The answers to earlier rounds' requests are not among the sequels.
+        state = replace(state, requests=_requests_of_last_round(state))
+        for line in self.sequels:
+            try:
+                state = advance(state, line.event)
+            except Unsound as error:
+                raise Unsound(f"record {line.seq} {error}") from None
+            yield line, state
+
+    @property
+    def pool_sequels(self) -> tuple[Excerpt, ...]:
+        return tuple(line for line in self.sequels if line.event.kind in _OF_THE_POOL)
 
 
 def extract(history: History, number: int) -> Extract | None:
@@ -74,19 +89,40 @@ def extract(history: History, number: int) -> Extract | None:
         if lines and isinstance(event, RoundClosed):
             break
     found = Extract(history.table, history.id, number, opening or State(), tuple(lines))
+    found = replace(found, simulated=history.simulated(lines[-1].seq if lines else start))
     if found.closed and state.previous:
-        sequels = _sequels(history, lines[-1].seq + 1, state, state.previous.round)
-        return replace(found, sequels=tuple(sequels))
+        first, closed = lines[-1].seq + 1, state.previous.round
+        later = (
+            *_with_the_pool(history, first, state, closed),
+            *_with_the_floor(history, first, state),
+        )
+        return replace(found, sequels=tuple(sorted(later, key=lambda line: line.seq)))
     return found
 
 
-def _sequels(history: History, first: int, state: State, closed: Round) -> Iterator[Excerpt]:
+def _with_the_floor(history: History, first: int, state: State) -> Iterator[Excerpt]:
+    """Disputes over the round, and rulings on its holds. The next lock waits for them all."""
+    holds = {raised.id for raised in state.previous.deviations} if state.previous else set()
+    for found in history.records(first, kinds=(*_OF_THE_FLOOR, Locked.kind)):
+        if found.kind == Locked.kind or found.round != state.number:
+            return
+        match event := history.event(found):
+            case Deviated(deviation=raised) if raised.disputes_a_closed_round:
+                holds.add(raised.id)
+            case Ruled() if event.hold in holds:
+                pass
+            case _:
+                continue
+        yield _checked(history, found.seq, event)
+
+
+def _with_the_pool(history: History, first: int, state: State, closed: Round) -> Iterator[Excerpt]:
     """Reads on only while a prize or a request of this round is waiting for the pool."""
     ours = f"{closed.id}-"
     prizes = {prize.id for prize in state.prizes if prize.id.startswith(ours)}
-    requests = {request.id for request in state.requests if request.id.startswith(ours)}
+    requests = {request.id for request in _requests_of_last_round(state)}
     last_paid = 0
-    for found in history.records(first, kinds=_SEQUELS) if prizes or requests else ():
+    for found in history.records(first, kinds=_OF_THE_POOL) if prizes or requests else ():
         # A prize's request is the record straight after it.
         if not (prizes or requests) and found.seq > last_paid + 1:
             return
@@ -102,8 +138,19 @@ def _sequels(history: History, first: int, state: State, closed: Round) -> Itera
                 pass
             case _:
                 continue
-        record = next(history.checked(found.seq))
-        yield Excerpt(record.seq, record.at_ms, event)
+        yield _checked(history, found.seq, event)
+
+
+def _requests_of_last_round(state: State) -> tuple[Request, ...]:
+    last = state.previous
+    return tuple(
+        each for each in state.requests if last and each.id.startswith(f"{last.round.id}-")
+    )
+
+
+def _checked(history: History, seq: int, event: Event) -> Excerpt:
+    record = next(history.checked(seq))
+    return Excerpt(record.seq, record.at_ms, event)
 
 
 def _without_cards(state: State) -> State:

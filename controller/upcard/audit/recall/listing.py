@@ -5,15 +5,27 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from upcard.audit.output.document import Cents, Moment, Row, in_words
+from upcard.audit.recall.moments import closed_spot
 from upcard.audit.sources.days import Calendar, Period
 from upcard.audit.sources.history import History
 from upcard.audit.sources.summaries import Summary, summaries
+from upcard.game.wording import listed
 from upcard_config.problems import fold
 
-HEADS = ("Table", "Round", "Locked", "Dealer", "Seats", "Evidence", "Top award", "Deviations")
+HEADS = (
+    "Table",
+    "Round",
+    "Locked",
+    "Dealer",
+    "Seats",
+    "Evidence",
+    "Top award",
+    "Deviations",
+    "Remarks",
+)
 ANY = "any"
 
-_WIDTHS = (6, 24, 14, 13, 12, 12)
+_WIDTHS = (6, 24, 14, 13, 12, 12, 18)
 _FIGURES = (1, 6)
 
 
@@ -63,7 +75,24 @@ def rows(
                 summary.standing,
                 Cents(award) if award else None,
                 " ".join(dict.fromkeys(summary.codes)),
+                "; ".join(_remarks(summary)),
             )
+
+
+def _remarks(summary: Summary) -> Iterator[str]:
+    if spots := summary.account.closed_spots:
+        yield f"closed: {listed(map(closed_spot, spots))}"
+    if (told := summary.recalled) is None:
+        return
+    for seat in reversed(told.round.seats):
+        if seat.killed:
+            yield f"seat {seat.seat}'s hand killed"
+        if seat.prize:
+            yield f"seat {seat.seat}'s prize {seat.prize}"
+    if any(move.do == "return" for move in told.moves):
+        yield "chips returned"
+    if any(move.chips == "winnings" for move in told.moves):
+        yield "winnings taken back"
 
 
 def as_line(row: Row, table_width: int) -> str:

@@ -9,7 +9,7 @@ from upcard.game.money import format_money
 from upcard.game.wording import bet_title, listed, seats_in_words, sentence_case
 from upcard.round.events import bets, order, play, progressive, sensing, table
 from upcard.round.events.base import Event
-from upcard.round.places import Spot
+from upcard.round.places import Place, Spot
 from upcard.round.state import Round, State
 
 # What may be told of a round that is still open. Of a packet or the stub, only that it was taken.
@@ -31,6 +31,14 @@ _MOST_SPOTS_NAMED = 8
 
 def person(who: Person) -> str:
     return f"{who.name} ({who.id})"
+
+
+def ruling_given(ruled: table.Ruled) -> str:
+    return f"{ruled.ruling}, by {person(ruled.by)}: “{ruled.reason}”"
+
+
+def closed_spot(name: str) -> str:
+    return Spot.named(name).words if "." in name else Place(name).words
 
 
 def spots_changed(spots: list[Spot], covered: bool | None) -> str:
@@ -201,7 +209,7 @@ def _of_play(event: Event) -> str | None:
             bets = f"seat {event.seat}'s {listed(map(bet_title, event.bets))}"
             return f"{person(event.by)} enters {format_money(event.cents)} for {bets}."
         case play.HandKilled():
-            return f"Seat {event.seat}'s hand is dead."
+            return f"Seat {event.seat}'s hand is killed."
         case play.Revealed(plays=plays):
             return (
                 f"The reveal: decisions are final, with a Play at {seats_in_words(sorted(plays))}."

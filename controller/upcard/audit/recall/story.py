@@ -2,63 +2,75 @@
 
 from collections.abc import Iterator, Sequence
 
-from upcard.audit.output.document import (
-    CardsCell,
-    Cell,
-    Cents,
-    Document,
-    Exhibit,
-    Marked,
-    Moment,
-    Row,
-    graded,
-)
+from upcard.audit.output.document import Cell, Document, Exhibit, Marked, Moment, Row, graded
+from upcard.audit.recall import money
+from upcard.audit.recall.cards import cancelled_showdown, cards
 from upcard.audit.recall.extract import Excerpt, Extract
-from upcard.audit.recall.moments import person
+from upcard.audit.recall.moments import closed_spot, person, ruling_given
 from upcard.audit.recall.timeline import timeline
 from upcard.audit.sources import evidence
 from upcard.audit.sources.days import Calendar
 from upcard.audit.sources.replay import Unsound
-from upcard.game.money import format_money
-from upcard.game.results import Payment, SeatResult
-from upcard.game.wording import bet_title
+from upcard.game.wording import listed
 from upcard.round.events.play import Locked
-from upcard.round.events.progressive import PrizeOpened, PrizePaid, PrizeRejected, PrizeWithdrawn
 from upcard.round.events.table import Deviated, Ruled
-from upcard.round.places import Place, place_of
 from upcard.round.state import Round, State
+from upcard.table.views.account import Account, Accounts
+from upcard.table.views.recall import recalled
 
-_OUTCOMES = {
-    "win": "Beats the dealer",
-    "lose": "Loses to the dealer",
-    "push": "Ties",
-    "fold": "Folded",
-    "dealer_unqualified": "Dealer does not qualify",
-    "side_bet_only": "Side bet only",
-    "dead": "Dead hand",
-}
-_RESULTS = {"win": "wins", "lose": "loses", "push": "pushes"}
 _OPEN = "This round is still open, so its cards, and all that follows from them, are left out."
 
 
 def story(found: Extract, calendar: Calendar) -> Document:
     """Raises Unsound if the round does not settle again to what was recorded."""
     replayed = list(found.replayed())
-    last = replayed[-1][1] if replayed else found.opening
-    replayed += [(line, last) for line in found.sequels]
-    lines = [line for line, _ in replayed]
-    closed = last.previous.round if found.closed and last.previous else None
-    exhibits = [_deviations(lines, calendar), timeline(replayed, calendar, found.closed)]
-    if closed:
-        exhibits[:0] = [_cards(closed), _money(closed), *_prizes(lines, closed), _checks(closed)]
-    elif last.round:
-        exhibits.insert(0, _stakes(last.round))
-    return Document(
-        f"Round {found.number} at {found.table}",
-        list(_facts(found, replayed, closed, calendar)),
-        exhibits,
-        () if closed else (_OPEN,),
-    )
+    account = _account(found, replayed)
+    closed = account.round if found.closed else None
+    exhibits = _of_closed(account, closed) if closed else []
+    if not closed and replayed and (live := replayed[-1][1].round):
+        exhibits.append(money.bets(live))
+    exhibits += [
+        *money.stake_entries(account.stakes, calendar),
+        _deviations(account, [line for line, _ in replayed], calendar),
+        timeline([each for each in replayed if _is_timed(found, *each)], calendar, found.closed),
+    ]
+    facts = list(_facts(found, replayed, closed, calendar))
+    if account.closed_spots:
+        facts.append(("Closed", listed(map(closed_spot, account.closed_spots))))
+    title = f"Round {found.number} at {found.table}"
+    return Document(title, facts, exhibits, () if closed else (_OPEN,), bool(found.simulated))
+
+
+def _account(found: Extract, replayed: Sequence[tuple[Excerpt, State]]) -> Account:
+    accounts = Accounts(found.opening)
+    for line, state in replayed:
+        accounts.note(line.event, state, line.at_ms)
+    return accounts.of(found.number) or Account(found.number)
+
+
+def _of_closed(account: Account, closed: Round) -> list[Exhibit]:
+    told = recalled(account)
+    return [
+        cards(closed, told),
+        money.money(closed, told),
+        *cancelled_showdown(closed, told),
+        *money.cancelled_payments(closed, told),
+        *money.prizes(account),
+        *money.chips(told),
+        _checks(closed),
+    ]
+
+
+def _is_timed(found: Extract, line: Excerpt, state: State) -> bool:
+    """Between rounds, a dispute is timed with the last one, and any other hold with the next."""
+    match line.event:
+        case Deviated(deviation=raised):
+            of_the_last = raised.disputes_a_closed_round
+        case Ruled(code=code):
+            of_the_last = code == "dispute" and state.round is None
+        case _:
+            return True
+    return of_the_last == (state.number != found.number)
 
 
 def _facts(
@@ -94,125 +106,6 @@ def _facts(
         yield "Rules digest", rules.game.digest()
 
 
-def _cards(closed: Round) -> Exhibit:
-    settlement = None if closed.refunds is not None else closed.showdown.settlement
-    rows: list[Row] = []
-    if settlement:
-        dealer = settlement.dealer
-        short = "" if settlement.qualifies else "Does not qualify"
-        hand = CardsCell(closed.deal.hands[Place.DEALER])
-        rows.append(("Dealer", hand, CardsCell(dealer.best), dealer.title, short))
-        for seat in settlement.seats:
-            hand, best = (
-                CardsCell(closed.deal.hands[place_of(seat.seat)]),
-                CardsCell(seat.hand.best),
-            )
-            rows.append((f"Seat {seat.seat}", hand, best, seat.hand.title, _OUTCOMES[seat.outcome]))
-    elif not closed.deal.in_doubt:
-        for place, cards in closed.deal.hands.items():
-            name = place.words.removeprefix("the ").capitalize()
-            rows.append((name, CardsCell(cards), None, None, None))
-    if rows and closed.deal.up_card:
-        rows.insert(0, ("Up card", CardsCell([closed.deal.up_card]), None, None, None))
-    return Exhibit(
-        "Cards",
-        ("Place", "Dealt", "Best four", "Hand", "Result"),
-        rows,
-        empty="The hands were not established. The timeline has any cards that were read.",
-    )
-
-
-def _money(closed: Round) -> Exhibit:
-    if closed.refunds is not None:
-        refunds = [
-            (f"Seat {n}", bet_title(bet), _amount(cents)) for n, bet, cents in closed.refunds
-        ]
-        return Exhibit("Refunds", ("Seat", "Bet", "Stake"), refunds)
-    if closed.showdown.settlement is None:
-        return _stakes(closed)
-    rows: list[Row] = []
-    totals = set()
-    for result in closed.showdown.settlement.seats:
-        rows += [_payment(closed, result, payment) for payment in result.payments]
-        totals.add(len(rows))
-        rows.append(_total(closed, result))
-    note = "In pay order. Net is what the player gains or loses, apart from any share of the meter."
-    if closed.showdown.settlement.cap is not None:
-        note += f" The payout cap of {format_money(closed.showdown.settlement.cap)} was shared."
-    heads = ("Seat", "Bet", "Stake", "Stake is", "Result", "Net", "Paytable line")
-    return Exhibit("Payments", heads, rows, note, strong=frozenset(totals))
-
-
-def _payment(closed: Round, result: SeatResult, payment: Payment) -> Row:
-    stake = closed.seats[result.seat].staked.get(payment.bet)
-    whose = f"Seat {payment.from_seat}'s " if payment.from_seat else ""
-    line = f"{whose}{payment.title.lower() if whose else payment.title}"
-    remarks = [
-        f"{line or bet_title(payment.bet)} pays {payment.pays}"
-        if payment.result == "win"
-        else line,
-        payment.returned and f"{format_money(payment.returned)} too large, and returned",
-        payment.capped and "capped",
-        (result.seat, payment.bet) in closed.showdown.reportable and "tax flag",
-    ]
-    return (
-        f"Seat {result.seat}",
-        bet_title(payment.bet),
-        stake and _amount(payment.stake),
-        stake.source if stake and payment.stake is not None else None,
-        _RESULTS[payment.result],
-        "unknown" if payment.net is None else Cents(payment.net, signed=True),
-        "; ".join(remark for remark in remarks if remark),
-    )
-
-
-def _total(closed: Round, result: SeatResult) -> Row:
-    nets = [payment.net for payment in result.payments]
-    total = "unknown" if None in nets else Cents(sum(filter(None, nets)), signed=True)
-    meter, seen = closed.showdown.meter_prizes.get(result.seat), closed.seats[result.seat].paid
-    remarks = (
-        meter and f"plus {format_money(meter)} from the meter",
-        seen and f"the antenna read {format_money(seen)} paid",
-    )
-    said = "; ".join(remark for remark in remarks if remark)
-    return f"Seat {result.seat}", "Total", None, None, None, total, said
-
-
-def _stakes(live: Round) -> Exhibit:
-    rows = [
-        (f"Seat {number}", bet_title(bet), _amount(stake.cents), stake.source)
-        for number, seat in live.seats.items()
-        for bet, stake in seat.staked.items()
-    ]
-    return Exhibit("Bets", ("Seat", "Bet", "Stake", "Stake is"), rows)
-
-
-def _amount(cents: int | None) -> Cell:
-    return "unknown" if cents is None else Cents(cents)
-
-
-def _prizes(lines: Sequence[Excerpt], closed: Round) -> list[Exhibit]:
-    rows: dict[str, Row] = {}
-    for _, _, event in lines:
-        match event:
-            case PrizeOpened(prize=prize):
-                rows[prize.id] = f"Seat {prize.seat}", prize.title, None, None, "Not yet paid"
-            case PrizePaid() if event.round == closed.number:
-                how = f"Verified by {person(event.verified_by)}"
-                if event.slip:
-                    how += f"; approved by {person(event.approved_by)}; slip “{event.slip}”"
-                amounts = Cents(event.cents), Cents(event.meter_cents)
-                how += "; tax flag" * event.reportable
-                rows[event.prize] = f"Seat {event.seat}", event.title, *amounts, how
-            case PrizeRejected() if event.round == closed.number:
-                how = f"Rejected by {person(event.by)}: “{event.reason}”"
-                rows[event.prize] = f"Seat {event.seat}", event.title, None, None, how
-            case PrizeWithdrawn():
-                rows.pop(event.prize, None)
-    heads = ("Seat", "Prize", "Amount", "From the meter", "How it ended")
-    return [Exhibit("Prizes", heads, list(rows.values()))] if rows else []
-
-
 def _checks(closed: Round) -> Exhibit:
     rows = [
         (check, question, graded(grade), evidence.MEANINGS[grade])
@@ -222,11 +115,13 @@ def _checks(closed: Round) -> Exhibit:
     return Exhibit("Checks", ("Check", "That", "Grade", "Meaning"), rows, empty="None was reached.")
 
 
-def _deviations(lines: Sequence[Excerpt], calendar: Calendar) -> Exhibit:
+def _deviations(account: Account, lines: Sequence[Excerpt], calendar: Calendar) -> Exhibit:
+    """The records add what the account leaves out: the wall time, and the staff id."""
+    ours = {raised.id for raised in account.deviations}
     rulings = {event.hold: event for _, _, event in lines if isinstance(event, Ruled)}
     rows: list[Row] = []
     for _, at_ms, event in lines:
-        if isinstance(event, Deviated):
+        if isinstance(event, Deviated) and event.deviation.id in ours:
             raised, ruled = event.deviation, rulings.get(event.deviation.id)
             level = "observed" if raised.observed else raised.level
             rows.append(
@@ -235,7 +130,7 @@ def _deviations(lines: Sequence[Excerpt], calendar: Calendar) -> Exhibit:
                     raised.code,
                     Marked(level, "bad" if level == "hold" else "fair"),
                     raised.message,
-                    f"{ruled.ruling}, by {person(ruled.by)}: “{ruled.reason}”" if ruled else None,
+                    ruling_given(ruled) if ruled else None,
                 )
             )
     return Exhibit("Deviations and rulings", ("Time", "Code", "Level", "What", "Ruling"), rows)

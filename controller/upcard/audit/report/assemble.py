@@ -5,10 +5,11 @@ from datetime import date
 
 from upcard.audit.output.document import Cell, Document, Moment, share
 from upcard.audit.output.terminal import Advance, Progress
+from upcard.audit.report.chips import Chips
 from upcard.audit.report.equipment import Outages
 from upcard.audit.report.meter import meter_exhibits
 from upcard.audit.report.part import Part, Scope
-from upcard.audit.report.people import Dealers, Rulings
+from upcard.audit.report.people import Dealers, LateDisputes, Rulings
 from upcard.audit.report.play import Hands, Rounds, SideBets
 from upcard.audit.report.prizes import Prizes
 from upcard.audit.report.reconciliation import Reconciliation
@@ -43,7 +44,7 @@ def report(
     by_length = sorted(histories, key=lambda history: first_heads[history.id])
     money = Reconciliation(scope, pools, {each.table: first_heads[each.id] for each in by_length})
     rounds, prizes = Rounds(scope), Prizes(scope)
-    others = (part(scope) for part in (Rulings, Dealers, Outages, SideBets))
+    others = (part(scope) for part in (Rulings, LateDisputes, Chips, Dealers, Outages, SideBets))
     parts: list[Part] = [money, prizes, *others, rounds, Hands(scope)]
     reaches = [(history, reach(history, scope.period)) for history in histories]
     with progress("Reading", sum(len(seqs) for _, seqs in reaches)) as advance:

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from upcard.audit.output.document import Bars, Exhibit, Figure, Row, in_words
-from upcard.audit.recall.moments import person
+from upcard.audit.output.document import Bars, Cell, Exhibit, Figure, Row, in_words
+from upcard.audit.recall.moments import person, ruling_given
 from upcard.audit.report.part import Part, Scope
 from upcard.audit.sources.summaries import Summary
 from upcard.journal.records import Record
@@ -26,8 +26,11 @@ class Rulings(Part):
     def see(self, record: Record, event: Event, summary: Summary) -> None:
         if isinstance(event, Ruled) and record.at_ms in self.scope.period:
             self._given[person(event.by)][event.ruling] += 1
-            where = self.scope.moment(record.at_ms), summary.table, summary.number
+            number = summary.number
             dealer = summary.locked.dealer.name if summary.locked else None
+            if event.code == "dispute" and summary.locked is None and summary.previous:
+                number, dealer = summary.previous.number, summary.previous.dealer.name
+            where = self.scope.moment(record.at_ms), summary.table, number
             row = (*where, dealer, event.code, event.ruling, event.by.name, event.reason)
             self._rows.append((record.at_ms, row))
 
@@ -44,6 +47,34 @@ class Rulings(Part):
         heads = ("Time", "Table", "Round", "Dealer", "Hold", "Ruling", "By", "Reason")
         rows = [row for _, row in sorted(self._rows, key=lambda pair: pair[0])]
         return [by_person, Exhibit("Each ruling", heads, rows)] if rows else [by_person]
+
+
+class LateDisputes(Part):
+    """A hold of the next lock, but part of the round that it is about."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self._raised: list[tuple[int, Row]] = []
+        self._unruled: dict[int, list[Cell]] = {}
+
+    def see(self, record: Record, event: Event, summary: Summary) -> None:
+        if record.at_ms not in self.scope.period or (disputed := summary.previous) is None:
+            return
+        if isinstance(event, Deviated) and event.deviation.disputes_a_closed_round:
+            where = self.scope.moment(record.at_ms), summary.table, disputed.number
+            row: list[Cell] = [*where, disputed.dealer.name, event.deviation.message, None]
+            self._raised.append((record.at_ms, row))
+            self._unruled[event.deviation.id] = row
+        elif isinstance(event, Ruled) and event.hold in self._unruled:
+            self._unruled.pop(event.hold)[-1] = ruling_given(event)
+
+    def finish(self) -> None:
+        self._unruled.clear()
+
+    def exhibits(self) -> list[Exhibit]:
+        rows = [row for _, row in sorted(self._raised, key=lambda pair: pair[0])]
+        heads = ("Time", "Table", "Round", "Dealer", "What", "Ruling")
+        return [Exhibit("Disputes over closed rounds", heads, rows)]
 
 
 @dataclass
@@ -85,16 +116,19 @@ class Dealers(Part):
             case TableClosed():
                 self._on_duty = NOBODY
             case Deviated(deviation=raised) if record.at_ms in self.scope.period:
-                self._shifts[self._on_duty].codes[raised.code, raised.level] += 1
+                disputed = summary.previous if raised.disputes_a_closed_round else None
+                name = person(disputed.dealer) if disputed else self._on_duty
+                self._shifts[name].codes[raised.code, raised.level] += 1
 
     def count(self, summary: Summary) -> None:
-        if summary.locked is None or summary.closed_ms is None:
+        closed_ms = summary.account.closed_ms
+        if summary.locked is None or closed_ms is None:
             return
         name = person(summary.locked.dealer)
         shift = self._shifts[name]
         shift.rounds += 1
-        shift.voids += summary.refunds is not None
-        shift.lengths_s[max(0, round((summary.closed_ms - summary.locked_ms) / 1000))] += 1
+        shift.voids += summary.void
+        shift.lengths_s[max(0, round((closed_ms - summary.locked_ms) / 1000))] += 1
         last_name, last_ms = self._last or ("", 0)
         if last_name == name and 0 < summary.locked_ms - last_ms <= _IDLE_MS:
             shift.cycles += 1
@@ -124,7 +158,8 @@ class Dealers(Part):
                 for name, s in shifts
             ],
             "Pace is from lock to lock, leaving out waits of over ten minutes. The median is from "
-            "lock to close. A deviation is listed under the dealer on duty, whoever caused it.",
+            "lock to close. A deviation is listed under the dealer on duty, whoever caused it, "
+            "and a dispute over a closed round under that round's dealer.",
             chart=Bars(paces, "Rounds an hour.") if len(paces) > 1 else None,
         )
         rows = [

@@ -64,7 +64,7 @@ class SideBets(Part):
 
     def count(self, summary: Summary) -> None:
         rules = summary.rules
-        if rules is None or summary.locked is None or summary.refunds is not None:
+        if rules is None or summary.locked is None or summary.void:
             return
         offered = rules.offered
         for seat, bets in summary.locked.bets.items():

@@ -3,15 +3,14 @@
 from upcard.audit.output.document import Cell, Cents, Exhibit, Marked, Row
 from upcard.audit.report.part import Part, Scope
 from upcard.audit.sources.summaries import Summary
+from upcard.contract.views import PaymentView, SeatView
 from upcard.game.bets import Bet
-from upcard.game.paytables import EVEN_MONEY
-from upcard.game.results import Payment, SeatResult
 from upcard.game.wording import bet_title
 from upcard.journal.records import Record
 from upcard.round.events.base import Event
 from upcard.round.events.progressive import PrizePaid, PrizeRejected
-from upcard.round.prizes.awards import won
 from upcard.round.values import Prize
+from upcard.table.views.account import Account
 
 _FLAG, _UNKNOWN = Marked("yes", "bad"), Marked("check", "fair")
 
@@ -22,7 +21,7 @@ class Prizes(Part):
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
         self._rows: list[tuple[int, Row]] = []
-        self._ended: set[str] = set()
+        self._ended_after: set[str] = set()
         self._unpaid: dict[str, tuple[int, Row]] = {}
         self._paid = self._from_meter = 0
         self.flags = 0
@@ -31,8 +30,9 @@ class Prizes(Part):
         if not isinstance(event, PrizePaid | PrizeRejected):
             return
         if record.at_ms < self.scope.period.end_ms:
-            self._ended.add(event.prize)
             self._unpaid.pop(event.prize, None)
+        else:
+            self._ended_after.add(event.prize)
         if record.at_ms not in self.scope.period:
             return
         where = record.at_ms, summary.table, event.round, event.seat, event.title
@@ -44,32 +44,33 @@ class Prizes(Part):
             self._add(*where, event.cents, event.meter_cents, event.reportable, event.slip, *names)
 
     def count(self, summary: Summary) -> None:
-        for prize in summary.prizes.values():
-            if prize.id not in self._ended and prize.bets:
-                where = summary.locked_ms, summary.table, prize.round, prize.seat, prize.title
-                self._unpaid[prize.id] = self._row(*where, None, None, None, "Not paid by the end")
-        by_seat = {prize.seat: prize for prize in summary.prizes.values()}
-        for result in summary.settlement.seats if summary.settlement else ():
-            self._count_seat(summary, result, by_seat.get(result.seat))
+        for prize in summary.account.prizes:
+            if prize.bets:
+                self._unpaid[prize.id] = self._unpaid_row(summary, prize)
+        for prize, _ in summary.account.ended.values():
+            if prize.bets and prize.id in self._ended_after:
+                self._unpaid[prize.id] = self._unpaid_row(summary, prize)
+        for seat in summary.recalled.round.seats if summary.recalled else ():
+            self._count_seat(summary, seat)
 
-    def _count_seat(self, summary: Summary, result: SeatResult, prize: Prize | None) -> None:
-        flagged = summary.settled.reportable if summary.settled else ()
-        multiple = summary.rules.awards.tax_multiple if summary.rules else 0
-        awards: dict[Bet, list[Payment]] = {}
-        for payment in result.payments:
-            if payment.result == "win" and not (prize and payment.bet in prize.bets):
-                awards.setdefault(payment.bet, []).append(payment)
+    def _unpaid_row(self, summary: Summary, prize: Prize) -> tuple[int, Row]:
+        where = summary.locked_ms, summary.table, prize.round, prize.seat, prize.title
+        return self._row(*where, None, None, None, "Not paid by the end")
+
+    def _count_seat(self, summary: Summary, seat: SeatView) -> None:
+        awards: dict[Bet, list[PaymentView]] = {}
+        for payment in seat.payments:
+            bet = Bet(payment.bet)
+            if payment.result == "win" and not _is_prize(summary.account, seat.seat, bet):
+                awards.setdefault(bet, []).append(payment)
         for bet, payments in awards.items():
             first = payments[0]
-            # From the paytable, as the words in a settlement are no evidence.
-            lines = summary.rules.game.lines(bet) if summary.rules else ()
-            line = next((line for line in lines if line.key == first.line), EVEN_MONEY)
-            title = f"{line.title} ({bet_title(bet)})" if line.title else bet_title(bet)
-            where = summary.locked_ms, summary.table, summary.number, result.seat, title
-            if (result.seat, bet) in flagged:
-                self._add(*where, sum(won(payment) or 0 for payment in payments), 0, True, "")
-            elif first.net is None and first.odds and 0 < multiple * first.odds[1] <= first.odds[0]:
-                how = f"Paid {line.pays} on a stake that was not entered"
+            title = f"{first.line} ({bet_title(bet)})" if first.line else bet_title(bet)
+            where = summary.locked_ms, summary.table, summary.number, seat.seat, title
+            if first.reportable:
+                self._add(*where, sum(each.hand_over or 0 for each in payments), 0, True, "")
+            elif first.net is None and _at_long_odds(summary, seat.seat, bet):
+                how = f"Paid {first.pays} on a stake that was not entered"
                 self._rows.append(self._row(*where, None, None, _UNKNOWN, how))
 
     def _add(
@@ -104,3 +105,18 @@ class Prizes(Part):
         heads = ("Time", "Table", "Round", "Seat", "Award", "Paid", "Off meter", "Tax flag", "How")
         total = frozenset({len(rows) - 1})
         return [Exhibit("Jackpots and tax flags", heads, rows, strong=total)]
+
+
+def _is_prize(account: Account, seat: int, bet: Bet) -> bool:
+    waiting = any(prize.seat == seat and bet in prize.bets for prize in account.prizes)
+    return waiting or account.is_prize(seat, bet)
+
+
+def _at_long_odds(summary: Summary, seat: int, bet: Bet) -> bool:
+    multiple = summary.rules.awards.tax_multiple if summary.rules else 0
+    return any(
+        payment.odds and 0 < multiple * payment.odds[1] <= payment.odds[0]
+        for result in (summary.settlement.seats if summary.settlement else ())
+        for payment in result.payments
+        if (result.seat, payment.bet) == (seat, bet)
+    )

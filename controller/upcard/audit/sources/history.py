@@ -1,6 +1,7 @@
 """One journal's whole history, read across its archives, its backups and the live file."""
 
 import bisect
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from upcard.journal.records import CHECKPOINT, RESTORED, Record
 from upcard.records.errors import ChainBroken
 from upcard.records.store import LAST
 from upcard.round.events.base import Event
+from upcard.round.events.table import Started
 from upcard.round.stored import load_event
 
 
@@ -76,6 +78,11 @@ class History:
             if first <= up_to and (found := file.last_of(kind, up_to=min(up_to, last))):
                 return found
         return None
+
+    def simulated(self, seq: int) -> bool | None:
+        """Whether a simulated table made this record. None if its start is in no file here."""
+        started = self.last_of(Started.kind, up_to=seq)
+        return json.loads(next(self.checked(started.seq)).body)["simulated"] if started else None
 
     def start_of(self, round: int) -> int | None:
         """The number of this round's first record, if any file here has one."""

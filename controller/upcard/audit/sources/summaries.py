@@ -1,96 +1,85 @@
-"""Each round in brief, gathered from the few kinds of record that matter, without a replay."""
+"""Each round's account, gathered as the table gathers it while a journal is read through."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
+from upcard.audit.sources import replay
 from upcard.audit.sources.days import HOUR_MS, LATEST_MS, Period
 from upcard.audit.sources.evidence import overall
 from upcard.audit.sources.history import History
 from upcard.contract.base import Grade
+from upcard.contract.views import RecalledRound
 from upcard.game.results import Settlement
 from upcard.journal.records import CHECKPOINT, Record
-from upcard.round.events import play, progressive, table
 from upcard.round.events.base import Event
-from upcard.round.prizes.awards import won
+from upcard.round.events.play import Locked, RoundClosed
 from upcard.round.rules import Rules
-from upcard.round.values import Prize, Refund
+from upcard.round.state import Round, State
+from upcard.table.retelling import in_todays_words
+from upcard.table.views.account import Account, Accounts
+from upcard.table.views.recall import recalled
 
-# Most records are sensors' reports and the like, which no summary needs.
-_KINDS = frozenset(
-    (
-        *("rules-adopted", "started", "restored", "device-changed", "deck-retired", "pool-changed"),
-        *("locked", "graded", "deviated", "ruled", "settled", "voided", "round-closed"),
-        *("requested", "answered", "prize-opened", "prize-withdrawn", "prize-paid"),
-        *("prize-rejected", "dealer-changed", "table-closed"),
-    )
-)
 # Takes in what the pool, by its own clock, entered on the other side of a day's end.
 _MARGIN_MS = HOUR_MS
 
 
 @dataclass(slots=True, repr=False)
 class Summary:
-    """A round, from the close of the one before. `settled` is given only once it has closed."""
+    """A round, from the close of the `previous` one. Its results are given once it has closed."""
 
     table: str
     number: int
-    rules: Rules | None
-    locked: play.Locked | None = None
+    account: Account
+    previous: Round | None
+    rules: Rules | None = None
+    locked: Locked | None = None
     locked_ms: int = 0
-    closed_ms: int | None = None
-    settled: play.Settled | None = None
-    refunds: tuple[Refund, ...] | None = None
-    grades: dict[str, Grade] = field(default_factory=dict)
-    codes: list[str] = field(default_factory=list)
-    prizes: dict[str, Prize] = field(default_factory=dict)
-    meter_cents: dict[int, int] = field(default_factory=dict)
-    _last_settled: play.Settled | None = None
+    _recalled: tuple[int, RecalledRound] | None = None
+
+    @property
+    def closed(self) -> Round | None:
+        return None if self.account.closed_ms is None else self.account.round
+
+    @property
+    def recalled(self) -> RecalledRound | None:
+        if self.closed is None:
+            return None
+        if self._recalled is None or self._recalled[0] != self.account.edition:
+            self._recalled = self.account.edition, recalled(self.account)
+        return self._recalled[1]
+
+    @property
+    def void(self) -> bool:
+        return self.closed is not None and self.closed.refunds is not None
 
     @property
     def settlement(self) -> Settlement | None:
-        return self.settled.settlement if self.settled else None
+        return self.closed.showdown.settlement if self.closed and not self.void else None
+
+    @property
+    def grades(self) -> dict[str, Grade]:
+        return self.closed.grades if self.closed else {}
+
+    @property
+    def codes(self) -> list[str]:
+        return [raised.code for raised in self.account.deviations]
 
     @property
     def standing(self) -> str:
         """Open, void, unverified, or else the weakest grade of its deal."""
-        if self.closed_ms is None:
+        if self.closed is None:
             return "open"
-        if self.refunds is not None:
+        if self.void:
             return "void"
         return overall(self.grades) if self.settlement else "unverified"
 
     @property
     def largest_award(self) -> int | None:
         """The most that one seat won on stakes that are known, with any share of the meter."""
-        awards = [
-            sum(won(payment) or 0 for payment in seat.payments if payment.result == "win")
-            + self.meter_cents.get(seat.seat, 0)
-            for seat in (self.settlement.seats if self.settlement else ())
-        ]
+        seats = self.recalled.round.seats if self.recalled else ()
+        awards = (sum(payment.hand_over or 0 for payment in seat.payments) for seat in seats)
         return max(awards, default=0) or None
-
-    def note(self, at_ms: int, event: Event) -> None:
-        match event:
-            case table.RulesAdopted():
-                self.rules = event.rules
-            case play.Locked():
-                self.locked, self.locked_ms = event, at_ms
-            case play.Graded():
-                self.grades[event.check] = event.grade
-            case table.Deviated():
-                self.codes.append(event.deviation.code)
-            case play.Settled():
-                self._last_settled = event
-            case play.Voided():
-                self.refunds, self._last_settled = event.refunds, None
-            case progressive.PrizeOpened():
-                self.prizes[event.prize.id] = event.prize
-            case progressive.PrizeWithdrawn():
-                self.prizes.pop(event.prize, None)
-            case progressive.PrizePaid() if event.round == self.number:
-                self.meter_cents[event.seat] = event.meter_cents
-            case play.RoundClosed():
-                self.closed_ms, self.settled = at_ms, self._last_settled
 
 
 def reach(history: History, period: Period) -> range:
@@ -107,42 +96,50 @@ def reach(history: History, period: Period) -> range:
 def walk(
     history: History, seqs: range, advance: Callable[[int], None]
 ) -> Iterator[tuple[Record, Event, Summary]]:
-    """Each event that matters, and its round so far. Reads on until a round in play closes.
+    """Each event, and its round so far. Reads on until a round in play closes.
 
     A checkpoint is among them only where the reading begins, or resumes after a missing archive.
     """
-    summary, reached = Summary(history.table, 1, None), 0
+    state, accounts, reached = State(), Accounts(), 0
+    summary = None
     for record in history.checked(seqs.start) if seqs else ():
-        if record.seq >= seqs.stop and summary.locked is None:
+        if record.seq >= seqs.stop and state.round is None:
             return
         advance(1)
         resumed, reached = record.seq != reached + 1, record.seq
-        if record.kind in _KINDS or (resumed and record.kind == CHECKPOINT):
-            event = history.event(record)
-            if isinstance(event, table.Checkpoint):
-                summary = Summary(history.table, event.state.number, event.state.rules)
-            summary.note(record.at_ms, event)
-            yield record, event, summary
-            if summary.closed_ms is not None:
-                summary = Summary(history.table, summary.number + 1, summary.rules)
+        if record.kind == CHECKPOINT and not resumed:
+            continue
+        event = history.event(record)
+        try:
+            state = in_todays_words(replay.advance(state, event), event)
+        except replay.Unsound as error:
+            raise history.broken(record.seq, str(error)) from None
+        accounts.note(event, state, record.at_ms)
+        if summary is None or (
+            summary.account is not accounts.open and not isinstance(event, RoundClosed)
+        ):
+            previous = state.previous.round if state.previous else None
+            summary = Summary(history.table, state.number, accounts.open, previous)
+        summary.rules = state.rules
+        if isinstance(event, Locked):
+            summary.locked, summary.locked_ms = event, record.at_ms
+        yield record, event, summary
 
 
 def summaries(history: History, seqs: range, advance: Callable[[int], None]) -> Iterator[Summary]:
-    """Each round that was locked. A meter prize that is paid late holds back those after it."""
-    waiting: list[Summary] = []
-    unpaid: dict[str, Summary] = {}
-    for _, event, summary in walk(history, seqs, advance):
-        match event:
-            case play.Locked():
-                waiting.append(summary)
-            case progressive.PrizeOpened(prize=prize) if prize.claim:
-                unpaid[prize.id] = summary
-            case progressive.PrizePaid() if event.prize in unpaid:
-                unpaid.pop(event.prize).meter_cents[event.seat] = event.meter_cents
-            case progressive.PrizeRejected():
-                unpaid.pop(event.prize, None)
-        while waiting and waiting[0].closed_ms is not None:
-            if any(each is waiting[0] for each in unpaid.values()):
+    """Each round that was locked, once no more can be done about it or the journal ends.
+
+    It can be disputed until the next lock, and an open prize holds back those after it.
+    """
+    waiting: deque[Summary] = deque()
+    onward = range(seqs.start, history.last + 1) if seqs else seqs
+    for record, event, summary in walk(history, onward, advance):
+        if isinstance(event, Locked) and record.seq < seqs.stop:
+            waiting.append(summary)
+        while waiting and summary.locked and summary is not waiting[0]:
+            if waiting[0].account.prizes:
                 break
-            yield waiting.pop(0)
+            yield waiting.popleft()
+        if record.seq >= seqs.stop and not waiting:
+            return
     yield from waiting

@@ -217,18 +217,25 @@ def _check_dispute(path: Path, histories: Sequence[History], findings: Findings)
     history = next((each for each in histories if each.id == found.journal), None)
     original = extract(history, found.number) if history else None
     if original:
-        # The pool may have answered since the file was written.
-        ours = (*original.lines, *original.sequels[: len(found.sequels)])
+        # More may have followed since the file was written.
+        sequels = original.sequels if dispute.format >= 3 else original.pool_sequels
+        ours = (*original.lines, *sequels[: len(found.sequels)])
         pairs = zip((*found.lines, *found.sequels), (*ours, None), strict=False)
         differs = next((line.seq for line, same in pairs if line != same), None)
         opens_alike = facts.of_table(found.opening) == facts.of_table(original.opening)
-        if differs or found.table != original.table or not opens_alike:
+        marks = found.simulated, original.simulated
+        marked_alike = dispute.format < 3 or None in marks or marks[0] == marks[1]
+        if differs or not marked_alike or found.table != original.table or not opens_alike:
             what = f"record {differs}" if differs else "its heading"
             raise UserError(f"{path}: {what} differs from the journal of {original.table}.")
     findings.sound.append(
         f"{path}: round {found.number} at {found.table} chains, replays and settles again"
         f"{', and is as in its journal' if original else ''}. Seal {dispute.seal}."
     )
+    if original and len(original.sequels) > len(found.sequels):
+        findings.notes.append(
+            f"{path}: the journal has later records about its round. Export the round again."
+        )
     if original is None:
         findings.notes.append(
             f"{path}: its round is in no journal here, so only the seal, compared with the one "
@@ -236,7 +243,7 @@ def _check_dispute(path: Path, histories: Sequence[History], findings: Findings)
         )
     if dispute.page != "records":
         findings.notes.append(
-            f"{path}: {_PAGE[dispute.page]} Its cards and amounts are those of its records, but "
+            f"{path}: {_PAGE[dispute.page]} Its cards and payments are those of its records, but "
             f"its words cannot be compared. `upcard show {found.number}` on this file tells the "
             f"round from its records, and `upcard export {found.number}` on its journal makes a "
             "new page."

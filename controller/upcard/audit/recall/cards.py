@@ -1,0 +1,59 @@
+"""The cards of a closed round. Unlike a screen, an audit shows the hands that stayed face down."""
+
+from upcard.audit.output.document import CardsCell, Exhibit, Row
+from upcard.contract.views import RecalledRound, RoundView, SeatView
+from upcard.game.results import Settlement
+from upcard.round.places import Place, place_of
+from upcard.round.state import Round
+
+_HEADS = ("Place", "Dealt", "Best four", "Hand", "Result")
+_KILLED = "Hand killed"
+_OUTCOMES = {
+    "win": "Beats the dealer",
+    "lose": "Loses to the dealer",
+    "push": "Ties",
+    "fold": "Folded",
+    "dealer_unqualified": "Dealer does not qualify",
+    "side_bet_only": "Side bet only",
+    "dead": _KILLED,
+}
+
+
+def cards(closed: Round, told: RecalledRound) -> Exhibit:
+    rows: list[Row] = []
+    if closed.showdown.settlement and not told.round.void:
+        rows = _showdown(closed, closed.showdown.settlement, told.round)
+    elif not closed.deal.in_doubt:
+        for place, hand in closed.deal.hands.items():
+            name = place.words.removeprefix("the ").capitalize()
+            seat = closed.seats.get(place.seat or 0)
+            rows.append(
+                (name, CardsCell(hand), None, None, _KILLED if seat and seat.dead else None)
+            )
+    if rows and closed.deal.up_card:
+        rows.insert(0, ("Up card", CardsCell([closed.deal.up_card]), None, None, None))
+    empty = "The hands were not established. The timeline has any cards that were read."
+    return Exhibit("Cards", _HEADS, rows, empty=empty)
+
+
+def cancelled_showdown(closed: Round, told: RecalledRound) -> list[Exhibit]:
+    if told.showdown is None or closed.showdown.settlement is None:
+        return []
+    rows = _showdown(closed, closed.showdown.settlement, told.showdown)
+    return [Exhibit("Showdown that the void cancelled", _HEADS, rows)]
+
+
+def _showdown(closed: Round, settlement: Settlement, results: RoundView) -> list[Row]:
+    hands, dealer = closed.deal.hands, settlement.dealer
+    short = "" if settlement.qualifies else "Does not qualify"
+    rows: list[Row] = [
+        ("Dealer", CardsCell(hands[Place.DEALER]), CardsCell(dealer.best), dealer.title, short)
+    ]
+    for seat, result in zip(results.seats, settlement.seats, strict=True):
+        dealt, best = CardsCell(hands[place_of(seat.seat)]), CardsCell(result.hand.best)
+        rows.append((f"Seat {seat.seat}", dealt, best, result.hand.title, _outcome(seat)))
+    return rows
+
+
+def _outcome(seat: SeatView) -> str | None:
+    return _KILLED if seat.killed else _OUTCOMES.get(seat.outcome or "")
