@@ -159,9 +159,12 @@ async def with_a_shoe(floor):
     await table.players.decide()
     await table.dealer.reveal()
     await table.dealer.follow_deal_step(table.terminal.state)
-    for cents in (1_000_000, 1000):
-        await table.terminal.command(do.EnterStake(seat=1, bet="ante", cents=cents))
+    for bet, cents in (("ante", 1000), ("play", 10_000), ("play", 1000)):
+        await table.terminal.command(do.EnterStake(seat=1, bet=bet, cents=cents))
     await table.finish()
+    await table.play(RoundPlan({1: seat(ante=10, play=1, hand="four-of-a-kind")}))
+    bad_beat = seat(ante=10, bad_beat=1, play=1, hand="four-of-a-kind")
+    await table.play(RoundPlan({1: bad_beat}, dealer_hand="straight-flush"))
     await a_doubt_and_a_mistyped_card(table)
     await table.supervisor.command(do.SetSpot(spot="seat2", closed=True))
     await table.supervisor.command(do.DealByHand(on=True))
@@ -185,7 +188,7 @@ def test_a_fresh_journal_with_every_kind_of_event_verifies(tmp_path, monkeypatch
     upcard("export", 1, stored, "-o", stored)
 
     assert kinds_in(stored / JOURNAL) == set(KINDS)
-    for number in range(1, ROUNDS + 2):
+    for number in range(1, ROUNDS + 4):
         upcard("export", number, stored, "-o", tmp_path / "round.html")
         assert_only_its_own_cards(tmp_path / "round.html")
     result = upcard("verify", stored)

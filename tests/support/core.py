@@ -13,7 +13,7 @@ from upcard.game.library import load_game
 from upcard.round import inputs
 from upcard.round.decide import decide
 from upcard.round.evolve import evolve
-from upcard.round.rules import Rig, Rules
+from upcard.round.rules import Limit, Rig, Rules
 from upcard.round.state import State
 from upcard.round.steps.rulings import permitted
 from upcard.round.stored import load_event
@@ -45,7 +45,9 @@ def rules_for(game="four-card-poker", rig="standard", deal=None, **sections):
         chip_antennas=(*bets, *(f"{seat}.payout" for seat in seats)) if rig == "rfid" else (),
         card_antennas=cards if rig == "rfid" else (),
     )
-    return Rules(game=game, rig=devices, **sections)
+    # Low enough that a royal flush is asked for no stake.
+    limits = {bet: Limit(minimum=100, maximum=10_000) for bet in game.bets if bet.has_limits}
+    return Rules(game=game, rig=devices, **{"limits": limits, **sections})
 
 
 class Core:

@@ -70,6 +70,8 @@ class CountStub(_Action):
 
 
 class EnterStake(_Action):
+    """Again, to correct it. Once the seat's prize is verified, that needs a supervisor."""
+
     do: Literal["enter_stake"] = "enter_stake"
     seat: Seat
     bet: Name
@@ -126,11 +128,11 @@ class Rule(_Action):
 
 
 class VerifyPrize(_Action):
-    """The winning hand, entered blind. With no cards, the next five scans are the hand."""
+    """The hand at the prize's `place`, entered blind. With no cards, the next scans are it."""
 
     do: Literal["verify_prize"] = "verify_prize"
     prize: Name
-    cards: tuple[Card, ...] = Field(default=(), max_length=5, repr=False)
+    cards: tuple[Card, ...] = Field(default=(), max_length=6, repr=False)
 
 
 class ApprovePrize(_Action):

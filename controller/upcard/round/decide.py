@@ -32,7 +32,8 @@ from upcard.round.steps import (
 )
 from upcard.round.steps.lock import try_lock
 from upcard.round.steps.rulings import call_floor, rule
-from upcard.round.steps.settling import enter_stake, review_results
+from upcard.round.steps.settling import review_results
+from upcard.round.steps.stakes import enter_stake
 from upcard.round.turn import Turn
 
 

@@ -184,6 +184,7 @@ class Round:
     gaps: tuple[Closable, ...] = ()  # Unknown at some time in this deal or settlement.
     queries: dict[Spot, Query] = field(default_factory=dict)
     grades: dict[str, Grade] = field(default_factory=dict)
+    sound_grades: dict[str, Grade] = field(default_factory=dict)  # Each one before a mismatch.
     ruled_ms: int = 0
     refunds: tuple[Refund, ...] | None = None
 
@@ -236,6 +237,7 @@ class State:
     pool_trouble: str | None = "The progressive has not been reached yet."
     requests: tuple[Request, ...] = ()
     prizes: tuple[Prize, ...] = ()
+    slips: tuple[str, ...] = ()  # Of the latest prizes paid.
 
     clock_ms: int = 0  # The latest time in any event, so that a restart can carry on from it.
 
@@ -262,10 +264,18 @@ class State:
     def prize_holds(self) -> bool:
         """A verified prize that only lacks an unreachable pool does not stop the base game."""
         return any(
-            prize.round == self.number
-            and not (prize.verified_by and prize.cents is None and self.pool_trouble)
+            prize.awaits_stake
+            or not (prize.verified_by and prize.cents is None and self.pool_trouble)
             for prize in self.prizes
+            if prize.round == self.number
         )
+
+    @property
+    def prizes_in_turn(self) -> list[Prize]:
+        """Those that ask for a stake, which others may be waiting for. Then in pay order."""
+        asking = [prize for prize in self.prizes if prize.stake_wanted]
+        rest = [prize for prize in self.prizes if not prize.stake_wanted]
+        return [*asking, *sorted(rest, key=lambda prize: (prize.round, -prize.seat))]
 
     @property
     def held(self) -> bool:

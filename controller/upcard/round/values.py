@@ -6,9 +6,9 @@ Fields that hold cards are left out of `repr`.
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from upcard.contract.base import Level, Person, Ruling
+from upcard.contract.base import Grade, Level, Person, Ruling
 from upcard.game.bets import Bet
-from upcard.round.places import Place, Spot
+from upcard.round.places import Place, Spot, place_of
 
 Cards = tuple[str, ...]
 Decision = Literal["undecided", "play", "fold", "none"]
@@ -81,6 +81,7 @@ class Deviation:
     rulings: tuple[Ruling, ...] = ()
     observed: bool = False
     shuffle: Shuffle | None = None  # The one at fault, before it is dealt.
+    withdrawn: bool = False  # It rested on something typed, which was then typed again.
 
     @property
     def disputes_a_closed_round(self) -> bool:
@@ -139,9 +140,22 @@ class Prize:
     claim: str | None = None
     meter_cents: int | None = None
     verified_by: Person | None = None
+    stakes: tuple[tuple[Bet, Stake], ...] = ()
+    awaits_cap: bool = False  # Its share of the payout cap turns on a stake that is still unknown.
+    on_dealers_hand: bool = False  # So the dealer's cards are verified, after the seat's.
+    seat_matched: Grade | None = None
+
+    @property
+    def awaits_stake(self) -> bool:
+        return self.stake_wanted is not None or self.awaits_cap
+
+    @property
+    def place_due(self) -> Place:
+        """Whose cards are entered next."""
+        return Place.DEALER if self.seat_matched else place_of(self.seat)
 
     @property
     def cents(self) -> int | None:
-        if self.stake_wanted or (self.claim and self.meter_cents is None):
+        if self.awaits_stake or (self.claim and self.meter_cents is None):
             return None
         return self.fixed_cents + (self.meter_cents or 0)

@@ -20,7 +20,7 @@ from upcard_sim.people.station import Station
 from upcard_sim.rig.console import Console
 from upcard_sim.rig.staff import MANAGER_1, SUPERVISOR_1, Member
 from upcard_sim.world import habits, pace
-from upcard_sim.world.felt import bet_spot
+from upcard_sim.world.felt import DEALER, bet_spot
 
 _ABOUT_THE_DECK = ("missing-card", "duplicate-card", "unshuffled-deck", "repeated-run")
 
@@ -73,21 +73,23 @@ class Supervisor:
     async def attend_prize(self) -> None:
         """Take the next step of the first prize that is not waiting for the pool."""
         at = self._at
-        at.round.prizes.update(prize.seat for prize in at.terminal.state.prizes)
+        # One that asks for a stake may yet fall away, and be paid in chips.
+        at.round.prizes.update(p.seat for p in at.terminal.state.prizes if p.step != "stake")
         ready = [prize for prize in at.terminal.state.prizes if prize.step != "await-pool"]
         if not ready:
             return
         prize = ready[0]
         await self._walk_over()
         await at.pace.linger(pace.LOOK_AT_CARDS)
-        if at.round.plan.reject_prizes:
+        if at.round.plan.reject_prizes and prize.step != "stake":
             await self.reject(prize)
         elif prize.step == "stake":
             bet = Bet(prize.bet).staked_on
             cents = at.round.stakes[prize.seat][bet]
             await self.command(EnterStake(seat=prize.seat, bet=bet, cents=cents))
         elif prize.step == "verify":
-            await self.command(VerifyPrize(prize=prize.id, cards=tuple(at.round.hand(prize.seat))))
+            cards = at.round.hands[DEALER] if prize.place == DEALER else at.round.hand(prize.seat)
+            await self.command(VerifyPrize(prize=prize.id, cards=tuple(cards)))
         else:
             await self.approve(prize, MANAGER_1 if prize.second_person else SUPERVISOR_1)
 
@@ -96,8 +98,12 @@ class Supervisor:
         await self._at.terminal.command(approval, approver.credential)
 
     async def reject(self, prize: PrizeView, reason: str = "The hand was not as dealt") -> Reply:
+        """The seat loses every award that was waiting on the prize, and earns nobody envy."""
+        seats = self._at.terminal.state.round.seats
+        payments = (payment for s in seats if s.seat == prize.seat for payment in s.payments)
+        waiting = {payment.bet for payment in payments if payment.waiting}
         barred = self._at.round.barred
-        barred[prize.seat] = barred.get(prize.seat, frozenset()) | {prize.bet}
+        barred[prize.seat] = barred.get(prize.seat, frozenset()) | waiting | {"envy"}
         return await self.command(RejectPrize(prize=prize.id, reason=reason))
 
     async def _walk_over(self) -> bool:

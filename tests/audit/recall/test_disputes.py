@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import json
 import re
 import shutil
 from datetime import UTC, datetime
@@ -59,8 +60,8 @@ def exported(folder, number, to):
         (["--deviation", "any"], [5, 8, 11, 13]),
         (["--deviation", "Wrong Sixth Card", "--deviation", "restart"], [VOID, CRASH]),
         (["--min-award", "300"], [JACKPOT, 10]),
-        (["--min-award", "$10,001.99"], [JACKPOT]),
-        (["--min-award", "10,002"], []),
+        (["--min-award", "$10,211.99"], [JACKPOT]),
+        (["--min-award", "10,212"], []),
         (["--void"], [VOID, 13]),
         (["--day", "2026-03-08"], [14]),
         (["--since", "2026-03-07 22:00", "--until", "2026-03-08T1:00"], [3, 4, 5, 6]),
@@ -196,8 +197,11 @@ def test_an_export_has_no_card_of_another_round_or_of_the_next_deck(day, tmp_pat
     for number in (5, 10, 11):
         for kind, body in bodies(exported(day.folder, number, tmp_path)):
             if kind not in ("packet-taken", "stub-unloaded", "hands-dealt", "settled"):
-                sixth = day.rounds["table-1"][number - 1].sixth
-                assert set(CARD.findall(body)) <= {sixth}, kind
+                played = day.rounds["table-1"][number - 1]
+                own = (
+                    played.hand(json.loads(body)["prize"]["seat"]) if kind == "prize-opened" else []
+                )
+                assert set(CARD.findall(body)) <= {played.sixth, *own}, kind
 
 
 def test_an_export_leaves_out_the_last_hands_still_on_the_antennas(tmp_path):

@@ -201,6 +201,8 @@ async def test_a_hit_during_an_outage(casino):
     await table.dealer.reveal()
     await table.terminal.until(lambda state: state.prizes, "the prize")
     await table.supervisor.attend_prize()
+    await table.terminal.until(lambda state: state.prizes[0].step == "verify")
+    await table.supervisor.attend_prize()
     waiting = await table.terminal.until(lambda state: state.prizes[0].step == "await-pool")
     assert waiting.prizes[0].cents is None
 

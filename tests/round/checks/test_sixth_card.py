@@ -3,7 +3,7 @@ import pytest
 from tests.support.core import Core
 from upcard.contract import commands as do
 from upcard.round import inputs
-from upcard.round.rules import Procedure
+from upcard.round.rules import Handling, Procedure
 
 
 def dealt(**how):
@@ -83,6 +83,53 @@ def test_a_mistyped_card_can_be_keyed_again_and_is_then_only_attested():
     assert core.step.code == "key-cards"
     core.command(do.KeyCards(cards=(core.order[10],)))
     assert core.grades["sixth-card"] == "attested"
+
+
+@pytest.mark.parametrize("up_card", [True, False])
+@pytest.mark.parametrize("method", ["bottom-of-second", "top-of-second"])
+@pytest.mark.parametrize(
+    ("index", "rulings"), [(7, ("void", "resume")), (12, ("void", "play-as-dealt", "resume"))]
+)
+def test_another_of_the_dealers_cards_keyed_in_error_is_keyed_again(
+    index, rulings, method, up_card
+):
+    core = dealt(
+        procedure=Procedure(up_card="key"), deal={"sixth_card": method, "up_card": up_card}
+    )
+    sixth = core.order[10 if method == "bottom-of-second" else 14]
+    if not up_card:
+        core.play(3)
+        core.reveal()
+    core.command(do.KeyCards(cards=(core.order[index],)))
+    assert (core.holds, core.offered) == (["wrong-sixth-card"], rulings)
+    assert core.refusal(do.KeyCards(cards=(sixth,))).code == "held"
+
+    core.rule("resume")
+    assert (core.step.code, core.view.up_card, core.view.dealer) == ("key-cards", None, None)
+    core.command(do.KeyCards(cards=(sixth,)))
+    if up_card:
+        core.play(3)
+        core.reveal()
+    assert core.view.dealer.cards == (*core.order[5:10], sixth)
+    assert (core.grades["sixth-card"], core.grades["order"]) == ("attested", "verified")
+    assert core.replayed() == core.state
+
+
+def test_a_hole_card_that_really_is_up_holds_again_and_stays_a_mismatch():
+    core = dealt(procedure=Procedure(up_card="key"))
+    for ruling in ("resume", "void"):
+        core.command(do.KeyCards(cards=(core.order[5],)))
+        core.rule(ruling)
+
+    assert (core.raised, core.grades["sixth-card"]) == (["wrong-sixth-card"] * 2, "mismatch")
+
+
+def test_a_keyed_hole_card_that_the_house_lets_pass_gives_no_results():
+    lenient = {"wrong-sixth-card": Handling(level="warn")}
+    core = dealt(procedure=Procedure(up_card="key"), deviations=lenient)
+    core.command(do.KeyCards(cards=(core.order[5],)))
+
+    assert (core.state.phase, core.view.unverified) == ("deciding", True)
 
 
 @pytest.mark.parametrize(("draw", "step"), [(9, "key-cards"), (10, "decisions")])

@@ -7,7 +7,7 @@ from upcard.contract import pool
 from upcard.contract.base import Person
 from upcard.game.money import format_money
 from upcard.game.wording import bet_title, listed, seats_in_words, sentence_case
-from upcard.round.events import bets, order, play, progressive, sensing, table
+from upcard.round.events import bets, order, play, progressive, retyping, sensing, table
 from upcard.round.events.base import Event
 from upcard.round.places import Place, Spot
 from upcard.round.state import Round, State
@@ -95,6 +95,8 @@ def _of_table(event: Event) -> str | None:
         case table.Deviated(deviation=raised):
             level = "would hold" if raised.observed else raised.level
             return f"{level} ({raised.code}): {raised.message}"
+        case retyping.DeviationWithdrawn():
+            return f"The {event.code} is withdrawn, as what was typed is typed again."
         case table.Ruled():
             return f"{person(event.by)} rules {event.ruling} on {event.code}: “{event.reason}”"
     return None
@@ -238,10 +240,12 @@ def _of_prizes(event: Event) -> str | None:
             return f"The pool accepts {answer.id}{amounts and f', and sets aside {amounts}'}."
         case progressive.PrizeOpened(prize=prize):
             return f"Seat {prize.seat}'s prize needs a supervisor: {prize.title}."
+        case progressive.PrizeSeatMatched():
+            return f"{person(event.by)} enters the seat's cards blind. The dealer's are next."
         case progressive.PrizeVerified():
             return f"{person(event.by)} enters the prize's cards blind, and they match."
         case progressive.PrizeWithdrawn():
-            return "With its stake corrected, the prize needs no supervisor."
+            return "With the stakes now entered, the prize needs no supervisor."
         case progressive.PrizePaid() if event.slip:
             what = f"{format_money(event.cents)} for seat {event.seat} of round {event.round}"
             return f"{person(event.approved_by)} approves {what}, on slip “{event.slip}”."

@@ -50,7 +50,8 @@ def _of_seat(seat: Seat) -> Facts:
 def _of_prize(prize: Prize) -> Facts:
     what = prize.id, prize.round, prize.seat, prize.title, prize.bets, prize.cards
     money = prize.fixed_cents, prize.wagered, prize.stake_wanted, prize.claim, prize.meter_cents
-    return *what, *money, prize.verified_by
+    steps = prize.stakes, prize.awaits_cap, prize.on_dealers_hand, prize.seat_matched
+    return *what, *money, *steps, prize.verified_by
 
 
 def _of_ruling(given: GivenRuling) -> Facts:

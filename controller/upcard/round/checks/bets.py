@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from upcard.contract.base import Ruling
 from upcard.game.bets import Bet
-from upcard.game.settlement import largest_play
 from upcard.game.wording import sentence_case
 from upcard.round import deadlines
 from upcard.round.checks.order import had_no_cards
@@ -73,19 +72,6 @@ def check_plays(turn: Turn) -> None:
             if paid_elsewhere and (turn.value(spot) or 0) > (seat.play.cents or 0):
                 what = f"Chips were added to seat {number}'s Play after the reveal."
                 turn.deviate("capped-bet", what, about=spot, seat=number)
-
-
-def check_raises(turn: Turn) -> None:
-    """Only at the reveal, because what a seat may raise depends on its hand."""
-    live = turn.round
-    for number, seat in live.seats.items():
-        if seat.decision != "play" or seat.dead:
-            continue
-        ante, play = seat.bets[Bet.ANTE].cents, seat.play.cents
-        cards = live.deal.hands[place_of(number)]
-        if ante and play and largest_play(turn.rules.game, cards, ante, play) != play:
-            what = f"Seat {number}'s Play is not an amount that its hand and its Ante allow."
-            turn.deviate("over-raise", what, about=spot_of(number, Bet.PLAY), seat=number)
 
 
 def _too_late(turn: Turn, seat: Seat, spot: Spot) -> bool:

@@ -2,15 +2,17 @@
 
 from typing import Literal
 
+from upcard.contract.base import Ruling
 from upcard.game.hands import HAND_SIZE
 from upcard.round import deadlines
-from upcard.round.checks.order import place_card
-from upcard.round.events.play import HandsDealt, SixthCardEntered, UpCardShown
+from upcard.round.checks.order import place_card, withdraw_keyed_cards
+from upcard.round.checks.retyping import withdraw
+from upcard.round.events.play import CardsInDoubt, HandsDealt, SixthCardEntered, UpCardShown
 from upcard.round.places import Place
 from upcard.round.rules import Rules
 from upcard.round.state import Deal
 from upcard.round.turn import Turn
-from upcard.round.values import CardEntry
+from upcard.round.values import CardEntry, Deviation
 
 
 def how_checked(rules: Rules, deal: Deal) -> Literal["scan", "key"] | None:
@@ -56,14 +58,40 @@ def _judge(turn: Turn, deal: Deal, entry: CardEntry) -> None:
         turn.grade("sixth-card", "attested" if entry.keyed else "verified")
         _show(turn, card)
     elif card in hand:
-        turn.spoil("wrong-sixth-card", _from_first_five(packets))
+        _stop(turn, _from_first_five(packets), "void", keyed=entry.keyed)
+        if not any(_can_be_keyed_again(hold) for hold in turn.state.holds):
+            turn.record(CardsInDoubt())
     elif card in packets[-1]:
         turn.record(HandsDealt(hands={Place.DEALER: (*hand[:HAND_SIZE], card)}))
-        turn.deviate("wrong-sixth-card", _from_second_packet(packets[-1], card))
+        what = _from_second_packet(packets[-1], card)
+        _stop(turn, what, "void", "play-as-dealt", keyed=entry.keyed)
         _show(turn, card)
     elif not turn.deal.in_doubt:
         # It may have been mistyped, so resuming asks for it again.
         turn.record(SixthCardEntered(entry=None))
+
+
+def _stop(turn: Turn, what: str, *rulings: Ruling, keyed: bool) -> None:
+    """A keyed card may have been mistyped, so resuming asks for it again."""
+    if keyed:
+        what, rulings = f"{what} Or the card was mistyped.", (*rulings, "resume")
+    turn.deviate("wrong-sixth-card", what, only=rulings, again=True)
+
+
+def _can_be_keyed_again(hold: Deviation) -> bool:
+    return hold.code == "wrong-sixth-card" and "resume" in hold.rulings
+
+
+def withdraw_sixth_card(turn: Turn, hold: Deviation) -> None:
+    """A supervisor has resumed, so the dealer's hand is again what the house's method gives."""
+    if not (turn.state.round and turn.deal.sixth and _can_be_keyed_again(hold)):
+        return
+    drawn = [card for packet in turn.deal.dealers_packets for card in packet.cards if card]
+    sixth = drawn[-1 if turn.rules.game.deal.sixth_card == "top-of-second" else HAND_SIZE]
+    turn.record(HandsDealt(hands={Place.DEALER: (*drawn[:HAND_SIZE], sixth)}))
+    turn.record(SixthCardEntered(entry=None))
+    withdraw_keyed_cards(turn)
+    withdraw(turn, hold)
 
 
 def _show(turn: Turn, card: str) -> None:

@@ -65,6 +65,8 @@ class SixthCardEntered(Event, kind="sixth-card-entered"):
 
     def apply(self, state: State) -> State:
         deal = replace(round_of(state).deal, sixth=self.entry)
+        if self.entry is None:
+            deal = replace(deal, up_card=None)
         return replace(with_deal(state, deal), notice=None)
 
 
@@ -81,6 +83,8 @@ class Graded(Event, kind="graded"):
 
     def apply(self, state: State) -> State:
         live = round_of(state)
+        if self.grade == "mismatch" and (sound := live.grades.get(self.check)):
+            live = replace(live, sound_grades={**live.sound_grades, self.check: sound})
         return replace(state, round=replace(live, grades={**live.grades, self.check: self.grade}))
 
 
@@ -228,7 +232,7 @@ class RoundClosed(Event, kind="round-closed"):
     def apply(self, state: State) -> State:
         live = round_of(state)
         deal = replace(live.deal, packets=(), stub=None, takes=(), touches=(), gaps=None)
-        live = replace(live, deal=deal, touches=(), gaps=())
+        live = replace(live, deal=deal, touches=(), gaps=(), sound_grades={})
         return replace(
             state,
             number=state.number + 1,

@@ -9,6 +9,9 @@ from upcard.round.events.base import Event, OutOfPlace, with_seat
 from upcard.round.state import State
 from upcard.round.values import Prize
 
+# Months of a table's prizes. It bounds the state.
+_SLIPS_KEPT = 500
+
 
 class PoolChanged(Event, kind="pool-changed"):
     trouble: str | None
@@ -43,7 +46,7 @@ class Answered(Event, kind="answered"):
 
 
 class PrizeOpened(Event, kind="prize-opened"):
-    """Opened again, under the same id, when a stake that it depends on is entered."""
+    """Opened again, under the same id, whenever a stake or its share of a cap changes."""
 
     prize: Prize
 
@@ -52,6 +55,21 @@ class PrizeOpened(Event, kind="prize-opened"):
             return replace(state, prizes=(*state.prizes, self.prize))
         prizes = tuple(self.prize if prize.id == self.prize.id else prize for prize in state.prizes)
         return replace(state, prizes=prizes)
+
+
+class PrizeSeatMatched(Event, kind="prize-seat-matched"):
+    """The seat's cards are as dealt, and the dealer's are still to be entered."""
+
+    prize: str
+    by: Person
+    grade: Grade
+
+    def apply(self, state: State) -> State:
+        prizes = tuple(
+            replace(prize, seat_matched=self.grade) if prize.id == self.prize else prize
+            for prize in state.prizes
+        )
+        return replace(state, prizes=prizes, notice=None)
 
 
 class PrizeVerified(Event, kind="prize-verified"):
@@ -68,7 +86,7 @@ class PrizeVerified(Event, kind="prize-verified"):
 
 
 class PrizeWithdrawn(Event, kind="prize-withdrawn"):
-    """A corrected stake left the award small enough to need no supervisor."""
+    """With the stakes now entered, the award needs no supervisor."""
 
     prize: str
 
@@ -92,6 +110,8 @@ class PrizePaid(Event, kind="prize-paid"):
 
     def apply(self, state: State) -> State:
         state, prize = _without(state, self.prize)
+        if self.slip:
+            state = replace(state, slips=(*state.slips, self.slip)[-_SLIPS_KEPT:])
         live = state.round
         if live is None or live.number != prize.round:
             return state

@@ -2,6 +2,7 @@
 
 from upcard.game.bets import Bet
 from upcard.game.settlement import Payment, SeatResult, Settlement
+from upcard.round.prizes.ceilings import Win
 from upcard.round.rules import Awards
 from upcard.round.values import Prize
 
@@ -20,12 +21,32 @@ def won_on(bet: Bet, settlement: Settlement | None) -> int:
     return sum(won(each) or 0 for each in payments if each.bet == bet and each.result == "win")
 
 
-def needs_supervisor(awards: Awards, payment: Payment) -> bool:
-    # Envy needs none of its own: it waits for the hand that earned it to be verified.
-    if payment.result != "win" or payment.bet == Bet.ENVY:
-        return False
+def held_back(awards: Awards, wins: tuple[Win, ...], *, cap_open: bool) -> tuple[Win, ...]:
+    """Those of one seat's wins that the dealer may not pay alone, or not until a stake is known.
+
+    Some need a supervisor whatever they come to. The rest are one award, and go together.
+    """
+    rest = [win for win in wins if not _stands_out(awards, win)]
+    most = sum(win.ceiling if win.unknown else won(win.payment) or 0 for win in rest)
+    if most > awards.verify_above:
+        return wins
+    return tuple(win for win in wins if win not in rest or (cap_open and against_cap((win,))))
+
+
+def _stands_out(awards: Awards, win: Win) -> bool:
+    payment = win.payment
     long_odds = payment.odds and payment.odds[0] > awards.verify_above_odds * payment.odds[1]
-    return bool(payment.jackpot_percent or long_odds or (won(payment) or 0) > awards.verify_above)
+    taxable = win.unknown and could_be_reportable(awards, win)
+    return bool(payment.jackpot_percent or long_odds or taxable)
+
+
+def against_cap(wins: tuple[Win, ...]) -> int:
+    """The most that they could claim of a payout cap."""
+    return sum(win.ceiling for win in wins if not win.payment.bet.pooled)
+
+
+def could_be_reportable(awards: Awards, win: Win) -> bool:
+    return is_reportable(awards, win.ceiling if win.unknown else won(win.payment), win.stake)
 
 
 def needs_second_person(awards: Awards, prize: Prize) -> bool:

@@ -1,65 +1,149 @@
 """Which of a round's awards become prizes, and the claim on the meter for them.
 
-A seat has at most one prize a round, covering each of its awards that needs a supervisor. A hand
-that earns envy for others is a prize too, even if it wins nothing itself.
+A seat has at most one prize a round, covering each of its wins that the dealer may not pay alone.
+A hand that earns envy for others is a prize too, even if it wins nothing itself. Prizes are worked
+out afresh at every settlement, so each follows its stakes and its share of a cap.
 """
 
+from dataclasses import replace
+
 from upcard.contract.pool import Claim, Hit
-from upcard.game.settlement import Payment, SeatResult, Settlement
+from upcard.game.bets import Bet
+from upcard.game.hands import rate
+from upcard.game.settlement import SeatResult, Settlement
 from upcard.game.wording import bet_title
 from upcard.round.events import progressive as events
-from upcard.round.places import place_of
-from upcard.round.prizes.awards import needs_supervisor, won
+from upcard.round.events.play import EntryChanged
+from upcard.round.places import Place, place_of
+from upcard.round.prizes.awards import against_cap, could_be_reportable, held_back, won
+from upcard.round.prizes.ceilings import Win, wins_of
+from upcard.round.prizes.verifying import close_if_envy_only
+from upcard.round.state import Seat
 from upcard.round.turn import Turn
-from upcard.round.values import Prize
+from upcard.round.values import Prize, Stake
 
 
 def open_prizes(turn: Turn, settlement: Settlement) -> None:
     live = turn.round
     before = {prize.seat: prize for prize in turn.state.prizes if prize.round == live.number}
     envied = {payment.from_seat for result in settlement.seats for payment in result.payments}
-    hits = []
-    for result in settlement.seats:
-        known = before.get(result.seat)
-        if live.seats[result.seat].prize or (known and known.verified_by):
+    wins = {result.seat: _wins(turn, result) for result in settlement.seats}
+    cap_open = _cap_is_open(turn, wins)
+    opened = []
+    # The stake that could matter most is asked for first: the rest may then fall away.
+    for seat in sorted(wins, key=lambda seat: -sum(w.ceiling for w in wins[seat] if w.unknown)):
+        if live.seats[seat].prize:
             continue
-        large = [each for each in result.payments if needs_supervisor(turn.rules.awards, each)]
-        if not large and result.seat not in envied:
+        known = before.get(seat)
+        held = held_back(turn.rules.awards, wins[seat], cap_open=cap_open)
+        if not held and seat not in envied:
             if known:
                 turn.record(events.PrizeWithdrawn(prize=known.id))
         elif turn.rules.procedure.observe_only:
-            what = f"Seat {result.seat}'s award would need a supervisor."
-            turn.deviate("would-stop", what, about=place_of(result.seat), seat=result.seat)
-        elif (prize := _prize(turn, result, large, known)) != known:
+            what = f"Seat {seat}'s award would need a supervisor."
+            turn.deviate("would-stop", what, about=place_of(seat), seat=seat)
+        elif known:
+            _revise(turn, known, _prize(turn, seat, wins[seat], held, cap_open=cap_open))
+        else:
+            prize = _prize(turn, seat, wins[seat], held, cap_open=cap_open)
             turn.record(events.PrizeOpened(prize=prize))
-            hits += [
-                Hit(seat=result.seat, line=each.line, percent=each.jackpot_percent)
-                for each in large
-                if each.jackpot_percent and not known
-            ]
-    if hits and turn.rules.game.progressive:
-        shared = turn.rules.game.progressive.shared
-        turn.request(f"{live.id}-claim", Claim(round=live.number, hits=tuple(hits), shared=shared))
+            opened.append(seat)
+    _claim(turn, settlement, opened)
 
 
-def _prize(turn: Turn, result: SeatResult, large: list[Payment], known: Prize | None) -> Prize:
-    live = turn.round
-    unknown = next((payment.bet for payment in large if payment.net is None), None)
-    titles = (_title(bet_title(payment.bet), payment.title) for payment in large)
+def _wins(turn: Turn, result: SeatResult) -> tuple[Win, ...]:
+    strength, _ = rate(turn.deal.hands[place_of(result.seat)])
+    return wins_of(turn.rules, result.payments, turn.rules.game.play.allowed(strength))
+
+
+def _cap_is_open(turn: Turn, wins: dict[int, tuple[Win, ...]]) -> bool:
+    """The cap could bite, and so every seat's share turns on a stake that can still be entered."""
+    cap, seats = turn.rules.game.payout_cap, turn.round.seats
+    asks = any(win.unknown for seat in wins if not seats[seat].prize for win in wins[seat])
+    return bool(cap and asks and sum(map(against_cap, wins.values())) > cap)
+
+
+def _prize(
+    turn: Turn, number: int, wins: tuple[Win, ...], held: tuple[Win, ...], *, cap_open: bool
+) -> Prize:
+    live, payments = turn.round, [win.payment for win in held]
+    seat, bets = live.seats[number], tuple(payment.bet for payment in payments)
+    titles = (_title(bet_title(payment.bet), payment.title) for payment in payments)
+    player, dealer = (rate(live.deal.hands[at])[0] for at in (place_of(number), Place.DEALER))
     return Prize(
-        id=f"{live.id}-seat{result.seat}",
+        id=f"{live.id}-seat{number}",
         round=live.number,
-        seat=result.seat,
+        seat=number,
         title=", ".join(titles) or "A hand that earns envy",
-        bets=tuple(payment.bet for payment in large),
-        cards=live.deal.hands[place_of(result.seat)],
-        fixed_cents=sum(won(payment) or 0 for payment in large),
-        wagered=min((payment.stake or 0 for payment in large), default=0),
-        stake_wanted=unknown.staked_on if unknown else None,
-        claim=f"{live.id}-claim" if any(each.jackpot_percent for each in large) else None,
-        meter_cents=known.meter_cents if known else None,
+        bets=bets,
+        cards=live.deal.hands[place_of(number)],
+        fixed_cents=sum(won(payment) or 0 for payment in payments),
+        wagered=_wagered(turn, held),
+        stake_wanted=_stake_wanted(seat, held),
+        claim=f"{live.id}-claim" if any(each.jackpot_percent for each in payments) else None,
+        stakes=_stakes(seat, wins, held),
+        awaits_cap=cap_open and against_cap(held) > 0,
+        # A Bad Beat is paid on the lower hand.
+        on_dealers_hand=Bet.BAD_BEAT in bets and dealer <= player,
     )
 
 
 def _title(bet: str, line: str) -> str:
     return f"{line} ({bet})" if line else bet
+
+
+def _wagered(turn: Turn, held: tuple[Win, ...]) -> int:
+    """For the tax flag. A small side bet must not make long odds of the wins beside it."""
+    awards = turn.rules.awards
+    taxed = [w for w in held if w.payment.jackpot_percent or could_be_reportable(awards, w)]
+    together = sum({win.payment.bet.staked_on: win.payment.stake or 0 for win in held}.values())
+    return min((win.payment.stake or 0 for win in taxed), default=together)
+
+
+def _stake_wanted(seat: Seat, held: tuple[Win, ...]) -> Bet | None:
+    unknown = [win for win in held if win.unknown]
+    if not unknown:
+        return None
+    bet = max(unknown, key=lambda win: win.ceiling).payment.bet
+    # The Ante gives the bonuses their stake, and bounds the Play.
+    return bet if bet.side or seat.bets[Bet.ANTE].cents else Bet.ANTE
+
+
+def _stakes(
+    seat: Seat, wins: tuple[Win, ...], held: tuple[Win, ...]
+) -> tuple[tuple[Bet, Stake], ...]:
+    """Its own, and each entered one by which another of the seat's wins was left out of it."""
+    own, every = ({win.payment.bet.staked_on for win in some} for some in (held, wins))
+    if Bet.PLAY in every:
+        every.add(Bet.ANTE)
+    return tuple(
+        (bet, stake)
+        for bet, stake in seat.staked.items()
+        if bet in own or (bet in every and stake.source == "entered")
+    )
+
+
+def _revise(turn: Turn, known: Prize, prize: Prize) -> None:
+    """A changed stake is verified again, or one person could both set an amount and approve it."""
+    prize = replace(prize, meter_cents=known.meter_cents)
+    if prize.stakes == known.stakes:
+        prize = replace(prize, verified_by=known.verified_by, seat_matched=known.seat_matched)
+    elif turn.state.entry and turn.state.entry.of == prize.id:
+        turn.record(EntryChanged(entry=None))
+    if prize != known:
+        turn.record(events.PrizeOpened(prize=prize))
+        close_if_envy_only(turn, prize)
+
+
+def _claim(turn: Turn, settlement: Settlement, opened: list[int]) -> None:
+    """In pay order, in which the pool serves them."""
+    live, progressive = turn.round, turn.rules.game.progressive
+    hits = tuple(
+        Hit(seat=result.seat, line=payment.line, percent=payment.jackpot_percent)
+        for result in settlement.seats
+        for payment in result.payments
+        if payment.jackpot_percent and result.seat in opened
+    )
+    if hits and progressive:
+        claim = Claim(round=live.number, hits=hits, shared=progressive.shared)
+        turn.request(f"{live.id}-claim", claim)

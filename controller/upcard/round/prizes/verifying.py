@@ -1,17 +1,18 @@
 """A supervisor's steps with a prize: verify its cards blind, then approve it or reject it."""
 
 from upcard.contract import commands as do
-from upcard.contract.base import Grade, Person, Refused
+from upcard.contract.base import Grade, Person, Refused, Ruling
 from upcard.contract.pool import Award, Reject
-from upcard.game.hands import HAND_SIZE
 from upcard.round.events import progressive as events
 from upcard.round.events.play import EntryChanged
+from upcard.round.places import Place
 from upcard.round.prizes.awards import is_reportable, needs_second_person
+from upcard.round.state import State
 from upcard.round.turn import Turn
 from upcard.round.values import CardEntry, Cards, Prize
 
 
-def _find(turn: Turn, prize_id: str) -> Prize:
+def find_prize(turn: Turn, prize_id: str) -> Prize:
     for prize in turn.state.prizes:
         if prize.id == prize_id:
             return prize
@@ -19,37 +20,55 @@ def _find(turn: Turn, prize_id: str) -> Prize:
 
 
 def _find_payable(turn: Turn, prize_id: str) -> Prize:
-    prize = _find(turn, prize_id)
+    prize = find_prize(turn, prize_id)
     if prize.round == turn.state.number and turn.state.holds:
         raise Refused("held", "Rule on the hold first: it may change this prize.")
+    if prize.stake_wanted:
+        raise Refused("wrong-step", "Enter the stake first.")
+    if prize.awaits_cap:
+        raise Refused("wrong-step", "Enter the other winners' stakes first: the cap is shared.")
     return prize
+
+
+def cards_due(state: State, prize: Prize) -> Cards:
+    """What the next hand entered must match. A round stays open until its prizes are verified."""
+    if prize.place_due == Place.DEALER and state.round and not prize.verified_by:
+        return state.round.deal.hands[Place.DEALER]
+    return prize.cards
 
 
 def verify_prize(turn: Turn, action: do.VerifyPrize, by: Person) -> None:
     prize = _find_payable(turn, action.prize)
     if prize.verified_by:
         raise Refused("wrong-step", "Those cards have been verified already.")
-    if prize.stake_wanted:
-        raise Refused("wrong-step", "Enter the stake first.")
+    size = len(cards_due(turn.state, prize))
     if not action.cards and turn.rules.rig.scanner:
         turn.record(EntryChanged(entry=CardEntry(prize.id, by=by)))
-    elif len(set(action.cards)) != HAND_SIZE:
-        raise Refused("card-count", "Enter five different cards.")
+    elif not len(set(action.cards)) == len(action.cards) == size:
+        raise Refused("card-count", f"Enter {size} different cards, {prize.place_due.words}'s.")
     else:
         if turn.state.entry:
             turn.record(EntryChanged(entry=None))
-        compare_prize(turn, prize.id, action.cards, by, "attested")
+        compare_prize(turn, prize, action.cards, by, "attested")
 
 
-def compare_prize(turn: Turn, prize_id: str, cards: Cards, by: Person, grade: Grade) -> None:
-    prize = _find(turn, prize_id)
-    if set(cards) != set(prize.cards):
-        what = f"The cards that {by.name} entered are not those dealt to seat {prize.seat}."
+def compare_prize(turn: Turn, prize: Prize, cards: Cards, by: Person, grade: Grade) -> None:
+    if set(cards) != set(cards_due(turn.state, prize)):
+        what = f"The cards that {by.name} entered are not those dealt to {prize.place_due.words}."
         turn.deviate("prize-mismatch", what, about=prize.id, seat=prize.seat, again=True)
-        return
-    turn.record(events.PrizeVerified(prize=prize.id, by=by, grade=grade))
-    if not prize.bets:
-        _pay(turn, prize, by, by, slip="")
+    elif prize.on_dealers_hand and not prize.seat_matched:
+        turn.record(events.PrizeSeatMatched(prize=prize.id, by=by, grade=grade))
+        if grade == "verified":
+            turn.record(EntryChanged(entry=CardEntry(prize.id, by=by)))
+    else:
+        weaker = "attested" if prize.seat_matched == "attested" else grade
+        turn.record(events.PrizeVerified(prize=prize.id, by=by, grade=weaker))
+        close_if_envy_only(turn, find_prize(turn, prize.id))
+
+
+def close_if_envy_only(turn: Turn, prize: Prize) -> None:
+    if prize.verified_by and not prize.bets:
+        _pay(turn, prize, prize.verified_by, prize.verified_by, slip="")
 
 
 def approve_prize(turn: Turn, action: do.ApprovePrize, by: Person) -> None:
@@ -60,6 +79,8 @@ def approve_prize(turn: Turn, action: do.ApprovePrize, by: Person) -> None:
         raise Refused("wrong-step", "The pool has not given the amount yet.")
     if needs_second_person(turn.rules.awards, prize) and by.id == prize.verified_by.id:
         raise Refused("second-person", "A different person must approve a prize of this size.")
+    if action.slip.casefold() in map(str.casefold, turn.state.slips):
+        raise Refused("slip-used", "That slip has already paid a prize. Use a new one.")
     _pay(turn, prize, prize.verified_by, by, action.slip)
 
 
@@ -91,7 +112,16 @@ def _pay(turn: Turn, prize: Prize, verified_by: Person, by: Person, slip: str) -
 
 
 def reject_prize(turn: Turn, action: do.RejectPrize, by: Person) -> None:
-    reject(turn, _find(turn, action.prize), by, action.reason)
+    prize = find_prize(turn, action.prize)
+    reject(turn, prize, by, action.reason)
+    if not prize.verified_by and turn.raised("prize-mismatch", prize.id):
+        # The seat's other bets were settled on the same cards.
+        place = prize.place_due
+        what = f"Seat {prize.seat}'s prize is rejected, and {place.words}'s cards did not match."
+        only: tuple[Ruling, ...] | None = ("void", "resume") if place == Place.DEALER else None
+        turn.deviate(
+            "card-swap", what, about=place.card_spot, seat=prize.seat, only=only, again=True
+        )
 
 
 def reject(turn: Turn, prize: Prize, by: Person, reason: str) -> None:

@@ -11,7 +11,7 @@ from upcard.round.checks.sixth_card import how_checked
 from upcard.round.events.play import EntryChanged, SixthCardEntered
 from upcard.round.inputs import Scan
 from upcard.round.places import Place
-from upcard.round.prizes.verifying import compare_prize
+from upcard.round.prizes.verifying import cards_due, compare_prize, find_prize
 from upcard.round.state import Round, State
 from upcard.round.turn import Turn
 from upcard.round.values import CardEntry
@@ -86,9 +86,7 @@ def key_cards(turn: Turn, action: do.KeyCards, by: Person) -> None:
 def scanned(turn: Turn, scan: Scan) -> None:
     state, live = turn.state, turn.state.round
     if state.entry and state.entry.by:
-        # A ruling may yet change the prize, so nothing is verified while one is due.
-        if not state.holds and (entry := _add(turn, state.entry, scan.card, HAND_SIZE)):
-            compare_prize(turn, entry.of, entry.cards, state.entry.by, "verified")
+        _scanned_for_prize(turn, state.entry, state.entry.by, scan.card)
     elif live is None or live.deal.in_doubt:
         return
     elif _sixth_card_due(state, live):
@@ -100,6 +98,18 @@ def scanned(turn: Turn, scan: Scan) -> None:
             _enter(turn, asked, scan.card, keyed=False)
     elif _exposes(turn, scan.card):
         turn.deviate("exposed-card", "A card that should be face down was scanned.")
+
+
+def _scanned_for_prize(turn: Turn, entry: CardEntry, by: Person, card: str) -> None:
+    prize = find_prize(turn, entry.of)
+    # A ruling or a stake may yet change the prize, so nothing is verified while one is due.
+    if turn.state.holds or prize.awaits_stake:
+        return
+    # The seat's last card, read twice, is not the first of the dealer's.
+    if prize.seat_matched and card in prize.cards:
+        return
+    if whole := _add(turn, entry, card, len(cards_due(turn.state, prize))):
+        compare_prize(turn, prize, whole.cards, by, "verified")
 
 
 def _exposes(turn: Turn, card: str) -> bool:

@@ -5,6 +5,7 @@ from upcard.contract.base import Person, Refused, Ruling
 from upcard.contract.pool import Reverse
 from upcard.game.bets import Bet
 from upcard.round.checks.order import withdraw_keyed_cards
+from upcard.round.checks.sixth_card import withdraw_sixth_card
 from upcard.round.deviations import CATALOGUE
 from upcard.round.events.bets import HandRevived
 from upcard.round.events.play import HandKilled, Voided
@@ -95,6 +96,8 @@ def rule(turn: Turn, action: do.Rule, by: Person) -> None:
         turn.record(HandRevived(seat=hold.seat, ruled_ms=turn.now_ms))
     elif action.ruling == "resume" and CATALOGUE[hold.code].check in ("order", "hands"):
         withdraw_keyed_cards(turn)
+    elif action.ruling == "resume" and hold.code == "wrong-sixth-card":
+        withdraw_sixth_card(turn, hold)
     elif action.ruling == "retire-deck" or hold.code == "retired-deck":
         _rule_on_deck(turn, hold, retire=action.ruling == "retire-deck")
 

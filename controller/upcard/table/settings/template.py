@@ -8,6 +8,7 @@ from upcard.game.bets import Bet
 from upcard.game.hands import HAND_SIZE
 from upcard.game.library import load_game
 from upcard.game.rules import Game
+from upcard.round.prizes.ceilings import usual_maximum
 from upcard.round.rules import Awards, Habits, Procedure, Timing
 from upcard.table.settings.template_devices import RIGS, devices_toml, map_files
 from upcard_config.syntax import literal
@@ -105,7 +106,7 @@ def _progressive(pool: str | None) -> str:
 
 
 def _limits(game: Game, rig: str) -> str:
-    maximums = {bet: 100 if bet.side else 500 for bet in game.bets if bet.has_limits}
+    maximums = {bet: usual_maximum(bet) // 100 for bet in game.bets if bet.has_limits}
     sections = (
         f"[limits.{bet}]\nminimum = {1 if bet == Bet.BAD_BEAT else 5}\nmaximum = {maximum}\n"
         for bet, maximum in maximums.items()

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from upcard.contract.views import PrizeView
+from upcard.contract.views import BetView, PrizeView
 from upcard.game.bets import Bet
-from upcard.game.hands import HAND_SIZE
 from upcard.game.wording import bet_title
 from upcard.round.prizes.awards import is_reportable, needs_second_person
+from upcard.round.prizes.verifying import cards_due
 from upcard.round.rules import Rules
 from upcard.round.state import State
 from upcard.round.values import Prize
@@ -22,10 +22,16 @@ def prize_view(rules: Rules, state: State, prize: Prize) -> PrizeView:
         step=step,
         text=text,
         bet=prize.stake_wanted or next(iter(prize.bets), Bet.ENVY),
-        cents=prize.cents,
+        cents=prize.cents if prize.bets else None,
         verified_by=prize.verified_by.name if prize.verified_by else None,
         second_person=needs_second_person(rules.awards, prize),
         reportable=is_reportable(rules.awards, prize.cents, prize.wagered),
+        stakes=tuple(
+            BetView(bet=bet, cents=stake.cents, source=stake.source) for bet, stake in prize.stakes
+        ),
+        place=prize.place_due,
+        cards=len(cards_due(state, prize)),
+        envy_only=not prize.bets,
     )
 
 
@@ -36,10 +42,10 @@ def _step(
     if prize.stake_wanted:
         bet = bet_title(prize.stake_wanted)
         return "stake", f"Leave the cards in place and call the floor. Enter {seat}'s {bet}."
-    if state.entry and state.entry.of == prize.id:
-        return "verify", f"Scan {seat}'s cards: {HAND_SIZE - len(state.entry.cards)} to go."
+    if prize.awaits_cap:
+        return "stake", f"The payout cap is shared, so {seat} waits for the other winners' stakes."
     if prize.verified_by is None:
-        return "verify", f"Leave the cards in place. A supervisor enters {seat}'s five cards."
+        return "verify", _how_to_verify(state, prize)
     if prize.cents is None:
         if all(request.id != prize.claim for request in state.requests):
             return "await-pool", f"The progressive refused the claim for {seat}. Call a manager."
@@ -48,3 +54,12 @@ def _step(
         return "await-pool", "The progressive is setting the prize aside."
     who = "A second supervisor" if needs_second_person(rules.awards, prize) else "A supervisor"
     return "approve", f"{who} approves {seat}'s prize and enters the slip number."
+
+
+def _how_to_verify(state: State, prize: Prize) -> str:
+    whose, cards = f"{prize.place_due.words}'s", len(cards_due(state, prize))
+    if state.entry and state.entry.of == prize.id:
+        return f"Scan {whose} cards: {cards - len(state.entry.cards)} to go."
+    count = "six" if cards == 6 else "five"
+    text = f"Leave the cards in place. A supervisor enters {whose} {count} cards."
+    return text if prize.bets else f"{text} Then the other seats are paid their envy."

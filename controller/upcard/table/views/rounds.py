@@ -74,13 +74,14 @@ def results_of(live: Round, prizes: tuple[Prize, ...], account: Account | None) 
         raise ValueError(f"round {live.number} has no results")
     account = account or Account(live.number)
     open_prizes = {prize.seat: prize for prize in prizes if prize.round == live.number}
+    blind = any(each.on_dealers_hand and not each.verified_by for each in open_prizes.values())
     return RoundView(
         number=live.number,
         locked_ms=live.locked_ms,
         up_card=live.deal.up_card,
         dealer=HandView(
-            cards=live.deal.hands[Place.DEALER],
-            best=settlement.dealer.best,
+            cards=() if blind else live.deal.hands[Place.DEALER],
+            best=() if blind else settlement.dealer.best,
             title=settlement.dealer.title,
             qualifies=settlement.qualifies,
         ),

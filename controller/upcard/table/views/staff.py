@@ -47,7 +47,7 @@ def staff_fields(table: str, rules: Rules, state: State, fault: str | None) -> S
         dealer=state.dealer.name if state.dealer else None,
         holds=tuple(_hold(rules, state, hold) for hold in state.holds),
         warnings=(*map(deviation_view, _warnings(state)), *_queries(state)),
-        prizes=tuple(prize_view(rules, state, prize) for prize in state.prizes),
+        prizes=tuple(prize_view(rules, state, prize) for prize in state.prizes_in_turn),
         devices=tuple(_device(rules, *each) for each in state.devices.items()),
         closed_spots=state.closed_spots,
         by_hand=state.by_hand,
@@ -79,6 +79,8 @@ def _warnings(state: State) -> list[Deviation]:
 
 
 def _cured(state: State, warning: Deviation) -> bool:
+    if warning.withdrawn:
+        return True
     if warning.code == "device-fault":
         return warning.about not in state.devices or state.devices[warning.about].online
     if warning.code == "prize-mismatch":

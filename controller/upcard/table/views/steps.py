@@ -32,7 +32,7 @@ def next_step(
     if state.holds:
         return Step(code="hold", text=state.holds[0].message)
     if state.held:
-        prize = next(prize for prize in state.prizes if prize.round == state.number)
+        prize = next(prize for prize in state.prizes_in_turn if prize.round == state.number)
         return Step(code="prize", text=prize_view(rules, state, prize).text)
     if state.phase == "closed":
         return Step(code="open-table", text="A supervisor must open the table.")

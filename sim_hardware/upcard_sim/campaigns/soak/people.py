@@ -1,7 +1,7 @@
 """The simulator's staff, with the habits that a floor in constant trouble calls for."""
 
 from upcard.contract.commands import Action, NextRound, Reply
-from upcard.contract.views import DealerState, PrizeView
+from upcard.contract.views import DealerState
 from upcard_sim.people.dealer import ANSWER_S, Dealer
 from upcard_sim.people.supervisor import Supervisor
 from upcard_sim.rig.console import Console
@@ -49,14 +49,6 @@ class PatientSupervisor(Supervisor):
                 return
         if all(prize.round == state.round.number for prize in self._at.terminal.state.prizes):
             await super().attend_prize()
-
-    async def reject(self, prize: PrizeView, reason: str = "The hand was not as dealt") -> Reply:
-        """The seat loses every award that was waiting on the prize, and earns nobody envy."""
-        seat = next(seat for seat in self._at.terminal.state.round.seats if seat.seat == prize.seat)
-        waiting = {payment.bet for payment in seat.payments if payment.waiting}
-        barred = self._at.round.barred
-        barred[prize.seat] = barred.get(prize.seat, frozenset()) | waiting | {"envy"}
-        return await super().reject(prize, reason)
 
     async def approve_old_prizes(self) -> None:
         """Those that were verified while the pool was away, and have their amount now."""

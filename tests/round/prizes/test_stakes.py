@@ -1,0 +1,371 @@
+"""A stake that no sensor read is no way round a control, and a mistyped one can be put right."""
+
+import pytest
+
+from tests.support.core import DEALER, MANAGER, SUPERVISOR, Core, rules_for
+from upcard.contract import commands as do
+from upcard.game.cards import parse_cards
+from upcard.round import inputs
+from upcard.round.rules import Awards, Handling, Limit, Procedure
+from upcard.table.views.staff import staff_fields
+
+NINES = "9s 9d 9c 9h 3d"
+FIVES = "5s 5d 5c 5h 3s"
+TRIPS = "Js Jd Jc 6h 3h"
+PAIR = "8s 8h 6c 4h 2d"
+ROYAL = "As Ks Qs Js Ts"
+STRAIGHT_FLUSH = "Kh Qh Jh Th 4d 2c"
+DEALERS = "Ah Kc 8d 7s 4c 2h"
+LIMITS = {
+    "ante": Limit(minimum=500, maximum=50_000),
+    "aces_up": Limit(minimum=500, maximum=10_000),
+    "bad_beat": Limit(minimum=100, maximum=10_000),
+}
+MOST = {"ante": 500, "aces_up": 100, "play": 1500}
+
+
+def showdown(*hands, also=(), dealer=DEALERS, cap=None, limits=LIMITS, **how):
+    rules = rules_for(limits=limits, **how)
+    game = rules.game.model_copy(update={"payout_cap": cap and cap * 100})
+    core = Core(rules.model_copy(update={"game": game}))
+    seats = range(1, len(hands) + 1)
+    core.play_to_results(*seats, also=also, stacked=" ".join((*hands, dealer)))
+    return core
+
+
+def prizes(core):
+    return staff_fields("t", core.state.rules, core.state, None)["prizes"]
+
+
+def stake(seat, bet, units):
+    return do.EnterStake(seat=seat, bet=bet, cents=units * 100)
+
+
+def answer(core, **stakes):
+    """Enters what the terminal asks for, from each seat's stakes. Gives what it asked."""
+    asked = []
+    while prizes(core) and (prize := prizes(core)[0]).step == "stake":
+        asked.append((prize.seat, prize.bet))
+        assert len(asked) < 10
+        core.command(stake(prize.seat, prize.bet, stakes[f"seat{prize.seat}"][prize.bet]))
+    return asked
+
+
+def prize_id(core, seat):
+    return next(prize.id for prize in prizes(core) if prize.seat == seat)
+
+
+def verify(core, seat, cards, by=SUPERVISOR):
+    core.command(do.VerifyPrize(prize=prize_id(core, seat), cards=parse_cards(cards)), by)
+
+
+def approval(core, seat, slip=None):
+    return do.ApprovePrize(prize=prize_id(core, seat), slip=slip or f"S-{seat}")
+
+
+def paid(core):
+    return [(each.seat, each.cents) for each in core.recorded("prize-paid")]
+
+
+def big_win(**how):
+    core = showdown(NINES, also=["seat1.aces_up"], **how)
+    answer(core, seat1=MOST)
+    return core
+
+
+def two_big_wins(cap=25_000):
+    return showdown(NINES, FIVES, also=["seat1.aces_up", "seat2.aces_up"], cap=cap)
+
+
+def test_a_win_that_could_be_large_asks_for_its_stakes_and_is_verified_whole():
+    core = showdown(NINES, also=["seat1.aces_up"])
+    assert (core.step.code, {each.waiting for each in core.seat(1).payments}) == ("prize", {True})
+    assert core.refusal(do.NextRound()).code == "held"
+
+    assert answer(core, seat1=MOST) == [(1, "ante"), (1, "aces_up"), (1, "play")]
+    (prize,) = prizes(core)
+    assert (prize.step, prize.cents, prize.second_person) == ("verify", 1_950_000, True)
+    assert {each.bet: each.cents // 100 for each in prize.stakes} == MOST
+    verify(core, 1, NINES)
+    core.command(approval(core, 1), MANAGER)
+    assert (paid(core), core.step.code) == ([(1, 1_950_000)], "pay")
+    assert core.replayed() == core.state
+
+
+def test_the_prize_falls_away_as_soon_as_the_win_cannot_be_large():
+    core = showdown(NINES)
+
+    assert answer(core, seat1={"ante": 10}) == [(1, "ante")]
+    assert (core.step.code, core.seat(1).hand.cards) == ("pay", parse_cards(NINES))
+    core.command(stake(1, "ante", 500))
+    assert core.step.code == "prize"
+
+
+@pytest.mark.parametrize("limits", [LIMITS, {}])
+@pytest.mark.parametrize("hand", [PAIR, TRIPS])
+def test_an_ordinary_win_asks_nothing(hand, limits):
+    core = showdown(hand, also=["seat1.aces_up"], limits=limits)
+
+    assert (core.seat(1).outcome, core.step.code) == ("win", "pay")
+    assert core.recorded("prize-opened") == []
+
+
+def test_a_table_with_no_maximum_still_asks_about_a_rare_win():
+    core = showdown(NINES, limits={})
+    answer(core, seat1={"ante": 2000, "play": 6000})
+
+    assert prizes(core)[0].cents == 5_800_000
+
+
+@pytest.mark.parametrize(("above", "step"), [(3799, "prize"), (3800, "pay")])
+def test_a_seats_wins_are_one_award(above, step):
+    # At most 500 and 1,500, an Ante Bonus of 1,000, and 800 on Aces Up.
+    core = showdown(TRIPS, also=["seat1.aces_up"], awards=Awards(verify_above=above * 100))
+
+    assert core.step.code == step
+
+
+@pytest.mark.parametrize(("hand", "step"), [("Ks Kd 6c 4h 2d", "pay"), ("As Ad 6c 4h 2d", "prize")])
+def test_a_play_could_be_only_what_its_hand_allows(hand, step):
+    how = {"game": "crazy-4-poker", "limits": {}, "awards": Awards(verify_above=150_000)}
+
+    assert showdown(hand, dealer="Kh Qc 8d 7s 3c", **how).step.code == step
+
+
+def test_a_win_that_could_need_a_tax_form_asks_and_is_then_flagged():
+    awards = Awards(verify_above=10**9, tax_multiple=50)
+    core = showdown(NINES, also=["seat1.aces_up"], awards=awards)
+
+    assert answer(core, seat1=MOST) == [(1, "aces_up")]
+    assert [each.bet for each in core.seat(1).payments if each.reportable] == ["aces_up"]
+    assert core.step.code == "pay"
+
+
+def test_a_small_side_bet_does_not_flag_the_wins_beside_it():
+    core = showdown(NINES, also=["seat1.aces_up"])
+    answer(core, seat1={**MOST, "aces_up": 5})
+
+    assert [(each.cents, each.reportable) for each in prizes(core)] == [(1_475_000, False)]
+
+
+def test_a_trial_notes_the_win_and_asks_nothing():
+    core = showdown(NINES, procedure=Procedure(observe_only=True))
+
+    assert (core.raised, core.step.code) == (["would-stop"], "pay")
+
+
+def test_a_jackpot_is_claimed_once_while_its_other_stakes_are_entered():
+    core = showdown(ROYAL, also=["seat1.progressive"], pool="main")
+    assert [body.do for body in core.answer_pool(1_000_000)] == ["contribute", "claim"]
+
+    answer(core, seat1={"ante": 10})
+    assert [(each.step, each.cents) for each in prizes(core)] == [("verify", 1_000_000)]
+    assert core.state.requests == ()
+
+
+def test_two_large_wins_share_the_cap_and_neither_is_paid_before_both_are_known():
+    core = two_big_wins()
+    for bet, units in MOST.items():
+        core.command(stake(2, bet, units))
+    assert [(each.seat, each.step, each.cents) for each in prizes(core)] == [
+        (1, "stake", None),
+        (2, "stake", None),
+    ]
+    early = do.VerifyPrize(prize=prize_id(core, 2), cards=parse_cards(FIVES))
+    assert core.refusal(early, SUPERVISOR).code == "wrong-step"
+
+    answer(core, seat1=MOST)
+    for seat, hand in ((2, FIVES), (1, NINES)):
+        verify(core, seat, hand)
+        core.command(approval(core, seat), MANAGER)
+    assert (paid(core), core.view.payout_cap) == ([(2, 1_250_000), (1, 1_250_000)], 2_500_000)
+
+
+def test_ordinary_wins_that_could_pass_the_cap_only_together_are_asked_about():
+    core = showdown(PAIR, TRIPS, cap=4500)
+    assert {each.waiting for seat in core.view.seats for each in seat.payments} == {True}
+
+    assert answer(core, seat2={"ante": 10}) == [(2, "ante")]
+    assert core.step.code == "pay"
+
+
+def test_a_verified_prize_follows_its_share_of_the_cap():
+    core = two_big_wins()
+    answer(core, seat1=MOST, seat2=MOST)
+    verify(core, 2, FIVES)
+    core.command(do.RejectPrize(prize=prize_id(core, 1), reason="Late bet."), SUPERVISOR)
+
+    assert [(each.step, each.cents) for each in prizes(core)] == [("approve", 1_950_000)]
+    core.command(approval(core, 2), MANAGER)
+    assert (paid(core), core.raised) == ([(2, 1_950_000)], [])
+
+
+def test_a_share_that_moves_after_it_was_paid_holds_the_table():
+    core = two_big_wins()
+    answer(core, seat1=MOST, seat2=MOST)
+    verify(core, 2, FIVES)
+    core.command(approval(core, 2), MANAGER)
+    core.command(do.RejectPrize(prize=prize_id(core, 1), reason="Late bet."), SUPERVISOR)
+
+    assert core.holds == ["share-changed"]
+    assert "19,500.00, which is 7,000.00 more" in core.step.text
+    core.rule("resume")
+    assert (core.step.code, paid(core)) == ("pay", [(2, 1_250_000)])
+
+
+@pytest.mark.parametrize(
+    ("bet", "units"), [("bad_beat", 500), ("ante", 4), ("ante", 501), ("play", 1501)]
+)
+def test_an_entered_stake_is_held_to_the_limits(bet, units):
+    core = showdown(PAIR, also=["seat1.bad_beat"])
+
+    assert core.refusal(stake(1, bet, units), SUPERVISOR).code == "outside-limits"
+
+
+def test_only_a_supervisor_corrects_a_verified_stake_and_it_is_then_verified_again():
+    core = big_win()
+    verify(core, 1, NINES)
+    assert core.refusal(stake(1, "aces_up", 10), DEALER).code == "stake-final"
+
+    core.command(stake(1, "aces_up", 10), MANAGER)
+    assert [(each.step, each.cents) for each in prizes(core)] == [("verify", 1_500_000)]
+    assert core.seat(1).hand.cards == ()
+    verify(core, 1, NINES, MANAGER)
+    assert core.refusal(approval(core, 1), MANAGER).code == "second-person"
+    core.command(approval(core, 1), SUPERVISOR)
+
+    entries = [each for each in core.recorded("stake-entered") if each.bets == ("aces_up",)]
+    assert [(each.cents, each.by) for each in entries] == [(10_000, DEALER), (1000, MANAGER)]
+    assert paid(core) == [(1, 1_500_000)]
+    assert core.refusal(stake(1, "aces_up", 100), MANAGER).code == "stake-final"
+
+
+def test_a_supervisor_who_is_dealing_corrects_no_verified_stake():
+    core = Core(limits=LIMITS)
+    core.command(do.SignIn(), MANAGER)
+    core.play_to_results(1, stacked=f"{NINES} {DEALERS}")
+    answer(core, seat1=MOST)
+    verify(core, 1, NINES)
+
+    assert core.refusal(stake(1, "ante", 400), MANAGER).code == "stake-final"
+
+
+def mistyped_play(**how):
+    core = showdown(PAIR, **how)
+    core.command(stake(1, "ante", 10))
+    core.command(stake(1, "play", 100))
+    return core
+
+
+@pytest.mark.parametrize("level", ["hold", "warn"])
+def test_a_mistyped_play_is_retyped_and_leaves_no_mismatch(level):
+    core = mistyped_play(deviations={"over-raise": Handling(level=level)})
+    assert [*core.holds, *core.warnings] == ["over-raise"]
+
+    core.command(stake(1, "play", 10))
+    assert (core.step.code, core.warnings, core.seat(1).total) == ("pay", [], 2000)
+    core.collect(1)
+    assert core.grades["bets"] == "verified"
+    assert [each.cents for each in core.recorded("stake-entered")] == [1000, 10_000, 1000]
+    assert core.replayed() == core.state
+
+
+def test_a_play_that_is_retyped_too_large_holds_again():
+    core = mistyped_play()
+    core.command(stake(1, "play", 50))
+
+    assert (core.holds, core.grades["bets"]) == (["over-raise"], "mismatch")
+
+
+@pytest.mark.parametrize(("by", "grade"), [(DEALER, "mismatch"), (SUPERVISOR, "verified")])
+def test_once_an_over_raise_is_ruled_on_only_a_supervisor_can_call_it_a_slip(by, grade):
+    core = mistyped_play()
+    core.rule("reduce-play")
+    core.command(stake(1, "play", 10), by)
+
+    assert core.grades["bets"] == grade
+
+
+def test_retyping_one_seats_play_leaves_anothers_mismatch():
+    core = showdown(PAIR, TRIPS, deviations={"over-raise": Handling(level="warn")})
+    for seat in (1, 2):
+        core.command(stake(seat, "ante", 10))
+        core.command(stake(seat, "play", 100))
+    core.command(stake(1, "play", 10))
+    assert core.grades["bets"] == "mismatch"
+
+    core.command(stake(2, "play", 10))
+    assert core.grades["bets"] == "verified"
+
+
+def test_rejecting_a_prize_whose_cards_did_not_match_holds_the_seats_other_bets():
+    core = showdown(ROYAL, also=["seat1.progressive"], pool="main")
+    answer(core, seat1={"ante": 10})
+    verify(core, 1, "As Ks Qs Js 9s")
+    core.command(do.RejectPrize(prize=prize_id(core, 1), reason="No match."), SUPERVISOR)
+
+    assert (core.holds, core.offered) == (["card-swap"], ("void", "kill-hand", "resume"))
+    assert {each.waiting for each in core.seat(1).payments} == {True}
+    core.rule("kill-hand")
+    assert {each.result for each in core.seat(1).payments} == {"lose"}
+
+
+def test_one_slip_pays_one_prize_even_after_a_restart():
+    core = two_big_wins(cap=None)
+    answer(core, seat1=MOST, seat2=MOST)
+    verify(core, 2, FIVES)
+    verify(core, 1, NINES)
+    core.command(approval(core, 2, "A-17"), MANAGER)
+    core.state = core.replayed()
+    core.start()
+    core.rule("resume")
+
+    assert core.refusal(approval(core, 1, " a-17"), MANAGER).code == "slip-used"
+    core.command(approval(core, 1, "A-18"), MANAGER)
+    assert len(paid(core)) == 2
+
+
+def test_a_hand_that_only_earns_envy_has_no_amount_and_no_approval():
+    core = showdown(ROYAL, PAIR, also=["seat2.progressive"], pool="main")
+    answer(core, seat1={"ante": 10})
+    assert [(each.envy_only, each.cents, each.step) for each in prizes(core)] == [
+        (True, None, "verify")
+    ]
+
+    verify(core, 1, ROYAL)
+    assert core.step.code == "pay"
+
+
+def bad_beat_on_the_dealers_hand():
+    core = showdown(NINES, also=["seat1.bad_beat"], dealer=STRAIGHT_FLUSH)
+    answer(core, seat1={"bad_beat": 5, "ante": 10})
+    return core
+
+
+def test_a_bad_beat_on_the_dealers_hand_verifies_both_hands_blind():
+    core = bad_beat_on_the_dealers_hand()
+    assert [(each.place, each.cards) for each in prizes(core)] == [("seat1", 5)]
+    verify(core, 1, NINES)
+    assert [(each.step, each.place, each.cards) for each in prizes(core)] == [
+        ("verify", "dealer", 6)
+    ]
+    assert (core.view.dealer.cards, core.view.dealer.best) == ((), ())
+    assert core.refusal(approval(core, 1), MANAGER).code == "wrong-step"
+
+    verify(core, 1, "Kh Qh Jh Th 4d 3c")
+    assert core.warnings == ["prize-mismatch"]
+    verify(core, 1, STRAIGHT_FLUSH)
+    core.command(approval(core, 1), MANAGER)
+    assert (paid(core), core.view.dealer.cards) == ([(1, 5_000_000)], parse_cards(STRAIGHT_FLUSH))
+
+
+def test_one_badge_scans_both_hands():
+    core = bad_beat_on_the_dealers_hand()
+    core.command(do.VerifyPrize(prize=prize_id(core, 1)), SUPERVISOR)
+    for card in parse_cards(NINES) + parse_cards(f"3d {STRAIGHT_FLUSH}"):
+        core.give(inputs.Scan(card))
+
+    assert ([each.grade for each in core.recorded("prize-verified")], core.raised) == (
+        ["verified"],
+        [],
+    )
