@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -347,6 +348,14 @@ def test_an_older_page_with_another_amount_card_or_seal_is_refused(released, par
 
     result = upcard("verify", released)
     assert (result.exit_code, "page does not say" in result.stdout) == (1, True)
+
+
+def test_a_file_of_format_2_verifies_and_tells_its_late_jackpot_in_full():
+    path = Path(__file__).with_name("format-2.dispute.html")
+    result = upcard("verify", path)
+
+    assert (result.exit_code, "only if the seal is the one noted" in result.stdout) == (0, True)
+    assert "wins +9,999.00" in " ".join(upcard("show", 1, path).stdout.split())
 
 
 def test_an_older_page_in_other_words_is_not_vouched_for(released):
