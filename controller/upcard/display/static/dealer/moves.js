@@ -5,17 +5,22 @@ import { betTitle } from "../common/format.js";
 import { amount } from "./amount.js";
 
 /** Money where it is known, and odds where it is not. */
-export function instruction(info, { text, cents, pays, remarks, slip }) {
+export function instruction(info, { text, cents, pays }) {
   const figure = cents == null ? pays : amount(info, cents);
-  const notes = [...remarks, slip && `slip ${slip}`].filter(Boolean);
-  return [h("b", text, figure && [" ", figure]), notes.length > 0 && h("em", notes.join(", "))];
+  return h("b", text, figure && [" ", figure]);
 }
 
+export function remarksOn({ remarks, slip }) {
+  const all = slip ? [...remarks, `slip ${slip}`] : remarks;
+  return all.length > 0 && h("em", all.join(", "));
+}
+
+/** Remarks share a line with the bet's name, so that they make the row no taller. */
 export function moveTile(info, move) {
   return h(
     "li.move",
     { "data-do": move.do, "data-bet": move.bet, "data-chips": move.chips },
-    h("small", betTitle(info, move.bet)),
+    h("p", h("small", betTitle(info, move.bet)), remarksOn(move)),
     instruction(info, move),
   );
 }

@@ -113,6 +113,10 @@ function reject(table, prize) {
 
 const ACTIONS = { stake: enterStake, verify, approve };
 
+/** Under a shared cap, its amount also rests on the other winners' stakes. */
+const awaitsOtherStakes = ({ step, stakes }) =>
+  step === "stake" && stakes.length > 0 && stakes.every(({ cents }) => cents != null);
+
 function progress({ step: current, envy_only }) {
   // Most awards need no stake entered, and no word from the pool.
   const usual = envy_only ? ["verify"] : ["verify", "approve"];
@@ -129,7 +133,7 @@ function progress({ step: current, envy_only }) {
 }
 
 export function prizePanel(table, prize) {
-  const act = ACTIONS[prize.step];
+  const act = !awaitsOtherStakes(prize) && ACTIONS[prize.step];
   const earlier = prize.round !== table.state.round.number && `Round ${prize.round}. `;
   return h(
     "article.panel.prize",

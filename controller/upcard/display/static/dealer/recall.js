@@ -23,7 +23,7 @@ function summary(info, { round, showdown, dealer, closed_ms }) {
     h(
       "p",
       h("b", `Round ${round.number}`, round.void && ": void"),
-      `, ${times.join(" to ")}, dealt by ${dealer}`,
+      `, ${[...new Set(times)].join(" to ")}, dealt by ${dealer}`,
     ),
     shown && h("b", dealersHand(shown)),
     cards,

@@ -22,9 +22,11 @@ export function openSeat(table, number) {
   function choices(act) {
     const { phase } = table.state;
     const seat = seatNow();
+    const final = ["paid", "rejected"].includes(seat?.prize);
     const stakes = seat?.bets.filter(({ source }) => !["fixed", "read"].includes(source));
     return [
       table.allows("enter_stake") &&
+        !final &&
         group(
           "Enter a stake",
           stakes?.map((stake) => stakeButton(table, number, stake)),

@@ -3,7 +3,7 @@
 import { button, h } from "../common/dom.js";
 import { DECISIONS, betTitle } from "../common/format.js";
 import { amount } from "./amount.js";
-import { instruction } from "./moves.js";
+import { instruction, remarksOn } from "./moves.js";
 import { openSeat } from "./seat.js";
 
 const seatNumbers = (info) => Array.from({ length: info.seats }, (_, index) => index + 1);
@@ -38,7 +38,7 @@ function spots(info, state, number, seat) {
       { class: [bet && "bet", own.length > 0 && "move"], "data-bet": name, "data-do": own[0]?.do },
       h("small", betTitle(info, name)),
       closed.includes(name) && h("i", "Closed"),
-      own.map((move) => instruction(info, move)),
+      own.map((move) => [instruction(info, move), remarksOn(move)]),
       own.length === 0 && bet?.cents != null && h("b", amount(info, bet.cents)),
     );
   }

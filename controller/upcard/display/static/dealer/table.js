@@ -5,7 +5,7 @@ import { credentialForm, openSheet } from "../common/dialog.js";
 
 const REFUSAL_MS = 8000;
 const SUPERVISED = "A supervisor must authorise this.";
-const NEEDS_A_SUPERVISOR = ["no-credential", "not-permitted"];
+const NEEDS_A_SUPERVISOR = ["no-credential", "not-permitted", "stake-final"];
 
 // crypto.randomUUID exists only on HTTPS and loopback.
 const newId = () =>

@@ -1,5 +1,6 @@
 // The middle of the screen: what stops play, then the chips to move, over the seats or the deck.
 
+import { h } from "../common/dom.js";
 import { holdPanel } from "./holds.js";
 import { earlierRounds } from "./moves.js";
 import { Pager } from "./pager.js";
@@ -49,7 +50,9 @@ function foot(table) {
     const submit = (cards) => table.press({ do: "key_cards", cards });
     return [[step, round.number], () => cardPicker(step.cards, submit)];
   }
-  return hasResults(round) || holds.length > 0 ? undefined : [seatsData(table), () => seats(table)];
+  if (hasResults(round) || holds.length > 0) return undefined;
+  const caption = earlierRounds(table.state).length > 0 && `Bets for round ${round.number}`;
+  return [seatsData(table), () => [caption && h("h2.caption", caption), seats(table)]];
 }
 
 export function showWork(table) {
