@@ -30,8 +30,9 @@ def command(file: str) -> None:
     """Check the settings of a table, a pool or a display, or a game.
 
     FILE is a TOML file, or the name of a shipped game. Every error is reported at once, with its
-    line and its remedy. For a table, this also shows each bet's house edge and which mistakes its
-    devices can catch. No device is opened: `upcard probe` does that.
+    line and its remedy. For a table, this also shows each bet's house edge, how often it will ask
+    for a stake, and which mistakes its devices can catch. No device is opened: `upcard probe` does
+    that.
 
     The exit status is 1 if the file cannot be used. Warnings do not change it.
     """
@@ -75,6 +76,7 @@ def _check_table(console: Console, file: SettingsFile) -> None:
     with console.status(_WORKING):
         edges = table_edges(settings)
     report.show_edges(console, edges)
+    report.show_asking(console, settings.rules)
     report.show_coverage(console, settings.rules)
     report.show_warnings(console, paytable_warnings(settings.rules.game))
     report.show_warnings(console, [*table_warnings(settings), *staff_warnings])

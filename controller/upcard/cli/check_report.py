@@ -11,6 +11,7 @@ from upcard.cli.edges import Edge
 from upcard.game.bets import Bet
 from upcard.game.money import format_money
 from upcard.game.wording import bet_title
+from upcard.odds.asking import asking
 from upcard.pool.settings.file import PoolSettings
 from upcard.round.rules import Rules
 from upcard.table.settings.coverage import findings
@@ -56,6 +57,26 @@ def show_edges(console: Console, edges: Iterable[Edge]) -> None:
         for edge in edges
     ]
     _show_grid(console, "House edge", rows)
+
+
+def show_asking(console: Console, rules: Rules) -> None:
+    title = "How often a stake is asked for"
+    if not rules.unread:
+        _show_grid(console, title, [("Never: every stake is read.",)])
+        return
+    chances = asking(rules)
+    rows = [
+        ("A seat with every bet", _one_in(chances.hand, "hand")),
+        ("A full table of them", _one_in(chances.round, "round")),
+    ]
+    _show_grid(console, title, rows)
+
+
+def _one_in(chance: float, what: str) -> str:
+    """To two figures, as it is an estimate."""
+    if chance >= 0.1:
+        return f"about {chance:.0%} of {what}s"
+    return f"about 1 {what} in {float(f'{1 / chance:.2g}'):,.0f}" if chance > 1e-12 else "never"
 
 
 def show_coverage(console: Console, rules: Rules) -> None:

@@ -65,7 +65,7 @@ class Procedure(Section):
 
 
 class Awards(Section):
-    verify_above: Money = Field(500_000, description="A supervisor verifies a larger award.")
+    verify_above: Money = Field(500_000, description="A supervisor verifies a seat that wins more.")
     verify_above_odds: int = Field(500, ge=1, description="And any award at longer odds to 1.")
     second_approval_above: Money = Field(
         500_000, description="A second person approves a larger award."
@@ -129,6 +129,13 @@ class Rules(Section):
         """A bet is offered where it is sensed, and the progressive only with a pool."""
         sensed = set().union(*self.bet_spots.values())
         return [bet for bet in self.game.bets if bet in sensed and (self.pool or not bet.pooled)]
+
+    @property
+    def unread(self) -> list[Bet]:
+        """The bets on offer whose stake, at some seat, only a person can give."""
+        spots = (each for seat in self.bet_spots.values() for each in seat.items())
+        unread = {bet for bet, spot in spots if spot not in self.rig.chip_antennas}
+        return [bet for bet in self.offered if bet in unread and not bet.racked]
 
     @cached_property
     def card_spots(self) -> dict[Place, Spot]:

@@ -42,10 +42,32 @@ def test_the_manual_has_every_setting():
 def test_a_table_is_shown_its_edges_and_what_it_cannot_see(upcard, table, tmp_path):
     shown = words(upcard("check", table(rig="basic").path).stdout)
 
-    assert "Ante and Play 2.788% Aces Up 3.892% Bad Beat 19.039% What" in shown
+    assert "Ante and Play 2.788% Aces Up 3.892% Bad Beat 19.039% How" in shown
     assert "late-bet catches" in shown
     assert "top-card-as-sixth cannot see" in shown
     assert not (tmp_path / "data").exists()
+
+
+@pytest.mark.parametrize(
+    ("rig", "said"),
+    [
+        ("standard", "bet about 1 hand in 150 A full table of them about 1 round in 23"),
+        ("rfid", "Never: every stake is read."),
+    ],
+)
+def test_a_table_is_told_how_often_it_will_ask_for_a_stake(upcard, table, rig, said):
+    shown = words(upcard("check", table(rig=rig).path).stdout)
+
+    assert said in shown
+    assert "no maximum" not in shown
+
+
+def test_a_bet_with_no_maximum_is_warned_of(upcard, table):
+    result = upcard("check", table().drop_section("limits.bad_beat").path)
+
+    (warning,) = (line for line in result.stdout.splitlines() if "no maximum" in line)
+    assert re.fullmatch(r"Warning: Bad Beat .* at most 100.00, .* \[limits.bad_beat\]\.", warning)
+    assert result.exit_code == 0
 
 
 def test_errors_go_to_standard_error_with_file_line_key_and_remedy(upcard, table):

@@ -6,6 +6,8 @@ digits, ENTER           the card or the stub count that is asked for; otherwise 
 badge or PIN            opens the table, signs a dealer in, or starts a prize's scan
 VOID, badge or PIN      voids the round
 ENTER, badge or PIN     gives the first hold its default ruling
+ENTER, numbers, badge   with no hold: a stake, a prize's cards or its slip. ENTER follows each
+                        number, and one more ENTER comes before a staff id and PIN
 """
 
 import asyncio
@@ -19,26 +21,30 @@ from upcard.round.state import State
 from upcard.round.steps.card_entry import wanted
 from upcard.round.steps.rulings import can_void, permitted
 from upcard.round.values import Deviation
+from upcard.table.commands import keyed
 from upcard.table.commands.desk import BUSY, Desk
 from upcard.table.inbox import Sender
 
 Intent = Literal["void", "rule"] | None
+Numbers = tuple[str, ...]
 
 # Half-typed digits, or a VOID, must not wait for whoever comes to the table next.
 _FORGET_MS = 30_000
 _MAX_DIGITS = 32
 _MAX_BADGE = 128
-_SUITS = dict(zip("1234", "shcd", strict=True))
-_RANKS = {f"{number:02}": rank for number, rank in enumerate("A23456789TJQK", start=1)}
+# One more than a hand, so that too many are refused and not cut short.
+_MAX_NUMBERS = 7
 _REASON = "Given on the keypad."
 
 
 class Keypad:
     def __init__(self, desk: Desk, state: Callable[[], State], now_ms: Callable[[], int]) -> None:
         self._desk, self._state, self._now_ms = desk, state, now_ms
-        self._signed: asyncio.Queue[tuple[do.Credential, Intent]] = asyncio.Queue(4)
+        self._signed: asyncio.Queue[tuple[do.Credential, Intent, Numbers]] = asyncio.Queue(4)
         self._digits = self._staff = ""
         self._intent: Intent = None
+        self._numbers: Numbers = ()
+        self._listing = False
         self._touched_ms = 0
 
     def key(self, key: str) -> None:
@@ -56,17 +62,19 @@ class Keypad:
 
     def badge(self, code: str) -> None:
         self._touch()
+        if self._listing and self._digits:
+            self._enter()
         self._sign(do.Credential(badge=code[:_MAX_BADGE]))
 
     async def run(self) -> None:
         while True:
-            credential, intent = await self._signed.get()
+            credential, intent, numbers = await self._signed.get()
             by = None
             try:
                 by = await self._desk.identify(credential, "keypad")
                 if intent == "void" and by.role != "dealer":
                     await self._hold_for_void(by)
-                self._submit(_meant(self._state(), by, intent), by)
+                self._submit(_meant(self._state(), by, intent, numbers), by)
             except Refused as refused:
                 self._desk.refuse("keypad", refused, "rule" if intent else "", by)
 
@@ -77,13 +85,21 @@ class Keypad:
 
     def _clear(self) -> None:
         self._digits, self._staff, self._intent = "", "", None
+        self._numbers, self._listing = (), False
 
     def _enter(self) -> None:
         digits, self._digits = self._digits, ""
         state = self._state()
+        if not _takes_numbers(state):
+            self._numbers, self._listing = (), False
         signing = self._staff or self._intent or state.held
-        if not digits:
-            self._intent = self._intent or ("rule" if state.holds else None)
+        if not digits and state.holds:
+            self._intent = self._intent or "rule"
+        elif not digits:
+            begun = self._listing or self._numbers or self._staff or self._intent
+            self._listing = not begun and _takes_numbers(state)
+        elif self._listing:
+            self._numbers = (*self._numbers, digits)[:_MAX_NUMBERS]
         elif not signing and state.phase == "dealing" and stub_count_due(state):
             self._submit(do.CountStub(count=min(int(digits), 200)))
         elif not signing and wanted(state):
@@ -94,18 +110,16 @@ class Keypad:
             self._staff = digits
 
     def _key_card(self, digits: str) -> None:
-        suit, rank = _SUITS.get(digits[0]), _RANKS.get(digits[1:].zfill(2))
-        if suit and rank:
-            self._submit(do.KeyCards(cards=(rank + suit,)))
-        else:
-            how = "That is not a card. Key the digit of its suit, then its rank from 1 to 13."
-            self._desk.refuse("keypad", Refused("not-a-card", how), "key_cards")
+        try:
+            self._submit(do.KeyCards(cards=(keyed.card(digits),)))
+        except Refused as refused:
+            self._desk.refuse("keypad", refused)
 
     def _sign(self, credential: do.Credential) -> None:
         if self._signed.full():
             self._desk.refuse("keypad", BUSY)
         else:
-            self._signed.put_nowait((credential, self._intent))
+            self._signed.put_nowait((credential, self._intent, self._numbers))
         self._clear()
 
     async def _hold_for_void(self, by: Person) -> None:
@@ -121,8 +135,16 @@ class Keypad:
         self._desk.submit(action, by, Sender("keypad", self._state().number, lambda _: then()))
 
 
-def _meant(state: State, by: Person, intent: Intent) -> do.Action:
+def _takes_numbers(state: State) -> bool:
+    """A stray ENTER must not swallow a card, a count, or the PIN that follows a ruling's ENTER."""
+    asked = wanted(state) or (state.phase == "dealing" and stub_count_due(state))
+    return bool(state.prizes or state.phase == "settling") and not (asked or state.holds)
+
+
+def _meant(state: State, by: Person, intent: Intent, numbers: Numbers) -> do.Action:
     """What a badge or a PIN means at this moment."""
+    if numbers:
+        return keyed.prize_step(state, numbers)
     if intent:
         if by.role == "dealer":
             raise Refused("not-permitted", "That needs a supervisor.")
@@ -131,9 +153,10 @@ def _meant(state: State, by: Person, intent: Intent) -> do.Action:
         return do.OpenTable()
     if by.role == "dealer":
         return do.SignIn()
-    for prize in state.prizes:
-        if prize.verified_by is None:
-            return do.VerifyPrize(prize=prize.id)
+    if verification := keyed.to_verify(state):
+        return verification
+    if state.prizes and not state.holds:
+        raise Refused("nothing-to-do", "Press ENTER and key the slip number before the badge.")
     raise Refused("nothing-to-do", "Press VOID, or ENTER to rule on a hold, before the badge.")
 
 

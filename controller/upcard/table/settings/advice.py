@@ -3,7 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from upcard.game.bets import Bet
+from upcard.game.money import format_money
 from upcard.game.wording import bet_title, seats_in_words
+from upcard.round.prizes.ceilings import usual_maximum
+from upcard.round.rules import Rules
 from upcard.table.settings.file import TableSettings
 from upcard.table.settings.wiring import sensed_seats
 
@@ -23,8 +27,18 @@ def _about_bets(settings: TableSettings) -> Iterator[str]:
             yield f"{title} is not offered at {seats_in_words(bare)}, where nothing senses it."
         elif not seats and bet in rules.limits:
             yield f"{title} has limits, but is not offered: nothing senses it."
+        if bet.has_limits and bet in rules.offered and bet not in rules.limits:
+            yield _no_maximum(rules, bet)
     if rules.pool and settings.pool_seed is None:
         yield "The progressive is judged on an empty meter. Give [progressive] the pool's seed."
+
+
+def _no_maximum(rules: Rules, bet: Bet) -> str:
+    unread = (
+        f", so a stake that nothing reads is taken to be at most {format_money(usual_maximum(bet))}"
+        ", and a win on a larger one can pass without a supervisor"
+    )
+    return f"{bet_title(bet)} has no maximum{unread * (bet in rules.unread)}. Add [limits.{bet}]."
 
 
 def _about_running(settings: TableSettings) -> Iterator[str]:

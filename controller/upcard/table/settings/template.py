@@ -111,9 +111,7 @@ def _limits(game: Game, rig: str) -> str:
         f"[limits.{bet}]\nminimum = {1 if bet == Bet.BAD_BEAT else 5}\nmaximum = {maximum}\n"
         for bet, maximum in maximums.items()
     )
-    use = (
-        "and enforced at the lock" if rig == "rfid" else "but only a chip antenna can read a stake"
-    )
+    use = "and enforced at the lock" if rig == "rfid" else "and decide when a stake is asked for"
     return f"# Limits are shown on the sign, {use}.\n" + "\n".join(sections)
 
 

@@ -1,0 +1,54 @@
+"""What numbers typed on the keypad stand for. There may be no screen, so they say it all."""
+
+from collections.abc import Sequence
+
+from upcard.contract import commands as do
+from upcard.contract.base import Refused
+from upcard.game.bets import Bet
+from upcard.round.state import State
+
+_SUITS = dict(zip("1234", "shcd", strict=True))
+_RANKS = {f"{number:02}": rank for number, rank in enumerate("A23456789TJQK", start=1)}
+_BETS = {"1": Bet.ANTE, "2": Bet.PLAY, "3": Bet.ACES_UP, "4": Bet.QUEENS_UP, "5": Bet.BAD_BEAT}
+_NOT_A_STAKE = "That is not a stake. Key the seat, the digit of the bet, and the amount."
+
+
+def card(digits: str) -> str:
+    suit, rank = _SUITS.get(digits[0]), _RANKS.get(digits[1:].zfill(2))
+    if suit and rank:
+        return rank + suit
+    how = "That is not a card. Key the digit of its suit, then its rank from 1 to 13."
+    raise Refused("not-a-card", how)
+
+
+def prize_step(state: State, numbers: Sequence[str]) -> do.Action:
+    """How many there are tells a slip from a stake, and both from a hand."""
+    match numbers:
+        case [slip]:
+            ready = (p for p in state.prizes_in_turn if p.verified_by and p.cents is not None)
+            if prize := next(ready, None):
+                return do.ApprovePrize(prize=prize.id, slip=slip)
+            raise Refused("wrong-step", "No prize is ready to be approved.")
+        case [seat, bet, units]:
+            return _stake(seat, bet, units, "00")
+        case [seat, bet, units, cents]:
+            return _stake(seat, bet, units, cents)
+        case _ if len(numbers) in (5, 6):
+            if verification := to_verify(state, tuple(map(card, numbers))):
+                return verification
+            raise Refused("wrong-step", "No prize is waiting to be verified.")
+    raise Refused("not-asked", "Key a slip number, a stake or a hand.")
+
+
+def to_verify(state: State, cards: tuple[str, ...] = ()) -> do.VerifyPrize | None:
+    prize = next((each for each in state.prizes_in_turn if each.verified_by is None), None)
+    return do.VerifyPrize(prize=prize.id, cards=cards) if prize else None
+
+
+def _stake(seat: str, bet: str, units: str, cents: str) -> do.EnterStake:
+    if bet not in _BETS or len(cents) != 2:
+        raise Refused("not-a-stake", _NOT_A_STAKE)
+    try:
+        return do.EnterStake(seat=int(seat), bet=_BETS[bet], cents=int(units + cents))
+    except ValueError:
+        raise Refused("not-a-stake", _NOT_A_STAKE) from None
