@@ -78,6 +78,15 @@ def stake_corrected():
     return table
 
 
+def play_retyped():
+    table = Table()
+    table.play_to_results(1, stacked=f"{KINGS} {DULL_DEALER}")
+    for bet, cents in (("ante", 1000), ("play", 10_000), ("play", 1000)):
+        table.command(do.EnterStake(seat=1, bet=bet, cents=cents), DEALER)
+    table.collect(1)
+    return table
+
+
 def void_after_a_fold():
     table = Table(pool="floor")
     table.lock(1, 2, also=["seat1.progressive"])
@@ -164,6 +173,7 @@ def jackpot(end, *, late):
 ENDINGS = {
     **{each.__name__: each for each in (settled, stake_corrected, killed, reduced, closed_spot)},
     **{each.__name__: each for each in (void_after_a_fold, void_after_the_results, disputed)},
+    "play_retyped": play_retyped,
     "paid": lambda: jackpot("paid", late=False),
     "rejected": lambda: jackpot("rejected", late=False),
     "paid_late": lambda: jackpot("paid", late=True),
@@ -249,7 +259,7 @@ def assert_told_as_recalled(folder, recalled):
     ]
     deviations = page["Deviations and rulings"]
     assert columns(deviations, "Code", "What") == [(d.code, d.message) for d in recalled.deviations]
-    assert [row["Ruling"].split(" (")[0] for row in deviations if row["Ruling"]] == [
+    assert [row["Ruling"].split(" (")[0] for row in deviations if ", by " in row["Ruling"]] == [
         f"{given.ruling}, by {given.by}" for given in recalled.rulings
     ]
     assert [row["Amount"] for row in page.get("Prizes", [])] == [
@@ -310,6 +320,7 @@ def test_they_tell_what_a_running_table_published(tmp_path):
         ("closed_spot", 2, "Closed seat 1's Aces Up", "closed: seat 1's Aces Up; chips returned"),
         ("closed_spot", 2, "Aces Up Return chip felt spot closed", None),
         ("stake_corrected", 1, "Seat 1 Ante 50.00 Dealer 1", ""),
+        ("play_retyped", 1, "Withdrawn, as a typing error", ""),
         ("void_after_a_fold", 1, "Progressive Return racked 1.00", "chips returned"),
         ("void_after_the_results", 1, "Take back winnings 10.00", None),
         ("paid_late", 1, "Progressive 1.00 fixed wins +9,999.00", "seat 1's prize paid"),

@@ -21,7 +21,7 @@ TOLD_WHILE_OPEN = frozenset(
         *("packet-taken", "card-drawn", "stub-unloaded", "locked", "decisions-opened", "decided"),
         *("stake-entered", "hand-killed", "revealed", "pool-changed"),
         *("spot-queried", "hand-revived", "plays-fixed", "press-waiting"),
-        *("unwatched", "spot-faulted", "moved-on"),
+        *("unwatched", "spot-faulted", "moved-on", "deviation-withdrawn"),
         *("hands-doubted", "card-asked", "card-placed", "keyed-cards-withdrawn"),
     )
 )

@@ -1,5 +1,6 @@
 """One round in words: its cards, its money, its checks, its rulings and its timeline."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from upcard.audit.output.document import Cell, Document, Exhibit, Marked, Moment, Row, graded
@@ -13,6 +14,7 @@ from upcard.audit.sources.days import Calendar
 from upcard.audit.sources.replay import Unsound
 from upcard.game.wording import listed
 from upcard.round.events.play import Locked
+from upcard.round.events.retyping import DeviationWithdrawn
 from upcard.round.events.table import Deviated, Ruled
 from upcard.round.state import Round, State
 from upcard.table.views.account import Account, Accounts
@@ -118,11 +120,16 @@ def _checks(closed: Round) -> Exhibit:
 def _deviations(account: Account, lines: Sequence[Excerpt], calendar: Calendar) -> Exhibit:
     """The records add what the account leaves out: the wall time, and the staff id."""
     ours = {raised.id for raised in account.deviations}
-    rulings = {event.hold: event for _, _, event in lines if isinstance(event, Ruled)}
+    endings: dict[int, list[str]] = defaultdict(list)
+    for _, _, event in lines:
+        if isinstance(event, Ruled):
+            endings[event.hold].append(ruling_given(event))
+        elif isinstance(event, DeviationWithdrawn):
+            endings[event.deviation].append("Withdrawn, as a typing error")
     rows: list[Row] = []
     for _, at_ms, event in lines:
         if isinstance(event, Deviated) and event.deviation.id in ours:
-            raised, ruled = event.deviation, rulings.get(event.deviation.id)
+            raised = event.deviation
             level = "observed" if raised.observed else raised.level
             rows.append(
                 (
@@ -130,7 +137,7 @@ def _deviations(account: Account, lines: Sequence[Excerpt], calendar: Calendar) 
                     raised.code,
                     Marked(level, "bad" if level == "hold" else "fair"),
                     raised.message,
-                    ruling_given(ruled) if ruled else None,
+                    " ".join(endings[raised.id]),
                 )
             )
     return Exhibit("Deviations and rulings", ("Time", "Code", "Level", "What", "Ruling"), rows)
