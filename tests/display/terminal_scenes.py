@@ -76,13 +76,15 @@ def troubles():
     """The fields of a table with all that can go in its line of messages."""
     message = "Seat 4's Aces Up was off its spot, and is back. Check that it is the same bet."
     why = "The port /dev/upcard/spots is silent. Check the power and the cable."
-    names = ("shuffler", "spots", "keypad", "scanner", "lamps", "badges")
+    names = ("shuffler", "spots", "keypad", "scanner", "lamps", *(f"antennas-{n}" for n in SEATS))
+    graded = ("deck", "order", "sixth-card", "bets", "hands", "pay-order", "payouts")
     closed = "The progressive cannot be reached, so it takes no bets for now."
     return {
         "warnings": [scenes.hold(message, id=n, code="bet-returned", level="warn") for n in SEATS],
         "devices": [views.DeviceView(name=name, online=False, why=why) for name in names],
         "progressive": views.ProgressiveView(open=False, why=closed),
         "prizes": [huge_prize(seat=seat, round=39) for seat in (1, 2, 3)],
+        "checks": [views.CheckView(check=check, grade="inconclusive") for check in graded],
         "by_hand": True,
     }
 

@@ -138,6 +138,7 @@ def test_a_stake_names_the_round_it_was_begun_in_and_is_never_guessed(stage, ter
     tap(terminal, "Enter")
     expect(terminal.locator(".problem")).to_contain_text("no mark between thousands")
     terminal.get_by_label("Stake").fill("12,5")
+    expect(terminal.locator(".problem")).to_be_empty()
     with terminal.expect_response("**/command"):
         tap(terminal, "Enter")
 
@@ -199,6 +200,28 @@ def test_a_chip_to_return_shows_on_a_seat_with_no_bet_whatever_else_is_up(stage,
         show(stage, terminal, phase, step, **(late | changes))
         expect(moves_at(terminal, 4)).to_have_text(["Return"])
         expect(moves_at(terminal, 4)).to_be_visible()
+
+
+def test_a_round_with_no_results_tells_a_fold_from_a_killed_hand(stage, terminal):
+    bets = [views.BetView(bet="ante"), views.BetView(bet="aces_up")]
+    seats = [
+        views.SeatView(seat=2, bets=bets, decision="fold", killed=True),
+        views.SeatView(seat=1, bets=bets, decision="fold"),
+    ]
+
+    show(stage, terminal, "settling", "pay", round=views.RoundView(number=41, seats=seats))
+
+    expect(terminal.locator("[data-seat='2'] .status")).to_have_text("Killed")
+    expect(terminal.locator("[data-seat='1'] .status")).to_have_text("Folded")
+    expect(terminal.locator("[data-seat='1'] .bet")).to_have_text(["Aces Up"])
+
+
+def test_a_prize_that_waits_for_other_winners_stakes_asks_for_none(stage, terminal):
+    stakes = [views.BetView(bet="ante", cents=50_000, source="entered")]
+
+    show(stage, terminal, "settling", "prize", prizes=[scenes.prize("stake", stakes=stakes)])
+
+    expect(terminal.locator(".prize button")).to_have_text(["Ante $500Change", "Reject"])
 
 
 def test_the_menu_takes_no_pin_for_what_the_table_would_refuse_and_follows_it(stage, terminal):

@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 
 from tests.display import scenes
 from tests.display import terminal_scenes as busy
-from tests.display.browsers import tap
+from tests.display.browsers import scan_badge, tap
 from tests.display.terminals import assert_fits, show
+from upcard_sim.rig.staff import SUPERVISOR_1
 
 NOTICE = "LOCK is refused: seat 3's Bad Beat has no Ante, and seat 5's card spot is covered."
 LONG_STEP = "Return round 40's bets, then load a deck, and wait for the shuffle. Then press LOCK."
@@ -87,6 +88,13 @@ def test_no_sheet_clips_anything(stage, terminal):
                 assert_fits(terminal)
             terminal.keyboard.press("Escape")
 
+    def refused():
+        stage.refusal = "A different person must approve a prize of this size. Call a manager."
+        scan_badge(terminal, SUPERVISOR_1)
+        expect(terminal.locator(".problem")).to_have_text(stage.refusal)
+        assert_fits(terminal)
+        tap(terminal, "Close")
+
     stage.show(busy.long_info(), busy.recall(*map(busy.eventful, range(40, 30, -1))))
     changes = busy.troubles() | {"round": busy.betting_huge(decision="play")}
     show(stage, terminal, "deciding", "scan-cards", text=LONG_STEP, cards=6, **changes)
@@ -97,4 +105,10 @@ def test_no_sheet_clips_anything(stage, terminal):
     tap(terminal, "Approve")
     assert_fits(terminal)
     terminal.get_by_label("Payout slip").fill("2026-12-000417")
-    check(["Continue"])
+    tap(terminal, "Continue")
+    refused()
+
+    tap(terminal, "Reject")
+    terminal.get_by_label("Or type the reason").fill((busy.REASON * 4)[:300])
+    tap(terminal, "Continue")
+    refused()

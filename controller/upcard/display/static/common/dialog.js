@@ -30,7 +30,10 @@ export function form({ fields, action, submit, extra }) {
   const confirm = h("button.primary", action);
   const element = h("form.entry", h(".fields", fields, problem, h(".actions", extra, confirm)));
   if (element.querySelector("[data-keys]")) element.append(keyboard(element));
-  element.addEventListener("input", () => (problem.textContent = ""));
+  // A refusal was of what had been typed, so it goes when that is changed.
+  const retyped = () => (problem.textContent = "");
+  element.addEventListener("input", retyped);
+  element.querySelector(".keyboard")?.addEventListener("click", retyped);
   element.addEventListener("submit", async (event) => {
     event.preventDefault();
     confirm.disabled = true;

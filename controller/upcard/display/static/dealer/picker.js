@@ -46,7 +46,7 @@ export function cardPicker(count, submit, extra) {
     const cards = chosen;
     choose([]); // A second entry must be as blind as the first.
     const reply = await submit(cards);
-    if (reply?.ok) closeSheet();
+    if (reply?.ok && confirm.isConnected) closeSheet();
     else problem.textContent = reply?.message ?? "";
   }
 

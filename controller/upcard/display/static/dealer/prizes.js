@@ -73,7 +73,13 @@ const sum = (info, { cents, envy_only }) =>
 function award(table, prize, correctable) {
   const draw = (now) =>
     now &&
-    h(".award", sum(table.info, now), h("b", now.title), stakes(table, now, correctable), facts(now));
+    h(
+      ".award",
+      sum(table.info, now),
+      h("b", now.title),
+      stakes(table, now, correctable),
+      facts(now),
+    );
   return live(() => asItStands(table, prize), draw);
 }
 

@@ -10,7 +10,8 @@ const seatNumbers = (info) => Array.from({ length: info.seats }, (_, index) => i
 
 function status({ phase, step, closed_spots, blind_seats }, number, seat) {
   if (seat?.killed) return ["killed", "Killed"];
-  if (step.place === `seat${number}`) return ["next", step.code === "deal" ? "▶ Next" : "▶ Read"];
+  if (step.place === `seat${number}`)
+    return ["next", step.code === "deal" ? "▶ Next" : "▶ This hand"];
   if (blind_seats.includes(number) && phase === "deciding" && seat?.decision === "undecided")
     return ["blind", "Tap to declare"];
   if (seat && ["deciding", "settling"].includes(phase))
@@ -21,8 +22,8 @@ function status({ phase, step, closed_spots, blind_seats }, number, seat) {
 
 /** One tile for each spot that has a bet, is closed, or has chips to be moved. */
 function spots(info, state, number, seat) {
-  // A fold's Ante has been swept.
-  const bets = seat?.bets.filter(({ bet }) => seat.decision !== "fold" || bet !== "ante") ?? [];
+  const swept = ({ bet }) => bet === "ante" && seat.decision === "fold" && !seat.killed;
+  const bets = seat?.bets.filter((each) => !swept(each)) ?? [];
   const moves = state.moves.filter(
     (move) => move.seat === number && move.round === state.round.number,
   );

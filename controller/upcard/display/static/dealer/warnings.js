@@ -7,7 +7,7 @@ import { liveList } from "./live.js";
 
 export const deviceTitle = ({ name, title }) => title || `The device "${name}"`;
 
-/** Newest first, after the dead devices. Each of those also has a `device-fault`, which says less. */
+/** Dead devices, then the newest first. A `device-fault` would count its device twice. */
 export function warningsOf({ devices, warnings }) {
   const down = devices
     .filter((device) => !device.online)
