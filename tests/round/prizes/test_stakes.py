@@ -200,6 +200,21 @@ def test_a_verified_prize_follows_its_share_of_the_cap():
     assert (paid(core), core.raised) == ([(2, 1_950_000)], [])
 
 
+def test_a_verified_prize_waits_again_when_a_correction_brings_the_cap_into_play():
+    core = two_big_wins()
+    answer(core, seat1={"ante": 10, "aces_up": 5}, seat2=MOST)
+    verify(core, 2, FIVES)
+    core.command(stake(1, "ante", 500))
+    assert core.refusal(approval(core, 2), MANAGER).code == "wrong-step"
+
+    assert answer(core, seat1=MOST) == [(1, "play")]
+    # 19,500 and 14,750 share 25,000.
+    assert [(each.step, each.cents) for each in prizes(core)] == [
+        ("approve", 1_423_358),
+        ("verify", 1_076_642),
+    ]
+
+
 def test_a_share_that_moves_after_it_was_paid_holds_the_table():
     core = two_big_wins()
     answer(core, seat1=MOST, seat2=MOST)
@@ -238,6 +253,13 @@ def test_only_a_supervisor_corrects_a_verified_stake_and_it_is_then_verified_aga
     assert [(each.cents, each.by) for each in entries] == [(10_000, DEALER), (1000, MANAGER)]
     assert paid(core) == [(1, 1_500_000)]
     assert core.refusal(stake(1, "aces_up", 100), MANAGER).code == "stake-final"
+
+
+def test_a_dealer_cannot_shrink_away_a_prize_whose_cards_did_not_match():
+    core = big_win()
+    verify(core, 1, FIVES)
+
+    assert core.refusal(stake(1, "aces_up", 5), DEALER).code == "stake-final"
 
 
 def test_a_supervisor_who_is_dealing_corrects_no_verified_stake():

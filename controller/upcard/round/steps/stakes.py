@@ -44,8 +44,9 @@ def _require_open(turn: Turn, number: int, *, supervised: bool) -> None:
     if live.seats[number].prize:
         raise Refused("stake-final", f"Seat {number}'s stakes are final.")
     ours = (each for each in turn.state.prizes if (each.round, each.seat) == (live.number, number))
-    if any(prize.verified_by for prize in ours) and not supervised:
-        why = f"Seat {number}'s prize is verified, so only a supervisor can change its stakes."
+    # Cards that did not match count, or a smaller stake would make the prize and the doubt go away.
+    if not supervised and any(p.verified_by or turn.raised("prize-mismatch", p.id) for p in ours):
+        why = f"Seat {number}'s cards have been checked, so only a supervisor can change a stake."
         raise Refused("stake-final", why)
 
 
