@@ -119,7 +119,10 @@ class Answer(Message):
 
 
 class MeterHit(Model):
-    """`id` is stable, so that a display can celebrate a hit once."""
+    """`id` is stable, so that a display can celebrate a hit once.
+
+    `at_ms` is when it was claimed, and `awarded_ms` when the pool heard that it was approved.
+    """
 
     id: str
     table: str
@@ -127,6 +130,7 @@ class MeterHit(Model):
     line: str
     cents: int
     at_ms: int
+    awarded_ms: int | None = None
 
 
 class Meter(Snapshot):

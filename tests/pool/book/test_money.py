@@ -54,9 +54,15 @@ async def test_a_royal_is_set_aside_and_the_meter_reseeded_from_the_reserve_firs
     (pending,) = floor.meter.pending
     assert (pending.table, pending.table_name, pending.cents) == ("t1", "T1", SEED + 100)
 
+    floor.clock_error_ms = 600_000
+    paid = pending.model_copy(update={"awarded_ms": floor.wall_ms()})
     await table.award(claim, 3)
 
-    assert (floor.meter.pending, floor.meter.hits) == ((), (pending,))
+    assert pending.awarded_ms is None
+    assert (floor.meter.pending, floor.meter.hits) == ((), (paid,))
+    await floor.restart()
+    assert floor.meter.hits == (paid,)
+    await table.join()
     assert floor.cents("held", "paid") == (0, SEED + 100)
     assert (await table.award(claim, 3)).code == "nothing-held"
 

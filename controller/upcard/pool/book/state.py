@@ -116,16 +116,16 @@ class PoolState:
                 for place, earmark in enumerate(served.holds or ()):
                     self.earmarks.append(_open(entry, served.request.id, number, place, earmark))
             case Award() | Reject() as ruling:
-                self._settle(entry.table, ruling)
+                self._settle(entry, ruling)
             case _:
                 self._note_top_up(entry)
 
-    def _settle(self, table: str, ruling: Award | Reject) -> None:
-        earmark = self.earmark(table, ruling.claim, ruling.seat)
+    def _settle(self, entry: Entry, ruling: Award | Reject) -> None:
+        earmark = self.earmark(entry.table, ruling.claim, ruling.seat)
         if earmark is None:
             raise LookupError(f"entry {self.seq} settles a prize that was never set aside")
         if isinstance(ruling, Award):
-            self.hits.appendleft(self._hit(earmark, ruling.seat))
+            self.hits.appendleft(self._hit(earmark, ruling.seat, entry.at_ms))
             self.last_paid_turn = max(self.last_paid_turn, earmark.turn)
             earmark.part_paid = True
             if earmark.whole:
@@ -148,7 +148,7 @@ class PoolState:
             elif (reason, source) == ("seed", "house"):
                 earmark.house_cents += units // UNITS_PER_CENT
 
-    def _hit(self, earmark: OpenEarmark, seat: int) -> MeterHit:
+    def _hit(self, earmark: OpenEarmark, seat: int, awarded_ms: int | None = None) -> MeterHit:
         return MeterHit(
             id=f"{earmark.table}/{earmark.claim}/{seat}",
             table=earmark.table,
@@ -156,6 +156,7 @@ class PoolState:
             line=earmark.line,
             cents=earmark.seats[seat],
             at_ms=earmark.at_ms,
+            awarded_ms=awarded_ms,
         )
 
 
