@@ -75,7 +75,7 @@ def _check_table(console: Console, file: SettingsFile) -> None:
     report.show_table(console, settings)
     with console.status(_WORKING):
         edges = table_edges(settings)
-    report.show_edges(console, edges)
+    report.show_edges(console, edges, settings.currency)
     report.show_asking(console, settings.rules)
     report.show_coverage(console, settings.rules)
     report.show_warnings(console, paytable_warnings(settings.rules.game))
@@ -94,7 +94,7 @@ def _check_pool(console: Console, file: SettingsFile) -> None:
     with console.status(_WORKING):
         edges = game_edges(settings.game, seed_cents=settings.terms.seed)
     edges = [edge for edge in edges if edge.bet.pooled]
-    report.show_edges(console, edges)
+    report.show_edges(console, edges, settings.currency)
     report.show_warnings(console, [*paytable_warnings(settings.game), *_edge_warnings(edges)])
     report.show_warnings(console, staff_warnings)
 

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from upcard.cli.edges import Edge
 from upcard.game.bets import Bet
-from upcard.game.money import format_money
+from upcard.game.currencies import format_in, restated
 from upcard.game.wording import bet_title
 from upcard.odds.asking import asking
 from upcard.pool.settings.file import PoolSettings
@@ -25,7 +25,7 @@ def show_table(console: Console, settings: TableSettings) -> None:
     rules, mqtt = settings.rules, settings.mqtt
     facts = {
         "Table": f"{settings.id}, {rules.rig.seats}-seat, {settings.currency}",
-        "Bets": ", ".join(_with_limits(rules, bet) for bet in rules.offered),
+        "Bets": ", ".join(_with_limits(settings, bet) for bet in rules.offered),
         "Devices": ", ".join(f"{name} ({each.driver})" for name, each in settings.devices.items()),
         "Broker": f"{mqtt.host}, port {mqtt.port}" if mqtt else "none",
         "Pool": rules.pool or "none",
@@ -34,15 +34,17 @@ def show_table(console: Console, settings: TableSettings) -> None:
     show_facts(console, f"{settings.name}: {rules.game.title}", facts)
 
 
-def _with_limits(rules: Rules, bet: Bet) -> str:
-    title, limit = bet_title(bet), rules.limits.get(bet)
+def _with_limits(settings: TableSettings, bet: Bet) -> str:
+    title, limit = bet_title(bet), settings.rules.limits.get(bet)
     if limit is None:
         return title
-    return f"{title} ({format_money(limit.minimum)} to {format_money(limit.maximum)})"
+    least, most = (format_in(each, settings.currency) for each in (limit.minimum, limit.maximum))
+    return f"{title} ({least} to {most})"
 
 
 def show_pool(console: Console, settings: PoolSettings) -> None:
-    terms = {term.capitalize(): words for term, words in settings.terms.in_words().items()}
+    in_words = settings.terms.in_words(settings.currency)
+    terms = {term.capitalize(): words for term, words in in_words.items()}
     facts = {"Pool": f"{settings.id}, {settings.currency}", "Ledger": str(settings.ledger_path)}
     show_facts(console, settings.name, facts | terms)
 
@@ -51,9 +53,12 @@ def show_facts(console: Console, title: str, facts: Mapping[str, str]) -> None:
     _show_grid(console, title, [(label, printable(fact)) for label, fact in facts.items()])
 
 
-def show_edges(console: Console, edges: Iterable[Edge]) -> None:
+def show_edges(console: Console, edges: Iterable[Edge], currency: str = "") -> None:
     rows = [
-        (edge.title, Text(f"{float(edge.share):8.3%}", "red" if edge.share < 0 else ""))
+        (
+            restated(edge.title, currency),
+            Text(f"{float(edge.share):8.3%}", "red" if edge.share < 0 else ""),
+        )
         for edge in edges
     ]
     _show_grid(console, "House edge", rows)

@@ -5,8 +5,10 @@ import click
 from pydantic import TypeAdapter, ValidationError
 from rich.console import Console
 
+from upcard.audit.output.document import printable
 from upcard.cli.pool import warn_of_player_edge
 from upcard.contract.commands import Credential, Text
+from upcard.game.currencies import format_in, restated, with_code
 from upcard.game.money import format_money, parse_money
 from upcard.pool.book.entries import MAX_ADJUSTMENT_CENTS, Adjust, Amendment, ClearAlarms, SetTerms
 from upcard.pool.book.state import PoolState
@@ -66,7 +68,7 @@ def _make(settings: PoolSettings, change: Amendment, reason: str | None) -> None
     lines = _describe(change, _state(settings))
     if not lines:
         raise UserError("There is nothing to change.")
-    click.echo("\n".join(lines))
+    click.echo("\n".join(map(printable, lines)))
     if isinstance(change, SetTerms):
         warn_of_player_edge(settings)
     proposal = Proposal(
@@ -77,23 +79,28 @@ def _make(settings: PoolSettings, change: Amendment, reason: str | None) -> None
     )
     receipt = propose(settings.socket_path, proposal)
     if receipt.entry is None:
-        raise UserError(f"Nothing was changed. {receipt.message}")
-    meter = format_money(_state(settings).balances.cents("meter"))
-    click.echo(f"Recorded as entry {receipt.entry:,}. The meter is {meter} {settings.currency}.")
+        why = printable(restated(receipt.message, settings.currency))
+        raise UserError(f"Nothing was changed. {why}")
+    meter = with_code(_state(settings).balances.cents("meter"), settings.currency)
+    click.echo(f"Recorded as entry {receipt.entry:,}. The meter is {meter}.")
 
 
 def _describe(change: Amendment, state: PoolState) -> list[str]:
+    currency = state.opened.currency
     match change:
         case Adjust(account=account, cents=cents):
-            amount = f"{format_money(abs(cents))} {state.opened.currency}"
-            now = f"the {account}, now {format_money(state.balances.cents(account))}"
+            amount = with_code(abs(cents), currency)
+            now = f"the {account}, now {format_in(state.balances.cents(account), currency)}"
             return [f"Add {amount} to {now}." if cents > 0 else f"Take {amount} off {now}."]
         case SetTerms(terms=terms):
-            edits = differences(state.terms.in_words(), terms.in_words())
+            edits = differences(state.terms.in_words(currency), terms.in_words(currency))
             return [f"Change {name} from {old} to {new}." for name, old, new in edits]
         case ClearAlarms(through=through):
             seen = (alarm for alarm in state.alarms if alarm.seq <= through)
-            return [f"Clear {a.code} at {a.table or 'the pool'}: {a.message}" for a in seen]
+            return [
+                f"Clear {a.code} at {a.table or 'the pool'}: {restated(a.message, currency)}"
+                for a in seen
+            ]
 
 
 def _state(settings: PoolSettings) -> PoolState:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from upcard.game.money import format_money
+from upcard.game.currencies import with_code
 from upcard.game.rules import MAX_SEATS
 from upcard.logs import configure_logging
 from upcard.odds.progressive import ProgressiveOdds
@@ -22,7 +22,7 @@ def command(path: Path, create: bool) -> None:
     settings = load_pool(path)
     if create:
         create_ledger(settings)
-        seed = f"{format_money(settings.terms.seed)} {settings.currency}"
+        seed = with_code(settings.terms.seed, settings.currency)
         click.echo(f"Created {settings.ledger_path}, with the meter at {seed}.")
         warn_of_player_edge(settings)
         return

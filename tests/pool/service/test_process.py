@@ -66,6 +66,19 @@ def test_a_live_pool_never_makes_its_own_ledger(tmp_path):
     )
 
 
+@pytest.mark.parametrize(("currency", "seed"), [("JPY", "10,000"), ("KWD", "10,000.000")])
+def test_amounts_have_as_many_decimals_as_their_currency(tmp_path, currency, seed):
+    path = write_pool(tmp_path, currency=f'"{currency}"')
+    commands = ("pool", path, "--create"), ("meter", path), ("meter", path, "--adjust", 5)
+
+    printed = [upcard(*command).output for command in (*commands, ("check", path))]
+
+    assert f"{seed} {currency}" in printed[0]
+    for output in printed:
+        assert re.search(rf"{seed}(?![.\d]\d)", output)
+        assert not re.search(r"\d\.\d\d(?![\d%])", output.replace(str(tmp_path), ""))
+
+
 def test_a_seed_that_favours_the_player_is_pointed_out_before_it_is_in_force(tmp_path):
     path = write_pool(tmp_path)
     assert "favours the player" not in upcard("pool", path, "--create").output

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from upcard.contract.base import Model
+from upcard.game.currencies import restated
 from upcard.game.money import Money, format_money
 
 PPM_PER_PERCENT = 10_000
@@ -27,8 +28,8 @@ class Terms(Model):
     fixed_prizes: Purse = "tray"
     envy: Purse = "tray"
 
-    def in_words(self) -> dict[str, str]:
-        return {
+    def in_words(self, currency: str) -> dict[str, str]:
+        words = {
             "seed": format_money(self.seed),
             "contribution rate": _percent(self.rate_ppm),
             "reserve rate": _percent(self.reserve_ppm),
@@ -37,6 +38,7 @@ class Terms(Model):
             "envy paid from": f"the {self.envy}",
             **self.paytable,
         }
+        return {name: restated(each, currency) for name, each in words.items()}
 
 
 def differences(one: Mapping[str, str], other: Mapping[str, str]) -> list[tuple[str, str, str]]:

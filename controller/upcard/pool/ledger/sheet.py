@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from upcard.contract.pool import MeterHit
-from upcard.game.money import format_money
+from upcard.game.currencies import format_in, restated, with_code
 from upcard.pool.book.entries import Adjust, Changed, ClearAlarms, SetTerms
 from upcard.pool.book.state import PoolState
 from upcard.pool.book.terms import differences
@@ -25,17 +25,21 @@ Cells = Sequence[str]
 
 def meter_sheet(settings: PoolSettings, ledger: LedgerReader) -> Group:
     state, zone = ledger.state(), ZoneInfo(settings.gaming_day.time_zone)
+    currency = state.opened.currency
+    in_force, changes = state.terms.in_words(currency), _changes(ledger, zone)
     hit_columns = ("Claimed", "Table", "Hand", "Amount")
-    edits = differences(state.terms.in_words(), settings.terms.in_words())
+    edits = differences(in_force, settings.terms.in_words(currency))
     refused = [(table, each.message) for table, each in state.standings.items() if each.message]
-    alarms = [(_time(a.at_ms, zone), a.table, a.code, a.message) for a in state.alarms]
+    alarms = [
+        (_time(a.at_ms, zone), a.table, a.code, restated(a.message, currency)) for a in state.alarms
+    ]
     sections: list[tuple[str, Cells, Iterable[Cells]]] = [
         ("Accounts", ("Account", "Amount"), _accounts(state)),
-        ("Terms in force", ("Term", "Value"), state.terms.in_words().items()),
+        ("Terms in force", ("Term", "Value"), in_force.items()),
         ("Edited, and waiting for --apply", ("Term", "In force", "In the file"), edits),
-        ("Prizes set aside", hit_columns, _hits(state.pending(), zone)),
-        ("Latest awards", hit_columns, _hits(state.hits, zone)),
-        ("Latest changes", ("When", "Change", "Asked, approved", "Reason"), _changes(ledger, zone)),
+        ("Prizes set aside", hit_columns, _hits(state.pending(), zone, currency)),
+        ("Latest awards", hit_columns, _hits(state.hits, zone, currency)),
+        ("Latest changes", ("When", "Change", "Asked, approved", "Reason"), changes),
         ("Tables refused", ("Table", "Why"), refused),
         ("Alarms", ("When", "Table", "Code", "What happened"), alarms),
     ]
@@ -47,7 +51,7 @@ def meter_sheet(settings: PoolSettings, ledger: LedgerReader) -> Group:
 
 
 def _headline(settings: PoolSettings, state: PoolState) -> Text:
-    amount = f"{format_money(state.balances.cents('meter'))} {state.opened.currency}"
+    amount = with_code(state.balances.cents("meter"), state.opened.currency)
     mark = "  SIMULATED" if state.opened.simulated else ""
     return Text.assemble(f"{settings.name}: ", (amount, "bold green"), (mark, "bold yellow"))
 
@@ -64,12 +68,13 @@ def _accounts(state: PoolState) -> list[Cells]:
         "From players to date": contributed,
         "From the house to date": -cents("house"),
     }
-    return [(name, format_money(amount)) for name, amount in amounts.items()]
+    return [(name, format_in(amount, state.opened.currency)) for name, amount in amounts.items()]
 
 
-def _hits(hits: Iterable[MeterHit], zone: ZoneInfo) -> Iterator[Cells]:
+def _hits(hits: Iterable[MeterHit], zone: ZoneInfo, currency: str) -> Iterator[Cells]:
     for hit in hits:
-        yield _time(hit.at_ms, zone), hit.table, hit.line.replace("_", " "), format_money(hit.cents)
+        amount = format_in(hit.cents, currency)
+        yield _time(hit.at_ms, zone), hit.table, hit.line.replace("_", " "), amount
 
 
 def _changes(ledger: LedgerReader, zone: ZoneInfo) -> Iterable[Cells]:
@@ -77,14 +82,15 @@ def _changes(ledger: LedgerReader, zone: ZoneInfo) -> Iterable[Cells]:
     for entry in ledger.entries(lasting=True):
         if isinstance(changed := entry.event, Changed):
             people = f"{changed.asked_by.name}, {changed.approved_by.name}"
-            rows.appendleft((_time(entry.at_ms, zone), _change(changed), people, changed.reason))
+            what = _change(changed, ledger.opened.currency)
+            rows.appendleft((_time(entry.at_ms, zone), what, people, changed.reason))
     return rows
 
 
-def _change(changed: Changed) -> str:
+def _change(changed: Changed, currency: str) -> str:
     match changed.change:
         case Adjust(account=account, cents=cents):
-            return f"{account} {'+' if cents > 0 else ''}{format_money(cents)}"
+            return f"{account} {'+' if cents > 0 else ''}{format_in(cents, currency)}"
         case SetTerms():
             return "new terms"
         case ClearAlarms():

@@ -170,8 +170,9 @@ class PoolService:
         self._on_beat()
 
     def _warn_of_unapproved_terms(self) -> None:
-        in_force = self._book.state.terms.in_words()
-        for name, kept, ignored in differences(in_force, self._settings.terms.in_words()):
+        currency = self._settings.currency
+        in_force = self._book.state.terms.in_words(currency)
+        for name, kept, ignored in differences(in_force, self._settings.terms.in_words(currency)):
             log.warning(
                 "an edited term is ignored until two people run `upcard meter --apply`",
                 term=name,
