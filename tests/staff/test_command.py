@@ -39,6 +39,20 @@ def test_a_supervisor_is_added_listed_changed_and_removed(path):
     assert "201" not in staff("list", path).output
 
 
+def test_no_name_steers_the_terminal_or_turns_its_text_around(path):
+    name = "--name", "Dealer \u202e2\u2066", "--role", "dealer"
+    printed = [
+        staff("add", path, "d2", *name, "--badge", typed="B-102"),
+        staff("list", path),
+        staff("add", path, "d2", *name, typed="1234"),
+        staff("change", path, "d1", "--badge", typed="B-102"),
+        staff("remove", path, "d2"),
+    ]
+
+    for result in printed:
+        assert r"Dealer \u202e2\u2066" in result.output
+
+
 @pytest.mark.parametrize(
     ("id", "option", "typed", "words"),
     [

@@ -4,6 +4,7 @@ from typing import get_args
 
 import click
 
+from upcard.audit.output.document import printable
 from upcard.contract.base import Person, Role
 from upcard.staff.changes import add_person, change_person, find, plain_badge, remove_person
 from upcard.staff.file import Member, read_staff
@@ -85,7 +86,7 @@ def remove(file: Path, id: str) -> None:
     """Remove a person. What they did stays in the journals."""
     _existing(file)
     member = remove_person(file, id)
-    click.echo(f"Removed {member.name} ({member.id}).")
+    click.echo(f"Removed {printable(member.name)} ({member.id}).")
     _warn_if_nobody_can_rule(file)
 
 
@@ -97,7 +98,7 @@ def list_(file: Path) -> None:
     rows += [(each.id, each.role, _means(each), each.name) for each in _existing(file).values()]
     width = max(len(row[0]) for row in rows)
     for id, role, means, name in rows:
-        click.echo(f"{id:<{width}}  {role:<10}  {means:<12}  {name}")
+        click.echo(f"{id:<{width}}  {role:<10}  {means:<12}  {printable(name)}")
     _warn_if_nobody_can_rule(file)
 
 
@@ -136,7 +137,8 @@ def _means(member: Member) -> str:
 
 
 def _describe(member: Member) -> str:
-    return f"{member.name} ({member.id}), a {member.role} who signs in by {_means(member)}"
+    name = printable(member.name)
+    return f"{name} ({member.id}), a {member.role} who signs in by {_means(member)}"
 
 
 def _warn_if_nobody_can_rule(file: Path) -> None:

@@ -7,6 +7,7 @@ from upcard.contract.base import Person, Role
 from upcard.staff import hashing
 from upcard.staff.file import ID_PATTERN, MAX_PEOPLE, NAME_PATTERN, Member, editing
 from upcard_config.errors import UserError
+from upcard_config.problems import printable
 from upcard_drivers.barcode.codes import bare_code
 
 
@@ -22,8 +23,8 @@ def add_person(
     with editing(path) as members:
         if taken := members.get(person.id.lower()):
             raise UserError(
-                f"{path}: {taken.name} already has the id {taken.id}. Choose another, or use "
-                "`upcard staff change`."
+                f"{path}: {printable(taken.name)} already has the id {taken.id}. Choose another, "
+                "or use `upcard staff change`."
             )
         if len(members) >= MAX_PEOPLE:
             raise UserError(f"{path}: it holds the limit of {MAX_PEOPLE:,} people. Remove some.")
@@ -103,6 +104,7 @@ def _badge_hash(badge: str, others: list[Member], cost: str) -> str:
     holders = {other.badge_hash: other for other in others if other.badge_hash}
     hashes = [hashing.hashed(badge, recipe) for recipe in set(map(hashing.recipe_of, holders))]
     for holder in filter(None, map(holders.get, hashes)):
-        raise UserError(f"That badge belongs to {holder.name} ({holder.id}). Use another.")
+        name = printable(holder.name)
+        raise UserError(f"That badge belongs to {name} ({holder.id}). Use another.")
     shared = next((each for each in hashes if each.startswith(f"{cost}$")), None)
     return shared or hashing.hashed(badge, hashing.new_recipe(cost))
