@@ -125,7 +125,7 @@ def test_a_clean_round_shows_each_card_only_in_its_time(bench):
 
     bench.use("Scan the sixth card")
     expect(bench.sign.locator("[data-card]")).to_have_accessible_name("Queen of hearts")
-    bench.decide(2, "3×")
+    bench.decide(2, "2×")
     bench.decide(5, "Fold")
     bench.step("reveal")
     assert bench.cards_sent() == {"Qh"}

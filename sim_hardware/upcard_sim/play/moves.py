@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, RootModel
 
 from upcard.contract.base import Model
 from upcard.contract.commands import MAX_STAKE_CENTS, Name, Place, Seat
+from upcard.game.sections import MAX_PLAY_MULTIPLE
 
 
 class _Move(Model):
@@ -28,7 +29,7 @@ class Decide(_Move):
 
     do: Literal["decide"]
     seat: Seat
-    times: int = Field(ge=0, le=4)
+    times: int = Field(ge=0, le=MAX_PLAY_MULTIPLE)
 
 
 class TouchCards(_Move):

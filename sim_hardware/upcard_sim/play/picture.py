@@ -7,6 +7,9 @@ from upcard_sim.people.stacking import HAND_NAMES
 from upcard_sim.play.mover import Mover
 from upcard_sim.rig.staff import STAFF
 
+# Offered even where the game forbids one, so that a dealer can be drilled on a wrong Play.
+_USUAL_PLAYS = (1, 2, 3)
+
 
 def furniture(mover: Mover) -> dict[str, Any]:
     """What never changes."""
@@ -21,6 +24,7 @@ def furniture(mover: Mover) -> dict[str, Any]:
         "seats": settings.rules.rig.seats,
         "bets": [[bet, bet_title(bet) if bet in game.bets else "Payout"] for bet in mover.bets],
         "progressive_stake": game.progressive.stake if game.progressive else None,
+        "plays": sorted({*_USUAL_PLAYS, *game.play.multiples, *game.play.strong_multiples}),
         "has_sixth": game.deal.sixth_card is not None or game.dealer_cards > 5,
         "up_card": game.deal.up_card,
         "machine": "Shuffler" if mover.table.equipment.shuffler else "Shoe",

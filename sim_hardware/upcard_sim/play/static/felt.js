@@ -44,9 +44,10 @@ function cardSpot(place, label, cards, lit) {
   return mover(cards.length ? h(".hand", cards) : label, { do: "touch", place }, attributes);
 }
 
-function choices(number, phase, hasAnte, hasCards) {
+function choices(table, number, phase, hasAnte, hasCards) {
   const decide = (label, times) => mover(label, { do: "decide", seat: number, times });
-  if (phase === "deciding" && hasAnte) return [decide("Fold", 0), decide("1×", 1), decide("3×", 3)];
+  if (phase === "deciding" && hasAnte)
+    return [decide("Fold", 0), table.plays.map((times) => decide(`${times}×`, times))];
   return phase === "settling" && hasCards && mover("Scan", { do: "scan", what: `seat${number}` });
 }
 
@@ -61,7 +62,8 @@ function showSeat(element, table, felt, number) {
   paint(element, [spots, cards, isNext, felt.phase], () => [
     h(
       ".choices",
-      choices(number, felt.phase, felt.chips[`${place}.ante`], cards.length > 0) || h("b", number),
+      choices(table, number, felt.phase, felt.chips[`${place}.ante`], cards.length > 0) ||
+        h("b", number),
     ),
     cardSpot(
       place,
