@@ -59,8 +59,8 @@ class Stage:
     def clock_ms(self):
         return scenes.TABLE_EPOCH_MS + round((time.monotonic() - self._started) * 1000)
 
-    def link(self, table="table-1"):
-        return pairing_link(self.settings, table)
+    def link(self, table="table-1", name=""):
+        return pairing_link(self.settings, table, name)
 
     def call(self, function, *arguments):
         self._loop.call_soon_threadsafe(function, *arguments)

@@ -9,6 +9,7 @@ import trustme
 from click.testing import CliRunner
 
 from upcard.cli.main import main
+from upcard.display.known_tables import KnownTables
 from upcard.display.settings import load_display
 from upcard.display.template import display_toml
 from upcard_sim.runtime.processes import free_port, is_listening, start_upcard
@@ -33,6 +34,43 @@ def test_a_screen_is_paired_listed_and_unpaired(path):
     display(path, "--unpair", "table-1")
 
     assert [line.split()[0] for line in display(path, "--screens").output.splitlines()] == ["/pit"]
+
+
+def test_a_table_that_the_server_has_not_heard_of_is_refused(path):
+    KnownTables(path.parent / "data").add("table-1")
+
+    refused = display(path, "--pair", "tabel-1")
+
+    assert refused.exit_code == 1
+    assert 'no table "tabel-1", only from table-1' in refused.stderr
+    assert display(path, "--screens").output == "No browser is paired or signed in.\n"
+    for accepted in (["table-1"], ["pit"], ["table-2", "--force"]):
+        paired = display(path, "--pair", *accepted)
+        assert (paired.exit_code, paired.stderr) == (0, "")
+
+
+def test_a_server_that_has_never_run_says_that_it_cannot_check_the_table(path):
+    paired = display(path, "--pair", "table-1")
+
+    assert "is not checked" in paired.stderr
+    assert "#pair=" in paired.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["--unpair-screen", "0123abcd"], "No screen has the id"),
+        (["--unpair-screen", ""], "No screen has the id"),
+        (["--name", "Podium"], "go with --pair"),
+        (["--pair", "pit", "--name", "a\u202eb"], "plain text"),
+    ],
+)
+def test_a_mistake_is_explained_and_changes_no_pairing(path, arguments, complaint):
+    display(path, "--pair", "pit")
+    before = display(path, "--screens").output
+
+    assert complaint in display(path, *arguments).stderr
+    assert display(path, "--screens").output == before
 
 
 def test_no_code_is_stored_and_the_folder_is_private(path):

@@ -13,9 +13,11 @@ from tests.support.brokers import until
 from upcard.clock import wall_ms
 from upcard.contract import topics
 from upcard.display import door, hub
+from upcard.display.known_tables import KnownTables
 from upcard.display.pairing import CODE_LIFE_MS
-from upcard.display.passes import Passes
+from upcard.display.passes import Pass, Passes
 from upcard.display.site import NOT_ADMITTED
+from upcard.staff.changes import change_person
 from upcard_sim.rig.staff import DEALER_1, SUPERVISOR_1
 
 pytestmark = pytest.mark.real_time
@@ -176,6 +178,44 @@ async def test_removing_a_person_ends_their_sign_in(visitor):
     visitor.stage.settings.display.staff_file.unlink()
 
     assert not await visitor.is_fed(TERMINAL)
+
+
+async def test_a_sign_in_ends_with_the_pin_or_badge_that_made_it(visitor):
+    staff_file, id = visitor.stage.settings.display.staff_file, SUPERVISOR_1.person.id
+    await visitor.sign_in("pit", SUPERVISOR_1)
+    await visitor.post(f"{TERMINAL}/enter", {"credential": {"badge": SUPERVISOR_1.badge}})
+
+    async def fed():
+        return await visitor.is_fed("pit"), await visitor.is_fed(TERMINAL)
+
+    change_person(staff_file, id, name="Pit boss")
+    assert await fed() == (True, True)
+    change_person(staff_file, id, pin="135790")
+    assert await fed() == (False, True)
+    change_person(staff_file, id, badge="")
+    assert await fed() == (False, False)
+
+
+async def test_a_sign_in_from_release_1_lasts_until_the_staff_file_changes(visitor):
+    own, id = visitor.stage.settings.display, SUPERVISOR_1.person.id
+    issued_ms = own.staff_file.stat().st_ctime_ns // 1_000_000
+    unsealed = Pass(kind="signed-in", page="pit", issued_ms=issued_ms, staff=id)
+    cookie = {f"upcard.{own.port}.pit": Passes(own.data_dir).issue(unsealed)}
+    visitor.session.cookie_jar.update_cookies(cookie)
+    assert await visitor.is_fed("pit")
+
+    change_person(own.staff_file, id, pin="135790")
+
+    assert not await visitor.is_fed("pit")
+
+
+async def test_the_server_remembers_a_table_until_it_is_retired(visitor):
+    known = KnownTables(visitor.stage.settings.display.data_dir)
+    await until(lambda: known.ids() == ["table-1"])
+
+    visitor.stage.retain(topics.table_info("table-1"), b"")
+
+    await until(lambda: known.ids() == [])
 
 
 async def test_unpairing_cuts_off_an_open_page(visitor):

@@ -7,15 +7,14 @@ from aiohttp import web
 from pydantic import Field
 
 from upcard.clock import wall_ms
-from upcard.contract.base import Model, Role
+from upcard.contract.base import Model
 from upcard.contract.commands import Credential
 from upcard.display.guard import HttpRefused, read_body
 from upcard.display.pairing import redeem
-from upcard.display.passes import PIT, Pass, Passes
+from upcard.display.passes import Pass, Passes, screen_id
 from upcard.display.settings import DisplaySettings
-from upcard.staff.file import current_staff
+from upcard.display.sign_ins import is_in_force, may_see, readable_staff, seal_of
 from upcard.staff.roster import NotRecognised, Roster
-from upcard_config.errors import UserError
 
 SHIFT_MS = 12 * 3_600_000
 COOKIE_LIFE_S = 400 * 86_400  # The most that browsers allow. Each visit renews it.
@@ -35,13 +34,7 @@ class Door:
         self._roster = Roster(settings.display.staff_file)
 
     def admits(self, request: web.Request, page: str) -> bool:
-        """Asked afresh each time, so that unpairing or removing a person takes effect at once."""
-        found = self._passes.find(self._secret(request, page), wall_ms())
-        if found is None or found.page != page:
-            return False
-        if found.kind == "signed-in":
-            return _may_see(self._role_of(found.staff or ""), page)
-        return found.kind == "paired"
+        return self._pass(request, page) is not None
 
     def renew(self, request: web.Request, response: web.StreamResponse, page: str) -> None:
         if self.admits(request, page):
@@ -53,6 +46,8 @@ class Door:
             secret = await asyncio.to_thread(self._sign_in, knock.credential, page, request.remote)
         else:
             secret = await asyncio.to_thread(self._pair, knock.code, page, request.remote)
+            # The browser is about to lose this one, and it must not be listed as a screen.
+            self._passes.revoke(self._secret(request, page))
         response = web.json_response({"ok": True})
         self._hand_over(response, page, secret)
         return response
@@ -64,8 +59,25 @@ class Door:
         response.del_cookie(self._cookie(page))
         return response
 
+    async def standing(self, request: web.Request) -> web.Response:
+        """How this browser is admitted, and what `upcard display --screens` calls it."""
+        page = request.match_info["page"]
+        if (found := self._pass(request, page)) is None:
+            raise HttpRefused(401, "not-admitted", "This screen is neither paired nor signed in.")
+        screen = screen_id(self._secret(request, page))
+        return web.json_response(
+            {"ok": True, "kind": found.kind, "screen": screen, "name": found.name}
+        )
+
+    def _pass(self, request: web.Request, page: str) -> Pass | None:
+        """Asked afresh each time, so that unpairing or a change of staff takes effect at once."""
+        found = self._passes.find(self._secret(request, page), wall_ms())
+        if found is None or found.page != page or found.kind == "code":
+            return None
+        return found if is_in_force(found, self._settings.display.staff_file) else None
+
     def _pair(self, code: str, page: str, address: str | None) -> str:
-        secret = redeem(self._passes, code, page, wall_ms())
+        secret = redeem(self._passes, code, page, wall_ms(), address)
         if secret is None:
             message = "That pairing code is wrong, used, expired, or for another page."
             raise HttpRefused(401, "not-recognised", message)
@@ -74,25 +86,26 @@ class Door:
 
     def _sign_in(self, credential: Credential, page: str, address: str | None) -> str:
         at_ms = wall_ms()
+        # Read first, so that a PIN changed during the slow check cannot seal the old one's sign-in.
+        staff = readable_staff(self._settings.display.staff_file)
         try:
             person = self._roster.identify(credential, at_ms, source=address or "")
         except NotRecognised as error:
             log.warning("sign-in refused", page=page, address=address, code=error.code)
             raise HttpRefused(401, error.code, error.message) from None
-        if not _may_see(person.role, page):
+        if not may_see(person.role, page):
             raise HttpRefused(403, "not-allowed", "The pit page is for supervisors and managers.")
         log.info("signed in", page=page, address=address, staff=person.id)
-        ends_ms = at_ms + SHIFT_MS
-        return self._passes.issue(
-            Pass(kind="signed-in", page=page, issued_ms=at_ms, expires_ms=ends_ms, staff=person.id)
+        granted = Pass(
+            kind="signed-in",
+            page=page,
+            issued_ms=at_ms,
+            expires_ms=at_ms + SHIFT_MS,
+            staff=person.id,
+            seal=seal_of(staff.get(person.id.lower()), credential),
+            address=address,
         )
-
-    def _role_of(self, id: str) -> Role | None:
-        try:
-            member = current_staff(self._settings.display.staff_file).get(id.lower())
-        except (OSError, UserError):
-            return None
-        return member.role if member and member.id == id else None
+        return self._passes.issue(granted)
 
     def _hand_over(self, response: web.StreamResponse, page: str, secret: str) -> None:
         response.set_cookie(
@@ -110,7 +123,3 @@ class Door:
     def _cookie(self, page: str) -> str:
         """Browsers share cookies between ports, so two servers on one PC need different names."""
         return f"upcard.{self._settings.display.port}.{page.replace('/', '.')}"
-
-
-def _may_see(role: Role | None, page: str) -> bool:
-    return role is not None and (page != PIT or role != "dealer")

@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from upcard.contract.base import Message, Status
 from upcard.contract.commands import Command, Reply
 from upcard.contract.topics import command as command_topic
+from upcard.display.known_tables import KnownTables
 from upcard.display.sources import SUBSCRIPTIONS, Subject, identify
 from upcard_drivers.mqtt.bus import Bus, Delivery
 
@@ -40,8 +41,9 @@ class Mailbox:
 
 
 class Hub:
-    def __init__(self, bus: Bus) -> None:
+    def __init__(self, bus: Bus, tables: KnownTables) -> None:
         self._bus = bus
+        self._tables = tables
         self._linked = False
         self._latest: dict[Subject, _Latest] = {}
         self._mailboxes: set[Mailbox] = set()
@@ -106,6 +108,8 @@ class Hub:
         subject, model = source
         if not delivery.payload:  # Clearing a retained topic retires a table.
             self._forget(subject)
+            if subject.kind == "info":
+                self._tables.retire(subject.id)
             return
         try:
             message = model.model_validate_json(delivery.payload)
@@ -127,6 +131,8 @@ class Hub:
         if subject not in self._latest and len(self._latest) >= MAX_TOPICS:
             self._complain(subject, f"over {MAX_TOPICS:,} topics are in use")
             return
+        if subject.kind == "info" and subject not in self._latest:
+            self._tables.add(subject.id)
         live = isinstance(message, Status) and not retained
         beat_at = asyncio.get_running_loop().time() if live else None
         # Dumped from the model, so that a key outside the contract never reaches a browser.

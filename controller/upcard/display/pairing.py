@@ -13,25 +13,26 @@ _LENGTH = 12
 _AS_MEANT = str.maketrans("OIL", "011", "- ")
 
 
-def new_code(passes: Passes, page: str, at_ms: int) -> str:
+def new_code(passes: Passes, page: str, at_ms: int, name: str = "") -> str:
     code = "".join(secrets.choice(_ALPHABET) for _ in range(_LENGTH))
-    passes.issue(
-        Pass(kind="code", page=page, issued_ms=at_ms, expires_ms=at_ms + CODE_LIFE_MS), code
-    )
+    ends_ms = at_ms + CODE_LIFE_MS
+    passes.issue(Pass(kind="code", page=page, issued_ms=at_ms, expires_ms=ends_ms, name=name), code)
     return "-".join(code[start : start + 4] for start in range(0, _LENGTH, 4))
 
 
-def redeem(passes: Passes, typed: str, page: str, at_ms: int) -> str | None:
+def redeem(passes: Passes, typed: str, page: str, at_ms: int, address: str | None) -> str | None:
     """Spend a code, and return the secret of a lasting pass."""
     code = typed.strip().upper().translate(_AS_MEANT)
     found = passes.find(code, at_ms)
     if found and (found.kind, found.page) == ("code", page) and passes.revoke(code):
-        return passes.issue(Pass(kind="paired", page=page, issued_ms=at_ms))
+        return passes.issue(
+            Pass(kind="paired", page=page, issued_ms=at_ms, name=found.name, address=address)
+        )
     return None
 
 
-def pairing_link(settings: DisplaySettings, table: str | None) -> str:
+def pairing_link(settings: DisplaySettings, table: str | None, name: str = "") -> str:
     """For that table's terminal; or, with no table, for the pit."""
     page = terminal(table) if table else PIT
-    code = new_code(Passes(settings.display.data_dir), page, wall_ms())
+    code = new_code(Passes(settings.display.data_dir), page, wall_ms(), name)
     return f"{settings.url}/{page}#pair={code}"

@@ -19,6 +19,7 @@ from upcard_config.errors import UserError
 from upcard_config.files import replacing
 
 PIT = "pit"
+ID_LENGTH = 8
 
 
 def terminal(table: str) -> str:
@@ -26,13 +27,23 @@ def terminal(table: str) -> str:
     return f"dealer/{table}"
 
 
+def screen_id(secret: str) -> str:
+    """What people call a pass by: the start of its file's name."""
+    return _digest(secret)[:ID_LENGTH]
+
+
 class Pass(Model):
+    """`seal` ties a sign-in to the PIN or badge that made it. `address` is the browser's."""
+
     v: Literal[1] = 1
     kind: Literal["code", "paired", "signed-in"]
     page: str
     issued_ms: int
     expires_ms: int | None = None
     staff: str | None = None
+    seal: str | None = None
+    name: str = ""
+    address: str | None = None
 
 
 class Passes:
@@ -70,10 +81,19 @@ class Passes:
                 path.unlink(missing_ok=True)
         return len(doomed)
 
-    def current(self, now_ms: int) -> list[Pass]:
+    def revoke_screen(self, id: str) -> Pass | None:
         with self._explained():
-            valid = [each for _, each in self._all() if not _expired(each, now_ms)]
-        return sorted(valid, key=lambda each: (each.page, each.issued_ms))
+            for path, each in self._all():
+                if path.name[:ID_LENGTH] == id:
+                    path.unlink(missing_ok=True)
+                    return each
+        return None
+
+    def current(self, now_ms: int) -> dict[str, Pass]:
+        """By screen id."""
+        with self._explained():
+            found = sorted(self._all(), key=lambda each: (each[1].page, each[1].issued_ms))
+        return {path.name[:ID_LENGTH]: each for path, each in found if not _expired(each, now_ms)}
 
     def _all(self) -> Iterator[tuple[Path, Pass]]:
         for path in list(self._folder.iterdir()) if self._folder.exists() else ():
@@ -94,8 +114,7 @@ class Passes:
                     os.chown(folder, owner.st_uid, owner.st_gid)
 
     def _path(self, secret: str) -> Path:
-        digest = hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-        return self._folder / f"{digest}.json"
+        return self._folder / f"{_digest(secret)}.json"
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
@@ -106,6 +125,10 @@ class Passes:
                 f"{self._folder}: {error.strerror}. Check data_dir, its owner, and that its disk "
                 "has space."
             ) from None
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def _read(path: Path) -> Pass | None:

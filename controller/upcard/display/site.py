@@ -10,6 +10,7 @@ from upcard.contract.commands import Command
 from upcard.display.door import Door
 from upcard.display.guard import STATIC, HttpRefused, guarded_app, read_body
 from upcard.display.hub import Hub
+from upcard.display.known_tables import KnownTables
 from upcard.display.passes import PIT, terminal
 from upcard.display.settings import DisplaySettings
 from upcard.display.sources import ID, sent_to
@@ -26,7 +27,7 @@ _PAGES = f"(?:sign|meter)/{ID}|{_STAFF_PAGES}"
 
 def build_site(settings: DisplaySettings, bus: Bus) -> web.Application:
     door = Door(settings)
-    site = _Site(Hub(bus), door)
+    site = _Site(Hub(bus, KnownTables(settings.display.data_dir)), door)
     app = guarded_app(settings.url)
     app.add_routes(
         [
@@ -35,6 +36,7 @@ def build_site(settings: DisplaySettings, bus: Bus) -> web.Application:
             web.get(f"/feed/{{page:index|{_PAGES}}}", site.feed),
             web.post(f"/api/{{page:{_STAFF_PAGES}}}/enter", door.enter),
             web.post(f"/api/{{page:{_STAFF_PAGES}}}/leave", door.leave),
+            web.post(f"/api/{{page:{_STAFF_PAGES}}}/standing", door.standing),
             web.post(f"/api/dealer/{{table:{ID}}}/command", site.command),
             web.get("/healthz", site.health),
             web.static("/static", STATIC),

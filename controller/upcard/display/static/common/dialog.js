@@ -1,5 +1,6 @@
 // One sheet at a time, over the page.
 
+import { hearBadges } from "./badge.js";
 import { button, h } from "./dom.js";
 import { field, keyboard } from "./keyboard.js";
 
@@ -69,6 +70,6 @@ export function credentialForm({ note, action, submit, extra }) {
     if (staff.trim()) return element.elements.pin.focus();
     return { ok: false, message: "Scan a badge, or enter both a staff id and its PIN." };
   }
-  const element = form({ fields, action, submit: check, extra });
+  const element = hearBadges(form({ fields, action, submit: check, extra }));
   return element;
 }

@@ -1,20 +1,40 @@
 // Gets a staff page admitted: by a pairing link, a pairing code, or a sign-in.
 
 import { post } from "./api.js";
+import { hearBadges, present } from "./badge.js";
 import { credentialForm, form, openSheet } from "./dialog.js";
 import { button, h } from "./dom.js";
 import { field } from "./keyboard.js";
 
+const here = location.pathname.slice(1);
 // The code travels in the fragment, which link previews and server logs never see.
-let linkedCode = new URLSearchParams(location.hash.slice(1)).get("pair");
+const linkedCode = new URLSearchParams(location.hash.slice(1)).get("pair");
 history.replaceState(null, "", location.pathname);
 addEventListener("hashchange", () => location.reload());
 
-export async function admit(page, title) {
-  const code = linkedCode;
-  linkedCode = null;
-  const linked = code && (await post(`/api/${page}/enter`, { code }));
-  if (!linked?.ok) await new Promise((admitted) => ask(page, title, linked?.message, admitted));
+// Before the page opens its feed, which a sign-in would admit with the code unspent.
+let linkRefusal = linkedCode && (await followLink(linkedCode));
+
+/** Resolves to why the link was refused, if the sign-in has still to say so. */
+async function followLink(code) {
+  const { ok, message } = await post(`/api/${here}/enter`, { code });
+  if (ok) return null;
+  const { kind } = await standing(here);
+  if (kind === "signed-in")
+    openSheet("This screen is not paired", h("p.note", `${message} It is only signed in.`));
+  // A kiosk may be started on its spent link every day.
+  return kind ? null : message;
+}
+
+/** Resolves to {kind, screen, name}, where `kind` is "paired" or "signed-in"; or to a refusal. */
+export function standing(page) {
+  return post(`/api/${page}/standing`);
+}
+
+export function admit(page, title) {
+  const note = linkRefusal;
+  linkRefusal = null;
+  return new Promise((admitted) => ask(page, title, note, admitted));
 }
 
 export async function leave(page) {
@@ -31,20 +51,18 @@ function ask(page, title, note, admitted) {
   function signIn() {
     const extra = button("Use a pairing code", pair);
     const submit = (credential) => enter({ credential });
-    openSheet(title, credentialForm({ note, action: "Sign in", submit, extra }), {
-      closable: false,
-    });
+    const entry = credentialForm({ note, action: "Sign in", submit, extra });
+    openSheet(title, entry, { closable: false });
+    return entry;
   }
   function pair() {
     const fields = [
       h("p.note", "A technician makes the code with “upcard display SETTINGS --pair”."),
       field("Pairing code", "code", { maxlength: 32, required: true }),
     ];
-    openSheet(
-      title,
-      form({ fields, action: "Pair", submit: enter, extra: button("Back", signIn) }),
-      { closable: false },
-    );
+    const entry = form({ fields, action: "Pair", submit: enter, extra: button("Back", signIn) });
+    hearBadges(entry, (badge) => present(signIn(), badge));
+    openSheet(title, entry, { closable: false });
   }
   signIn();
 }

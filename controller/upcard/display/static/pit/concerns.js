@@ -1,6 +1,6 @@
 // What needs a supervisor at one table, and which table needs one most.
 
-import { words } from "../common/format.js";
+import { plural, words } from "../common/format.js";
 
 const WORST_FIRST = ["offline", "fault", "hold", "prize", "device", "warning"];
 // The dealer's part of a message. Whoever reads this page is the floor.
@@ -16,6 +16,9 @@ export function concerns(state, trouble, clockMs) {
     };
   const warning = (text) => ({ kind: "warning", label: "Warning", text });
   const down = state.devices.filter((device) => !device.online);
+  // A device that is down has a line of its own.
+  const warnings = state.warnings.filter(({ code }) => code !== "device-fault" || !down.length);
+  const isOpen = state.phase !== "closed";
   return [
     state.fault && { kind: "fault", label: "Fault", text: state.fault },
     ...state.holds.map(deviation("hold", "Hold")),
@@ -24,16 +27,33 @@ export function concerns(state, trouble, clockMs) {
       label: "Prize",
       text: `Seat ${seat}, ${title}. ${text}`,
     })),
-    ...down.map(({ name, why }) => ({
+    ...down.map(({ name, title, why }) => ({
       kind: "device",
       label: "Device",
-      text: `${name}: ${why || "offline"}`,
+      text: `${title || `The device "${name}"`} is offline. ${why}`,
     })),
-    ...state.warnings.map(deviation("warning", "Warning")),
+    ...warnings.map(deviation("warning", "Warning")),
+    isOpen && !state.dealer && warning("No dealer is signed in."),
+    isOpen && !state.by_hand && state.progressive?.open === false && warning(state.progressive.why),
     state.by_hand && warning("Dealing by hand: rounds are unverified."),
     state.closed_spots.length > 0 &&
       warning(`Closed: ${state.closed_spots.map(words).join(", ")}.`),
   ].filter(Boolean);
+}
+
+/** All is said to be well only if the pools are too. */
+export function summary(tables, pools) {
+  const needy = tables.filter(({ found }) => found.length).length;
+  const offline = pools.filter(({ trouble }) => trouble).length;
+  const alarms = pools.reduce((sum, { meter }) => sum + (meter?.alarms ?? 0), 0);
+  return [
+    plural(tables.length, "table"),
+    (needy || !(offline || alarms)) && `${needy || "none"} needing attention`,
+    offline && `${plural(offline, "pool")} offline`,
+    alarms && plural(alarms, "pool alarm"),
+  ]
+    .filter(Boolean)
+    .join(", ");
 }
 
 function severity({ found, state }) {

@@ -2,8 +2,9 @@ import { modeTags, showTrouble } from "../common/banner.js";
 import { h, paint } from "../common/dom.js";
 import { Feed } from "../common/feed.js";
 import { PHASES, money, plural } from "../common/format.js";
-import { admit, leave } from "../common/gate.js";
-import { concerns, worstFirst } from "./concerns.js";
+import { admit } from "../common/gate.js";
+import { concerns, summary, worstFirst } from "./concerns.js";
+import { showExit } from "./exit.js";
 
 function devices({ devices }) {
   const down = devices.filter((device) => !device.online).length;
@@ -25,7 +26,7 @@ function tableRow({ id, info, state, live, found }) {
   const { kind, label } = found[0] ?? calm;
   const figures = live && [
     h("div", h("strong", PHASES[state.phase]), h("p.quiet", `Round ${state.round}`)),
-    h("span.clip", state.dealer ?? "Nobody signed in"),
+    h("span", state.dealer ?? "–"),
     h("span", state.rounds_per_hour == null ? "–" : `${state.rounds_per_hour} an hour`),
     devices(state),
   ];
@@ -35,8 +36,8 @@ function tableRow({ id, info, state, live, found }) {
     h("b.state", label),
     h(
       "div",
-      h("h2.clip", info?.name ?? id),
-      h("p.quiet.game", h("span.clip", info?.title), modeTags(info)),
+      h("h2", info?.name ?? id),
+      h("p.quiet.game", h("span", info?.title), modeTags(info)),
     ),
     figures,
     found.length > 0 && h("ul.concerns", found.map(concern)),
@@ -46,7 +47,7 @@ function tableRow({ id, info, state, live, found }) {
 function poolItem({ id, meter, trouble }) {
   return h(
     "li",
-    h("span.clip", meter?.name ?? id),
+    h("span", meter?.name ?? id),
     trouble
       ? h("strong.down", `✕ ${trouble}`)
       : h("strong", money(meter, meter.cents, { exact: true })),
@@ -73,14 +74,15 @@ function render(feed) {
     .ids("table-status")
     .map((id) => readTable(feed, id))
     .sort(worstFirst);
-  const pools = feed.ids("pool-status").map((id) => readPool(feed, id));
-  const needy = tables.filter(({ found }) => found.length).length;
-  const summary = `${plural(tables.length, "table")}, ${needy || "none"} needing attention`;
+  // A pool that has never started is known only from its tables.
+  const poolIds = new Set([...feed.ids("pool-status"), ...tables.map(({ info }) => info?.pool)]);
+  const pools = [...poolIds].filter(Boolean).map((id) => readPool(feed, id));
+  const said = summary(tables, pools);
   showTrouble(feed.linkTrouble());
-  paint("summary", summary, () => summary);
+  paint("summary", said, () => said);
   paint("pools", pools, () => pools.map(poolItem));
   paint("tables", tables, () => tables.map(tableRow));
 }
 
-document.getElementById("leave").addEventListener("click", () => leave("pit"));
-new Feed("pit", render, () => admit("pit", "Pit: supervisor's sign-in"));
+showExit();
+new Feed("pit", render, () => admit("pit", "Pit: supervisor's sign-in").then(showExit));
