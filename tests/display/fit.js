@@ -6,7 +6,11 @@ async ({ within, scrolls, ignore }) => {
 
   // A page may lay itself out again when its fonts arrive or its size changes.
   await document.fonts.ready;
-  for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+  // An observer is first called in a real frame, even where a test has replaced the page's timers.
+  const frame = (drawn) =>
+    new ResizeObserver((_, observer) => drawn(observer.disconnect())).observe(document.documentElement);
+  await new Promise(frame);
+  await new Promise(frame);
 
   const root = document.querySelector(within ?? "dialog[open]") ?? (!within && document.body);
   if (!root) throw new Error(`Nothing matches ${within}`);

@@ -68,6 +68,27 @@ def settled_round(number=41, known=True):
     )
 
 
+def with_seat(round, number, **changes):
+    seats = (s.model_copy(update=changes) if s.seat == number else s for s in round.seats)
+    return round.model_copy(update={"seats": tuple(seats)})
+
+
+def jackpot_round(prize, cents=4_821_760):
+    """Every seat has every bet. Seat 4's royal earns the rest envy, and seat 3 has a full house."""
+    game, dealer = load_game("four-card-poker"), "9h 9d 9c 9s 4d 2s"
+    cards = ["Kh Kd Kc 3c 2d", "8h 7h 6h 5h 4h", "Qh Qd Qc 2h 2c", "As Ks Qs Js Ts"]
+    cards += ["Ah Ad Ac 3d 3h", "Jh Jd Jc Th Td", "8d 7d 6d 5d Tc"]
+    hands = [SeatHand(n, tuple(each.split()), stakes(1)) for n, each in enumerate(cards, 1)]
+    result = settle(game, tuple(dealer.split()), hands)
+    seats = [_settled_seat(seat, True, cards[seat.seat - 1]) for seat in result.seats]
+    round = views.RoundView(number=41, dealer=_hand(dealer, result.dealer), seats=seats)
+    payments = [
+        each.model_copy(update={"hand_over": cents}) if each.bet == "progressive" else each
+        for each in seats[3].payments
+    ]
+    return with_seat(round, 4, prize=prize, jackpot=prize != "rejected", payments=tuple(payments))
+
+
 def public(phase="betting", round=None, **changes):
     round = round or views.RoundView(number=41)
     fields = {"paused": False} | changes
@@ -123,8 +144,9 @@ def meter(cents=4_821_760, **changes):
     return Meter(boot=BOOT, cents=cents, **(fields | changes))
 
 
-def hit(id, at_ms, table_name="Table 4", cents=4_821_760, line="royal_flush"):
-    return MeterHit(id=id, table="t", table_name=table_name, line=line, cents=cents, at_ms=at_ms)
+def hit(id, at_ms, table_name="Table 4", cents=4_821_760, line="royal_flush", **changes):
+    fields = {"table": "t", "table_name": table_name, "line": line} | changes
+    return MeterHit(id=id, cents=cents, at_ms=at_ms, **fields)
 
 
 def _staff_fields():
@@ -153,11 +175,12 @@ def _hand(cards, shown):
     return views.HandView(cards=cards.split(), best=shown.best, title=shown.title)
 
 
-def _settled_seat(seat, known):
+def _settled_seat(seat, known, cards=None):
     payments = [
         views.PaymentView(
             bet=each.bet,
             result=each.result,
+            line=each.title,
             pays=each.pays,
             net=each.net,
             hand_over=each.net and each.net + (each.stake if each.bet == "progressive" else 0),
@@ -168,7 +191,7 @@ def _settled_seat(seat, known):
         seat=seat.seat,
         bets=_bets(seat.seat, known),
         decision="fold" if seat.outcome == "fold" else "play",
-        hand=_hand(HANDS[seat.seat], seat.hand) if seat.shown else None,
+        hand=_hand(cards or HANDS[seat.seat], seat.hand) if seat.shown else None,
         outcome=seat.outcome,
         payments=payments,
         total=sum(each.net for each in payments) if known else None,

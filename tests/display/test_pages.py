@@ -1,10 +1,9 @@
 """The sign, the meter and the pit in Chromium, fed with messages made by the test."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.display import scenes
-from tests.display.browsers import LANDSCAPE, PORTRAIT, enter_pin, expect_live, spills
+from tests.display.browsers import LANDSCAPE, enter_pin, expect_live
 from upcard.contract import topics, views
 from upcard.contract.base import Status
 from upcard.display import site
@@ -28,10 +27,6 @@ def test_the_sign_shows_the_paytables_then_the_up_card_then_the_results(stage, s
     expect(sign.locator("#dealer .best")).to_have_count(4)
     expect(sign.locator("#dealer .spare").first).to_have_accessible_name("4 of diamonds")
     expect(sign.locator(".result")).to_contain_text(["Wins", "Loses", "Wins", "Loses", "Folded"])
-
-    for size in (LANDSCAPE, PORTRAIT):
-        sign.set_viewport_size({"width": size[0], "height": size[1]})
-        assert spills(sign, "main, #stage, #seats, .paytables") == []
 
 
 def test_amounts_follow_the_currency_and_the_locale(stage, screens):
@@ -152,7 +147,7 @@ def test_the_pit_asks_for_a_supervisor_and_lists_the_worst_table_first(stage, sc
     tables = {
         "closed": {"phase": "closed"},
         "well": {},
-        "unplugged": {"devices": [views.DeviceView(name="scanner", online=False, why="no cable")]},
+        "unplugged": {"devices": [views.DeviceView(name="scanner", online=False, why="No cable.")]},
         "jackpot": {"prizes": [scenes.prize("verify")]},
         "held": {"holds": [scenes.hold(f"{MARKUP} Call the floor.")], "dealer": MARKUP},
         "silent": {},
@@ -168,17 +163,68 @@ def test_the_pit_asks_for_a_supervisor_and_lists_the_worst_table_first(stage, sc
 
     expect(pit.locator("#tables h2")).to_have_text(list(reversed(tables)))
     expect(pit.locator("[data-table=held] .concerns span")).to_have_text(MARKUP)
-    expect(pit.locator("[data-table=unplugged]")).to_contain_text("scanner: no cable")
+    expect(pit.locator("[data-table=unplugged]")).to_contain_text('"scanner" is offline. No cable.')
     expect(pit.locator("[data-table=well]")).to_contain_text("31 an hour")
     assert pit.locator("img").count() == 0
 
 
-@pytest.mark.parametrize("game", ["four-card-poker", "crazy-4-poker"])
-def test_the_rules_fit_the_sign_before_the_first_round(stage, screens, game):
-    info = scenes.info(game, name="W" * 60, simulated=True)
-    stage.show(info, scenes.meter(99_999_999_999), scenes.public())
+def test_a_jackpot_approved_ten_minutes_after_its_claim_is_celebrated_once(stage, clocked):
+    claimed = scenes.hit("slow", stage.clock_ms() - 600_000, table="table-1")
+    stage.show(scenes.info(), scenes.public(), scenes.meter(pending=[claimed]))
+    sign = clocked.live(f"{stage.url}/sign/table-1")
+    meter = clocked.live(f"{stage.url}/meter/main")
+    expect(meter.locator("#pending")).to_contain_text("being verified at Table 4")
+    expect(meter.locator("#celebration")).to_be_hidden()
 
-    sign = screens.live(f"{stage.url}/sign/table-1", LANDSCAPE)
+    approved = claimed.model_copy(update={"awarded_ms": stage.clock_ms()})
+    stage.show(scenes.meter(hits=[approved]))
+    expect(meter.locator("#celebration")).to_contain_text("$48,217.60")
+    expect(sign.locator("#jackpot-note")).to_have_text("Won here: $48,217.60")
 
-    expect(sign.locator("#seats li")).to_have_text(list(info.notes))
-    assert spills(sign, "main, #seats, #jackpot, .paytables") == []
+    meter.clock.fast_forward(15_000)
+    stage.show(scenes.meter(100, hits=[approved]))
+    expect(meter.locator("#amount")).to_have_text("$1.00")
+    expect_live(meter)
+    assert not meter.locator("#celebration").is_visible()
+
+
+def test_a_meter_in_yen_shows_whole_yen(stage, screens):
+    won = scenes.hit("old", scenes.TABLE_EPOCH_MS, cents=50_000_000)
+    stage.show(scenes.meter(100_002_250, currency="JPY", hits=[won]))
+
+    meter = screens.live(f"{stage.url}/meter/main")
+
+    expect(meter.locator("#amount")).to_have_text("¥1,000,022")
+    expect(meter.locator("#hits strong")).to_have_text("¥500,000")
+
+
+def test_the_pit_says_when_the_pool_is_offline_or_nobody_is_signed_in(stage, screens):
+    stage.show(scenes.info(), scenes.pit())
+    pit = screens.live(stage.link(None))
+    summary, concerns = pit.locator("#summary"), pit.locator(".concerns span")
+    expect(summary).to_have_text("1 table, 1 pool offline")
+
+    stage.show(scenes.meter())
+    expect(summary).to_have_text("1 table, none needing attention")
+
+    stage.last_will(topics.pool_status("main"))
+    shut = views.ProgressiveView(open=False, why="The progressive is offline.")
+    stage.show(scenes.pit(dealer=None, progressive=shut))
+    expect(concerns).to_have_text(["No dealer is signed in.", shut.why])
+    expect(summary).to_have_text("1 table, 1 needing attention, 1 pool offline")
+
+    stage.show(scenes.pit(phase="closed", dealer=None, progressive=shut))
+    expect(pit.locator(".state")).to_have_text("Closed")
+    expect(summary).to_have_text("1 table, 1 pool offline")
+
+
+def test_one_dead_device_is_one_line_in_the_pit(stage, screens):
+    dead = views.DeviceView(name="deck", online=False, why="Check its cable.", title="The shuffler")
+    noticed = scenes.hold('The device "deck" has a fault.', code="device-fault", level="warn")
+    stage.show(scenes.info(), scenes.pit(devices=[dead], warnings=[noticed]))
+
+    pit = screens.live(stage.link(None))
+
+    expect(pit.locator(".concerns span")).to_have_text(
+        ["The shuffler is offline. Check its cable."]
+    )

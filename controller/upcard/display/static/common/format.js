@@ -41,16 +41,25 @@ function localeOf({ locale }) {
   }
 }
 
+const isCode = (currency) => /^[A-Za-z]{3}$/.test(currency);
+
+/** How many the currency is written with: none for yen. */
+export function decimals({ currency }) {
+  if (!isCode(currency)) return 2;
+  const format = new Intl.NumberFormat("en", { style: "currency", currency });
+  return format.resolvedOptions().maximumFractionDigits;
+}
+
 /** `source` has the currency and locale. Cents are never rounded away, even in yen. */
 export function moneyParts(source, cents, { exact = false } = {}) {
-  const digits = exact || cents % 100 ? 2 : 0;
+  const digits = cents % 100 ? Math.max(2, decimals(source)) : exact ? decimals(source) : 0;
   const options = {
     minimumFractionDigits: digits,
     maximumFractionDigits: digits,
     numberingSystem: "latn",
   };
   const amount = `${cents}e-2`; // Intl reads a string as an exact decimal.
-  if (/^[A-Za-z]{3}$/.test(source.currency)) {
+  if (isCode(source.currency)) {
     const style = { style: "currency", currency: source.currency };
     return new Intl.NumberFormat(localeOf(source), { ...options, ...style }).formatToParts(amount);
   }

@@ -1,11 +1,13 @@
 import { modeTags, showTrouble } from "../common/banner.js";
+import { Celebrations } from "../common/celebrations.js";
 import { h, paint, subject } from "../common/dom.js";
 import { Feed } from "../common/feed.js";
 import { day, money, words } from "../common/format.js";
 import { Odometer } from "../common/odometer.js";
-import { Celebrations } from "./celebrations.js";
+import { keepTextInBoxes } from "../common/shrink.js";
 
 const HITS_SHOWN = 4;
+const TABLES_NAMED = 2;
 const pool = subject();
 const odometer = new Odometer(document.getElementById("amount"));
 const celebrations = new Celebrations();
@@ -16,9 +18,9 @@ function recent(meter) {
   const item = (hit) =>
     h(
       "li",
-      h("strong", amount(meter, hit)),
-      h("span.clip", words(hit.line)),
-      h("small.clip", hit.table_name),
+      h("strong.shrink", amount(meter, hit)),
+      h("span.shrink", words(hit.line)),
+      h("small.shrink", hit.table_name),
       h("small", day(meter, hit.at_ms)),
     );
   return (
@@ -31,20 +33,22 @@ function recent(meter) {
 
 function pending(meter) {
   const tables = [...new Set(meter.pending.map((hit) => hit.table_name))];
-  return tables.length > 0 && `A jackpot is being verified at ${tables.join(" and ")}`;
+  const where = tables.length > TABLES_NAMED ? `${tables.length} tables` : tables.join(" and ");
+  return tables.length > 0 && `A jackpot is being verified at ${where}`;
 }
 
 function celebration(meter, hit) {
   return [
     h(".rays"),
     h("h2.gilt", "Jackpot"),
-    h("p.line", words(hit.line)),
-    h("p.won", amount(meter, hit)),
-    h("p.where", hit.table_name),
+    h("p.line.shrink", words(hit.line)),
+    h("p.won.shrink", amount(meter, hit)),
+    h("p.where.shrink", hit.table_name),
     h("p", modeTags(meter)),
   ];
 }
 
+keepTextInBoxes();
 new Feed(`meter/${pool}`, (feed) => {
   const meter = feed.get("meter", pool);
   const trouble = feed.trouble("pool", pool, meter);
@@ -54,7 +58,7 @@ new Feed(`meter/${pool}`, (feed) => {
   const hit = celebrations.current();
   odometer.show(meter);
   paint("title", [meter.name, meter.simulated], () => [
-    h("h1.gilt", { class: meter.name.length > 22 && "long" }, meter.name),
+    h("h1.shrink", h("span.gilt", meter.name)),
     h("p", "Progressive jackpot", modeTags(meter)),
   ]);
   paint("pending", meter.pending, () => pending(meter));

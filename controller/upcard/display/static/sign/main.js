@@ -1,41 +1,54 @@
 import { modeTags, showTrouble } from "../common/banner.js";
+import { Celebrations } from "../common/celebrations.js";
 import { h, paint, subject } from "../common/dom.js";
 import { Feed } from "../common/feed.js";
-import { limits } from "../common/format.js";
+import { limits, money } from "../common/format.js";
 import { Odometer } from "../common/odometer.js";
+import { keepTextInBoxes } from "../common/shrink.js";
 import { showPaytables } from "./paytables.js";
-import { showStage } from "./stage.js";
+import { showStage, showsPrizeWaiting } from "./stage.js";
 
 const NOTE_MS = 9000;
 const table = subject();
 const odometer = new Odometer(document.getElementById("amount"));
+const celebrations = new Celebrations();
 
 function title(info) {
   const ante = info.bets.find((bet) => bet.name === "ante");
   const range = ante && limits(info, ante);
   return [
-    h("h1.gilt", { class: info.title.length > 20 && "long" }, info.title),
+    h("h1.shrink", h("span.gilt", info.title)),
     h(
-      "p",
-      h("span.clip", info.name),
+      "p.shrink",
+      h("span", info.name),
       range && h("strong", `${ante.title} ${range}`),
       modeTags(info),
     ),
   ];
 }
 
-function showJackpot(feed, pool) {
+/** A jackpot approved after its round has left the stage is still told here. */
+function meterNote(feed, pool, meter, state) {
+  const ours = meter.hits.filter((hit) => hit.table === table);
+  celebrations.notice(ours, feed.clock("pool", pool));
+  const hit = celebrations.current();
+  if (hit) return `Won here: ${money(meter, hit.cents, { exact: true })}`;
+  return meter.pending.length > 0 && !showsPrizeWaiting(state) && "A jackpot is being verified";
+}
+
+function showJackpot(feed, pool, state) {
   const meter = feed.get("meter", pool);
   const stale = Boolean(feed.trouble("pool", pool, meter));
   const panel = document.getElementById("jackpot");
   panel.hidden = !pool;
   panel.classList.toggle("stale", stale);
   paint("jackpot-name", meter?.name, () => meter?.name ?? "Progressive");
-  const note = stale ? "Meter offline" : meter.pending.length > 0 && "A jackpot is being verified";
+  const note = stale ? "Meter offline" : meterNote(feed, pool, meter, state);
   paint("jackpot-note", note, () => note);
   if (meter) odometer.show(meter);
 }
 
+keepTextInBoxes();
 new Feed(`sign/${table}`, (feed) => {
   const info = feed.get("info", table);
   const state = feed.get("public", table);
@@ -44,7 +57,7 @@ new Feed(`sign/${table}`, (feed) => {
   const note = info.notes[Math.floor(performance.now() / NOTE_MS) % info.notes.length];
   paint("title", info, () => title(info));
   paint("note", note, () => note && h("p", note));
-  showJackpot(feed, info.pool);
+  showJackpot(feed, info.pool, state);
   showPaytables(info);
   showStage(info, state);
 });

@@ -9,10 +9,11 @@ const localised = (info, pays) =>
   /^[\d,]+\.\d\d$/.test(pays) ? money(info, Number(pays.replace(/\D/g, ""))) : pays;
 
 function paytable(info, bet) {
-  const line = ({ title, pays }) => h("li", h("span", title), h("strong", localised(info, pays)));
+  const line = ({ title, pays }) =>
+    h("li.shrink", h("span", title), h("strong", localised(info, pays)));
   return h(
     "article",
-    h("h3", h("span", bet.title), h("small", limits(info, bet))),
+    h("h3.shrink", h("span", bet.title), h("small", limits(info, bet))),
     h("ul", bet.lines.map(line)),
   );
 }

@@ -1,8 +1,9 @@
 // The middle of the sign: the dealer's cards, and a row for each seat.
 
-import { backs, card, hand, seatHand } from "../common/cards.js";
+import { backs, card, hand } from "../common/cards.js";
 import { h, paint } from "../common/dom.js";
-import { DECISIONS, betTitle, money, outcome } from "../common/format.js";
+import { money } from "../common/format.js";
+import { awaitsPrize, jackpotAmount, seatRow, wonJackpot } from "./seats.js";
 
 const CALLS = {
   closed: "Table closed",
@@ -11,19 +12,36 @@ const CALLS = {
   deciding: "Play or fold",
   settling: "Showdown",
 };
-const MAIN_BETS = ["ante", "play"];
 
-function call({ paused, phase, round }) {
-  if (paused) return "One moment, please";
-  return round.void ? "Round void" : CALLS[phase];
+const isBetween = ({ phase }) => phase === "betting" || phase === "closed";
+
+/** The last round stays up while the next bets go down. */
+function shownRound(state) {
+  if (!isBetween(state)) return state.round;
+  return state.phase === "betting" ? state.previous : null;
 }
+
+export const showsPrizeWaiting = (state) => Boolean(shownRound(state)?.seats.some(awaitsPrize));
+
+/** The heading's class, and its words. */
+function call(info, state) {
+  const round = shownRound(state);
+  if (state.paused || showsPrizeWaiting(state)) return ["paused", "One moment, please"];
+  if (round?.void) return ["void", "Round void"];
+  const winners = round?.seats.filter(wonJackpot) ?? [];
+  if (winners.length === 0) return ["", CALLS[state.phase]];
+  const amount = winners.length === 1 ? jackpotAmount(info, winners[0]) : `× ${winners.length}`;
+  return ["jackpot", `Jackpot ${amount}`];
+}
+
+const caption = (...words) => h("p.shrink", words);
 
 function dealer(info, round, isPrevious) {
   const who = isPrevious ? "Last round: dealer" : "Dealer";
   if (round.void)
     return [
-      h(".hand", backs(5)),
-      h("p", isPrevious ? "Last round void: all bets returned" : "All bets are returned"),
+      h(".stamp", "Void"),
+      caption("All bets are returned", isPrevious && h("small", "Then place your bets")),
     ];
   if (round.dealer?.cards.length) {
     const { title, qualifies } = round.dealer;
@@ -31,50 +49,21 @@ function dealer(info, round, isPrevious) {
       round.payout_cap != null && h("small", `Payout limit ${money(info, round.payout_cap)}`);
     return [
       hand(round.dealer),
-      h("p", h("small", who), title, qualifies === false && h("em", "Does not qualify"), cap),
+      caption(h("small", who), title, qualifies === false && h("em", "Does not qualify"), cap),
     ];
   }
   const upCard = round.up_card && card(round.up_card, { mark: "up" });
-  return [h(".hand", backs(5), upCard), h("p", h("small", upCard ? "Dealer's up card" : who))];
-}
-
-function bonuses(info, seat) {
-  const won = seat.payments.filter(
-    ({ bet, result }) => result === "win" && !MAIN_BETS.includes(bet),
-  );
-  // The progressive ranks five cards, so it may know the hand by a better name.
-  const name = ({ bet, line }) =>
-    betTitle(info, bet) +
-    (bet === "progressive" && line && line !== seat.hand?.title ? `: ${line}` : "");
-  return [...new Set(won.map(name))].join(" · ");
-}
-
-function seatRow(info, round, seat, phase) {
-  const decision = phase === "dealing" ? "" : DECISIONS[seat.decision];
-  const [mark, result] = seat.outcome
-    ? outcome(seat.outcome)
-    : ["", round.void ? "Returned" : decision];
-  const extras = bonuses(info, seat);
-  return h(
-    "li",
-    { class: seat.outcome ?? seat.decision, "data-seat": seat.seat },
-    h("b.seat", seat.seat),
-    seat.hand?.cards.length ? seatHand(seat) : h(".hand.down", backs(5)),
-    h(
-      ".what",
-      h("span.clip", seat.hand?.title),
-      h("strong.result", h("i", mark), result),
-      extras && h("small.clip", `★ ${extras}`),
-    ),
-  );
+  return [h(".hand", backs(5), upCard), caption(h("small", upCard ? "Dealer's up card" : who))];
 }
 
 export function showStage(info, state) {
-  const between = state.phase === "betting" || state.phase === "closed";
-  const round = between ? state.phase === "betting" && state.previous : state.round;
-  document.getElementById("stage").classList.toggle("paused", state.paused);
-  paint("call", call(state), () => call(state));
-  paint("dealer", [round?.number, round?.void, round?.dealer, round?.up_card, between], () =>
+  const between = isBetween(state);
+  const round = shownRound(state);
+  const [mood, words] = call(info, state);
+  document.getElementById("call").dataset.mood = mood;
+  paint("call", words, () => words);
+  const { number, dealer: shown, up_card, payout_cap } = round ?? {};
+  paint("dealer", [number, round?.void, shown, up_card, payout_cap, between], () =>
     round
       ? dealer(info, round, between)
       : h(".hand.fan", ["Ts", "Jh", "Qc", "Kd", "As"].map(emblem)),

@@ -1,0 +1,58 @@
+// A row for each seat. Nothing is announced that a supervisor may yet take back.
+
+import { backs, seatHand } from "../common/cards.js";
+import { h } from "../common/dom.js";
+import { DECISIONS, betTitle, money, outcome } from "../common/format.js";
+
+const MAIN_BETS = ["ante", "play"];
+
+export const awaitsPrize = (seat) => seat.prize === "waiting";
+export const wonJackpot = (seat) => seat.jackpot && seat.prize === "paid";
+
+/** The share of the meter alone: the seat's other winnings are its own business. */
+export function jackpotAmount(info, seat) {
+  const cents = seat.payments.find(({ bet }) => bet === "progressive")?.hand_over;
+  return money(info, cents ?? seat.prize_cents, { exact: true });
+}
+
+function bonuses(info, round, seat) {
+  const isFinal = ({ bet, waiting }) =>
+    !waiting && !(bet === "envy" && round.seats.some(awaitsPrize));
+  const won = seat.payments.filter(
+    (each) => each.result === "win" && !MAIN_BETS.includes(each.bet) && isFinal(each),
+  );
+  // The progressive ranks five cards, so it may know the hand by a better name.
+  const name = ({ bet, line }) =>
+    betTitle(info, bet) +
+    (bet === "progressive" && line && line !== seat.hand?.title ? `: ${line}` : "");
+  return [...new Set(won.map(name))].join(" · ");
+}
+
+/** The row's class, its mark and its words. */
+function verdict(info, round, seat, phase) {
+  if (round.void) return ["void", "", "Returned"];
+  if (awaitsPrize(seat)) return ["waiting", "", "One moment, please"];
+  if (seat.prize === "rejected") return ["rejected", "✕", "Prize rejected"];
+  if (wonJackpot(seat)) return ["jackpot", "★", `Jackpot ${jackpotAmount(info, seat)}`];
+  const code = seat.killed ? "dead" : seat.outcome;
+  if (code) return [code, ...outcome(code)];
+  return [seat.decision, "", phase === "dealing" ? "" : DECISIONS[seat.decision]];
+}
+
+export function seatRow(info, round, seat, phase) {
+  const [kind, mark, result] = verdict(info, round, seat, phase);
+  const isTold = kind !== "waiting" && kind !== "rejected";
+  const extras = isTold && bonuses(info, round, seat);
+  return h(
+    "li",
+    { class: kind, "data-seat": seat.seat },
+    h("b.seat", seat.seat),
+    isTold && seat.hand?.cards.length ? seatHand(seat) : h(".hand.down", backs(5)),
+    h(
+      ".what.shrink",
+      h("span", isTold && seat.hand?.title),
+      h("strong.result", mark && h("i", mark), result),
+      extras && h("small", `★ ${extras}`),
+    ),
+  );
+}
