@@ -125,6 +125,20 @@ def test_a_link_opened_while_signed_in_pairs_the_screen_and_is_spent(stage, pit)
     expect(pit.locator("dialog")).to_have_count(0)
 
 
+def test_pairing_in_another_tab_leaves_one_screen_and_both_tabs_live(stage, screens, pit):
+    enter_pin(pit, SUPERVISOR_1, "Sign in")
+    expect(pit.locator("#exit button")).to_have_text("Sign out")
+
+    screens.live(stage.link(None))
+    expect(pit.locator("#exit button")).to_have_text("Unpair this screen")
+    id = pit.locator("#exit span").inner_text().split()[-1]
+    screens.live(stage.link(None, "Podium"))
+
+    expect_live(pit)
+    (screen,) = listed(stage)
+    assert screen.endswith(f"id {id}  from 127.0.0.1  Podium")
+
+
 def test_a_bad_link_does_not_pass_for_a_pairing(stage, pit):
     pit.goto(f"{stage.url}/pit#pair=0000-0000-0000")
     expect(pit.locator(".note")).to_contain_text("pairing code is wrong")

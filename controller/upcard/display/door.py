@@ -45,9 +45,7 @@ class Door:
         if knock.credential:
             secret = await asyncio.to_thread(self._sign_in, knock.credential, page, request.remote)
         else:
-            secret = await asyncio.to_thread(self._pair, knock.code, page, request.remote)
-            # The browser is about to lose this one, and it must not be listed as a screen.
-            self._passes.revoke(self._secret(request, page))
+            secret = await asyncio.to_thread(self._pair, knock.code, page, request)
         response = web.json_response({"ok": True})
         self._hand_over(response, page, secret)
         return response
@@ -76,13 +74,19 @@ class Door:
             return None
         return found if is_in_force(found, self._settings.display.staff_file) else None
 
-    def _pair(self, code: str, page: str, address: str | None) -> str:
-        secret = redeem(self._passes, code, page, wall_ms(), address)
-        if secret is None:
+    def _pair(self, code: str, page: str, request: web.Request) -> str:
+        granted = redeem(self._passes, code, page, wall_ms())
+        if granted is None:
             message = "That pairing code is wrong, used, expired, or for another page."
             raise HttpRefused(401, "not-recognised", message)
-        log.info("screen paired", page=page, address=address)
-        return secret
+        log.info("screen paired", page=page, address=request.remote)
+        granted = granted.model_copy(update={"address": request.remote})
+        held, secret = self._pass(request, page), self._secret(request, page)
+        if held and held.kind == "paired":  # It keeps its id, and its other tabs stay live.
+            return self._passes.issue(granted, secret)
+        if held:  # A sign-in's secret must not become a lasting one.
+            self._passes.revoke(secret)
+        return self._passes.issue(granted)
 
     def _sign_in(self, credential: Credential, page: str, address: str | None) -> str:
         at_ms = wall_ms()

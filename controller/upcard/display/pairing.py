@@ -20,14 +20,12 @@ def new_code(passes: Passes, page: str, at_ms: int, name: str = "") -> str:
     return "-".join(code[start : start + 4] for start in range(0, _LENGTH, 4))
 
 
-def redeem(passes: Passes, typed: str, page: str, at_ms: int, address: str | None) -> str | None:
-    """Spend a code, and return the secret of a lasting pass."""
+def redeem(passes: Passes, typed: str, page: str, at_ms: int) -> Pass | None:
+    """Spend a code, and return the lasting pass that it is good for."""
     code = typed.strip().upper().translate(_AS_MEANT)
     found = passes.find(code, at_ms)
     if found and (found.kind, found.page) == ("code", page) and passes.revoke(code):
-        return passes.issue(
-            Pass(kind="paired", page=page, issued_ms=at_ms, name=found.name, address=address)
-        )
+        return Pass(kind="paired", page=page, issued_ms=at_ms, name=found.name)
     return None
 
 

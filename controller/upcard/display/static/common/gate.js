@@ -31,10 +31,12 @@ export function standing(page) {
   return post(`/api/${page}/standing`);
 }
 
-export function admit(page, title) {
+export async function admit(page, title) {
   const note = linkRefusal;
   linkRefusal = null;
-  return new Promise((admitted) => ask(page, title, note, admitted));
+  // Another tab may have just traded this browser's sign-in for a pairing.
+  if ((await standing(page)).ok) return;
+  await new Promise((admitted) => ask(page, title, note, admitted));
 }
 
 export async function leave(page) {
