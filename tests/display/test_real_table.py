@@ -158,7 +158,7 @@ def test_the_top_card_as_the_sixth_is_held_until_a_supervisor_voids_it(bench):
     enter_pin(bench.terminal, DEALER_1)
     expect(bench.terminal.locator(".problem")).to_contain_text("supervisor")
     enter_pin(bench.terminal, SUPERVISOR_1)
-    expect(bench.sign.locator("#stage")).to_contain_text(re.compile("void"))
+    expect(bench.sign.locator("#call")).to_have_text("Round void")
 
     bench.use("Clear the table")
     bench.step("lock")
@@ -202,6 +202,7 @@ def test_a_royal_flush_is_verified_blind_approved_and_celebrated(bench):
     expect(paid.locator("b")).to_have_text("Pay by slip $10,000.20")
     expect(paid.locator("em")).to_have_text("tax form, slip 1042")
     expect(bench.sign.locator("#amount")).to_have_text("$10,000.00")
+    expect(bench.sign.locator("#call")).to_have_text("Jackpot $10,000.20")
 
 
 def test_a_round_goes_on_through_a_broker_restart_and_every_page_recovers(bench):
@@ -229,7 +230,7 @@ def test_an_unplugged_device_is_named_on_the_framed_terminal_and_in_the_pit(benc
 
     bench.switch("scanner")
     expect(framed.locator("#messages")).to_contain_text("scanner")
-    expect(bench.pit.locator(".concerns")).to_contain_text("scanner")
+    expect(bench.pit.locator(".concerns li", has_text="scanner")).to_contain_text("is offline.")
 
     bench.switch("scanner")
     expect(bench.pit.locator("#tables .up")).to_be_visible()

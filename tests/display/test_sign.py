@@ -5,7 +5,11 @@ from playwright.sync_api import expect
 
 from tests.display import scenes
 from tests.display.browsers import LANDSCAPE
+from tests.support.core import MANAGER, SUPERVISOR, Core
+from upcard.contract import commands as do
+from upcard.round import inputs
 
+ROYAL = "As Ks Qs Js Ts"
 LIVE_OR_CLOSED = pytest.mark.parametrize("closed", [False, True], ids=["live", "closed"])
 
 
@@ -75,3 +79,40 @@ def test_a_killed_hand_did_not_fold(stage, sign):
     stage.show(scenes.public("deciding", round))
 
     expect(sign.locator(".result")).to_contain_text(["Dead hand", "Folded"])
+
+
+def as_published(core):
+    previous = core.recall[0].round if core.state.phase == "betting" else None
+    return scenes.public(core.state.phase, core.view, paused=core.state.held, previous=previous)
+
+
+@LIVE_OR_CLOSED
+def test_a_tables_own_royal_from_its_reveal_to_either_end(stage, sign, closed):
+    holder, envious = sign.locator("[data-seat='1']"), sign.locator("[data-seat='2']")
+    for approved in (True, False):
+        core = Core(pool="floor", rig="rfid")
+        chips = ["seat1.progressive", "seat2.progressive"]
+        core.play_to_results(1, 2, also=chips, stacked=f"{ROYAL} 2c 5d 7h 9s Jc")
+        (prize,) = core.state.prizes
+        stage.show(as_published(core))
+        expect(sign.locator("#call")).to_have_text("One moment, please")
+        expect(envious).not_to_contain_text("Envy")
+
+        if closed:
+            core.give(inputs.PoolHealth("Gone."))
+        core.command(do.VerifyPrize(prize=prize.id, cards=tuple(ROYAL.split())), SUPERVISOR)
+        if closed:
+            core.collect(1, 2)
+            core.give(inputs.PoolHealth(None))
+        core.answer_pool(1_000_000)
+        core.wait(600_000)
+        approval = do.ApprovePrize(prize=prize.id, slip="J-7")
+        core.command(
+            approval if approved else do.RejectPrize(prize=prize.id, reason="Video"), MANAGER
+        )
+        assert core.state.phase == ("betting" if closed else "settling")
+        stage.show(as_published(core))
+
+        expect(holder).to_contain_text("Jackpot $10,000.00" if approved else "Prize rejected")
+        # A round closes with its envy paid, and is never settled again.
+        assert ("Envy" in envious.inner_text()) == (approved or closed)
