@@ -138,7 +138,7 @@ async def test_a_deck_that_is_verified_without_a_look(found, monkeypatch):
 async def test_a_prize_that_stays_open_once_it_is_paid(found, monkeypatch):
     def stay_open(paid, event, before):
         first_time = before.round.seats[event.seat].prize is None
-        return replace(paid, prizes=before.prizes) if first_time else paid
+        return replace(paid, prizes=before.prizes, slips=()) if first_time else paid
 
     after(monkeypatch, PrizePaid, "apply", stay_open)
 
@@ -173,7 +173,9 @@ async def test_a_millionth_of_a_cent_skimmed_from_each_contribution(found, monke
 async def test_a_folded_hand_that_is_shown_with_the_results(found, monkeypatch):
     result = rounds._result
     monkeypatch.setattr(
-        rounds, "_result", lambda live, seat, *rest: result(live, replace(seat, shown=True), *rest)
+        rounds,
+        "_result",
+        lambda account, live, seat, *rest: result(account, live, replace(seat, shown=True), *rest),
     )
 
     assert "which the felt hides" in await found()
