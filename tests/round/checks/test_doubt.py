@@ -269,3 +269,46 @@ def test_a_disguised_misdeal_is_held_before_any_result(game, seats, deal, went_t
     assert "verified" not in [
         each.grade for each in core.recorded("graded") if each.check == "order"
     ]
+
+
+def test_a_sleeve_that_passes_for_the_dealers_packet_is_never_verified():
+    core = Core(game=CRAZY)
+    core.lock(5)
+    core.handle((0, "take"), (1450, "+seat5"), (1920, "take"), (2970, "+dealer"), (3000, "stub"))
+    core.handle((200, "+seat2"), (450, "-dealer"))
+    core.wait(1000)
+    core.land("dealer")
+    core.play(5)
+    core.wait(20_000)
+    core.reveal()
+
+    assert {each.grade for each in core.recorded("graded") if each.check == "order"} == {
+        "inconclusive"
+    }
+
+
+def test_a_deal_that_no_sensor_saw_is_asked_for_and_not_held():
+    core = Core(game=CRAZY)
+    core.lock(1, 2, 3)
+    core.handle(*((ms, "take") for ms in (0, 1200, 2400, 3600)), (4900, "stub"))
+    core.wait(5000)
+    core.play(1, 2, 3)
+    core.reveal()
+    lies_at = dict(zip(("seat1", "seat2", "seat3", "dealer"), core.packets, strict=True))
+    for _ in lies_at:
+        core.give(inputs.Scan(lies_at[core.step.place][0]))
+
+    assert (core.raised, core.step.code) == ([], "pay")
+
+
+@pytest.mark.parametrize("carry_ms", [150, 200, 260, 700, 1500])
+def test_a_dealer_of_any_speed_who_serves_themself_first_is_stopped(carry_ms):
+    core = Core(game=CRAZY)
+    core.lock(*range(1, 8))
+    *seats, dealer = core.state.round.deal.places
+    for jitter_ms, place in zip((0, 50) * 4, (dealer, *seats), strict=True):
+        core.handle((150, "take"), (150 + carry_ms + jitter_ms, f"+{place}"))
+    core.handle((300, "stub"))
+    core.wait(6000)
+
+    assert core.holds == ["dealer-first"] or {"dealer", *seats} <= set(core.doubted)

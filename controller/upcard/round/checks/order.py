@@ -52,7 +52,7 @@ def check_order(turn: Turn) -> bool:
     planned, close = search.story_of(deal.places), search.within(CLOSE)
     best = close.found[0]
     open_doubts = doubts(planned, close, ()) if planned else set()
-    wrong = planned is None or planned.cost - best.cost >= WRONG
+    wrong = planned is None or _is_refuted(planned, best, WRONG)
     clear = _at_rest(turn, best) and (wrong or not open_doubts)
     if not (clear or turn.state.press or turn.passed(deadlines.landing(turn))):
         return False
@@ -72,7 +72,7 @@ def explain_broken_deal(turn: Turn, margin: int = CLOSE) -> None:
     if deal.packets and not deal.hands and not deal.in_doubt and can_check(turn.rules, deal):
         search = _search(turn)
         planned, best = search.story_of(deal.places), search.within(0).found[0]
-        if planned and planned.cost - best.cost >= margin:
+        if planned and _is_refuted(planned, best, margin):
             code, what, seat = name_misdeal(deal, best)
             turn.spoil(code, what, seat=seat)
 
@@ -137,7 +137,7 @@ def withdraw_keyed_cards(turn: Turn) -> None:
     turn.record(KeyedCardsWithdrawn())
     deal, search = turn.deal, _search(turn)
     planned, close = search.story_of(deal.places), search.within(CLOSE).found
-    if planned and planned.cost - close[0].cost < WRONG:
+    if planned and not _is_refuted(planned, close[0], WRONG):
         _take_up(turn, deal.places)
         turn.record(Graded(check="order", grade="inconclusive"))
     elif can_be_played(turn.rules, deal, story := _most_playable(turn, close)):
@@ -209,6 +209,13 @@ def _surprise(turn: Turn, search: Search) -> int:
     if not search.evidence.named:
         return 0
     return search.within(0).found[0].cost - _search(turn, {}).within(0).found[0].cost
+
+
+def _is_refuted(planned: Story, best: Story, margin: int) -> bool:
+    """Only by something that was seen. Sensors that see nothing leave a doubt."""
+    seen = (place for place, landing in best.landings.items() if landing.carried_ms)
+    elsewhere = any(best.packets[place] != planned.packets.get(place) for place in seen)
+    return elsewhere and planned.cost - best.cost >= margin
 
 
 def _at_rest(turn: Turn, story: Story) -> bool:

@@ -32,6 +32,9 @@ def _was_seen(
     *earlier, (_, began, ended) = (t for t in touches if t.began.at_ms <= landing.until_ms)
     if ended and ended.at_ms - began.at_ms < timing.brush_ms / 6:
         return False
+    # A player may hold a hand for as long as they like, but the dealer's stays down.
+    if place == Place.DEALER and touches[-1].ended:
+        return False
     return not any(
         each.began.since_ms < landed_ms and taken_ms < each.ended.since_ms
         for taken_ms, landed_ms in _carries(story, evidence)

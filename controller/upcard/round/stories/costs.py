@@ -121,8 +121,9 @@ class Scales:
         for touch, handled in islice(zip(*spot, strict=True), first, first + _TOUCHES_TRIED):
             since_ms = max(touch.since_ms, take.since_ms)
             # From a shoe the first cards may be on their way while the last is drawn.
-            carried_ms = max(self._shortest_ms // 5, touch.at_ms - take.since_ms)
-            in_reach = min(1, (carried_ms / self._shortest_ms) ** 2)
+            carried_ms = touch.at_ms - take.since_ms
+            in_reach = min(1, 0.04 + (10 * carried_ms / self._carry_ms) ** 2)
+            carried_ms += self._shortest_ms // 3  # So a poll's jitter is not taken for unevenness.
             odds = self._lands_at(since_ms, takes, share) * in_reach * touch.as_packet * handled
             how: How = "late" if later and later[0].since_ms < since_ms else "singly"
             yield Landing(_cost(odds) + _EVEN, since_ms, touch.at_ms, how, carried_ms)
