@@ -41,14 +41,16 @@ def test_a_hand_that_rests_on_an_empty_bet_spot_is_a_note(spot, ms):
     assert (core.state.phase, core.grades["bets"]) == ("settling", "verified")
 
 
-def test_reveal_names_a_drink_on_a_bet_spot_and_goes_on_when_it_is_lifted():
+@pytest.mark.parametrize(("lies_ms", "then_ms"), [(5000, 0), (10_000, 2000)])
+def test_reveal_names_a_drink_on_a_bet_spot_and_goes_on_when_it_is_lifted(lies_ms, then_ms):
     core = folded_beside_a_play()
     core.cover("seat5.ante")
     core.begin_press(do.Reveal())
-    core.wait(10_000)
+    core.wait(lies_ms)
     assert core.step.text == "Seat 5's Ante spot is covered. Keep your cards down."
 
     core.clear("seat5.ante")
+    core.wait(then_ms)
     assert (core.state.phase, core.holds) == ("settling", [])
 
 
@@ -80,6 +82,22 @@ def test_an_arm_over_both_spots_of_a_folded_seat_does_not_play_its_hand():
     core.finish_press()
 
     assert (core.state.phase, core.seat(1).outcome, core.warnings) == ("settling", "fold", [])
+
+
+def test_a_late_chip_that_is_lifted_for_a_moment_while_reveal_waits_still_holds():
+    core = Core()
+    core.lock(1)
+    core.deal()
+    core.play(1)
+    core.cover("seat1.aces_up")
+    core.wait(8000)
+    core.begin_press(do.Reveal())
+    core.clear("seat1.aces_up")
+    core.wait(1200)
+    core.cover("seat1.aces_up")
+    core.finish_press()
+
+    assert (core.holds, core.state.phase) == (["late-bet"], "deciding")
 
 
 def test_a_play_on_a_folded_seat_can_be_reinstated():

@@ -189,6 +189,9 @@ def _watch_empty(turn: Turn, code: QueryCode, spot: Spot) -> None:
     if turn.state.is_closed(spot):
         _drop(turn, spot)
     elif sight.covered is False:
+        # What has lain so long is most likely a chip, and may only be being restacked.
+        if sight.at_ms - query.since_ms > turn.rules.timing.rest_ms and not turn.cleared(spot):
+            return
         _drop(turn, spot)
         what = f"Something came and went on {spot.words} spot, where there was no bet."
         turn.deviate("covered-spot", what, about=spot, seat=spot.seat, query=query)

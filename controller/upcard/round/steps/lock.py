@@ -135,10 +135,11 @@ def _doubt_ms(turn: Turn, pressed: Press, spot: Spot) -> int:
         return timing.rest_ms
     # Just before the press it is most often the last bet, and a long wait would slow the game.
     last_look_ms = pressed.at_ms - timing.brush_ms
+    if presses.changed_since(turn, spot, last_look_ms):
+        return timing.brush_ms + timing.restack_ms
     sight = turn.state.sight(spot)
     # What looks like a restack may be a hand, on a spot whose chips have just been taken away.
-    came_back = sight.covered and sight.since_ms > pressed.at_ms
-    return timing.restack_ms if came_back or presses.changed_since(turn, spot, last_look_ms) else 0
+    return timing.restack_ms if sight.covered and sight.since_ms > pressed.at_ms else 0
 
 
 def _moving(turn: Turn) -> Iterator[Spot]:
