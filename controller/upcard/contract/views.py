@@ -172,7 +172,10 @@ class Step(Model):
 
 
 class DeviationView(Model):
-    """`rulings` are those that a supervisor may give, the default first."""
+    """`rulings` are those that a supervisor may give, the default first.
+
+    One that is `withdrawn` rested on something typed, which was then typed again.
+    """
 
     id: int
     code: str
@@ -182,6 +185,7 @@ class DeviationView(Model):
     seat: int | None = None
     rulings: tuple[Ruling, ...] = ()
     details: tuple[str, ...] = ()
+    withdrawn: bool = False
 
 
 class PrizeView(Model):

@@ -289,6 +289,8 @@ def test_a_mistyped_play_is_retyped_and_leaves_no_mismatch(level):
     core.collect(1)
     assert core.grades["bets"] == "verified"
     assert [each.cents for each in core.recorded("stake-entered")] == [1000, 10_000, 1000]
+    assert [each.cents for each in core.recall[0].stakes] == [1000, 10_000, 1000]
+    assert [each.withdrawn for each in core.recall[0].deviations] == [True]
     assert core.replayed() == core.state
 
 

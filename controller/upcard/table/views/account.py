@@ -9,7 +9,7 @@ from typing import Self
 
 from upcard.contract.views import PrizeStepView, RulingView, StakeEntryView
 from upcard.game.bets import Bet
-from upcard.round.events import play, progressive, table
+from upcard.round.events import play, progressive, retyping, table
 from upcard.round.events.base import Event
 from upcard.round.rules import Rules
 from upcard.round.state import Round, State
@@ -25,7 +25,7 @@ NOTED = (
     *(progressive.PrizeOpened, progressive.PrizeVerified, progressive.PrizeWithdrawn),
     *(progressive.PrizePaid, progressive.PrizeRejected),
     *(progressive.Answered, progressive.PoolChanged),
-    *(table.Started, table.Checkpoint, table.TableClosed),
+    *(table.Started, table.Checkpoint, table.TableClosed, retyping.DeviationWithdrawn),
 )
 """No other event changes an account."""
 
@@ -119,6 +119,11 @@ class Accounts:
             case table.Deviated(deviation=raised):
                 if concerned := self._concerned(raised):
                     concerned.amended().deviations.append(raised)
+            case retyping.DeviationWithdrawn(deviation=withdrawn):
+                account.deviations = [
+                    replace(each, withdrawn=True) if each.id == withdrawn else each
+                    for each in account.deviations
+                ]
             case table.Ruled():
                 self._ruled(event, at_ms)
             case progressive.PrizeOpened(prize=prize):

@@ -152,6 +152,8 @@ def _remarks(
     stakes = {each.bet: each.cents for each in seat.bets}
     if payment.play_limit and None in (stakes.get(Bet.ANTE), stakes.get(Bet.PLAY)):
         yield f"{payment.play_limit}x only"
+    if seat.killed and where in ("felt", "pulled"):
+        yield "hand killed"
     if payment.capped:
         yield "capped"
     if payment.reportable:

@@ -115,6 +115,7 @@ def deviation_view(raised: Deviation) -> views.DeviationView:
         message=raised.message,
         at_ms=raised.at_ms,
         seat=raised.seat,
+        withdrawn=raised.withdrawn,
     )
 
 

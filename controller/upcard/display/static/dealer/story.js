@@ -32,10 +32,9 @@ export function story(info, { deviations, rulings, prizes, stakes }) {
       .filter(({ hold }) => hold === id)
       .map((each) => [time(each.at_ms), h("span.ruling", ruled(each))]);
   const unprompted = rulings.filter(({ hold }) => deviations.every(({ id }) => id !== hold));
+  const level = (each) => `${words(each.level)}${each.withdrawn ? ", withdrawn on retyping" : ""}: `;
   const lines = [
-    ...deviations.map((each) =>
-      line(each, [h("b", `${words(each.level)}: `), each.message], answersTo(each)),
-    ),
+    ...deviations.map((each) => line(each, [h("b", level(each)), each.message], answersTo(each))),
     ...unprompted.map((each) => line(each, ruled(each))),
     ...stakes.map((each) => line(each, stakeEntry(info, each))),
     ...prizes.map((each) => line(each, prizeStep(info, each))),
