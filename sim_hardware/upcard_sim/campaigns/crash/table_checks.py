@@ -13,6 +13,8 @@ from upcard.round.events.play import StakeEntered
 from upcard.round.events.progressive import PrizePaid, PrizeVerified, Requested
 from upcard.round.events.table import Deviated, Ruled, Started
 from upcard.round.state import State
+from upcard.table.views.account import Accounts
+from upcard.table.views.moves import moves_now
 from upcard.table.views.rounds import current_round
 from upcard.table.views.steps import next_step
 from upcard_sim.campaigns.crash.history import TableHistory
@@ -26,14 +28,16 @@ _ROUNDING_MS = 3
 def lost_states(history: TableHistory, witness: Witness) -> Iterator[str]:
     """Each boot's states must be ones that its records lead to, and in that order."""
     reached: defaultdict[str, list[object]] = defaultdict(list)
-    for _, _, state in history.steps:
-        reached[state.boot].append(_as_shown(state))
+    accounts = Accounts()
+    for at_ms, event, state in history.steps:
+        accounts.note(event, state, at_ms)
+        reached[state.boot].append(_as_shown(state, accounts))
     places: defaultdict[str, int] = defaultdict(int)
     for shown in witness.heard(topics.dealer_state(history.table), DealerState):
         holds = [hold.id for hold in shown.holds]
         try:
             places[shown.boot] = reached[shown.boot].index(
-                (shown.phase, shown.step, holds, shown.round), places[shown.boot]
+                (shown.phase, shown.step, holds, shown.round, shown.moves), places[shown.boot]
             )
         except ValueError:
             # While a commit fails, the state is the last that was committed, by whichever boot.
@@ -41,15 +45,16 @@ def lost_states(history: TableHistory, witness: Witness) -> Iterator[str]:
                 yield f"state {shown.seq} of boot {shown.boot} was published, and is not on record."
 
 
-def _as_shown(state: State) -> object:
+def _as_shown(state: State, accounts: Accounts) -> object:
     if state.rules is None:
         return None
-    holds = [hold.id for hold in state.holds]
+    holds, moves = [hold.id for hold in state.holds], moves_now(accounts, state)
     return (
         state.phase,
-        next_step(state.rules, state, None),
+        next_step(state.rules, state, None, moves),
         holds,
-        current_round(state.rules, state),
+        current_round(state.rules, state, accounts.of(state.number)),
+        moves,
     )
 
 
