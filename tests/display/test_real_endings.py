@@ -176,6 +176,7 @@ def dealer_at(browser, tmp_path_factory):
 def _shift(dealer):
     dealer.step("lock")
     yield dealer
+    dealer.page.keyboard.press("Escape")  # A test that failed may have left a sheet open.
     dealer.clear()
     assert dealer.screens.faults == []
 

@@ -7,6 +7,7 @@ from tests.display import scenes
 from tests.display import terminal_scenes as busy
 from tests.display.browsers import scan_badge, tap
 from tests.display.terminals import assert_fits, show
+from upcard.table.views.account import ROUNDS_RECALLED
 from upcard_sim.rig.staff import SUPERVISOR_1
 
 NOTICE = "LOCK is refused: seat 3's Bad Beat has no Ante, and seat 5's card spot is covered."
@@ -95,7 +96,8 @@ def test_no_sheet_clips_anything(stage, terminal):
         assert_fits(terminal)
         tap(terminal, "Close")
 
-    stage.show(busy.long_info(), busy.recall(*map(busy.eventful, range(40, 30, -1))))
+    recalled = (busy.eventful(123_456 - back) for back in range(ROUNDS_RECALLED))
+    stage.show(busy.long_info(), busy.recall(*recalled))
     changes = busy.troubles() | {"round": busy.betting_huge(decision="play")}
     show(stage, terminal, "deciding", "scan-cards", text=LONG_STEP, cards=6, **changes)
     check(["Menu", "Disconnect"], ["Recall"], ["Call floor"], ["warnings"], ["Key in instead"])
