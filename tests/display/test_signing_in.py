@@ -131,6 +131,7 @@ def test_pairing_in_another_tab_leaves_one_screen_and_both_tabs_live(stage, scre
 
     screens.live(stage.link(None))
     expect(pit.locator("#exit button")).to_have_text("Unpair this screen")
+    expect(pit.locator("#exit span")).to_contain_text("Screen")
     id = pit.locator("#exit span").inner_text().split()[-1]
     screens.live(stage.link(None, "Podium"))
 
@@ -179,3 +180,13 @@ def test_one_screen_is_told_from_another_and_unpaired_alone(stage, screens, cloc
     expect(podium.get_by_label("Badge")).to_be_visible()
     office.reload()
     expect_live(office)
+
+
+def test_a_terminal_tells_its_id_before_it_is_disconnected(stage, screens):
+    stage.show(scenes.info(), scenes.dealer())
+    terminal = screens.live(stage.link(name="Spare"))
+    id = listed(stage)[0].partition(" id ")[2].split()[0]
+
+    tap(terminal, "Menu", "Disconnect this screen")
+
+    expect(terminal.get_by_role("dialog")).to_contain_text(f"Spare · Screen {id}")

@@ -3,7 +3,7 @@
 import { post } from "./api.js";
 import { hearBadges, present } from "./badge.js";
 import { credentialForm, form, openSheet } from "./dialog.js";
-import { button, h } from "./dom.js";
+import { button, h, replace } from "./dom.js";
 import { field } from "./keyboard.js";
 
 const here = location.pathname.slice(1);
@@ -29,6 +29,15 @@ async function followLink(code) {
 /** Resolves to {kind, screen, name}, where `kind` is "paired" or "signed-in"; or to a refusal. */
 export function standing(page) {
   return post(`/api/${page}/standing`);
+}
+
+const calledBy = ({ screen, name }) => [name && `${name} · `, `Screen ${screen}`];
+
+/** What `upcard display --screens` calls this screen. It fills itself in. */
+export function screenLabel(page) {
+  const label = h("span.quiet");
+  standing(page).then((found) => found.ok && replace(label, calledBy(found)));
+  return label;
 }
 
 export async function admit(page, title) {

@@ -1,6 +1,6 @@
 import { openSheet } from "../common/dialog.js";
 import { button, h } from "../common/dom.js";
-import { leave } from "../common/gate.js";
+import { leave, screenLabel } from "../common/gate.js";
 import { group, openChoices } from "./choices.js";
 import { openTable, signIn } from "./keys.js";
 import { checks } from "./recall.js";
@@ -42,6 +42,7 @@ function devices({ devices }) {
 function openLeave(table) {
   openSheet("Disconnect this screen", [
     h("p.note", "It will need a sign-in, or a new pairing code, before it shows the table again."),
+    screenLabel(`dealer/${table.id}`),
     group(
       "",
       button("Disconnect", () => leave(`dealer/${table.id}`)),

@@ -2,7 +2,7 @@
 
 import { openSheet } from "../common/dialog.js";
 import { button, h, replace } from "../common/dom.js";
-import { leave, standing } from "../common/gate.js";
+import { leave, screenLabel, standing } from "../common/gate.js";
 
 function confirmUnpairing() {
   openSheet("Unpair this screen", [
@@ -15,10 +15,10 @@ function confirmUnpairing() {
 }
 
 export async function showExit() {
-  const { kind, screen, name } = await standing("pit");
+  const { kind } = await standing("pit");
   replace(
     document.getElementById("exit"),
-    kind && h("span.quiet", name && `${name} · `, `Screen ${screen}`),
+    screenLabel("pit"),
     kind === "paired" && button("Unpair this screen", confirmUnpairing),
     kind === "signed-in" && button("Sign out", () => leave("pit")),
   );
