@@ -10,7 +10,6 @@ from playwright.sync_api import expect, sync_playwright
 PATIENCE_MS = 60_000
 TERMINAL = (1024, 600)
 LANDSCAPE = (1920, 1080)
-PORTRAIT = (1080, 1920)
 
 _OPTIONS = [
     "--disable-gpu",  # An emulated one is much slower than none.
@@ -84,16 +83,6 @@ class Screens:
 
 def expect_live(page, live=True):
     expect(page.locator("body")).to_have_attribute("data-live", str(live).lower())
-
-
-def spills(page, selector):
-    """Those of these boxes whose content does not fit."""
-    return page.locator(selector).evaluate_all("""async (boxes) => {
-        await document.fonts.ready;
-        return boxes
-            .filter((b) => b.scrollHeight > b.clientHeight + 2 || b.scrollWidth > b.clientWidth + 2)
-            .map((box) => box.id || box.tagName);
-    }""")
 
 
 def tap(page, *labels):

@@ -61,6 +61,16 @@ def test_a_rejected_prize_is_said_to_be_so_and_is_no_win(stage, sign, closed):
     expect(sign.locator("#call")).to_have_text("Place your bets" if closed else "Showdown")
 
 
+def test_two_jackpots_are_counted_and_each_has_its_own_amount(stage, sign):
+    second = {"prize": "paid", "jackpot": True, "payments": (), "prize_cents": 100_000}
+    round = scenes.with_seat(scenes.jackpot_round("paid"), 2, **second)
+
+    stage.show(scenes.public("settling", round))
+
+    expect(sign.locator("#call")).to_have_text("2 jackpots")
+    expect(sign.locator(".jackpot .result")).to_contain_text(["$1,000.00", "$48,217.60"])
+
+
 def test_a_bonus_that_waits_is_not_told(stage, sign):
     round = scenes.settled_round()
     (trips,) = (seat for seat in round.seats if seat.seat == 3)

@@ -30,8 +30,8 @@ function call(info, state) {
   if (round?.void) return ["void", "Round void"];
   const winners = round?.seats.filter(wonJackpot) ?? [];
   if (winners.length === 0) return ["", CALLS[state.phase]];
-  const amount = winners.length === 1 ? jackpotAmount(info, winners[0]) : `× ${winners.length}`;
-  return ["jackpot", `Jackpot ${amount}`];
+  if (winners.length > 1) return ["jackpot", `${winners.length} jackpots`];
+  return ["jackpot", `Jackpot ${jackpotAmount(info, winners[0])}`];
 }
 
 const caption = (...words) => h("p.shrink", words);
