@@ -178,6 +178,98 @@ def test_a_chip_on_a_closed_spot_is_returned_and_the_spot_is_on_record():
     assert returned in told(core.recall[0].moves)
 
 
+def test_a_closed_spot_is_listed_at_a_seat_in_play_since_its_sensor_is_not_heard():
+    core = Core()
+    for spot in ("seat1.aces_up", "seat2.aces_up"):
+        core.command(do.SetSpot(spot=spot, closed=True), SUPERVISOR)
+    core.lock(1)
+
+    assert [(move.seat, move.bet, move.text) for move in core.moves] == [
+        (1, "aces_up", "Return any chip")
+    ]
+
+
+def test_a_refused_chip_is_still_listed_after_it_has_been_restacked():
+    core = Core(pool="floor")
+    core.give(inputs.PoolHealth("Gone."))
+    core.lock(1, also=["seat1.progressive"])
+    core.clear("seat1.progressive")
+    core.wait(500)
+    core.cover("seat1.progressive")
+
+    assert told(core.moves) == [(1, "progressive", "return", "felt")]
+
+
+def a_pulled_winner():
+    core = Core()
+    core.lock(1, also=["seat1.aces_up"], stacked=ACES)
+    core.deal()
+    core.play(1)
+    core.clear("seat1.aces_up")
+    core.wait(3000)
+    core.reveal()
+    return core
+
+
+def test_a_pulled_bet_that_stands_and_wins_is_said_to_be_with_its_player():
+    core = a_pulled_winner()
+    core.rule("bets-stand")
+    core.reveal()
+
+    move = next(move for move in core.moves if move.bet == "aces_up")
+    assert (move.do, move.remarks) == ("pay", ("the player has it",))
+
+
+def test_a_void_gives_back_a_pulled_bet_that_was_taken_from_its_player():
+    core = a_pulled_winner()
+    core.rule("kill-hand")
+    call_and_rule(core, "void")
+
+    move = next(move for move in core.moves if move.bet == "aces_up")
+    assert (move.do, move.chips, move.remarks) == ("return", "swept", ("if it was taken",))
+
+
+def test_a_hand_over_a_swept_spot_does_not_lose_its_refund():
+    core = Core()
+    core.lock(1, 2)
+    core.deal()
+    core.fold(1)
+    core.wait(3000)
+    core.command(do.CallFloor(about="dispute"))
+    core.cover("seat1.ante")
+    core.rule("void")
+
+    assert [(move.seat, move.remarks) for move in core.moves] == [(2, ()), (1, ("even if swept",))]
+
+
+def test_a_reinstated_hand_has_its_swept_bets_put_back():
+    core = Core()
+    core.lock(1, 2)
+    core.deal()
+    core.fold(1)
+    core.wait(3000)
+    core.play(1, 2)
+    core.wait(3000)
+    core.reveal()
+    core.rule("reinstate-hand")
+    assert told(core.moves) == [(1, "ante", "return", "swept")]
+
+    core.cover("seat1.ante")
+    assert core.moves == ()
+
+
+def test_an_overpayment_is_taken_back_once_it_has_been_ruled_on():
+    core = Core(game=CRAZY, rig="rfid")
+    core.play_to_results(1, stacked=f"{ACES} {DULL_DEALER}")
+    core.cover("seat1.payout", cents=2500)
+    core.wait(3000)
+    assert core.step.code == "hold"
+    assert "take" not in {move.do for move in core.moves}
+
+    core.rule("resume")
+    assert [(m.chips, m.cents) for m in core.moves if m.do == "take"] == [("winnings", 500)]
+
+
 def a_late_chip(ruling):
     core = Core()
     core.lock(1, 2)

@@ -8,6 +8,7 @@ from upcard.contract.views import MoveView, PaymentView, SeatView
 from upcard.game.bets import Bet
 from upcard.round.events.progressive import PrizePaid
 from upcard.round.places import Spot, spot_of
+from upcard.round.prizes.awards import won
 from upcard.round.state import UNKNOWN, Round, State
 from upcard.round.values import Prize
 from upcard.table.views.account import Account, Accounts, PrizeEnd
@@ -69,8 +70,8 @@ def _of_bets(
         seats = finished_round(live, prizes, account).seats
         moves = [move for seat in seats for move in _of_seat(account, live, seen, seat)]
     else:
-        moves = list(_of_killed_hands(live, seen))
-    return [*moves, *_taken_back(account, live, moves)]
+        moves = [*_of_killed_hands(live, seen), *_of_reinstated_hands(live, seen)]
+    return [*moves, *_taken_back(account, live, moves), *_overpaid(account, live)]
 
 
 def _where(live: Round, seen: State, number: int, bet: Bet) -> _Where:
@@ -100,13 +101,39 @@ def _refunds(live: Round, seen: State) -> Iterator[MoveView]:
     for seat, bet, cents in live.refunds or ():
         move = partial(MoveView, round=live.number, seat=seat, bet=bet)
         match where := _where(live, seen, seat, bet):
+            case "pulled" if results or live.seats[seat].dead:
+                remarks = ("if it was taken",)
+                yield move(do="return", chips="swept", cents=cents, text="Return", remarks=remarks)
             case "pulled":
                 yield move(do="leave", text="Nothing", remarks=("the player has it",))
             case "felt":
-                yield move(do="return", cents=cents, text="Return")
+                doubt = ("even if swept",) if _may_be_swept(live, seen, seat, bet) else ()
+                yield move(do="return", cents=cents, text="Return", remarks=doubt)
             case _:
                 owed = cents and cents - excess.get((seat, bet), 0)
                 yield move(do="return", chips=where, cents=owed, text="Return", remarks=(where,))
+
+
+def _may_be_swept(live: Round, seen: State, number: int, bet: Bet) -> bool:
+    """Its sensor is down, or what came there when the bet could have gone may be a hand."""
+    seat, sight = live.seats[number], seen.sight(spot_of(number, bet))
+    if sight.covered is None:
+        return True
+    if seat.decision == "fold" or seat.dead or seat.reinstated_ms:
+        return sight.at_ms > live.locked_ms
+    return live.showdown.settlement is not None and sight.at_ms > live.showdown.settled_ms
+
+
+def _of_reinstated_hands(live: Round, seen: State) -> Iterator[MoveView]:
+    for number, seat in live.seats.items():
+        playing = seat.reinstated_ms and seat.decision != "fold" and not seat.dead
+        for bet, stake in seat.bets.items() if playing else ():
+            sight = seen.sight(spot_of(number, bet))
+            if not (bet.racked or sight.covered or _was_pulled(seen, spot_of(number, bet))):
+                move = partial(MoveView, round=live.number, seat=number, bet=bet, chips="swept")
+                yield move(
+                    do="return", cents=stake.cents, text="Put back", remarks=("on its spot",)
+                )
 
 
 def _of_killed_hands(live: Round, seen: State) -> Iterator[MoveView]:
@@ -158,8 +185,8 @@ def _remarks(
         yield "capped"
     if payment.reportable:
         yield "tax form"
-    if where == "pulled" and payment.result == "lose":
-        yield "from the player"
+    if where == "pulled":
+        yield "from the player" if payment.result == "lose" else "the player has it"
     if payment.rejected and end and not isinstance(end, PrizePaid):
         yield f"Rejected: {end.reason}"
 
@@ -172,16 +199,36 @@ def _taken_back(account: Account, live: Round, moves: list[MoveView]) -> Iterato
         if before.round is None or before.round.showdown.settlement in (None, standing):
             continue
         wins = [
-            (seat.seat, won)
+            (seat.seat, win)
             for seat in results_of(before.round, before.prizes, account).seats
-            for won in seat.payments
-            if won.result == "win" and not won.waiting and (seat.seat, won.bet) not in done
+            for win in seat.payments
+            if win.result == "win" and not win.waiting and (seat.seat, win.bet) not in done
         ]
-        for number, won in wins:
-            done.add((number, won.bet))
-            move = partial(MoveView, round=live.number, seat=number, bet=won.bet, chips="winnings")
-            take = partial(move, do="take", cents=won.hand_over, pays=won.pays)
+        for number, win in wins:
+            done.add((number, win.bet))
+            move = partial(MoveView, round=live.number, seat=number, bet=win.bet, chips="winnings")
+            take = partial(move, do="take", cents=win.hand_over, pays=win.pays)
             yield take(text="Take back", remarks=("if it was paid",))
+
+
+def _overpaid(account: Account, live: Round) -> Iterator[MoveView]:
+    """What a payout antenna read beyond the winnings, once a supervisor has ruled on it."""
+    ruled = {each.hold for each in account.rulings}
+    for raised in account.deviations:
+        if raised.code != "overpay" or raised.seat is None:
+            continue
+        if raised.level == "hold" and raised.id not in ruled and live.refunds is None:
+            continue
+        results = live.showdown.settlement.seats if live.showdown.settlement else ()
+        payments = [each for one in results if one.seat == raised.seat for each in one.payments]
+        wins = [each for each in payments if each.result == "win"]
+        seat = live.seats[raised.seat]
+        extra = seat.paid - sum(won(each) or 0 for each in wins)
+        if extra > 0 and not seat.dead:
+            move = partial(MoveView, round=live.number, seat=raised.seat, chips="winnings")
+            yield move(
+                do="take", bet=(wins or payments)[0].bet, cents=extra, text="Take overpayment"
+            )
 
 
 def _late(prize: Prize, end: PrizeEnd) -> MoveView:

@@ -12,7 +12,7 @@ _LATE = ("late-bet", "late-play")
 
 
 def chips_to_return(state: State) -> Iterator[MoveView]:
-    """For as long as they are seen to lie there."""
+    """For as long as they are seen to lie there, or may lie there unseen."""
     if state.rules is None or state.phase == "closed":
         return
     live = state.round
@@ -24,7 +24,7 @@ def chips_to_return(state: State) -> Iterator[MoveView]:
         for bet, spot in spots.items():
             sight, raised = state.felt.get(spot, UNKNOWN), ruled_on.get(spot)
             cents, chips, why = state.cents_on(spot), "felt", None
-            if not sight.covered:
+            if not (sight.covered or _may_hide_a_chip(state, spot)):
                 continue
             if live and _is_a_bet(live, number, bet):
                 if raised and raised.code == "capped-bet" and (cents := _excess(state, spot, bet)):
@@ -33,14 +33,25 @@ def chips_to_return(state: State) -> Iterator[MoveView]:
                 why = "spot closed"
             elif live is None:
                 why = "no progressive" if refused and bet.pooled else None
-            elif spot in live.no_bets and sight.at_ms <= live.locked_ms:
+            elif spot in live.no_bets:
                 why = "no bet"
             elif (raised and raised.code in _LATE) or (spot in live.queries and live.refunds):
                 why = "came late"
             if why:
                 fields = {"round": state.number, "seat": number, "bet": bet, "chips": chips}
-                words = {"do": "return", "text": "Return chip", "remarks": (why,)}
+                text = "Return chip" if sight.covered else "Return any chip"
+                words = {"do": "return", "text": text, "remarks": (why,)}
                 yield MoveView.model_validate(fields | words | {"cents": cents or None})
+
+
+def _may_hide_a_chip(state: State, spot: Spot) -> bool:
+    """A closed spot's sensor is not heard, and a refused chip's may have failed since."""
+    live = state.round
+    if live is None:
+        return False
+    if state.is_closed(spot):
+        return spot.seat in live.seats
+    return spot in live.no_bets and state.sight(spot).covered is None
 
 
 def _is_a_bet(live: Round, number: int, bet: Bet) -> bool:
