@@ -35,6 +35,7 @@ class RoundPlan:
     lost the way serves them. An untidy dealer lays the hands of `beside` next to their sensors,
     where they stay.
     The supervisor gives `ruling` wherever it is offered, and otherwise the default.
+    The player at `disputed_at` has the floor called, once that seat has been settled.
     """
 
     seats: dict[int, SeatPlan] = field(default_factory=dict)
@@ -49,6 +50,8 @@ class RoundPlan:
     crowd: Crowd | None = None
     served: tuple[str, ...] = ()
     beside: tuple[str, ...] = ()
+    disputed_at: int | None = None
+    bets_on_closed_spots: bool = False
 
     def ante_seats(self) -> list[int]:
         return sorted(number for number, seat in self.seats.items() if "ante" in seat.bets)

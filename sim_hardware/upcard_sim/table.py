@@ -11,6 +11,7 @@ from upcard_sim import plans
 from upcard_sim.people.clutter import clutter
 from upcard_sim.people.dealer import DEAL_STEPS, Dealer
 from upcard_sim.people.fidgets import fidget
+from upcard_sim.people.memory import Memory
 from upcard_sim.people.players import Players
 from upcard_sim.people.station import Station
 from upcard_sim.people.supervisor import Supervisor
@@ -23,6 +24,7 @@ from upcard_sim.runtime.services import Service
 from upcard_sim.truth import oracle
 from upcard_sim.truth.rounds import Round, differences
 from upcard_sim.world.habits import Crowd
+from upcard_sim.world.purses import Purses
 
 MOST_REFUSALS = 5
 
@@ -45,7 +47,9 @@ class Table:
         self.terminal = terminal
         self.controller = controller
         self._plans = random.Random(f"{seed}/plans")
-        self._at = Station(settings.rules, self.felt, terminal, equipment.pace)
+        self.purses = Purses(self.felt)
+        self._held = self.purses.holdings()
+        self._at = Station(settings.rules, self.felt, terminal, equipment.pace, self.purses)
         self.players = Players(self._at)
         self._hire_staff(equipment.console)
         self._seen = 0
@@ -105,7 +109,9 @@ class Table:
         await self.terminal.work_until(self._has_closed, self._follow_step, "the round to close")
         await self._record_the_close(round_)
         await self.dealer.clear_up()
-        self._at.round = Round()
+        before, self._held = self._held, self.purses.holdings()
+        round_.gained = {seat: self._held[seat] - before[seat] for seat in {*before, *self._held}}
+        self._at.round, self._at.memory = Round(), Memory()
         return round_
 
     def differences(self, round_: Round) -> list[str]:

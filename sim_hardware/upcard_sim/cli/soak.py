@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from upcard_config.errors import UserError
-from upcard_sim.campaigns.soak.report import CHECKERS, FAULTS, OUTCOMES, SoakReport
+from upcard_sim.campaigns.soak.report import CHECKERS, ENDINGS, FAULTS, OUTCOMES, SoakReport
 from upcard_sim.campaigns.soak.run import soak
 from upcard_sim.campaigns.soak.shift import ROUNDS_IN_A_SHIFT, shifts
 from upcard_sim.cli.progress import progress_bar
@@ -104,6 +104,7 @@ def _as_json(seed: int, report: SoakReport) -> dict[str, object]:
         "digest": report.digest,
         "rulings": dict(sorted(report.rulings.items())),
         "cards_asked": report.cards_asked,
+        "endings": {ending: report.endings[ending] for ending in ENDINGS},
     }
 
 
@@ -111,6 +112,7 @@ def _print(report: SoakReport, again: str) -> None:
     console = Console(highlight=False, markup=False)
     console.print(_counts("Faults", {fault: report.faults[fault] for fault in FAULTS}))
     console.print(_counts("Rounds", {_OUTCOMES[each]: report.outcomes[each] for each in OUTCOMES}))
+    console.print(_counts("Endings", {ending: report.endings[ending] for ending in ENDINGS}))
     console.print(_counts("Rulings", dict(report.rulings.most_common())))
     found = [violation.checker for violation in report.violations]
     console.print(_counts("Violations", {checker: found.count(checker) for checker in CHECKERS}))

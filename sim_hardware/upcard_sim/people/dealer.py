@@ -14,9 +14,10 @@ from upcard.contract.commands import (
     SignIn,
 )
 from upcard.contract.views import DealerState, Step
-from upcard_sim.people import dealing, paying, untidy_dealing
+from upcard_sim.people import dealing, moves, paying, untidy_dealing
 from upcard_sim.people.players import Players
 from upcard_sim.people.station import Station
+from upcard_sim.people.terminal import ANSWER_S
 from upcard_sim.rig.card_sources import DECK_FAULTS, CardSource
 from upcard_sim.rig.console import Console
 from upcard_sim.rig.staff import DEALER_1
@@ -24,8 +25,6 @@ from upcard_sim.world import habits, pace
 from upcard_sim.world.felt import DEALER, RANKS, SUITS, bet_spot, card_spot, seat_place
 from upcard_sim.world.procedure import HAND
 
-# The longest that the terminal takes to answer a key, with a busy PC and a slow link.
-ANSWER_S = 2.0
 DEAL_STEPS = ("deal", "unload-stub", "count-stub", "scan-cards", "key-cards")
 
 
@@ -81,6 +80,7 @@ class Dealer:
     async def follow_deal_step(self, state: DealerState) -> None:
         at, step = self._at, state.step
         await self._rack_progressive_chips()
+        await self.follow_moves()
         if state.phase in ("dealing", "deciding") and at.round.moves_left is None:
             if not at.untidy:
                 await self._players.tamper_with_bets()
@@ -125,6 +125,12 @@ class Dealer:
         await self._press("reveal")
         return self._at.terminal.state.phase == "settling"
 
+    async def follow_moves(self) -> None:
+        """Those that do not wait for the results: after a ruling, or for a chip that is no bet."""
+        moves.pay_late_prizes(self._at)
+        if self._at.terminal.state.phase in ("dealing", "deciding"):
+            await moves.follow(self._at)
+
     async def pay(self) -> None:
         """Pay and take, gather the cards, and put the deck back in the shuffler."""
         at = self._at
@@ -139,15 +145,16 @@ class Dealer:
             await at.terminal.command(NextRound())
 
     async def clear_up(self) -> None:
-        """After the round has closed. A void round's wagers go back to the players."""
+        """After the close: the round's last moves are made, and the players take the rest."""
         at = self._at
         await self._clear_cards()
+        await moves.follow(at)
         await self.source.take_stub(ANSWER_S if self.source.is_dealing else 0)
         self.source.gather()
         winners_stay = at.round.plan.noise and not at.round.void
         for spot in at.felt.spots_with_chips():
             if not winners_stay or spot.endswith((".payout", ".play")):
-                at.felt.take_chips(spot)
+                at.purses.pick_up(spot)
 
     async def _clear_cards(self) -> None:
         for spot in self._at.felt.spots_with_cards():
@@ -168,6 +175,7 @@ class Dealer:
         def answered(state: DealerState) -> bool:
             return moved_on(state) or bool(state.notice)
 
+        moves.pay_late_prizes(at)
         at.round.presses += 1
         at.round.hands_off = True
         at.round.reveal_pressed |= key == "reveal"
@@ -205,7 +213,7 @@ class Dealer:
             )
 
     async def _rack_progressive_chips(self) -> None:
-        """Racked if it was a bet, and handed back if the terminal refused it."""
+        """Every one is racked, unless the terminal says to return it."""
         at, state = self._at, self._at.terminal.state
         if at.round.locked or state.phase in ("closed", "betting"):
             return
@@ -213,9 +221,13 @@ class Dealer:
         at.round.locked = True
         taken = {s.seat for s in state.round.seats for bet in s.bets if bet.bet == "progressive"}
         for seat, stakes in at.round.stakes.items():
-            await at.set_chips(bet_spot(seat, "progressive"), 0)
             if seat in at.round.refused_chips - taken:
                 stakes.pop("progressive", None)
+        for seat in range(1, at.rules.rig.seats + 1):
+            if at.felt.chips(spot := bet_spot(seat, "progressive")):
+                await at.reach_for_chips(spot)
+                await moves.follow(at, seat)
+                at.memory.swept[spot] += at.felt.take_chips(spot)
 
     async def _scan_early(self) -> None:
         """A quick dealer scans the up card as it is turned, before the terminal asks for it."""

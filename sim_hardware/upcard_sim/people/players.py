@@ -39,32 +39,22 @@ class Players:
             if (open_bets := self._on_open_spots(seat, plan.bets))
         }
         wanted = self._lawful_chips()
+        if round_.plan.bets_on_closed_spots:
+            wanted |= self._planned_chips()
         if round_.errs("missing-super-bonus") or self._is_still_untold():
             del wanted[bet_spot(at.culprit(), "super_bonus")]
         await self._arrange_chips(wanted)
 
-    async def put_right(self) -> None:
-        """After a ruling: chips that were added go back, and chips that were pulled return."""
-        round_ = self._at.round
-        seat = round_.plan.mistake_seat
-        if seat is None or not round_.mistake_made or seat in round_.paid | round_.dead:
-            return
-        if round_.plan.mistake == "over-raise":
-            round_.stakes[seat]["play"] = self._largest_play(seat) * round_.stakes[seat]["ante"]
-        for bet in self._at.game.bets:
-            spot = bet_spot(seat, bet)
-            swept = seat in round_.stakes and round_.folded(seat) and self._at.lost_by_fold(bet)
-            gone = swept or bet == "progressive"
-            await self._at.set_chips(spot, 0 if gone else round_.stakes.get(seat, {}).get(bet, 0))
+    def reduce_play(self, seat: int) -> None:
+        """What stands after that ruling. The chips are the dealer's to move."""
+        stakes = self._at.round.stakes[seat]
+        stakes["play"] = min(stakes["play"], self._largest_play(seat) * stakes["ante"])
 
-    async def take_back_fold(self, seat: int) -> None:
-        """The hand is reinstated, so its swept chips and its cards return."""
+    def take_back_fold(self, seat: int) -> None:
+        """The hand is reinstated, so its Play stands and its cards return."""
         at, cards = self._at, card_spot(seat_place(seat))
         stakes = at.round.stakes[seat]
         stakes["play"] = at.felt.chips(bet_spot(seat, "play")) or stakes["ante"]
-        for bet, cents in stakes.items():
-            if bet != "progressive":
-                await at.set_chips(bet_spot(seat, bet), cents)
         if not at.felt.cards(cards):
             at.felt.put_cards(cards, at.round.hand(seat))
 
@@ -79,9 +69,9 @@ class Players:
         if not at.chance(1 / moments_left):
             return
         if round_.errs("late-bet"):
-            at.felt.put_chips(ante, SMALLEST_BET_CENTS)
+            at.purses.put_down(ante, SMALLEST_BET_CENTS)
         elif round_.errs("pulled-bet"):
-            at.felt.take_chips(ante)
+            round_.pulled[ante] = at.purses.pick_up(ante)
 
     def bides_time(self, seat: int) -> bool:
         """Whether the round's mistake needs this player to wait for the end of the deal."""
@@ -96,7 +86,8 @@ class Players:
         if at.round.errs("late-bet"):
             await at.set_chips(bet_spot(at.culprit(), "ante"), SMALLEST_BET_CENTS)
         elif at.round.errs("pulled-bet"):
-            await at.set_chips(bet_spot(at.culprit(), "ante"), 0)
+            await at.reach_for_chips(ante := bet_spot(at.culprit(), "ante"))
+            at.round.pulled[ante] = at.purses.pick_up(ante)
             await at.pace.linger(pace.LOOK_AT_CARDS)
 
     async def decide(self) -> None:
@@ -123,10 +114,14 @@ class Players:
         at = self._at
         at.round.decided.add(seat)
         at.round.stakes[seat].pop("play", None)
-        await at.set_chips(bet_spot(seat, "play"), 0)
-        await at.pace.move(pace.THINK)
-        for bet in filter(at.lost_by_fold, at.round.stakes[seat]):
-            await at.set_chips(bet_spot(seat, bet), 0)
+        at.sweeping += 1
+        try:
+            await at.set_chips(bet_spot(seat, "play"), 0)
+            await at.pace.move(pace.THINK)
+            for bet in filter(at.lost_by_fold, at.game.bets):
+                await at.sweep(bet_spot(seat, bet))
+        finally:
+            at.sweeping -= 1
         await at.take_cards(card_spot(seat_place(seat)))
 
     async def play_early(self, only: int | None = None) -> None:
@@ -147,7 +142,9 @@ class Players:
         """A player with a poor hand pushes it in, with its chips, while the deal goes on."""
         round_ = self._at.round
         undecided = "ante" in round_.stakes[seat] and seat not in round_.decided
-        if undecided and not self._chosen_play(seat):
+        state = self._at.terminal.state
+        stopped = state.holds or state.round.number != round_.number
+        if undecided and not stopped and not self._chosen_play(seat):
             await self.fold(seat)
 
     async def _decide(self, seat: int) -> None:
@@ -234,6 +231,10 @@ class Players:
             for seat, stakes in self._at.round.stakes.items()
             for bet, cents in stakes.items()
         }
+
+    def _planned_chips(self) -> dict[str, int]:
+        seats = self._at.round.plan.seats
+        return {bet_spot(n, bet): cents for n in seats for bet, cents in seats[n].bets.items()}
 
     async def _arrange_chips(self, wanted: dict[str, int]) -> None:
         at = self._at

@@ -8,12 +8,14 @@ from dataclasses import dataclass, field
 from upcard.game.rules import Game
 from upcard.game.settlement import largest_play
 from upcard.round.rules import Rules
+from upcard_sim.people.memory import Memory
 from upcard_sim.people.terminal import Terminal
 from upcard_sim.truth.rounds import Round
 from upcard_sim.world import pace
 from upcard_sim.world.felt import Felt
 from upcard_sim.world.habits import Cast, Crowd, Spell, next_cast
 from upcard_sim.world.mistakes import AT_AN_EMPTY_SEAT
+from upcard_sim.world.purses import Purses
 
 
 @dataclass
@@ -22,7 +24,11 @@ class Station:
     felt: Felt
     terminal: Terminal
     pace: pace.Pace
+    purses: Purses
     round: Round = field(default_factory=Round)
+    memory: Memory = field(default_factory=Memory)
+    # Folds that the dealer has begun to sweep.
+    sweeping: int = 0
     # What people do of their own accord. The table runs it.
     tasks: asyncio.TaskGroup = field(default_factory=asyncio.TaskGroup)
     _handling: dict[str, asyncio.Task[None]] = field(default_factory=dict)
@@ -85,18 +91,33 @@ class Station:
         return largest_play(self.game, tuple(hand), 1, 3) if len(hand) == 5 else 1
 
     def lost_by_fold(self, bet: str) -> bool:
-        """Queens Up stays on the felt, because it can still win."""
-        return bet != "queens_up"
+        """Queens Up can still win. A progressive chip that was a bet has been racked."""
+        return bet not in ("queens_up", "progressive", "play")
 
     async def set_chips(self, spot: str, cents: int) -> None:
+        """The player's own doing, from the purse or into it."""
         if self.felt.chips(spot) == cents:
             return
+        await self.reach_for_chips(spot)
+        if (more := cents - self.felt.chips(spot)) > 0:
+            self.purses.put_down(spot, more)
+        else:
+            self.purses.pick_up(spot, -more)
+
+    def own_up(self, spot: str) -> None:
+        """The player is asked for the bet, and puts back whatever was pulled."""
+        if cents := self.round.pulled.pop(spot, 0):
+            self.purses.put_down(spot, cents)
+
+    async def sweep(self, spot: str) -> None:
+        """The dealer's doing, into the rack."""
+        if self.felt.chips(spot):
+            await self.reach_for_chips(spot)
+            self.memory.swept[spot] += self.felt.take_chips(spot)
+
+    async def reach_for_chips(self, spot: str) -> None:
         await self.pace.move(pace.PLACE_CHIPS)
         await self._reach(spot)
-        if (more := cents - self.felt.chips(spot)) > 0:
-            self.felt.put_chips(spot, more)
-        else:
-            self.felt.take_chips(spot, -more)
 
     async def take_cards(self, spot: str) -> None:
         await self._reach(spot)

@@ -14,9 +14,10 @@ from upcard.contract.commands import (
 )
 from upcard.contract.views import DeviationView, PrizeView
 from upcard.game.bets import Bet
-from upcard_sim.people.dealer import ANSWER_S, Dealer
+from upcard_sim.people.dealer import Dealer
 from upcard_sim.people.players import Players
 from upcard_sim.people.station import Station
+from upcard_sim.people.terminal import ANSWER_S
 from upcard_sim.rig.console import Console
 from upcard_sim.rig.staff import MANAGER_1, SUPERVISOR_1, Member
 from upcard_sim.world import habits, pace
@@ -57,6 +58,8 @@ class Supervisor:
         if await self._walk_over():
             hold = at.terminal.hold or hold
         ruling = ruling or self._choose(hold)
+        while at.sweeping:
+            await at.pace.pause(pace.REACH.shortest_ms)
         await at.pace.linger(pace.LOOK_AT_CARDS)
         reply = await self.command(Rule(hold=hold.id, ruling=ruling, reason=reason))
         if reply.ok or reply.code == "no-reply":
@@ -73,8 +76,6 @@ class Supervisor:
     async def attend_prize(self) -> None:
         """Take the next step of the first prize that is not waiting for the pool."""
         at = self._at
-        # One that asks for a stake may yet fall away, and be paid in chips.
-        at.round.prizes.update(p.seat for p in at.terminal.state.prizes if p.step != "stake")
         ready = [prize for prize in at.terminal.state.prizes if prize.step != "await-pool"]
         if not ready:
             return
@@ -140,20 +141,15 @@ class Supervisor:
         if hold.code in (*_ABOUT_THE_DECK, "retired-deck"):
             await self._retire_deck(ruling)
         elif ruling == "kill-hand" and hold.seat in at.round.stakes:
-            await self._kill_hand(hold.seat)
+            at.round.dead.add(hold.seat)
         elif ruling == "reinstate-hand" and hold.seat in at.round.stakes:
-            await self._players.take_back_fold(hold.seat)
-        elif ruling in ("bets-stand", "reduce-play", "kill-hand"):
-            await self._players.put_right()
+            self._players.take_back_fold(hold.seat)
+        elif ruling == "reduce-play" and hold.seat in at.round.stakes:
+            self._players.reduce_play(hold.seat)
+        await self._dealer.follow_moves()
 
     async def _retire_deck(self, ruling: Ruling) -> None:
         self._dealer.source.retire()
         if ruling == "retire-deck" and self._at.terminal.state.phase == "betting":
             await self._dealer.source.take_stub(ANSWER_S)
             await self._dealer.load()
-
-    async def _kill_hand(self, seat: int) -> None:
-        at = self._at
-        at.round.dead.add(seat)
-        for bet in at.game.bets:
-            await at.set_chips(bet_spot(seat, bet), 0)

@@ -13,6 +13,8 @@ from upcard_config.errors import UserError
 from upcard_drivers.mqtt.bus import Bus, Delivery
 
 REPLY_S = 3.0
+# The longest that the terminal takes to answer a key, with a busy PC and a slow link.
+ANSWER_S = 2.0
 # A person who has acted, and sees the same step for this long, does it again.
 AGAIN_S = 3.0
 

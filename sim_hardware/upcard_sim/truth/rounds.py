@@ -62,9 +62,10 @@ class Round:
 
     moves_left: deque[DealMove] | None = field(default=None, repr=False)
     refused_chips: set[int] = field(default_factory=set)
-    paid: set[int] = field(default_factory=set)
-    # Seats with a prize, which is paid by slip and not in chips.
-    prizes: set[int] = field(default_factory=set)
+    # Bets that players took back after the lock and still hold, by spot.
+    pulled: dict[str, int] = field(default_factory=dict)
+    # By how much each seat's chips grew, from the end of the last round to the end of this one.
+    gained: dict[int, int] = field(default_factory=dict)
     # Tidy players keep still from a key press until the terminal has acted on it.
     hands_off: bool = False
 
@@ -130,7 +131,12 @@ def amount(payment: PaymentView, stakes: dict[str, int]) -> int | None:
     stake = stakes.get("ante" if payment.bet == "ante_bonus" else payment.bet, 0)
     if payment.result != "win":
         return -stake if payment.result == "lose" else 0
-    if not (odds := _ODDS.fullmatch(payment.pays)):
+    return at_odds(payment.pays, stake)
+
+
+def at_odds(pays: str, stake: int) -> int | None:
+    """What odds in words, such as "3 to 2", win on a stake."""
+    if not (odds := _ODDS.fullmatch(pays)):
         return None
     won, per = (int(odds[group].replace(",", "")) for group in (1, 3))
     return ceil(stake * Fraction(won, per)) - (stake if odds[2] == "for" else 0)

@@ -1,9 +1,12 @@
 """The simulator's staff, with the habits that a floor in constant trouble calls for."""
 
-from upcard.contract.commands import Action, NextRound, Reply
-from upcard.contract.views import DealerState
-from upcard_sim.people.dealer import ANSWER_S, Dealer
+from upcard.contract.commands import Action, NextRound, RejectPrize, Reply
+from upcard.contract.views import DealerState, PrizeView
+from upcard_sim.people.dealer import Dealer
+from upcard_sim.people.players import Players
+from upcard_sim.people.station import Station
 from upcard_sim.people.supervisor import Supervisor
+from upcard_sim.people.terminal import ANSWER_S
 from upcard_sim.rig.console import Console
 from upcard_sim.rig.staff import MANAGER_1
 from upcard_sim.table import Table
@@ -31,6 +34,17 @@ class WatchedDealer(Dealer):
 
 
 class PatientSupervisor(Supervisor):
+    """A prize that outlasts one of the `doubted_rounds` is rejected, and any other approved.
+
+    `rejected_late` and `approved_late` are by round and seat.
+    """
+
+    def __init__(self, station: Station, console: Console, dealer: Dealer, players: Players):
+        super().__init__(station, console, dealer, players)
+        self.doubted_rounds: set[int] = set()
+        self.rejected_late: set[tuple[int, int]] = set()
+        self.approved_late: set[tuple[int, int]] = set()
+
     async def command(self, action: Action) -> Reply:
         """A ruling that a failing disk is holding up may yet take effect, so wait and see."""
         reply = await super().command(action)
@@ -42,7 +56,7 @@ class PatientSupervisor(Supervisor):
         """A hand that is not the one on record, after a mistake that went unseen, wins nothing."""
         state = self._at.terminal.state
         doubted = {each.seat for each in state.warnings if each.code == "prize-mismatch"}
-        await self.approve_old_prizes()
+        await self.end_old_prizes()
         for prize in state.prizes:
             if prize.step == "verify" and prize.seat in doubted:
                 await self.reject(prize)
@@ -50,12 +64,22 @@ class PatientSupervisor(Supervisor):
         if all(prize.round == state.round.number for prize in self._at.terminal.state.prizes):
             await super().attend_prize()
 
-    async def approve_old_prizes(self) -> None:
+    async def end_old_prizes(self) -> None:
         """Those that were verified while the pool was away, and have their amount now."""
         terminal = self._at.terminal
         for prize in terminal.state.prizes:
             if prize.step == "approve" and prize.round < terminal.state.round.number:
-                await self.approve(prize, MANAGER_1)
+                await self._end_late(prize)
+
+    async def _end_late(self, prize: PrizeView) -> None:
+        if prize.round in self.doubted_rounds:
+            self.rejected_late.add((prize.round, prize.seat))
+            await self.command(RejectPrize(prize=prize.id, reason="Seen on the video"))
+        else:
+            self.approved_late.add((prize.round, prize.seat))
+            await self.approve(prize, MANAGER_1)
+        await self._at.terminal.shows_within(ANSWER_S, lambda state: prize not in state.prizes)
+        await self._dealer.follow_moves()
 
 
 class SoakTable(Table):

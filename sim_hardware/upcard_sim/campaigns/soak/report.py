@@ -28,14 +28,37 @@ Fault = Literal[
     "mistake",
     "jackpot",
 ]
-Checker = Literal["settlement", "grades", "awards", "money", "secrecy", "replay", "liveness"]
+Checker = Literal[
+    "settlement", "purses", "grades", "awards", "money", "secrecy", "replay", "liveness"
+]
 # `ruled` was held over innocent chips, and went by the ruling. `unseen` had a mistake that its rig
 # cannot be sure to see, and `blinded` one that was missed while a sensor was down.
 RoundEnding = Literal["settled", "void", "ruled", "unseen", "blinded"]
+# What the purses were checked after. One round can have several. The last three were not checked.
+Ending = Literal[
+    "settled",
+    "void-before-results",
+    "void-after-results",
+    "killed",
+    "reduced",
+    "reinstated",
+    "closed-spot",
+    "late-chip",
+    "pulled-bet",
+    "refused-progressive",
+    "prize-paid",
+    "prize-rejected",
+    "prize-paid-late",
+    "prize-rejected-late",
+    "seat-excused",
+    "round-excused",
+    "no-results",
+]
 
 FAULTS: tuple[Fault, ...] = get_args(Fault)
 CHECKERS: tuple[Checker, ...] = get_args(Checker)
 OUTCOMES: tuple[RoundEnding, ...] = get_args(RoundEnding)
+ENDINGS: tuple[Ending, ...] = get_args(Ending)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +86,7 @@ class SoakReport:
     digest: str = ""
     rulings: Counter[str] = field(default_factory=Counter)
     cards_asked: int = 0
+    endings: Counter[Ending] = field(default_factory=Counter)
 
     @property
     def rounds(self) -> int:
@@ -80,6 +104,7 @@ def combined(reports: Iterable[SoakReport]) -> SoakReport:
         whole.outcomes += report.outcomes
         whole.faults += report.faults
         whole.rulings += report.rulings
+        whole.endings += report.endings
         whole.cards_asked += report.cards_asked
         whole.crash_points |= report.crash_points
         whole.violations += report.violations

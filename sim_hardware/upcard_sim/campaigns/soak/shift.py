@@ -16,6 +16,7 @@ from upcard.contract.pool import Meter
 from upcard.table.settings.template import RIGS
 from upcard_drivers.mqtt.bus import Delivery
 from upcard_sim.campaigns.soak.checkers.books import Books, Takings
+from upcard_sim.campaigns.soak.checkers.purses import PurseChecker
 from upcard_sim.campaigns.soak.checkers.rounds import RoundChecker
 from upcard_sim.campaigns.soak.checkers.secrecy import Secrecy
 from upcard_sim.campaigns.soak.disks import Gremlin
@@ -26,6 +27,7 @@ from upcard_sim.campaigns.soak.people import SoakTable, is_whole
 from upcard_sim.campaigns.soak.planning import bet_the_progressive, plan_round
 from upcard_sim.campaigns.soak.report import RoundEnding, SoakReport
 from upcard_sim.campaigns.soak.saboteur import Saboteur
+from upcard_sim.campaigns.soak.staging import Stage, Staging, pick_stage
 from upcard_sim.floor import POOL_ID
 from upcard_sim.people.terminal import Stuck
 from upcard_sim.plans import RoundPlan
@@ -76,6 +78,7 @@ class Work:
         self.tables: dict[str, SoakTable] = {}
         self._secrecy = Secrecy(self.tables, self._notebook)
         self._checkers: dict[str, RoundChecker] = {}
+        self._purses: dict[str, PurseChecker] = {}
         self._takings: dict[str, Takings] = {}
         self._left = shift.rounds
 
@@ -105,13 +108,16 @@ class Work:
         self.gremlin.strength = self._network.strength = 0
         await self._saboteur.stop()
 
-    async def play(self, table: SoakTable, plan: RoundPlan) -> RoundEnding:
-        await table.supervisor.approve_old_prizes()
+    async def play(
+        self, table: SoakTable, plan: RoundPlan, stage: Stage | None = None
+    ) -> RoundEnding:
+        await table.supervisor.end_old_prizes()
         began_s = asyncio.get_running_loop().time()
-        round_ = await table.play(plan)
+        round_ = await Staging(self.floor, table).play(plan, stage)
         noisy = self._saboteur.noisy_until_s[table.id] > began_s
         blinded = noisy or not set(_BLINDING).isdisjoint(round_.codes)
         outcome = self._checkers[table.id].judge(round_, blinded=blinded)
+        self._purses[table.id].judge(round_, outcome)
         self._secrecy.closed(table, round_, as_recorded=outcome in ("settled", "void"))
         self._takings[table.id].add(round_, outcome)
         self._report.faults["mistake"] += round_.mistake_made
@@ -133,6 +139,7 @@ class Work:
             game, one_unit = games[place % len(games)], rng.random() < 0.85
             self.tables[rig] = table = await floor.build_table(game, rig, seats, one_unit=one_unit)
             self._checkers[rig] = RoundChecker(table, self._notebook)
+            self._purses[rig] = PurseChecker(table, self._notebook)
             self._takings[rig] = Takings(table)
         await asyncio.gather(*(table.open() for table in self.tables.values()))
 
@@ -149,7 +156,8 @@ class Work:
             if not self._left:
                 return
             self._left -= 1
-            outcome = await self.play(table, plan_round(table, rng))
+            stage = pick_stage(table, rng)
+            outcome = await self.play(table, plan_round(table, rng, stage), stage)
             self._report.outcomes[outcome] += 1
             self._on_round()
         if self._rests(table):
@@ -173,7 +181,7 @@ class Work:
             for seat in plan.ante_seats():
                 bet_the_progressive(table, plan, seat)
             if await self.play(table, plan) == "settled":
-                await table.supervisor.approve_old_prizes()
+                await table.supervisor.end_old_prizes()
                 return
         self._notebook.complain("liveness", table.id, "it settles no round, after the faults")
 
@@ -185,6 +193,8 @@ class Work:
             floor.shadows[name].check_file(table.settings.journal_path)
             if state.requests or state.prizes:
                 self._notebook.complain("liveness", name, "a request or a prize is still open")
+            self._purses[name].judge_jackpots(floor.pool_settings)
+            self._takings[name].winners -= table.supervisor.rejected_late
         self._report.faults["jackpot"] = sum(len(each.winners) for each in self._takings.values())
         sign = floor.broker.retained.get(topics.meter(POOL_ID))
         meter = Meter.model_validate_json(sign) if sign else None

@@ -48,7 +48,7 @@ class RoundChecker:
         differences = self._table.differences(round_)
         if mistake and MISTAKES[mistake].family == "order":
             differences += paid_on_wrong_cards(round_, self._table.settings.rules.game)
-        if differences and _ruled_on_innocent_chips(round_, mistake):
+        if differences and ruled_on_innocent_chips(round_, mistake):
             return "ruled"
         if differences and mistake and blinded and _admits_doubt(round_, mistake):
             return "blinded"
@@ -86,12 +86,11 @@ def _check_of(mistake: str) -> str:
     return _CHECKS.get(mistake, MISTAKES[mistake].family)
 
 
-def _ruled_on_innocent_chips(round_: Round, mistake: str | None) -> bool:
-    """The table held over a bet that nobody meant to cheat with, and a ruling decided it."""
-    return any(
-        each.code in _ABOUT_BETS and (each.code, each.seat) != (mistake, round_.plan.mistake_seat)
-        for each in round_.deviations
-    )
+def ruled_on_innocent_chips(round_: Round, mistake: str | None) -> set[int | None]:
+    """The seats held over a bet that nobody meant to cheat with, which a ruling decided."""
+    meant = mistake, round_.plan.mistake_seat
+    held = (each for each in round_.deviations if each.code in _ABOUT_BETS)
+    return {each.seat for each in held if (each.code, each.seat) != meant}
 
 
 def _admits_doubt(round_: Round, mistake: str) -> bool:
