@@ -8,11 +8,13 @@ import asyncio
 import random
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from upcard.contract import topics
 from upcard.contract.pool import Meter
+from upcard.records.errors import StoreRefused
 from upcard.table.settings.template import RIGS
 from upcard_drivers.mqtt.bus import Delivery
 from upcard_sim.campaigns.soak.checkers.books import Books, Takings
@@ -193,12 +195,15 @@ class Work:
             floor.shadows[name].check_file(table.settings.journal_path)
             if state.requests or state.prizes:
                 self._notebook.complain("liveness", name, "a request or a prize is still open")
-            self._purses[name].judge_jackpots(floor.pool_settings)
             self._takings[name].winners -= table.supervisor.rejected_late
         self._report.faults["jackpot"] = sum(len(each.winners) for each in self._takings.values())
         sign = floor.broker.retained.get(topics.meter(POOL_ID))
         meter = Meter.model_validate_json(sign) if sign else None
         Books(floor.pool_settings, self._notebook).check(list(self._takings.values()), meter)
+        # The books have already complained of a ledger that cannot be read.
+        with suppress(StoreRefused):
+            for purses in self._purses.values():
+                purses.judge_jackpots(floor.pool_settings)
 
 
 def _pool_terms(rng: random.Random) -> dict[str, object]:
