@@ -220,6 +220,18 @@ def test_a_pulled_bet_that_stands_and_wins_is_said_to_be_with_its_player():
     assert (move.do, move.remarks) == ("pay", ("the player has it",))
 
 
+def test_a_sleeve_over_a_pulled_bets_spot_does_not_make_it_swept():
+    core = a_pulled_winner()
+    core.wait(1000)
+    core.cover("seat1.aces_up")
+    core.wait(300)
+    core.clear("seat1.aces_up")
+    core.rule("kill-hand")
+
+    move = next(move for move in core.moves if move.bet == "aces_up")
+    assert (move.do, move.remarks[1:]) == ("take", ("from the player", "unless swept"))
+
+
 def test_a_void_gives_back_a_pulled_bet_that_was_taken_from_its_player():
     core = a_pulled_winner()
     core.rule("kill-hand")
@@ -358,6 +370,30 @@ def test_a_jackpot_is_paid_by_its_slip_with_a_tax_form():
         "J-7",
         ("tax form",),
     )
+
+
+def test_a_prize_approved_behind_the_other_seats_stays_listed_when_the_round_closes():
+    core = Core(pool="floor", rig="rfid")
+    core.play_to_results(1, also=["seat1.progressive"], stacked=ROYAL)
+    (prize,) = core.state.prizes
+    core.give(inputs.PoolHealth("Gone."))
+    core.command(do.VerifyPrize(prize=prize.id, cards=tuple(ROYAL.split())), SUPERVISOR)
+    core.wait(3000)
+    core.give(inputs.PoolHealth(None))
+    core.answer_pool(1_000_000)
+    core.command(do.ApprovePrize(prize=prize.id, slip="J-7"), MANAGER)
+    core.collect(1)
+
+    assert core.state.phase == "betting"
+    assert [(move.do, move.cents, move.slip) for move in core.moves] == [("pay", 1_000_000, "J-7")]
+
+
+def test_a_prize_approved_in_its_turn_goes_with_its_round():
+    core, prize = a_jackpot(late=False)
+    core.command(do.ApprovePrize(prize=prize, slip="J-7"), MANAGER)
+    core.collect(1)
+
+    assert (core.state.phase, core.moves) == ("betting", ())
 
 
 def test_a_prize_approved_after_its_round_shows_its_amount_everywhere():

@@ -24,7 +24,7 @@ def moves_now(accounts: Accounts, state: State) -> tuple[MoveView, ...]:
     """For the terminal: what is still owed from before, and then this round's."""
     moves = [_late(*each) for each in accounts.late]
     if last := accounts.in_view:
-        moves += _still_owed(last, state)
+        moves += [move for move in _still_owed(last, state) if move not in moves]
     if (live := state.round) and live.number == accounts.open.number:
         moves += _of_bets(accounts.open, live, accounts.open.last_seen or state, state.prizes)
     return _in_pay_order([*moves, *chips_to_return(state)])
@@ -44,7 +44,10 @@ def _in_pay_order(moves: list[MoveView]) -> tuple[MoveView, ...]:
 
 
 def _still_owed(account: Account, state: State) -> Iterator[MoveView]:
-    """All of a void. Of a round that was paid, only a loser that would become the next bet."""
+    """All of a void. Of a round that was paid, only what the dealer may well have missed.
+
+    That is a prize that was approved behind the rest, and a loser that would become the next bet.
+    """
     closed, seen = account.round, account.last_seen
     if closed is None or seen is None:
         return
@@ -52,6 +55,9 @@ def _still_owed(account: Account, state: State) -> Iterator[MoveView]:
         yield from _of_bets(account, closed, seen, ())
         yield from chips_to_return(seen)
         return
+    for prize, end in account.ended.values():
+        if isinstance(end, PrizePaid) and prize.bets and _came_behind(account, prize):
+            yield _late(prize, end)
     for result in closed.showdown.settlement.seats if closed.showdown.settlement else ():
         for payment in result.payments:
             if payment.result == "lose" and not payment.bet.racked:
@@ -59,6 +65,13 @@ def _still_owed(account: Account, state: State) -> Iterator[MoveView]:
                 if sight.covered and sight == seen.sight(spot):
                     move = partial(MoveView, round=closed.number, seat=result.seat, bet=payment.bet)
                     yield move(do="take", cents=payment.stake, text="Take")
+
+
+def _came_behind(account: Account, prize: Prize) -> bool:
+    """The other seats were payable while it was open, or the round closed as it was approved."""
+    waited = any(each.id == prize.id for state in account.payable for each in state.prizes)
+    shown = (state.round.seats[prize.seat] for state in account.payable if state.round)
+    return waited or all(seat.prize != "paid" for seat in shown)
 
 
 def _of_bets(
@@ -88,11 +101,25 @@ def _where(live: Round, seen: State, number: int, bet: Bet) -> _Where:
 
 
 def _was_pulled(seen: State, spot: Spot) -> bool:
-    """And has not been on its spot since."""
-    gone_ms = seen.felt.get(spot, UNKNOWN).at_ms
+    return (seen.round is not None and spot in seen.round.queries) or bool(_pulls(seen, spot))
+
+
+def _pulls(seen: State, spot: Spot) -> list[int]:
     raised = (each for each in seen.deviations if (each.code, each.about) == ("pulled-bet", spot))
-    queried = seen.round is not None and spot in seen.round.queries
-    return queried or any(gone_ms <= each.at_ms for each in raised)
+    return [each.at_ms for each in raised]
+
+
+def _may_have_come_back(seen: State, spot: Spot) -> bool:
+    """A pulled bet, since the hold over it. A sleeve or a restart looks the same."""
+    pulls = _pulls(seen, spot)
+    return bool(pulls) and seen.felt.get(spot, UNKNOWN).at_ms > max(pulls)
+
+
+def _from_the_player(live: Round, seen: State, number: int, bet: Bet) -> tuple[str, ...]:
+    seat = live.seats[number]
+    was_due = seat.dead or seat.decision == "fold"
+    doubt = was_due and _may_have_come_back(seen, spot_of(number, bet))
+    return ("from the player", "unless swept") if doubt else ("from the player",)
 
 
 def _refunds(live: Round, seen: State) -> Iterator[MoveView]:
@@ -100,8 +127,9 @@ def _refunds(live: Round, seen: State) -> Iterator[MoveView]:
     excess = {(each.seat, paid.bet): paid.returned for each in results for paid in each.payments}
     for seat, bet, cents in live.refunds or ():
         move = partial(MoveView, round=live.number, seat=seat, bet=bet)
+        was_due = results or live.seats[seat].dead
         match where := _where(live, seen, seat, bet):
-            case "pulled" if results or live.seats[seat].dead:
+            case "pulled" if was_due or _may_have_come_back(seen, spot_of(seat, bet)):
                 remarks = ("if it was taken",)
                 yield move(do="return", chips="swept", cents=cents, text="Return", remarks=remarks)
             case "pulled":
@@ -141,7 +169,8 @@ def _of_killed_hands(live: Round, seen: State) -> Iterator[MoveView]:
         for bet, stake in seat.staked.items() if seat.dead else ():
             if (where := _where(live, seen, number, bet)) in ("felt", "pulled"):
                 move = partial(MoveView, round=live.number, seat=number, bet=bet)
-                remarks = ("hand killed", *["from the player"] * (where == "pulled"))
+                whence = _from_the_player(live, seen, number, bet) if where == "pulled" else ()
+                remarks = ("hand killed", *whence)
                 yield move(do="take", cents=stake.cents, text="Take", remarks=remarks)
 
 
@@ -152,7 +181,12 @@ def _of_seat(account: Account, live: Round, seen: State, seat: SeatView) -> Iter
         bet = Bet(payment.bet)
         where = _where(live, seen, seat.seat, bet) if bet.placed else "felt"
         move = partial(MoveView, round=live.number, seat=seat.seat, bet=bet)
-        said = partial(move, remarks=tuple(_remarks(seat, payment, where, end)))
+        remarks = tuple(_remarks(seat, payment, where, end))
+        if where == "pulled" and payment.result == "lose":
+            remarks += _from_the_player(live, seen, seat.seat, bet)
+        elif where == "pulled":
+            remarks += ("the player has it",)
+        said = partial(move, remarks=remarks)
         chips = "felt" if where == "pulled" else where
         if payment.waiting:
             yield said(do="wait", chips=chips, text="Wait")
@@ -185,8 +219,6 @@ def _remarks(
         yield "capped"
     if payment.reportable:
         yield "tax form"
-    if where == "pulled":
-        yield "from the player" if payment.result == "lose" else "the player has it"
     if payment.rejected and end and not isinstance(end, PrizePaid):
         yield f"Rejected: {end.reason}"
 
