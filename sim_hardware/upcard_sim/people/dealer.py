@@ -149,6 +149,7 @@ class Dealer:
         at = self._at
         await self._clear_cards()
         await moves.follow(at)
+        moves.pay_late_prizes(at)
         await self.source.take_stub(ANSWER_S if self.source.is_dealing else 0)
         self.source.gather()
         winners_stay = at.round.plan.noise and not at.round.void

@@ -26,7 +26,7 @@ async def follow(at: Station, seat: int | None = None, *, too_much: int = 0) -> 
 
 
 def pay_late_prizes(at: Station) -> None:
-    """Each is listed as one move, in a later round than its own."""
+    """Each is listed as one move, once its round has closed. No slip is paid twice."""
     state = at.terminal.state
     for move in state.moves:
         won = move.round, move.seat
@@ -50,7 +50,7 @@ def _to_make(at: Station) -> dict[tuple[object, ...], MoveView]:
 
 async def _at_a_seat(at: Station, seat: int, moves: list[MoveView], too_much: int) -> None:
     for move in moves:
-        if move.do != "leave" and _WITH_THE_PLAYER.intersection(move.remarks):
+        if _WITH_THE_PLAYER.intersection(move.remarks):
             at.own_up(_stake_spot(move))
     if any(move.do in ("pay", "take") for move in moves):
         for spot in (bet_spot(seat, bet) for bet in at.game.bets):

@@ -41,10 +41,8 @@ class RoundChecker:
 
         if mistake and self._promised[mistake] not in ("catches", "warns", "notes"):
             return "unseen"
-        if round_.void:
-            if not any(each.level == "hold" for each in round_.deviations):
-                self._notebook.complain("settlement", where, "it was voided with no hold")
-            return "void"
+        if round_.void and not any(each.level == "hold" for each in round_.deviations):
+            self._notebook.complain("settlement", where, "it was voided with no hold")
         differences = self._table.differences(round_)
         if mistake and MISTAKES[mistake].family == "order":
             differences += paid_on_wrong_cards(round_, self._table.settings.rules.game)
@@ -54,7 +52,7 @@ class RoundChecker:
             return "blinded"
         if differences:
             self._notebook.complain("settlement", where, "; ".join(differences))
-        return "settled"
+        return "void" if round_.void else "settled"
 
     def _moved(self, spot: str) -> None:
         if spot.endswith(".cards"):
