@@ -232,6 +232,15 @@ def test_a_sleeve_over_a_pulled_bets_spot_does_not_make_it_swept():
     assert (move.do, move.remarks[1:]) == ("take", ("from the player", "unless swept"))
 
 
+def test_a_pulled_bet_is_still_with_its_player_when_its_sensor_has_failed():
+    core = a_pulled_winner()
+    core.sense({"seat1.aces_up": None})
+    core.rule("kill-hand")
+
+    move = next(move for move in core.moves if move.bet == "aces_up")
+    assert (move.do, "from the player" in move.remarks) == ("take", True)
+
+
 def test_a_void_gives_back_a_pulled_bet_that_was_taken_from_its_player():
     core = a_pulled_winner()
     core.rule("kill-hand")

@@ -92,12 +92,12 @@ def _where(live: Round, seen: State, number: int, bet: Bet) -> _Where:
         return "racked"
     seat, spot = live.seats[number], spot_of(number, bet)
     covered = seen.sight(spot).covered
-    if covered is None:
-        swept = seat.decision == "fold" and not bet.side
-        return "swept" if swept else "felt"
     if covered:
         return "felt"
-    return "pulled" if _was_pulled(seen, spot) else "swept"
+    if _was_pulled(seen, spot):
+        return "pulled"
+    swept = covered is False or (seat.decision == "fold" and not bet.side)
+    return "swept" if swept else "felt"
 
 
 def _was_pulled(seen: State, spot: Spot) -> bool:
