@@ -34,7 +34,7 @@ Checker = Literal[
 # `ruled` was held over innocent chips, and went by the ruling. `unseen` had a mistake that its rig
 # cannot be sure to see, and `blinded` one that was missed while a sensor was down.
 RoundEnding = Literal["settled", "void", "ruled", "unseen", "blinded"]
-# What the purses were checked after. One round can have several. The last three were not checked.
+# What the purses were checked after. One round can have several. The last three are the excuses.
 Ending = Literal[
     "settled",
     "void-before-results",
