@@ -54,6 +54,11 @@ def still_felt(turn: Turn, pressed: Press, needs_ms: int = 0) -> int:
     return min(max(lapses_ms, needs_ms), lapses_ms + timing.linger_ms)
 
 
+def last_moves(turn: Turn, pressed: Press) -> int:
+    """What was on its way as REVEAL was pressed has come down. Anything later is a new decision."""
+    return pressed.at_ms + turn.rules.timing.brush_ms
+
+
 def deal_checked(turn: Turn, pressed: Press) -> int:
     """A quick table can press REVEAL before the last packet has been seen to settle."""
     return pressed.at_ms + turn.rules.timing.restack_ms

@@ -70,11 +70,12 @@ class Take(NamedTuple):
     stub: bool = False
 
 
-class Named(NamedTuple):
-    """The packet that a place holds, as one of its cards showed."""
+class CardRead(NamedTuple):
+    """Where a packet lies, as one of its cards showed. One that was `entered` may be a slip."""
 
-    packet: int
+    place: Place
     keyed: bool
+    entered: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,8 +123,8 @@ class Deal:
     takes: tuple[Take, ...] = ()  # One for each packet, and then the stub.
     touches: tuple[Touch, ...] = ()  # From the lock to the reveal.
     gaps: tuple[Closable, ...] | None = None  # The round's, as decisions opened.
-    named: dict[Place, Named] = field(default_factory=dict)
-    doubted: tuple[Place, ...] = ()
+    read: dict[int, CardRead] = field(default_factory=dict)  # By packet.
+    doubted: tuple[Place, ...] = ()  # A card will settle these. Nothing can, once `in_doubt`.
     asked: Place | None = None
     stub: tuple[str | None, ...] | None = field(default=None, repr=False)
     stub_count: int | None = None

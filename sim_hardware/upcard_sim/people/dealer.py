@@ -250,7 +250,7 @@ class Dealer:
         elif count == 1 and not cards:
             await self._call_the_floor()
         elif count == 1:
-            cards = [at.rng.choice(cards)]
+            cards = [at.rng.choice(cards[:HAND])]
             at.round.cards_asked.append(place)
         elif not self._is_always_shown(place):
             at.round.cards_asked += [place] * len(cards)

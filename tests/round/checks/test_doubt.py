@@ -1,8 +1,10 @@
 """A doubtful deal plays on, and its results wait for the cards that settle it."""
 
+from itertools import permutations
+
 import pytest
 
-from tests.support.core import DEALER, Core
+from tests.support.core import DEALER, SUPERVISOR, Core
 from upcard.contract import commands as do
 from upcard.round import inputs
 from upcard.round.rules import Procedure
@@ -75,7 +77,7 @@ def test_a_table_with_no_scanner_has_the_card_keyed_in():
 def test_a_card_that_does_not_fit_holds_and_the_hands_are_played_as_they_lie():
     core = in_doubt(1, 2, 5)
     core.give(inputs.Scan(core.packets[0][2]))
-    assert (core.holds, core.offered) == (["swapped-packets"], ("void", "play-as-dealt"))
+    assert (core.holds, core.offered) == (["swapped-packets"], ("void", "play-as-dealt", "resume"))
     assert (core.view.dealer, core.recorded("settled")) == (None, [])
 
     core.rule("play-as-dealt")
@@ -93,6 +95,7 @@ def test_a_mistyped_card_is_asked_for_again_once_a_supervisor_resumes():
     assert asked(core) == ("seat2", 1)
     key(core, core.packets[1][2])
     assert shown(core)[2] == set(core.packets[1])
+    assert "mismatch" not in core.grades.values()
 
 
 def test_a_card_that_was_never_dealt_holds_and_shows_nothing():
@@ -102,6 +105,77 @@ def test_a_card_that_was_never_dealt_holds_and_shows_nothing():
     assert (core.holds, core.view.dealer) == (["card-swap"], None)
     core.rule("resume")
     assert asked(core) == ("seat2", 1)
+    assert "mismatch" not in core.grades.values()
+
+
+def one_packet_unseen():
+    core = Core(game=CRAZY)
+    core.lock(1, 2, 3)
+    core.handle(
+        *((ms, "take") for ms in (0, 1200, 2400, 3600)),
+        *((700, "+seat1"), (3100, "+seat3"), (4300, "+dealer"), (4900, "stub")),
+    )
+    core.wait(5000)
+    core.play(1, 2, 3)
+    core.reveal()
+    return core
+
+
+def test_a_neighbours_card_scanned_by_mistake_does_not_overturn_what_was_seen():
+    core = one_packet_unseen()
+    core.give(inputs.Scan(core.packets[2][0]))
+    core.rule("play-as-dealt")
+    assert (asked(core), core.recorded("settled")) == (("seat3", 1), [])
+
+    core.give(inputs.Scan(core.packets[2][1]))
+    assert core.state.notice.startswith("That hand was read as seat 2's.")
+    key(core, core.packets[2][1])
+    core.rule("resume")
+    core.give(inputs.Scan(core.packets[1][0]))
+    assert shown(core) == dict(zip((1, 2, 3), map(set, core.packets), strict=False))
+
+
+def test_the_dealers_own_card_scanned_by_mistake_is_asked_for_again():
+    core = one_packet_unseen()
+    core.give(inputs.Scan(core.packets[3][0]))
+    core.rule("resume")
+
+    assert asked(core) == ("seat2", 1)
+
+
+def test_the_up_card_does_not_vouch_for_the_dealers_other_five():
+    core = Core()
+    core.command(do.SetSpot(spot="seat5.cards", closed=True), SUPERVISOR)
+    core.lock(2, 5)
+    core.serve("seat2", "dealer", "seat5", "dealer")
+    core.give(inputs.Scan(core.packets[3][0]))
+    core.wait(5000)
+    core.play(2)
+    core.fold(5)
+    core.reveal()
+    assert core.step.text == "Scan any one of your first five cards."
+
+    core.give(inputs.Scan(core.packets[3][0]))
+    assert core.state.notice == "That is the sixth card. Enter one of the first five."
+    core.give(inputs.Scan(core.packets[1][0]))
+    assert (core.holds, core.recorded("settled")) == (["wrong-order"], [])
+
+
+@pytest.mark.parametrize("went_to", list(permutations(("seat1", "seat3", "seat5")))[1:])
+def test_closed_card_spots_are_not_believed_and_no_order_gets_past_them(went_to):
+    core = Core(game=CRAZY)
+    for place in (*went_to, "dealer"):
+        core.command(do.SetSpot(spot=f"{place}.cards", closed=True), SUPERVISOR)
+    core.lock(1, 3, 5)
+    core.serve()
+    core.wait(5000)
+    core.play(1, 3, 5)
+    core.reveal()
+    lies_at = dict(zip((*went_to, "dealer"), core.packets, strict=True))
+    while not core.holds and asked(core):
+        core.give(inputs.Scan(lies_at[core.step.place][0]))
+
+    assert (len(core.holds), core.recorded("settled")) == (1, [])
 
 
 def test_a_folded_hand_is_never_asked_for_when_a_live_one_will_do():
@@ -154,6 +228,19 @@ def test_a_hand_in_doubt_is_not_shown_where_players_cards_lie_face_up():
 
     assert shown(core) == {5: set(core.packets[2])}
 
+    core.play(1, 2, 5)
+    core.reveal()
+    assert (asked(core), shown(core)) == (("seat2", 1), {})
+
+
+def test_nor_is_one_that_is_still_in_doubt_when_a_misdeal_is_played_as_dealt():
+    core = Core(game=CRAZY, deal={"players_face_up": True})
+    core.lock(1, 2, 4, 5, 7)
+    two_in_hand(core, "seat1", "seat2", "seat7", "seat5", "seat4", "dealer")
+    core.rule("play-as-dealt")
+
+    assert (core.state.phase, shown(core).keys() & {1, 2}) == ("deciding", set())
+
 
 def test_a_two_handed_dealer_whose_packets_land_in_order_is_asked_nothing():
     core = Core(game=CRAZY)
@@ -169,15 +256,7 @@ def test_a_two_handed_dealer_whose_packets_land_in_order_is_asked_nothing():
 
 
 def test_a_packet_that_lands_beside_its_sensor_costs_a_card_and_no_supervisor():
-    core = Core(game=CRAZY)
-    core.lock(1, 2, 3)
-    core.handle(
-        *((ms, "take") for ms in (0, 1200, 2400, 3600)),
-        *((700, "+seat1"), (3100, "+seat3"), (4300, "+dealer"), (4900, "stub")),
-    )
-    core.wait(5000)
-    core.play(1, 2, 3)
-    core.reveal()
+    core = one_packet_unseen()
     assert asked(core) == ("seat2", 1)
 
     core.give(inputs.Scan(core.packets[1][0]))
@@ -198,6 +277,16 @@ def test_the_terminal_does_not_send_a_packet_to_a_seat_that_has_one():
     core.land("seat3")
 
     assert "seat 3" not in core.step.text
+
+
+def test_the_terminal_names_the_packet_in_hand_until_it_is_seen_to_land():
+    core = Core()
+    core.lock(1, 3)
+    core.take()
+    assert core.step.text == "That packet is seat 1's. Then: Deal to seat 3."
+
+    core.land("seat1")
+    assert core.step.text == "Deal to seat 3."
 
 
 def sleeve_then_swap(core):

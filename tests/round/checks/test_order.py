@@ -230,11 +230,37 @@ def test_a_dealer_who_rests_a_hand_on_their_own_spot_stops_nothing():
     core = Core()
     core.lock(1, 4)
     core.cover("dealer.cards")
-    core.serve()
+    core.deal()
+
     assert (core.raised, core.grades["order"]) == ([], "inconclusive")
 
-    core.give(inputs.Scan(core.packets[3][0]))
-    assert (core.raised, core.grades["order"]) == ([], "verified")
+
+def test_a_misdeal_that_pauses_before_the_dealers_packet_can_still_be_played():
+    core = Core(game="crazy-4-poker")
+    core.lock(1, 3, 5, 7)
+    for place in ("seat7", "seat5", "seat3", "seat1"):
+        core.take()
+        core.land(place)
+    core.wait(7000)
+    core.take()
+    core.land("dealer")
+    core.unload()
+
+    assert (core.holds, core.offered) == (["counterclockwise-deal"], ("void", "play-as-dealt"))
+
+
+def test_an_antenna_finds_the_packet_that_its_presence_sensor_missed():
+    core = Core(game="crazy-4-poker", rig="rfid")
+    core.lock(3, 5)
+    core.take()
+    core.land("seat5")
+    core.take()
+    core.give(inputs.CardTags("seat3.cards", core.packets[1], core.now_ms))
+    core.take()
+    core.land("dealer")
+    core.unload(then_ms=5000)
+
+    assert (core.holds, core.offered) == (["swapped-packets"], ("void", "play-as-dealt"))
 
 
 @pytest.mark.parametrize(

@@ -160,6 +160,45 @@ def test_a_play_cannot_be_taken_back_while_reveal_waits_for_another_seat():
     assert core.seat(2).decision == "play"
 
 
+def drum(core, spot, times):
+    for _ in range(times):
+        core.clear(spot)
+        core.wait(400)
+        core.cover(spot)
+        core.wait(400)
+
+
+def test_a_restless_spot_does_not_keep_another_seats_decision_open():
+    core = Core()
+    core.lock(1, 3)
+    core.deal()
+    core.play(1, 3)
+    core.wait(3000)
+    core.clear("seat1.play")
+    core.begin_press(do.Reveal())
+    drum(core, "seat1.play", 5)
+    assert core.step.text.endswith("Keep your cards down.")
+    core.clear("seat3.play", "seat3.ante")
+    core.finish_press()
+
+    assert (set(core.holds), core.state.phase) == ({"pulled-bet"}, "deciding")
+
+
+def test_tapping_a_swept_antes_spot_does_not_keep_its_hand_open():
+    core = Core()
+    core.lock(1)
+    core.deal()
+    core.clear("seat1.ante")
+    core.begin_press(do.Reveal())
+    drum(core, "seat1.ante", 6)
+    core.play(1)
+    core.finish_press()
+    core.wait(7000)
+
+    assert (core.holds, core.state.round.seats[1].decision) == (["late-play"], "fold")
+    assert "reinstate-hand" not in core.offered
+
+
 def test_a_play_cannot_be_raised_while_reveal_waits_for_another_seat():
     core = deciding(1, rig="rfid")
     core.play(1)

@@ -55,7 +55,7 @@ def test_it_finds_every_order_that_is_close_at_that_order_s_own_cost(seed):
 def test_a_card_strikes_out_just_the_stories_that_put_its_packet_elsewhere(seed):
     evidence = deal(seed)
     seat = evidence.planned[0]
-    read = search(replace(evidence, named={seat: 1}))
+    read = search(replace(evidence, read={1: seat}))
 
     assert {story.packets[seat] for story in read.within(500).found} == {1}
     for order in permutations(evidence.planned):
@@ -77,7 +77,7 @@ def test_a_search_that_meets_its_bound_puts_every_hand_in_doubt(monkeypatch):
     close = weighed.within(115)
 
     assert not close.whole
-    assert {Doubt([place]) for place in Place} <= doubts(close.found[0], close, ())
+    assert {Doubt([place]) for place in Place} <= doubts(close.found[0], close, evidence)
 
 
 def test_the_fewest_hands_are_asked_for_and_only_those_that_matter():

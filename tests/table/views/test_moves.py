@@ -468,6 +468,15 @@ def test_a_refusal_goes_with_its_cause():
     assert staff.notice(core.rules, core.state) is None
 
 
+def test_a_swept_seat_is_not_still_deciding_when_the_terminal_says_to_reveal():
+    core = Core()
+    core.lock(1)
+    core.deal()
+    core.fold(1)
+
+    assert (core.step.code, core.seat(1).decision) == ("reveal", "fold")
+
+
 def test_an_unplugged_shuffler_is_named_with_what_a_supervisor_can_do():
     core = Core()
     core.give(inputs.DeviceHealth("source", False))
@@ -481,6 +490,7 @@ def test_the_sixth_cards_method_is_named_before_the_hand_is_formed():
     core = Core()
     core.lock(1)
     core.take()
+    core.land("seat1")
 
     assert (
         core.step.text == "Deal to yourself. Your sixth is the bottom card of your second packet."

@@ -22,7 +22,7 @@ TOLD_WHILE_OPEN = frozenset(
         *("stake-entered", "hand-killed", "revealed", "pool-changed"),
         *("spot-queried", "hand-revived", "plays-fixed", "press-waiting"),
         *("unwatched", "spot-faulted", "moved-on", "deviation-withdrawn"),
-        *("hands-doubted", "card-asked", "card-placed", "keyed-cards-withdrawn"),
+        *("hands-doubted", "card-asked", "card-placed", "entered-cards-withdrawn"),
     )
 )
 
@@ -163,8 +163,8 @@ def _of_deal(event: Event, live: Round | None, with_cards: bool) -> str | None:
         case order.CardPlaced():
             how = "keyed in" if event.keyed else "read"
             return f"A card of {event.place.words}'s hand is {how}{naming([event.card])}"
-        case order.KeyedCardsWithdrawn():
-            return "The cards that were keyed in are set aside."
+        case order.EnteredCardsWithdrawn():
+            return "The cards that were entered are set aside."
         case play.SixthCardEntered(entry=entry) if entry:
             return f"The sixth card is {_entered(entry.keyed)}{naming(entry.cards)}"
         case play.UpCardShown():

@@ -35,7 +35,7 @@ def _of_round(live: Round) -> Facts:
         (live.number, live.id, live.locked_ms, live.dealer, live.grades),
         ({number: _of_seat(seat) for number, seat in live.seats.items()}, live.no_bets),
         (deal.plan, deal.shuffle, deal.by_hand, deal.sampled, deal.stub_count),
-        (deal.named, deal.doubted, deal.asked, live.queries),
+        (deal.read, deal.doubted, deal.asked, live.queries),
         (deal.hands, deal.in_doubt, deal.sixth, deal.up_card, showdown.proved),
         (showdown.revealed_ms, of_settlement(showdown.settlement), live.refunds),
         (showdown.to_settle, showdown.reportable, showdown.meter_prizes),

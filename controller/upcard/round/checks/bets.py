@@ -106,7 +106,12 @@ def _watch_decision(turn: Turn, number: int) -> None:
 
 def _watch_for_fold(turn: Turn, number: int, seat: Seat) -> None:
     ante, play = spot_of(number, Bet.ANTE), turn.state.sight(spot_of(number, Bet.PLAY))
-    if not turn.cleared(ante) or play.covered is None:
+    # Tapping its spot must not keep open a hand that REVEAL found swept.
+    swept = (
+        seat.called_ms is not None and turn.state.press and turn.state.sight(ante).covered is False
+    )
+    called = swept and turn.passed((seat.called_ms or 0) + turn.rules.timing.restack_ms)
+    if not (called or turn.cleared(ante)) or play.covered is None:
         return
     swept_ms = _gone_ms(turn, ante)
     play_was_empty = not play.covered or play.since_ms > max(swept_ms, seat.reinstated_ms)

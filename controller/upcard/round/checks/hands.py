@@ -2,7 +2,7 @@
 
 from upcard.contract.base import Grade, Ruling
 from upcard.game.hands import HAND_SIZE
-from upcard.round.checks.order import drawn_by, place_card
+from upcard.round.checks.placing import drawn_by, place_card
 from upcard.round.events.play import CardsInDoubt, HandProved
 from upcard.round.places import Place, place_of
 from upcard.round.state import Round
@@ -53,8 +53,8 @@ def check_shown_hand(turn: Turn, place: Place, cards: Cards, *, keyed: bool) -> 
 
 
 def check_asked_card(turn: Turn, place: Place, card: str, *, keyed: bool) -> None:
-    if not place_card(turn, place, card, keyed=keyed):
-        _mismatch(turn, place, keyed=keyed)
+    if not place_card(turn, place, card, keyed=keyed, asked=True):
+        _mismatch(turn, place, keyed=keyed, asked=True)
         if not turn.state.holds:
             turn.record(CardsInDoubt())
 
@@ -65,7 +65,8 @@ def _find_packet(turn: Turn, place: Place, cards: Cards, *, keyed: bool) -> bool
     whole = len(cards) > HAND_SIZE // 2 and any(
         set(cards) <= drawn_by(deal, owner) for owner in deal.hands
     )
-    telling = min(cards, key=lambda card: card in drawn_by(deal, place))
+    first_five = deal.hands[place][:HAND_SIZE]
+    telling = min(cards, key=lambda card: (card in drawn_by(deal, place), card not in first_five))
     # A dealer who is a packet short makes up the hand from whatever comes next.
     made_up = place == Place.DEALER and telling not in drawn_by(deal, place)
     if not ((whole or made_up) and place_card(turn, place, telling, keyed=keyed)):
@@ -73,14 +74,15 @@ def _find_packet(turn: Turn, place: Place, cards: Cards, *, keyed: bool) -> bool
     return set(cards) == set(turn.deal.hands[place])
 
 
-def _mismatch(turn: Turn, place: Place, *, keyed: bool = False) -> None:
-    """A keyed hand may have been mistyped, so resuming asks for it again."""
-    where = "keyed in for" if keyed else "in front of"
+def _mismatch(turn: Turn, place: Place, *, keyed: bool, asked: bool = False) -> None:
+    """A card may have been mistyped, or taken from the wrong hand, so resuming asks again."""
+    entered = keyed or asked
+    where = "keyed in for" if keyed else "scanned for" if asked else "in front of"
     what = f"A card {where} {place.words} was not dealt there."
-    only: tuple[Ruling, ...] | None = None if keyed else ("void", "kill-hand")
+    only: tuple[Ruling, ...] | None = None if entered else ("void", "kill-hand")
     spot, seat = place.card_spot, place.seat
-    turn.deviate("card-swap", what, about=spot, seat=seat, only=only, again=keyed)
-    if turn.round.showdown.proved.get(place) != "mismatch" and not (keyed and turn.state.holds):
+    turn.deviate("card-swap", what, about=spot, seat=seat, only=only, again=entered)
+    if turn.round.showdown.proved.get(place) != "mismatch" and not (entered and turn.state.holds):
         turn.record(HandProved(place=place, grade="mismatch"))
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from upcard.contract.base import Ruling
 from upcard.game.hands import HAND_SIZE
 from upcard.round import deadlines
-from upcard.round.checks.order import place_card, withdraw_keyed_cards
+from upcard.round.checks.placing import place_card, withdraw_entered_cards
 from upcard.round.checks.retyping import withdraw
 from upcard.round.events.play import CardsInDoubt, HandsDealt, SixthCardEntered, UpCardShown
 from upcard.round.places import Place
@@ -90,7 +90,7 @@ def withdraw_sixth_card(turn: Turn, hold: Deviation) -> None:
     sixth = drawn[-1 if turn.rules.game.deal.sixth_card == "top-of-second" else HAND_SIZE]
     turn.record(HandsDealt(hands={Place.DEALER: (*drawn[:HAND_SIZE], sixth)}))
     turn.record(SixthCardEntered(entry=None))
-    withdraw_keyed_cards(turn)
+    withdraw_entered_cards(turn)
     withdraw(turn, hold)
 
 

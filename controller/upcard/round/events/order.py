@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from upcard.round.events.base import Event, round_of, with_deal
 from upcard.round.places import Place
-from upcard.round.state import Named, State
+from upcard.round.state import CardRead, State
 
 
 class HandsDoubted(Event, kind="hands-doubted"):
@@ -32,17 +32,21 @@ class CardPlaced(Event, kind="card-placed"):
     card: str
     packet: int
     keyed: bool
+    asked: bool
 
     def apply(self, state: State) -> State:
         deal = round_of(state).deal
-        named = {**deal.named, self.place: Named(self.packet, self.keyed)}
-        return replace(with_deal(state, replace(deal, named=named, asked=None)), notice=None)
+        read = {
+            **deal.read,
+            self.packet: CardRead(self.place, self.keyed, self.keyed or self.asked),
+        }
+        return replace(with_deal(state, replace(deal, read=read, asked=None)), notice=None)
 
 
-class KeyedCardsWithdrawn(Event, kind="keyed-cards-withdrawn"):
-    """One may have been mistyped, and nothing says which."""
+class EnteredCardsWithdrawn(Event, kind="entered-cards-withdrawn"):
+    """One may have been mistyped, or taken from the wrong hand, and nothing says which."""
 
     def apply(self, state: State) -> State:
         deal = round_of(state).deal
-        read = {place: named for place, named in deal.named.items() if not named.keyed}
-        return with_deal(state, replace(deal, named=read))
+        read = {packet: card for packet, card in deal.read.items() if not card.entered}
+        return with_deal(state, replace(deal, read=read))

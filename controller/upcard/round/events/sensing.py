@@ -32,7 +32,7 @@ class Sensed(Event, kind="sensed"):
                 continue
             if covered is None:
                 live = _with_gap(live, spot)
-            elif spot.place and spot.use == Area.CARDS:
+            elif spot.place and spot.use == Area.CARDS and not state.is_closed(spot):
                 live = _touched(live, spot.place, sight)
         return replace(state, felt=felt, past=past, faulty=faulty, round=live, clock_ms=clock_ms)
 

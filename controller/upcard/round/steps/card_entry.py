@@ -6,9 +6,10 @@ from upcard.contract import commands as do
 from upcard.contract.base import Person, Refused
 from upcard.game.hands import HAND_SIZE
 from upcard.round.checks.hands import check_asked_card, check_shown_hand, places_in_play
-from upcard.round.checks.order import known_place
+from upcard.round.checks.placing import known_place
 from upcard.round.checks.sixth_card import how_checked
 from upcard.round.events.play import EntryChanged, SixthCardEntered
+from upcard.round.events.table import PressRefused
 from upcard.round.inputs import Scan
 from upcard.round.places import Place
 from upcard.round.prizes.verifying import cards_due, compare_prize, find_prize
@@ -94,8 +95,11 @@ def scanned(turn: Turn, scan: Scan) -> None:
         _enter(turn, Wanted(SIXTH, 1, "scan"), scan.card, keyed=False)
     elif asked := wanted(state):
         # A card of one hand, read twice or followed by another, is not the first of the next.
-        if state.entry or known_place(turn, scan.card) in (None, asked.of):
+        if state.entry or (known := known_place(turn, scan.card)) in (None, asked.of):
             _enter(turn, asked, scan.card, keyed=False)
+        elif known and asked.cards == 1:
+            what = f"That hand was read as {known.words}'s. If it lies elsewhere, key the card in."
+            turn.record(PressRefused(code="read-already", message=what))
     elif _exposes(turn, scan.card):
         turn.deviate("exposed-card", "A card that should be face down was scanned.")
 
@@ -126,7 +130,11 @@ def _enter(turn: Turn, asked: Wanted, card: str, *, keyed: bool) -> None:
         turn.record(SixthCardEntered(entry=CardEntry(SIXTH, (card,), keyed)))
         return
     if asked.cards == 1:
-        check_asked_card(turn, asked.of, card, keyed=keyed)
+        if known_place(turn, card) == asked.of:
+            what = "That is the sixth card. Enter one of the first five."
+            turn.record(PressRefused(code="read-already", message=what))
+        else:
+            check_asked_card(turn, asked.of, card, keyed=keyed)
         return
     entry = turn.state.entry
     so_far = entry.cards if entry and entry.of == asked.of else ()

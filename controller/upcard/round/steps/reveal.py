@@ -18,7 +18,7 @@ from upcard.round.steps.dealing import abandon_checks
 from upcard.round.turn import Turn
 from upcard.round.values import Decision, Press, Stake
 
-_CARDS_DOWN = "Keep your cards down."
+CARDS_DOWN = "Keep your cards down."
 
 
 def decision_on_felt(state: State, live: Round, number: int) -> Decision:
@@ -65,17 +65,17 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
             presses.cancel(turn, "deal-unfinished", "The deal is not finished.")
         return
     if not presses.ready(turn, pressed, _moving(turn)):
+        if turn.state.press and turn.passed(deadlines.last_moves(turn, pressed)):
+            _fix_still_plays(turn, pressed)
         return
     state, live = turn.state, turn.round
     decisions = {number: decision_on_felt(state, live, number) for number in live.seats}
     plays = {n: play_stake(state, live, n) for n, made in decisions.items() if made == "play"}
     waiting = [n for n, made in decisions.items() if made == "undecided" and not _swept(state, n)]
-    # A seat whose Ante has lain untouched since the lock has plainly not decided.
-    plainly = any(state.sight(spot_of(n, Bet.ANTE)).at_ms <= live.locked_ms for n in waiting)
     # What was put down while the press waited may have been put down on sight of the cards.
-    late = [n for n in plays if pressed.waits_for and _played_late(turn, pressed, n)]
+    late = [n for n in plays if _played_late(turn, pressed, n)]
     objections = list(_objections(live, sorted(waiting + late), plays))
-    if not plainly and _waits(turn, pressed, waiting, plays):
+    if not _plainly_undecided(turn) and _waits(turn, pressed, waiting, plays):
         if not objections:
             _fix_plays(turn, pressed, plays)
         return
@@ -105,11 +105,11 @@ def _waits(turn: Turn, pressed: Press, waiting: list[int], plays: dict[int, Stak
     for spot, query in live.queries.items():
         if query.code == "pulled-bet":
             asks[spot] = f"{sentence_case(spot.words)} is off its spot."
-    if presses.waits_out(turn, pressed, {s: f"{ask} {_CARDS_DOWN}" for s, ask in asks.items()}):
+    if presses.waits_out(turn, pressed, {s: f"{ask} {CARDS_DOWN}" for s, ask in asks.items()}):
         return True
     for number in plays:
         if _may_be_an_arm(turn, pressed, number):
-            presses.tell(turn, pressed, f"Check {spot_of(number, Bet.ANTE).words}. {_CARDS_DOWN}")
+            presses.tell(turn, pressed, f"Check {spot_of(number, Bet.ANTE).words}. {CARDS_DOWN}")
             return True
     return False
 
@@ -135,10 +135,32 @@ def _fix_plays(turn: Turn, pressed: Press, plays: dict[int, Stake]) -> None:
         turn.record(PlaysFixed(plays=fixed))
 
 
+def _fix_still_plays(turn: Turn, pressed: Press) -> None:
+    """One restless spot must not keep every other seat's decision open."""
+    state, live = turn.state, turn.round
+    plays = {
+        number: play_stake(state, live, number)
+        for number in live.seats
+        if all(state.sight(spot_of(number, bet)).covered for bet in (Bet.ANTE, Bet.PLAY))
+        and presses.is_still(turn, spot_of(number, Bet.PLAY), away_ms=0)
+        and not _played_late(turn, pressed, number)
+    }
+    if not _plainly_undecided(turn) and not any(_objections(live, [], plays)):
+        _fix_plays(turn, pressed, plays)
+
+
+def _plainly_undecided(turn: Turn) -> bool:
+    """A seat has no Play, and its Ante has lain untouched since the lock."""
+    state, live = turn.state, turn.round
+    antes = (state.sight(spot_of(number, Bet.ANTE)) for number in undecided(state, live))
+    return any(ante.at_ms <= live.locked_ms for ante in antes)
+
+
 def _played_late(turn: Turn, pressed: Press, number: int) -> bool:
     spot = spot_of(number, Bet.PLAY)
-    undecided = turn.round.seats[number].decision == "undecided"
-    return undecided and presses.changed_since(turn, spot, pressed.at_ms)
+    since_ms = pressed.at_ms if pressed.waits_for else deadlines.last_moves(turn, pressed)
+    still_open = turn.round.seats[number].decision == "undecided"
+    return still_open and presses.changed_since(turn, spot, since_ms)
 
 
 def _swept(state: State, number: int) -> bool:

@@ -4,7 +4,8 @@ from upcard.contract import commands as do
 from upcard.contract.base import Person, Refused, Ruling
 from upcard.contract.pool import Reverse
 from upcard.game.bets import Bet
-from upcard.round.checks.order import withdraw_keyed_cards
+from upcard.round.checks.placing import withdraw_entered_cards
+from upcard.round.checks.retyping import withdraw
 from upcard.round.checks.sixth_card import withdraw_sixth_card
 from upcard.round.deviations import CATALOGUE
 from upcard.round.events.bets import HandRevived
@@ -95,11 +96,20 @@ def rule(turn: Turn, action: do.Rule, by: Person) -> None:
     elif action.ruling == "reinstate-hand" and hold.seat:
         turn.record(HandRevived(seat=hold.seat, ruled_ms=turn.now_ms))
     elif action.ruling == "resume" and CATALOGUE[hold.code].check in ("order", "hands"):
-        withdraw_keyed_cards(turn)
+        _ask_again(turn, hold)
     elif action.ruling == "resume" and hold.code == "wrong-sixth-card":
         withdraw_sixth_card(turn, hold)
     elif action.ruling == "retire-deck" or hold.code == "retired-deck":
         _rule_on_deck(turn, hold, retire=action.ruling == "retire-deck")
+
+
+def _ask_again(turn: Turn, hold: Deviation) -> None:
+    """A hold that rested on one entered card goes with it, and so does its mismatch."""
+    live = turn.state.round
+    if live and "resume" in hold.rulings:
+        withdraw_entered_cards(turn)
+        if CATALOGUE[hold.code].check == "order" or live.deal.asked:
+            withdraw(turn, hold)
 
 
 def _play_on_felt(turn: Turn, number: int) -> Stake | None:

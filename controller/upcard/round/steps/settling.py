@@ -4,7 +4,7 @@ from upcard.game.bets import Bet
 from upcard.game.cap import winnings
 from upcard.game.money import format_money
 from upcard.game.settlement import SeatHand, Settlement, settle
-from upcard.round.checks.order import settle_doubt
+from upcard.round.checks.placing import settle_doubt
 from upcard.round.checks.raises import check_raises
 from upcard.round.checks.sixth_card import check_sixth_card
 from upcard.round.events.play import Settled

@@ -17,8 +17,9 @@ def is_certain(story: Story, near: Stories, evidence: Evidence, timing: Timing) 
     alone = near.whole and all(other.packets == story.packets for other in near.found)
     touches = by_place(evidence.touches, evidence.takes[0].since_ms)
     return alone and all(
-        place in evidence.named or _was_seen(story, place, touches.get(place, []), evidence, timing)
-        for place in story.packets
+        evidence.holds(place, packet)
+        or _was_seen(story, place, touches.get(place, []), evidence, timing)
+        for place, packet in story.packets.items()
     )
 
 

@@ -22,8 +22,9 @@ from upcard.round.stories.touches import NEVER, Handling, Weighed
 _AT_MS = attrgetter("at_ms")
 _TOUCHES_TRIED = 2  # As its landing, from when a packet is taken.
 _WAYS_KEPT = 2
-_SELDOM = 0.005
-_TAKES_BOTH_FIRST = 0.1
+_SELDOM = 0.005  # A third packet, or the stub, is taken with one still in hand.
+_TAKES_BOTH_FIRST = 0.1  # The dealer's two packets.
+_HELD_UP = 0.4  # A packet that is late comes down only after a stray has.
 # A dealer keeps a pace. Two carries in a row seldom differ by more than this ratio, and a pause
 # to talk is never dearer than the last.
 _EVEN_RATIO, _EVEN, _UNEVEN_SLOPE, _MOST_UNEVEN = 1.3, -30, 350, 90
@@ -77,6 +78,7 @@ class Scales:
         self._handling = Handling(habits, timing.brush_ms, evidence.now_ms)
         self.two_handed = _cost(habits.two_handed_percent / 100)
         self._carry_ms, self._shortest_ms = timing.carry_ms, max(5, timing.carry_ms // 6)
+        # From a take to its landing, from there to the next take, and from take to take.
         self._carry = Movement(timing.carry_ms)
         self._reach = Movement(timing.carry_ms / 2.5)
         self._beat = Movement(timing.carry_ms * 1.3)
@@ -133,7 +135,7 @@ class Scales:
             if (covered_ms := max(due_ms - touch.since_ms, self._shortest_ms)) < touch.longest_ms:
                 odds = self._handling.under_a_stray(touch, covered_ms) * handled
                 if touch.since_ms > due_ms:
-                    odds *= 0.4 * self._carry.outlasts(touch.since_ms - take.at_ms)
+                    odds *= _HELD_UP * self._carry.outlasts(touch.since_ms - take.at_ms)
                 since_ms = max(take.since_ms, touch.since_ms)
                 yield Landing(_cost(odds), since_ms, touch.gone_ms, "hidden")
         unseen = 1.0

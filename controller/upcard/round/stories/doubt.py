@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import combinations
 
 from upcard.round.places import Place
+from upcard.round.stories.evidence import Evidence
 from upcard.round.stories.search import Stories, Story
 
 # Dearer than this, nothing on the spot looks like the packet or like its owner handling it.
@@ -13,19 +14,17 @@ Doubt = frozenset[Place]
 """Places that stand or fall together: a card from any one of them settles all."""
 
 
-def doubts(accepted: Story, rivals: Stories, named: Collection[Place]) -> set[Doubt]:
-    """One for each rival, and one for each packet that was not seen to land."""
-    unnamed = [place for place in accepted.packets if place not in named]
+def doubts(accepted: Story, rivals: Stories, evidence: Evidence) -> set[Doubt]:
+    """One for each rival, each packet that left no trace, and each two that nothing watched."""
+    packets, landings = accepted.packets, accepted.landings
+    unread = [place for place, packet in packets.items() if not evidence.holds(place, packet)]
     found = {
-        Doubt(place for place in unnamed if rival.packets.get(place) != accepted.packets[place])
+        Doubt(place for place in unread if rival.packets.get(place) != packets[place])
         for rival in rivals.found
     }
-    found |= {
-        Doubt([place])
-        for place in unnamed
-        if accepted.landings[place].cost > _UNSEEN or not rivals.whole
-    }
-    return found - {Doubt()}
+    found |= {Doubt([at]) for at in unread if landings[at].cost > _UNSEEN or not rivals.whole}
+    blind = [at for at in unread if at in evidence.unwatched and not landings[at].carried_ms]
+    return (found | set(map(Doubt, combinations(blind, 2)))) - {Doubt()}
 
 
 def first_to_ask(open_doubts: Collection[Doubt], that_matter: Sequence[Place]) -> Place | None:

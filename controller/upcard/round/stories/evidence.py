@@ -16,8 +16,8 @@ TOUCHES_WEIGHED = 6
 class Evidence:
     """`takes` are the packets, then the stub. The first `to_place` begin somebody's hand.
 
-    Each place gets one packet, but the dealer gets `dealers_share`. `named` is a packet
-    that a place is known to hold, because a card of it was read there.
+    Each place gets one packet, but the dealer gets `dealers_share`. `read` says where a
+    packet lies, because a card of it was read there.
     """
 
     planned: tuple[Place, ...]
@@ -26,7 +26,7 @@ class Evidence:
     to_place: int
     touches: tuple[Touch, ...]
     unwatched: frozenset[Place]
-    named: Mapping[Place, int]
+    read: Mapping[int, Place]
     now_ms: int
 
     def share(self, place: Place) -> int:
@@ -34,10 +34,14 @@ class Evidence:
 
     def allows(self, place: Place, packet: int) -> bool:
         """Whether the cards read let this packet go to this place."""
-        return all(owner == place for owner, its in self.named.items() if its == packet)
+        return self.read.get(packet, place) == place
+
+    def holds(self, place: Place, packet: int) -> bool:
+        """Whether they show that it did. The dealer's sixth card says nothing of the other five."""
+        return self.read.get(packet) == place
 
 
-def evidence_of(rules: Rules, live: Round, named: Mapping[Place, int], now_ms: int) -> Evidence:
+def evidence_of(rules: Rules, live: Round, read: Mapping[int, Place], now_ms: int) -> Evidence:
     deal = live.deal
     planned = tuple(deal.places)
     # Dealt card by card, only the first pass can be seen to land.
@@ -54,7 +58,7 @@ def evidence_of(rules: Rules, live: Round, named: Mapping[Place, int], now_ms: i
             for place in {*planned, *rules.card_spots}
             if place not in rules.card_spots or place in gaps or place.card_spot in gaps
         ),
-        named=named,
+        read=read,
         now_ms=live.showdown.revealed_ms or now_ms,
     )
 

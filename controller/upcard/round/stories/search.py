@@ -63,14 +63,15 @@ class Search:
         scales = Scales(evidence, habits, timing)
         self._two_handed = scales.two_handed
         due = [*evidence.planned, *[Place.DEALER] * (evidence.dealers_share - 1)]
+        read_at = evidence.read.values()
         empty = [place for place in Place if place not in due]
-        bare = [place for place in empty if scales.is_bare(place) and place not in evidence.named]
+        bare = [place for place in empty if scales.is_bare(place) and place not in read_at]
         # Nothing tells one bare seat from another, so the first stands for them all.
         places = [*due, *(place for place in empty if place not in bare[1:])]
         self._places = {1 << index: place for index, place in enumerate(places)}
         self._dealer, self._last_due = 1 << due.index(Place.DEALER), 1 << len(due) - 1
         self._again = self._last_due & ~self._dealer
-        self._last_named = max(evidence.named.values(), default=-1)
+        self._last_read = max(evidence.read, default=-1)
         self._moves: list[dict[int, Sequence[Landing]]] = [
             {
                 turn: [ON_TOP] if turn == self._again else scales.landings(packet, place)
@@ -124,7 +125,8 @@ class Search:
 
     def _slip(self, served: int, last: int, turn: int) -> int:
         first_owed = ~served & (served + 1)
-        in_turn = turn == last << 1 or turn == first_owed != self._again
+        # The dealer's second packet is in turn only straight after the first.
+        in_turn = turn == last << 1 or (turn == first_owed and turn != self._again)
         if in_turn and turn <= self._last_due:
             return 0
         # A dealer who has set off the wrong way round goes on so.
@@ -140,7 +142,7 @@ class Search:
         """A dealer who has a whole hand may think that the deal is over, and discard the rest."""
         packets = served.bit_count()
         over = served & self._last_due or packets >= self.evidence.to_place
-        return bool(over) and packets > self._last_named
+        return bool(over) and packets > self._last_read
 
     def _cheapest_endings(self) -> list[float]:
         """For each set, the least that the rest can cost if the order of landings is ignored."""

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 from upcard.contract.views import MoveView, Step
 from upcard.game.bets import Bet
+from upcard.game.hands import HAND_SIZE
 from upcard.round.checks.deck import stub_count_due
 from upcard.round.checks.hands import grade_hands
-from upcard.round.checks.order import can_check
+from upcard.round.checks.weighing import can_check
 from upcard.round.places import Place, spot_of
 from upcard.round.rules import Rules
 from upcard.round.state import Deal, Round, State
 from upcard.round.steps.card_entry import SIXTH, Wanted, wanted
 from upcard.round.steps.lock import bets_on_felt, source_trouble
-from upcard.round.steps.reveal import decision_on_felt, undecided
+from upcard.round.steps.reveal import CARDS_DOWN, decision_on_felt, undecided
 from upcard.table.views.prizes import prize_view
 
 _SIXTH_CARD = {
@@ -37,7 +38,8 @@ def next_step(
     if state.phase == "closed":
         return Step(code="open-table", text="A supervisor must open the table.")
     if state.press:
-        return Step(code="wait", text=state.press.waits_for or "Hands clear of the felt.")
+        hands_off = "Hands clear of the felt." + f" {CARDS_DOWN}" * (state.press.key == "reveal")
+        return Step(code="wait", text=state.press.waits_for or hands_off)
     if state.round is None:
         step = _between_rounds(rules, state)
         return step.model_copy(update={"text": _owed(state, moves) + step.text})
@@ -82,6 +84,15 @@ def next_place(deal: Deal) -> Place | None:
     return None if deal.all_taken else deal.plan[len(deal.packets)].place
 
 
+def _in_hand(rules: Rules, deal: Deal) -> Place | None:
+    """Where the last packet from a shuffler belongs, until something is seen there."""
+    if deal.shuffle is None or not deal.packets or deal.all_taken:
+        return None
+    place = deal.plan[len(deal.packets) - 1].place
+    seen = any(touch.place == place for touch in deal.touches) or place not in rules.card_spots
+    return None if seen else place
+
+
 def _is_served_already(deal: Deal, place: Place) -> bool:
     """Something lies there before its turn, or came there instead of to the place before it."""
     turn = deal.places.index(place)
@@ -99,6 +110,8 @@ def _dealing(rules: Rules, state: State, live: Round) -> Step:
         text = f"Deal to {place.words}."
         if place == Place.DEALER:
             text = f"Deal to yourself.{_sixth_card_is(rules)}"
+        if (owed := _in_hand(rules, live.deal)) and owed != place:
+            text = f"That packet is {owed.words}'s. Then: {text}"
         if not live.deal.packets and (chips := live.progressive_bets):
             text = f"Rack {chips} progressive chip{'s' if chips > 1 else ''}. {text}"
         return Step(code="deal", text=text, place=place)
@@ -122,7 +135,7 @@ def _sixth_card_is(rules: Rules) -> str:
 def _deciding(state: State, live: Round) -> Step:
     waiting = undecided(state, live)
     if not waiting:
-        return Step(code="reveal", text="Press REVEAL, then turn your cards.")
+        return Step(code="reveal", text="Press REVEAL, and wait to turn your cards.")
     seats = ", ".join(map(str, waiting))
     return Step(code="decisions", text=f"Play or fold: seat{'s' * (len(waiting) > 1)} {seats}.")
 
@@ -152,7 +165,8 @@ def _ask(rules: Rules, state: State, asked: Wanted) -> Step:
         place, text = Place.DEALER, f"{verb} {_SIXTH_CARD[rules.game.deal.sixth_card]}."
     elif asked.cards == 1:
         whose = "your" if asked.of == Place.DEALER else f"{asked.of.words}'s"
-        place, text = asked.of, f"{verb} any one of {whose} cards."
+        six = asked.of == Place.DEALER and rules.game.dealer_cards > HAND_SIZE
+        place, text = asked.of, f"{verb} any one of {whose}{' first five' * six} cards."
     else:
         whose = "your" if asked.of == Place.DEALER else f"{asked.of.words}'s"
         place, text = asked.of, f"{verb} {whose} {asked.cards} cards."
@@ -173,6 +187,7 @@ def lamps(rules: Rules, state: State, fault: str | None) -> frozenset[str]:
         if decision_on_felt(state, live, number) == "play":
             lit.add(spot_of(number, Bet.PLAY))
     place = next_place(live.deal) if state.phase == "dealing" else live.deal.asked
+    place = (state.phase == "dealing" and _in_hand(rules, live.deal)) or place
     if place and "hold" not in lit and not _is_served_already(live.deal, place):
         lit.add(place.card_spot)
     return frozenset(lit)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from itertools import accumulate
 
-from upcard.round.checks.order import CLOSE
+from upcard.round.checks.weighing import CLOSE
 from upcard.round.places import Place
 from upcard.round.rules import Habits, Timing
 from upcard.round.state import Sight, Take, Touch
@@ -41,7 +41,7 @@ def _infer(evidence: Evidence) -> bool:
     """From the evidence to the hand that is asked for. False if the search met its bound."""
     search = Search(evidence, _HABITS, _TIMING)
     planned, close = search.story_of(PLACES), search.within(CLOSE)
-    first_to_ask(doubts(planned or close.found[0], close, ()), PLACES)
+    first_to_ask(doubts(planned or close.found[0], close, evidence), PLACES)
     return close.whole
 
 
