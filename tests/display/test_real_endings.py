@@ -200,6 +200,7 @@ def test_a_settled_round_stays_readable_in_a_dispute_and_in_recall_after_a_void(
     dealer.call_floor("disputes")
     dealer.step("hold")
     expect(dealer.page.locator(".result [data-card]:visible")).to_have_count(10)
+    dealer.reads(seat5=["Then take"] * 2, seat2=["Then pay 1 to 1"] * 2)
     dealer.rule("Void the round")
 
     dealer.reads(seat5=["Return"] * 2, seat2=["Return"] * 2 + ["Take back 1 to 1"] * 2)
@@ -247,12 +248,11 @@ def test_a_chip_on_a_closed_spot_goes_back(dealer):
         dealer.sign()
 
     spot = dealer.page.locator("[data-seat='3'] [data-bet=aces_up]")
-    dealer.put("seat3.aces_up")
-    expect(spot).to_be_visible()
-
     switch("Close Aces Up")
-
     expect(spot.locator("i")).to_have_text("Closed")
+
+    dealer.put("seat3.aces_up")
+
     dealer.reads(seat3=["Return chip"])
     dealer.lock("seat3.ante", seat3=KINGS, dealer=QUEENS)
     dealer.deal(seat3=1)

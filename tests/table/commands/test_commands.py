@@ -8,7 +8,7 @@ import pytest
 from upcard.contract import commands as do
 from upcard.contract import topics
 from upcard.journal.reader import JournalReader
-from upcard_sim.rig.staff import DEALER_1
+from upcard_sim.rig.staff import DEALER_1, SUPERVISOR_1
 
 
 def message(table, **changes):
@@ -55,6 +55,17 @@ async def test_a_bad_command_is_refused_and_recorded(table, changes, code):
     assert (reply["id"], reply["ok"], reply["code"]) == ("c1", False, code)
     assert [each["code"] for each in recorded(table, "command-refused")] == [code]
     assert table.differences(round_) == []
+
+
+async def test_a_badge_scanned_into_a_reason_is_refused_and_never_recorded(table):
+    badge = SUPERVISOR_1.badge
+    action = do.Rule(hold=1, ruling="resume", reason=badge)
+
+    reply = await table.terminal.command(action, do.Credential(badge=badge))
+    await table.play()
+
+    assert reply.code == "badge-as-text"
+    assert badge not in str(recorded(table, "command-refused"))
 
 
 async def test_a_refusal_names_the_command_and_only_a_person_who_was_recognised(table):

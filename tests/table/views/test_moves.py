@@ -468,13 +468,18 @@ def test_a_refusal_goes_with_its_cause():
     assert staff.notice(core.rules, core.state) is None
 
 
-def test_a_swept_seat_is_not_still_deciding_when_the_terminal_says_to_reveal():
-    core = Core()
-    core.lock(1)
-    core.deal()
-    core.fold(1)
+def test_under_a_hold_every_chip_waits_and_its_result_stays_readable():
+    core = Core(game=CRAZY)
+    core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
+    before = core.moves
+    core.command(do.CallFloor(about="dispute"))
 
-    assert (core.step.code, core.seat(1).decision) == ("reveal", "fold")
+    assert {(move.do, move.text, move.pays) for move in core.moves if move.bet == "ante"} == {
+        ("wait", "Then pay", "1 to 1"),
+        ("wait", "Then take", ""),
+    }
+    core.rule("resume")
+    assert core.moves == before
 
 
 def test_an_unplugged_shuffler_is_named_with_what_a_supervisor_can_do():

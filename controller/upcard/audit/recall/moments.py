@@ -153,7 +153,7 @@ def _of_deal(event: Event, live: Round | None, with_cards: bool) -> str | None:
             return f"The dealer counts {counted(event.count, 'card')} in the stub."
         case play.CardsInDoubt():
             return "Nobody can now say who holds what."
-        case order.HandsDoubted():
+        case order.HandsDoubted() if event.places:
             places = listed(at.words for at in event.places)
             return f"The sensors leave in doubt which packet went to {places}. Play goes on."
         case order.CardAsked(place=place) if place:

@@ -49,6 +49,7 @@ class Remote:
         while True:
             command, credential = await self._signed.get()
             try:
+                _refuse_a_badge_as_text(command, credential)
                 self._submit(command, await self._desk.identify(credential, "mqtt"))
             except Refused as refused:
                 self._desk.refuse("mqtt", refused, command.action.do)
@@ -120,3 +121,10 @@ def _reply(command_id: str, refused: Refused | None) -> Reply:
     if refused is None:
         return Reply(id=command_id, ok=True)
     return Reply(id=command_id, ok=False, code=refused.code, message=refused.message)
+
+
+def _refuse_a_badge_as_text(command: Command, credential: Credential) -> None:
+    """A reader types wherever the cursor is, and a reason or a slip goes into the journal."""
+    typed = command.action.model_dump(include={"reason", "slip"}).values()
+    if credential.badge and credential.badge.strip() in map(str.strip, typed):
+        raise Refused("badge-as-text", "Your badge was scanned as the reason or slip. Go back.")

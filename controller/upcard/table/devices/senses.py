@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 from typing import assert_never
 
+from upcard.game.bets import Bet
 from upcard.round import inputs
 from upcard.round.places import Spot
 from upcard.round.state import State
@@ -14,6 +15,7 @@ from upcard_drivers import readings
 from upcard_drivers.device import Abilities
 
 _RECOVERY_CHECK_S = 0.5
+_AT_REST_MS = 1000
 
 
 class Senses:
@@ -47,6 +49,14 @@ class Senses:
             await asyncio.sleep(_RECOVERY_CHECK_S)
             for happening in self._unless_closed(self._chatter.recovered(self._inbox.now_ms())):
                 await self._inbox.put(happening)
+            if rested := self._rested_on_closed_spots():
+                await self._inbox.put(inputs.Spots(rested))
+
+    def _rested_on_closed_spots(self) -> tuple[Change, ...]:
+        """A chip that stays on one is no bet, and the dealer must be told to return it."""
+        since_ms = self._inbox.now_ms() - _AT_REST_MS
+        bets = (each for spot, each in self._muted.items() if isinstance(spot.use, Bet))
+        return tuple(self._muted.pop(each.spot) for each in list(bets) if each.at_ms <= since_ms)
 
     def follow(self, state: State) -> None:
         """Hears again from any spot that has been reopened."""
@@ -121,7 +131,7 @@ class Senses:
         return [*faults, *self._unless_closed(sound)]
 
     def _unless_closed(self, changes: list[Change]) -> list[inputs.Happening]:
-        """Of a closed spot only the last change is kept, for its reopening."""
+        """Of a closed spot only the last change is kept, until it has rested or is reopened."""
         for change in changes:
             if self._is_closed(change.spot):
                 self._muted[change.spot] = change

@@ -26,8 +26,17 @@ def moves_now(accounts: Accounts, state: State) -> tuple[MoveView, ...]:
     if last := accounts.in_view:
         moves += [move for move in _still_owed(last, state) if move not in moves]
     if (live := state.round) and live.number == accounts.open.number:
-        moves += _of_bets(accounts.open, live, accounts.open.last_seen or state, state.prizes)
+        of_bets = _of_bets(accounts.open, live, accounts.open.last_seen or state, state.prizes)
+        moves += map(_held, of_bets) if state.held else of_bets
     return _in_pay_order([*moves, *chips_to_return(state)])
+
+
+def _held(move: MoveView) -> MoveView:
+    """A ruling or a prize may yet change it, so it can be read and is not to be done."""
+    gone = move.do == "take" and move.chips in ("swept", "racked")
+    if gone or move.do in ("leave", "wait") or move.slip:
+        return move
+    return move.model_copy(update={"do": "wait", "text": f"Then {move.text.lower()}"})
 
 
 def moves_of(account: Account) -> tuple[MoveView, ...]:

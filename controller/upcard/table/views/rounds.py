@@ -14,7 +14,7 @@ from upcard.round.prizes.awards import won
 from upcard.round.rules import Rules
 from upcard.round.state import Round, State
 from upcard.round.steps.lock import bets_on_felt
-from upcard.round.steps.reveal import decision_on_felt, undecided
+from upcard.round.steps.reveal import decision_on_felt
 from upcard.round.values import Cards, Decision, Prize, Refund, Stake
 from upcard.table.views.account import Account
 
@@ -35,7 +35,7 @@ def current_round(rules: Rules, state: State, account: Account | None = None) ->
     hidden = shown if live.deal.asked else live.deal.doubted
     face_up = {place: hand for place, hand in shown.items() if place not in hidden}
     seats = (
-        _in_play(live, number, _decision(state, live, number), face_up.get(place_of(number)))
+        _in_play(live, number, decision_on_felt(state, live, number), face_up.get(place_of(number)))
         for number in sorted(live.seats, reverse=True)
     )
     return RoundView(
@@ -46,13 +46,6 @@ def current_round(rules: Rules, state: State, account: Account | None = None) ->
         unverified=live.deal.in_doubt and not state.held,
         closed_spots=tuple(account.closed_spots) if account else state.closed_spots,
     )
-
-
-def _decision(state: State, live: Round, number: int) -> Decision:
-    """When every other seat has decided, a swept one is as good as folded."""
-    made = decision_on_felt(state, live, number)
-    swept = made == "undecided" and state.phase == "deciding" and not undecided(state, live)
-    return "fold" if swept else made
 
 
 def finished_round(

@@ -14,6 +14,8 @@ function status({ phase, step, closed_spots, blind_seats }, number, seat) {
     return ["next", step.code === "deal" ? "▶ Next" : "▶ This hand"];
   if (blind_seats.includes(number) && phase === "deciding" && seat?.decision === "undecided")
     return ["blind", "Tap to declare"];
+  // The table takes a swept Ante for a fold only once it has stayed away.
+  if (seat?.decision === "undecided" && step.code === "reveal") return ["fold", "Swept"];
   if (seat && ["deciding", "settling"].includes(phase))
     return [seat.decision, DECISIONS[seat.decision]];
   if (closed_spots.includes(`seat${number}`)) return ["closed", "Closed"];
