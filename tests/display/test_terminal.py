@@ -217,8 +217,7 @@ def test_a_round_with_no_results_tells_a_fold_from_a_killed_hand(stage, terminal
 
 
 def test_a_swept_seat_does_not_read_deciding_beside_press_reveal(stage, terminal):
-    step = views.Step(code="reveal", text="Press REVEAL.")
-    stage.show(scenes.dealer(phase="deciding", step=step, round=scenes.open_round()))
+    show(stage, terminal, "deciding", "reveal", round=scenes.open_round())
 
     expect(terminal.locator(".seat .status", has_text="Swept").first).to_be_visible()
     expect(terminal.get_by_text("Deciding")).to_have_count(0)

@@ -279,3 +279,18 @@ def test_a_swap_that_looks_better_than_the_truth_is_still_not_verified(felt):
     core.unload(then_ms=5000)
 
     assert (core.state.phase, core.grades["order"]) == ("deciding", "inconclusive")
+
+
+@pytest.mark.parametrize("game", ["four-card-poker", "crazy-4-poker"])
+@pytest.mark.parametrize("seats", [(3,), (1, 4, 7), range(1, 8)])
+@pytest.mark.parametrize("carry_ms", [20, 120, 250, 2500])
+@pytest.mark.parametrize("reach_ms", [30, 1000, 4000])
+def test_a_tidy_deal_is_verified_whatever_the_dealers_rhythm(game, seats, carry_ms, reach_ms):
+    core = Core(game=game)
+    core.lock(*seats)
+    for due in core.state.round.deal.plan:
+        core.handle((reach_ms, "take"), (reach_ms + carry_ms, f"+{due.place}"))
+    core.handle((reach_ms, "stub"))
+    core.wait(1000)
+
+    assert (core.raised, core.grades["order"]) == ([], "verified")

@@ -17,7 +17,7 @@ from upcard.round.turn import Turn
 from upcard.round.values import Cards
 
 # Differences in cost, where 100 is odds of ten to one.
-CLOSE = SLIP + 15  # A rival this near to the best story puts its hands in doubt.
+CLOSE = SLIP + 10  # A rival this near to the best story puts its hands in doubt.
 SURE = 180  # With none this near, only one story fits.
 WARY = 300  # As CLOSE, once the dealer is known to have slipped.
 WRONG = 300  # A plan this far behind does not fit.

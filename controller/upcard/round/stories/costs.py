@@ -23,6 +23,7 @@ _AT_MS = attrgetter("at_ms")
 _TOUCHES_TRIED = 2  # As its landing, from when a packet is taken.
 _WAYS_KEPT = 2
 _SELDOM = 0.005  # A third packet, or the stub, is taken with one still in hand.
+_ODDEST_MANNER = 80
 _TAKES_BOTH_FIRST = 0.1  # The dealer's two packets.
 _HELD_UP = 0.4  # A packet that is late comes down only after a stray has.
 # A dealer keeps a pace. Two carries in a row seldom differ by more than this ratio, and a pause
@@ -37,7 +38,8 @@ class Landing(NamedTuple):
 
     It was seen `singly`, or seen `late`, with the next packet already taken. Or it was `hidden`
     under something or by a blind sensor, `missed` a sensor that was watching, or is `in-hand`.
-    `carried_ms` is 0 unless it was seen.
+    `carried_ms` is 0 unless it was seen. `manner` is what a very short carry, or a long wait before
+    the next take, adds to its cost. That is the dealer's own way, so a story pays for it once.
     """
 
     cost: int
@@ -45,6 +47,7 @@ class Landing(NamedTuple):
     until_ms: float
     how: How
     carried_ms: int = 0
+    manner: int = 0
 
     def after(self, earlier: Sequence["Landing"], by_ms: float) -> int:
         """Its cost when it follows these, which had all come down by then."""
@@ -53,6 +56,8 @@ class Landing(NamedTuple):
             cost += _cost(max(0.1, (self.until_ms - by_ms) / (self.until_ms - self.since_ms)))
         if not self.carried_ms:
             return cost
+        if self.manner:
+            cost += max(0, self.manner - max((each.manner for each in earlier), default=0))
         if not (earlier and (last_ms := earlier[-1].carried_ms)):
             return cost - _EVEN
         uneven = abs(log10(self.carried_ms / last_ms)) - log10(_EVEN_RATIO)
@@ -125,10 +130,12 @@ class Scales:
             # From a shoe the first cards may be on their way while the last is drawn.
             carried_ms = touch.at_ms - take.since_ms
             in_reach = min(1, 0.04 + (10 * carried_ms / self._carry_ms) ** 2)
+            prompt = self._prompt(since_ms, takes[:2])
+            manner = min(_ODDEST_MANNER, _cost(in_reach * prompt))
             carried_ms += self._shortest_ms // 3  # So a poll's jitter is not taken for unevenness.
-            odds = self._lands_at(since_ms, takes, share) * in_reach * touch.as_packet * handled
+            odds = self._lands_at(since_ms, takes, share) / prompt * touch.as_packet * handled
             how: How = "late" if later and later[0].since_ms < since_ms else "singly"
-            yield Landing(_cost(odds) + _EVEN, since_ms, touch.at_ms, how, carried_ms)
+            yield Landing(_cost(odds) + _EVEN, since_ms, touch.at_ms, how, carried_ms, manner)
         # What lay there when the packet was due, and what came next.
         after = bisect_right(spot.touches, due_ms, key=_AT_MS)
         for touch, handled in islice(zip(*spot, strict=True), max(0, after - 1), after + 1):
@@ -149,6 +156,16 @@ class Scales:
             odds = self._carry.outlasts(evidence.now_ms - takes[:share][-1].at_ms)
             odds *= self._overtaken_by(later)
             yield Landing(_cost(odds), evidence.now_ms, inf, "in-hand")
+
+    def _prompt(self, landed_ms: float, takes: Sequence[Take]) -> float:
+        """Less than 1 if the dealer was slow to go back for the next packet."""
+        if len(takes) < 2 or takes[1].stub:
+            return 1.0
+        take, then = takes
+        slow = self._reach.is_usual(then.since_ms - landed_ms)
+        return (
+            1.0 if slow == 1 else min(1.0, slow / self._beat.is_usual(then.since_ms - take.at_ms))
+        )
 
     def _lands_at(self, landed_ms: float, takes: Sequence[Take], share: int) -> float:
         """The chance, for each millisecond. A dealer may take both packets before laying either."""

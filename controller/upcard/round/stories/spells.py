@@ -37,6 +37,10 @@ class Movement(NamedTuple):
         over = max(1.0, ms / self.usually_within_ms)
         return (0.04 / over**2 + 0.76 / over**6) / self.usually_within_ms
 
+    def is_usual(self, ms: float) -> float:
+        """1 if it is, and less the further it is over."""
+        return self.takes(ms) / self.takes(0)
+
     def outlasts(self, ms: float) -> float:
         over = max(1.0, ms / self.usually_within_ms)
         return 0.1 / over + 0.9 / over**5
