@@ -44,6 +44,15 @@ def check_order(turn: Turn) -> bool:
     return True
 
 
+def grade_again(turn: Turn) -> None:
+    """The stub is out, so the dealer's second packet is no longer in hand."""
+    deal, grade = turn.deal, turn.round.grades.get("order")
+    if grade == "inconclusive" and not deal.in_doubt and can_check(turn.rules, deal):
+        search = weigh(turn)
+        if planned := search.story_of(deal.places):
+            weighing.grade_order(turn, search, planned)
+
+
 def explain_broken_deal(turn: Turn) -> None:
     """Names the misdeal, if there is one, behind a deal with too few cards or too many."""
     if story := _misdeal_so_far(turn, CLOSE):

@@ -96,9 +96,16 @@ def take_up(turn: Turn, served: Iterable[Place]) -> None:
 
 def grade_order(turn: Turn, search: Search, accepted: Story) -> None:
     grade: Grade = "inconclusive"
-    if is_certain(accepted, search.within(SURE), search.evidence, turn.rules.timing):
-        grade = "attested" if any(each.keyed for each in turn.deal.read.values()) else "verified"
+    if _is_certain(turn, search, accepted):
+        keyed = {packet for packet, read in turn.deal.read.items() if read.keyed}
+        sensed = {packet: at for packet, at in search.evidence.read.items() if packet not in keyed}
+        needed = keyed and not _is_certain(turn, weigh(turn, sensed), accepted)
+        grade = "attested" if needed else "verified"
         if turn.rules.game.deal.method == "card-by-card":
             grade = "assumed"  # A card shows where its hand began, and not where the rest went.
     if can_check(turn.rules, turn.deal) or grade != "inconclusive":
         turn.grade("order", grade)
+
+
+def _is_certain(turn: Turn, search: Search, accepted: Story) -> bool:
+    return is_certain(accepted, search.within(SURE), search.evidence, turn.rules.timing)

@@ -1,7 +1,7 @@
 """Observations become events. None is refused; only one that is already known is dropped."""
 
 from upcard.round import inputs
-from upcard.round.checks.order import explain_broken_deal
+from upcard.round.checks.order import explain_broken_deal, grade_again
 from upcard.round.events import sensing
 from upcard.round.events.table import FeltSurveyed
 from upcard.round.state import Chips, Deal, Tags
@@ -128,6 +128,7 @@ def stub_out(turn: Turn, seen: inputs.StubOut) -> None:
     if deal := _dealt_from(turn, seen.shuffle):
         if deal.stub is None:
             turn.record(sensing.StubUnloaded(cards=seen.cards, at_ms=turn.now_ms))
+            grade_again(turn)
     elif seen.shuffle in turn.state.discards or seen.shuffle not in turn.state.used:
         turn.record(sensing.ShuffleGone(shuffle=seen.shuffle))
         last = turn.state.previous.round.deal.shuffle if turn.state.previous else None
