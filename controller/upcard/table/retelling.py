@@ -4,6 +4,7 @@ Its titles and odds as text are no evidence, so that a release can reword them. 
 therefore lets a forged one pass, and nothing may show them.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 
 from upcard.game.hands import title_of
@@ -53,9 +54,13 @@ def in_todays_words(state: State, event: Event) -> State:
 
 def _retold(rules: Rules | None, live: Round) -> Round:
     stored = live.showdown.settlement
-    try:
-        settlement = stored and retold(rules, live, stored)
-    except (ValueError, LookupError):
+    # A void rejects the open prizes, and does not settle again.
+    unbarred = {number: replace(seat, barred=()) for number, seat in live.seats.items()}
+    for as_settled in (live, replace(live, seats=unbarred)):
+        with suppress(ValueError, LookupError):
+            settlement = stored and retold(rules, as_settled, stored)
+            break
+    else:
         # A checkpoint may hold newer rules than its last round's, and no payout is ever changed.
         settlement = stored and bare(stored)
     return replace(live, showdown=replace(live.showdown, settlement=settlement))

@@ -424,7 +424,7 @@ def test_a_doubt_about_the_order_is_told_with_no_card_until_the_round_closes(tmp
 
     while_open = simulate(tmp_path, night)
     assert not CARD.search(while_open)
-    assert "The sensors leave in doubt which packet went to the dealer, seat 1 and" in while_open
+    assert "The sensors leave in doubt which packet went to seat 1 and seat 2." in while_open
     assert "The results wait for any one card of seat 2's hand" in while_open
     assert "A card of seat 2's hand is read." in while_open
     assert re.search(f"hand is read: {CARD.pattern}", said("show", 1, tmp_path))

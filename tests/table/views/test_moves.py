@@ -1,5 +1,7 @@
 """Whatever ends a round, the terminal says what to do with every chip."""
 
+import pytest
+
 from tests.support.core import DEALER, MANAGER, SUPERVISOR, Core
 from upcard.contract import commands as do
 from upcard.round import inputs
@@ -480,6 +482,52 @@ def test_under_a_hold_every_chip_waits_and_its_result_stays_readable():
     }
     core.rule("resume")
     assert core.moves == before
+
+
+def test_results_whose_cards_were_collected_under_a_hold_stay_listed():
+    core = Core(game=CRAZY)
+    core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
+    before = told(core.moves)
+    core.wait(1000)
+    core.command(do.CallFloor(about="dispute"))
+    core.clear("seat1.cards", "seat2.cards", "dealer.cards")
+    core.wait(600_000)
+    core.rule("resume")
+    core.wait(5000)
+
+    assert (core.state.phase, told(core.moves)) == ("betting", before)
+    assert {move.remarks[-1] for move in core.moves} == {"unless done"}
+
+
+@pytest.mark.parametrize("back", [False, True])
+def test_a_killed_hand_loses_a_play_that_is_being_restacked(back):
+    core = a_pulled_ante()
+    core.clear("seat1.play")
+    core.wait(500)
+    if back:
+        core.cover("seat1.play")
+    core.rule("kill-hand")
+
+    assert "play" in core.state.round.seats[1].staked
+
+
+def a_pulled_ante():
+    """The Ante goes before the cards, a sleeve crosses its spot, and then a Play goes down."""
+    core = Core()
+    core.lock(1)
+    core.wait(100)
+    core.clear("seat1.ante")
+    core.wait(3000)
+    core.deal()
+    core.cover("seat1.ante")
+    core.wait(300)
+    core.clear("seat1.ante")
+    core.wait(500)
+    core.play(1)
+    core.wait(3000)
+    core.reveal()
+    assert core.holds == ["pulled-bet"]
+    return core
 
 
 def test_an_unplugged_shuffler_is_named_with_what_a_supervisor_can_do():

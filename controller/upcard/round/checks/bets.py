@@ -113,6 +113,8 @@ def _watch_for_fold(turn: Turn, number: int, seat: Seat) -> None:
     called = swept and turn.passed((seat.called_ms or 0) + turn.rules.timing.restack_ms)
     if not (called or turn.cleared(ante)) or play.covered is None:
         return
+    if turn.raised("pulled-bet", ante) and not turn.cleared(spot_of(number, Bet.PLAY)):
+        return  # It went as a pulled bet, whatever has crossed its spot since.
     swept_ms = _gone_ms(turn, ante)
     play_was_empty = not play.covered or play.since_ms > max(swept_ms, seat.reinstated_ms)
     if play_was_empty and not had_no_cards(turn, place_of(number), swept_ms):

@@ -114,8 +114,10 @@ def _ask_again(turn: Turn, hold: Deviation) -> None:
 
 def _play_on_felt(turn: Turn, number: int) -> Stake | None:
     """The dealer sweeps a killed hand's chips, so the reveal will not find its Play."""
-    undecided = turn.round.seats[number].decision == "undecided"
-    down = undecided and turn.covered(spot_of(number, Bet.PLAY))
+    spot = spot_of(number, Bet.PLAY)
+    past = turn.state.past.get(spot)
+    restacked = past is not None and past.rested and not turn.cleared(spot)
+    down = turn.round.seats[number].decision == "undecided" and (turn.covered(spot) or restacked)
     return play_stake(turn.state, turn.round, number) if down else None
 
 

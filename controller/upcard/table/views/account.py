@@ -54,6 +54,7 @@ class Account:
     last_seen: State | None = None
     found: list[State] = field(default_factory=list)
     payable: list[State] = field(default_factory=list)
+    released_ms: int | None = None  # When play last stopped being held.
 
     def amended(self) -> Self:
         self.edition += 1
@@ -102,6 +103,8 @@ class Accounts:
             self.open = Account(state.number)
         account = self.open
         account.round, account.rules = state.round, state.rules
+        if state.round and self._before.held and not state.held:
+            account.released_ms = at_ms
         if state.round:
             account.closed_spots |= dict.fromkeys(state.closed_spots)
         if isinstance(event, play.Locked | table.MovedOn | table.TableClosed):

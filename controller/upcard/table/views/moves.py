@@ -24,7 +24,8 @@ def moves_now(accounts: Accounts, state: State) -> tuple[MoveView, ...]:
     """For the terminal: what is still owed from before, and then this round's."""
     moves = [_late(*each) for each in accounts.late]
     if last := accounts.in_view:
-        moves += [move for move in _still_owed(last, state) if move not in moves]
+        late = {(each.round, each.seat, bet) for each, _ in accounts.late for bet in each.bets}
+        moves += [m for m in _still_owed(last, state) if (m.round, m.seat, m.bet) not in late]
     if (live := state.round) and live.number == accounts.open.number:
         of_bets = _of_bets(accounts.open, live, accounts.open.last_seen or state, state.prizes)
         moves += map(_held, of_bets) if state.held else of_bets
@@ -53,9 +54,10 @@ def _in_pay_order(moves: list[MoveView]) -> tuple[MoveView, ...]:
 
 
 def _still_owed(account: Account, state: State) -> Iterator[MoveView]:
-    """All of a void. Of a round that was paid, only what the dealer may well have missed.
+    """All of a void, and of a round whose cards were gone before anything could be paid.
 
-    That is a prize that was approved behind the rest, and a loser that would become the next bet.
+    Of any other, only what the dealer may well have missed: a prize that was approved behind the
+    rest, and a loser that would become the next bet.
     """
     closed, seen = account.round, account.last_seen
     if closed is None or seen is None:
@@ -63,6 +65,11 @@ def _still_owed(account: Account, state: State) -> Iterator[MoveView]:
     if closed.refunds is not None:
         yield from _of_bets(account, closed, seen, ())
         yield from chips_to_return(seen)
+        return
+    if _closed_on_release(account):
+        for each in _of_bets(account, closed, seen, account.prizes):
+            remarks = (*each.remarks, *["unless done"] * bool(account.payable))
+            yield each.model_copy(update={"remarks": remarks})
         return
     for prize, end in account.ended.values():
         if isinstance(end, PrizePaid) and prize.bets and _came_behind(account, prize):
@@ -76,11 +83,16 @@ def _still_owed(account: Account, state: State) -> Iterator[MoveView]:
                     yield move(do="take", cents=payment.stake, text="Take")
 
 
+def _closed_on_release(account: Account) -> bool:
+    """A round closes once its cards have been gone for `restack_ms`, so these went under a hold."""
+    if account.released_ms is None or account.closed_ms is None or account.rules is None:
+        return False
+    return account.closed_ms - account.released_ms <= account.rules.timing.restack_ms
+
+
 def _came_behind(account: Account, prize: Prize) -> bool:
-    """The other seats were payable while it was open, or the round closed as it was approved."""
-    waited = any(each.id == prize.id for state in account.payable for each in state.prizes)
-    shown = (state.round.seats[prize.seat] for state in account.payable if state.round)
-    return waited or all(seat.prize != "paid" for seat in shown)
+    """The other seats were payable while it was open."""
+    return any(each.id == prize.id for state in account.payable for each in state.prizes)
 
 
 def _of_bets(
