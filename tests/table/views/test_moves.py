@@ -180,7 +180,7 @@ def test_a_chip_on_a_closed_spot_is_returned_and_the_spot_is_on_record():
     assert returned in told(core.recall[0].moves)
 
 
-def test_a_closed_spot_is_listed_at_a_seat_in_play_since_its_sensor_is_not_heard():
+def test_a_closed_spot_is_listed_at_a_seat_in_play_since_its_sensor_may_be_dead():
     core = Core()
     for spot in ("seat1.aces_up", "seat2.aces_up"):
         core.command(do.SetSpot(spot=spot, closed=True), SUPERVISOR)

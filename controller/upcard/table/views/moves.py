@@ -2,21 +2,29 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Literal
 
 from upcard.contract.views import MoveView, PaymentView, SeatView
 from upcard.game.bets import Bet
 from upcard.round.events.progressive import PrizePaid
-from upcard.round.places import Spot, spot_of
-from upcard.round.prizes.awards import won
-from upcard.round.state import UNKNOWN, Round, State
+from upcard.round.places import spot_of
+from upcard.round.state import Round, State
 from upcard.round.values import Prize
 from upcard.table.views.account import Account, Accounts, PrizeEnd
 from upcard.table.views.no_bets import chips_to_return
-from upcard.table.views.rounds import finished_round, results_of
+from upcard.table.views.rounds import finished_round
+from upcard.table.views.undoing import (
+    of_killed_hands,
+    of_reinstated_hands,
+    overpaid,
+    refunds,
+    taken_back,
+)
+from upcard.table.views.whereabouts import (
+    Where,
+    from_the_player,
+    where_is,
+)
 
-# Where a stake is. One that was `pulled` is in the player's hand.
-_Where = Literal["felt", "swept", "racked", "pulled"]
 _LOST = {"felt": "Take", "pulled": "Take", "swept": "Lost", "racked": "No win"}
 
 
@@ -99,100 +107,13 @@ def _of_bets(
     account: Account, live: Round, seen: State, prizes: tuple[Prize, ...]
 ) -> list[MoveView]:
     if live.refunds is not None:
-        moves = list(_refunds(live, seen))
+        moves = list(refunds(live, seen))
     elif live.showdown.settlement:
         seats = finished_round(live, prizes, account).seats
         moves = [move for seat in seats for move in _of_seat(account, live, seen, seat)]
     else:
-        moves = [*_of_killed_hands(live, seen), *_of_reinstated_hands(live, seen)]
-    return [*moves, *_taken_back(account, live, moves), *_overpaid(account, live)]
-
-
-def _where(live: Round, seen: State, number: int, bet: Bet) -> _Where:
-    if bet.racked:
-        return "racked"
-    seat, spot = live.seats[number], spot_of(number, bet)
-    covered = seen.sight(spot).covered
-    if covered:
-        return "felt"
-    if _was_pulled(seen, spot):
-        return "pulled"
-    swept = covered is False or (seat.decision == "fold" and not bet.side)
-    return "swept" if swept else "felt"
-
-
-def _was_pulled(seen: State, spot: Spot) -> bool:
-    return (seen.round is not None and spot in seen.round.queries) or bool(_pulls(seen, spot))
-
-
-def _pulls(seen: State, spot: Spot) -> list[int]:
-    raised = (each for each in seen.deviations if (each.code, each.about) == ("pulled-bet", spot))
-    return [each.at_ms for each in raised]
-
-
-def _may_have_come_back(seen: State, spot: Spot) -> bool:
-    """A pulled bet, since the hold over it. A sleeve or a restart looks the same."""
-    pulls = _pulls(seen, spot)
-    return bool(pulls) and seen.felt.get(spot, UNKNOWN).at_ms > max(pulls)
-
-
-def _from_the_player(live: Round, seen: State, number: int, bet: Bet) -> tuple[str, ...]:
-    seat = live.seats[number]
-    was_due = seat.dead or seat.decision == "fold"
-    doubt = was_due and _may_have_come_back(seen, spot_of(number, bet))
-    return ("from the player", "unless swept") if doubt else ("from the player",)
-
-
-def _refunds(live: Round, seen: State) -> Iterator[MoveView]:
-    results = live.showdown.settlement.seats if live.showdown.settlement else ()
-    excess = {(each.seat, paid.bet): paid.returned for each in results for paid in each.payments}
-    for seat, bet, cents in live.refunds or ():
-        move = partial(MoveView, round=live.number, seat=seat, bet=bet)
-        was_due = results or live.seats[seat].dead
-        match where := _where(live, seen, seat, bet):
-            case "pulled" if was_due or _may_have_come_back(seen, spot_of(seat, bet)):
-                remarks = ("if it was taken",)
-                yield move(do="return", chips="swept", cents=cents, text="Return", remarks=remarks)
-            case "pulled":
-                yield move(do="leave", text="Nothing", remarks=("the player has it",))
-            case "felt":
-                doubt = ("even if swept",) if _may_be_swept(live, seen, seat, bet) else ()
-                yield move(do="return", cents=cents, text="Return", remarks=doubt)
-            case _:
-                owed = cents and cents - excess.get((seat, bet), 0)
-                yield move(do="return", chips=where, cents=owed, text="Return", remarks=(where,))
-
-
-def _may_be_swept(live: Round, seen: State, number: int, bet: Bet) -> bool:
-    """Its sensor is down, or what came there when the bet could have gone may be a hand."""
-    seat, sight = live.seats[number], seen.sight(spot_of(number, bet))
-    if sight.covered is None:
-        return True
-    if seat.decision == "fold" or seat.dead or seat.reinstated_ms:
-        return sight.at_ms > live.locked_ms
-    return live.showdown.settlement is not None and sight.at_ms > live.showdown.settled_ms
-
-
-def _of_reinstated_hands(live: Round, seen: State) -> Iterator[MoveView]:
-    for number, seat in live.seats.items():
-        playing = seat.reinstated_ms and seat.decision != "fold" and not seat.dead
-        for bet, stake in seat.bets.items() if playing else ():
-            sight = seen.sight(spot_of(number, bet))
-            if not (bet.racked or sight.covered or _was_pulled(seen, spot_of(number, bet))):
-                move = partial(MoveView, round=live.number, seat=number, bet=bet, chips="swept")
-                yield move(
-                    do="return", cents=stake.cents, text="Put back", remarks=("on its spot",)
-                )
-
-
-def _of_killed_hands(live: Round, seen: State) -> Iterator[MoveView]:
-    for number, seat in live.seats.items():
-        for bet, stake in seat.staked.items() if seat.dead else ():
-            if (where := _where(live, seen, number, bet)) in ("felt", "pulled"):
-                move = partial(MoveView, round=live.number, seat=number, bet=bet)
-                whence = _from_the_player(live, seen, number, bet) if where == "pulled" else ()
-                remarks = ("hand killed", *whence)
-                yield move(do="take", cents=stake.cents, text="Take", remarks=remarks)
+        moves = [*of_killed_hands(live, seen), *of_reinstated_hands(live, seen)]
+    return [*moves, *taken_back(account, live, moves), *overpaid(account, live)]
 
 
 def _of_seat(account: Account, live: Round, seen: State, seat: SeatView) -> Iterator[MoveView]:
@@ -200,11 +121,11 @@ def _of_seat(account: Account, live: Round, seen: State, seat: SeatView) -> Iter
     _, end = account.ended.get(seat.seat, (None, None))
     for payment in seat.payments:
         bet = Bet(payment.bet)
-        where = _where(live, seen, seat.seat, bet) if bet.placed else "felt"
+        where = where_is(live, seen, seat.seat, bet) if bet.placed else "felt"
         move = partial(MoveView, round=live.number, seat=seat.seat, bet=bet)
         remarks = tuple(_remarks(seat, payment, where, end))
         if where == "pulled" and payment.result == "lose":
-            remarks += _from_the_player(live, seen, seat.seat, bet)
+            remarks += from_the_player(live, seen, seat.seat, bet)
         elif where == "pulled":
             remarks += ("the player has it",)
         said = partial(move, remarks=remarks)
@@ -229,7 +150,7 @@ def _of_seat(account: Account, live: Round, seen: State, seat: SeatView) -> Iter
 
 
 def _remarks(
-    seat: SeatView, payment: PaymentView, where: _Where, end: PrizeEnd | None
+    seat: SeatView, payment: PaymentView, where: Where, end: PrizeEnd | None
 ) -> Iterator[str]:
     stakes = {each.bet: each.cents for each in seat.bets}
     if payment.play_limit and None in (stakes.get(Bet.ANTE), stakes.get(Bet.PLAY)):
@@ -242,46 +163,6 @@ def _remarks(
         yield "tax form"
     if payment.rejected and end and not isinstance(end, PrizePaid):
         yield f"Rejected: {end.reason}"
-
-
-def _taken_back(account: Account, live: Round, moves: list[MoveView]) -> Iterator[MoveView]:
-    """Winnings that the terminal had said to pay, and that a void or a ruling has cancelled."""
-    standing = None if live.refunds is not None else live.showdown.settlement
-    done = {(move.seat, move.bet) for move in moves if move.do in ("pay", "wait")}
-    for before in reversed(account.payable):
-        if before.round is None or before.round.showdown.settlement in (None, standing):
-            continue
-        wins = [
-            (seat.seat, win)
-            for seat in results_of(before.round, before.prizes, account).seats
-            for win in seat.payments
-            if win.result == "win" and not win.waiting and (seat.seat, win.bet) not in done
-        ]
-        for number, win in wins:
-            done.add((number, win.bet))
-            move = partial(MoveView, round=live.number, seat=number, bet=win.bet, chips="winnings")
-            take = partial(move, do="take", cents=win.hand_over, pays=win.pays)
-            yield take(text="Take back", remarks=("if it was paid",))
-
-
-def _overpaid(account: Account, live: Round) -> Iterator[MoveView]:
-    """What a payout antenna read beyond the winnings, once a supervisor has ruled on it."""
-    ruled = {each.hold for each in account.rulings}
-    for raised in account.deviations:
-        if raised.code != "overpay" or raised.seat is None:
-            continue
-        if raised.level == "hold" and raised.id not in ruled and live.refunds is None:
-            continue
-        results = live.showdown.settlement.seats if live.showdown.settlement else ()
-        payments = [each for one in results if one.seat == raised.seat for each in one.payments]
-        wins = [each for each in payments if each.result == "win"]
-        seat = live.seats[raised.seat]
-        extra = seat.paid - sum(won(each) or 0 for each in wins)
-        if extra > 0 and not seat.dead:
-            move = partial(MoveView, round=live.number, seat=raised.seat, chips="winnings")
-            yield move(
-                do="take", bet=(wins or payments)[0].bet, cents=extra, text="Take overpayment"
-            )
 
 
 def _late(prize: Prize, end: PrizeEnd) -> MoveView:

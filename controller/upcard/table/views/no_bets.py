@@ -45,7 +45,7 @@ def chips_to_return(state: State) -> Iterator[MoveView]:
 
 
 def _may_hide_a_chip(state: State, spot: Spot) -> bool:
-    """A closed spot's sensor is not heard, and a refused chip's may have failed since."""
+    """A closed spot's sensor may be dead, and a refused chip's may have failed since."""
     live = state.round
     if live is None:
         return False

@@ -81,7 +81,7 @@ def named(report):
 
 
 async def test_a_void_that_lists_no_refunds(deal, monkeypatch):
-    monkeypatch.setattr(moves, "_refunds", lambda *_: ())
+    monkeypatch.setattr(moves, "refunds", lambda *_: ())
 
     said = named(await deal(**LATE_PLAY, ruling="void"))
 
@@ -98,7 +98,7 @@ async def test_a_swept_bet_that_is_not_returned(deal, monkeypatch, spoil):
 
 
 async def test_winnings_that_are_not_taken_back(deal, monkeypatch):
-    monkeypatch.setattr(moves, "_taken_back", lambda *_: ())
+    monkeypatch.setattr(moves, "taken_back", lambda *_: ())
 
     assert named(await deal(**DISPUTE)) == {1: "+4900 cents, where +0 is due"}
 

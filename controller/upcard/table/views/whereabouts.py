@@ -1,0 +1,55 @@
+"""Where a stake's chips are, as far as the sensors and the round's deviations can say."""
+
+from typing import Literal
+
+from upcard.game.bets import Bet
+from upcard.round.places import Spot, spot_of
+from upcard.round.state import UNKNOWN, Round, State
+
+# One that was `pulled` is in the player's hand.
+Where = Literal["felt", "swept", "racked", "pulled"]
+
+
+def where_is(live: Round, seen: State, number: int, bet: Bet) -> Where:
+    if bet.racked:
+        return "racked"
+    seat, spot = live.seats[number], spot_of(number, bet)
+    covered = seen.sight(spot).covered
+    if covered:
+        return "felt"
+    if was_pulled(seen, spot):
+        return "pulled"
+    swept = covered is False or (seat.decision == "fold" and not bet.side)
+    return "swept" if swept else "felt"
+
+
+def was_pulled(seen: State, spot: Spot) -> bool:
+    return (seen.round is not None and spot in seen.round.queries) or bool(_pulls(seen, spot))
+
+
+def _pulls(seen: State, spot: Spot) -> list[int]:
+    raised = (each for each in seen.deviations if (each.code, each.about) == ("pulled-bet", spot))
+    return [each.at_ms for each in raised]
+
+
+def may_have_come_back(seen: State, spot: Spot) -> bool:
+    """A pulled bet, since the hold over it. A sleeve or a restart looks the same."""
+    pulls = _pulls(seen, spot)
+    return bool(pulls) and seen.felt.get(spot, UNKNOWN).at_ms > max(pulls)
+
+
+def from_the_player(live: Round, seen: State, number: int, bet: Bet) -> tuple[str, ...]:
+    seat = live.seats[number]
+    was_due = seat.dead or seat.decision == "fold"
+    doubt = was_due and may_have_come_back(seen, spot_of(number, bet))
+    return ("from the player", "unless swept") if doubt else ("from the player",)
+
+
+def may_be_swept(live: Round, seen: State, number: int, bet: Bet) -> bool:
+    """Its sensor is down, or what came there when the bet could have gone may be a hand."""
+    seat, sight = live.seats[number], seen.sight(spot_of(number, bet))
+    if sight.covered is None:
+        return True
+    if seat.decision == "fold" or seat.dead or seat.reinstated_ms:
+        return sight.at_ms > live.locked_ms
+    return live.showdown.settlement is not None and sight.at_ms > live.showdown.settled_ms
