@@ -169,6 +169,7 @@ class Showdown:
     settled_ms: int = 0
     reportable: tuple[tuple[int, Bet], ...] = ()
     meter_prizes: dict[int, int] = field(default_factory=dict)  # Paid, by seat.
+    envy_only: tuple[int, ...] = ()  # Seats whose prize was only a verifying: no slip was paid.
 
 
 @dataclass(frozen=True, slots=True)
@@ -263,13 +264,12 @@ class State:
 
     @property
     def prize_holds(self) -> bool:
+        return any(map(self.is_held_by, self.prizes))
+
+    def is_held_by(self, prize: Prize) -> bool:
         """A verified prize that only lacks an unreachable pool does not stop the base game."""
-        return any(
-            prize.awaits_stake
-            or not (prize.verified_by and prize.cents is None and self.pool_trouble)
-            for prize in self.prizes
-            if prize.round == self.number
-        )
+        waits = prize.verified_by and prize.cents is None and self.pool_trouble
+        return prize.round == self.number and (prize.awaits_stake or not waits)
 
     @property
     def prizes_in_turn(self) -> list[Prize]:

@@ -393,3 +393,90 @@ def test_one_badge_scans_both_hands():
         ["verified"],
         [],
     )
+
+
+def moves_on(core, bet):
+    return [(move.text, move.cents) for move in core.moves if move.bet == bet]
+
+
+def test_winnings_that_were_shown_on_a_mistyped_stake_are_taken_back():
+    core = showdown(TRIPS)
+    core.command(stake(1, "ante", 100))
+    core.wait(10_000)
+    assert moves_on(core, "ante_bonus") == [("Pay", 20_000)]
+
+    core.command(stake(1, "ante", 10))
+    assert moves_on(core, "ante_bonus") == [("Pay", 2000), ("Take back", None)]
+    assert core.moves[-1].remarks == ("in full", "if it was paid")
+
+
+def test_so_are_those_that_a_correction_moves_onto_a_slip():
+    core = showdown(NINES)
+    core.command(stake(1, "ante", 50))
+    core.wait(10_000)
+    core.command(stake(1, "ante", 500))
+    answer(core, seat1=MOST)
+    verify(core, 1, NINES)
+    core.command(approval(core, 1), MANAGER)
+
+    assert moves_on(core, "ante_bonus") == [("Pay by slip", 1_250_000), ("Take back", 125_000)]
+
+
+def test_a_slip_keeps_its_amount_when_its_share_moves():
+    core = two_big_wins()
+    answer(core, seat1=MOST, seat2=MOST)
+    verify(core, 2, FIVES)
+    core.command(approval(core, 2), MANAGER)
+    core.command(do.RejectPrize(prize=prize_id(core, 1), reason="Late bet."), SUPERVISOR)
+    core.rule("resume")
+
+    assert [(move.text, move.cents) for move in core.moves if move.seat == 2] == [
+        ("Pay by slip", 1_250_000),
+        ("The house owes", 700_000),
+    ]
+
+
+def verified_only_for_envy():
+    core = showdown(ROYAL, PAIR, also=["seat2.progressive"], pool="main")
+    answer(core, seat1={"ante": 50})
+    verify(core, 1, ROYAL)
+    assert core.step.code == "pay"
+    return core
+
+
+def test_a_hand_that_was_verified_only_for_envy_can_still_have_its_stake_corrected():
+    core = verified_only_for_envy()
+    assert core.refusal(stake(1, "ante", 500)).code == "stake-final"
+
+    core.command(stake(1, "ante", 500), SUPERVISOR)
+    answer(core, seat1=MOST)
+    assert [(each.step, each.cents) for each in prizes(core)] == [("verify", 1_200_000)]
+    assert core.replayed() == core.state
+
+
+def test_and_its_round_can_still_be_voided():
+    core = verified_only_for_envy()
+    core.command(do.CallFloor(about="misdeal"), SUPERVISOR)
+
+    assert core.offered == ("void",)
+
+
+def jackpot_that_waits_for_the_pool(*others):
+    core = showdown(*others, ROYAL, also=[f"seat{len(others) + 1}.progressive"], pool="main")
+    core.give(inputs.PoolHealth("Gone."))
+    answer(core, seat1=MOST, seat2=MOST)
+    verify(core, len(others) + 1, ROYAL)
+    return core
+
+
+def test_the_stakes_of_a_prize_that_waits_for_the_pool_go_back_before_the_next_lock():
+    core = jackpot_that_waits_for_the_pool()
+
+    returned = [move.bet for move in core.moves if move.text == "Return stake"]
+    assert (core.step.code, returned) == ("pay", ["ante", "play"])
+
+
+def test_the_step_names_the_prize_that_holds_play_and_not_one_that_waits():
+    core = jackpot_that_waits_for_the_pool(NINES)
+
+    assert core.step.text == "Leave the cards in place. A supervisor enters seat 1's five cards."

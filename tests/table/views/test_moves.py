@@ -147,7 +147,7 @@ def test_with_stakes_unknown_only_a_hand_below_aces_is_marked_1x_only():
     core.play_to_results(1, 2, stacked=f"{KINGS} {ACES} {DULL_DEALER}")
 
     remarks = {move.seat: move.remarks for move in core.moves if move.bet == "play"}
-    assert remarks == {1: ("1x only",), 2: ()}
+    assert remarks == {1: ("1x only", "return any more"), 2: ()}
 
 
 def test_a_reduced_play_has_its_excess_returned():
@@ -481,7 +481,8 @@ def test_under_a_hold_every_chip_waits_and_its_result_stays_readable():
         ("wait", "Then take", ""),
     }
     core.rule("resume")
-    assert core.moves == before
+    assert told(core.moves) == told(before)
+    assert {move.remarks for move in core.moves if move.do == "pay"} == {("unless done",)}
 
 
 def test_results_whose_cards_were_collected_under_a_hold_stay_listed():
@@ -496,7 +497,7 @@ def test_results_whose_cards_were_collected_under_a_hold_stay_listed():
     core.wait(5000)
 
     assert (core.state.phase, told(core.moves)) == ("betting", before)
-    assert {move.remarks[-1] for move in core.moves} == {"unless done"}
+    assert {move.remarks[-1] for move in core.moves if move.do == "pay"} == {"unless done"}
 
 
 @pytest.mark.parametrize("back", [False, True])
@@ -528,6 +529,55 @@ def a_pulled_ante():
     core.reveal()
     assert core.holds == ["pulled-bet"]
     return core
+
+
+def test_a_losing_play_that_may_be_too_large_keeps_its_remark_after_the_close():
+    core = Core(game=CRAZY)
+    core.play_to_results(1, stacked=f"{KINGS} {ACES}")
+    core.clear("seat1.cards", "dealer.cards")
+    core.wait(3000)
+
+    play = next(move for move in core.moves if move.bet == "play")
+    assert (core.state.phase, play.remarks) == ("betting", ("1x only", "return any more"))
+
+
+def test_a_void_does_not_return_a_reduced_plays_excess_twice():
+    core = Core(game=CRAZY, rig="rfid")
+    core.lock(1, stacked=f"{KINGS} {DULL_DEALER}")
+    core.deal()
+    core.play(1, cents=3000)
+    core.reveal()
+    core.rule("reduce-play")
+    call_and_rule(core, "void")
+
+    returned = [move for move in core.moves if (move.bet, move.do) == ("play", "return")]
+    assert [(move.cents, move.remarks) for move in returned] == [
+        (2000, ("unless done",)),
+        (1000, ()),
+    ]
+
+
+def test_closing_the_table_keeps_a_voids_refunds():
+    core = void_after_a_fold()
+    listed = told(core.moves)
+    core.command(do.CloseTable(), SUPERVISOR)
+    core.command(do.OpenTable(), SUPERVISOR)
+
+    assert told(core.moves) == listed
+    assert core.moves[-1].remarks == ("racked", "unless done")
+
+
+def test_a_reinstated_hands_bets_are_put_back_before_the_reveal():
+    core = Core()
+    core.lock(1)
+    core.deal()
+    core.fold(1)
+    core.wait(3000)
+    core.play(1)
+    core.reveal()
+    core.rule("reinstate-hand")
+
+    assert core.step.text.startswith("Move the chips as listed.")
 
 
 def test_an_unplugged_shuffler_is_named_with_what_a_supervisor_can_do():

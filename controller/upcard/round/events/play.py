@@ -117,6 +117,13 @@ class StakeEntered(Event, kind="stake-entered"):
 
     def apply(self, state: State) -> State:
         seat, stake = round_of(state).seats[self.seat], Stake(self.cents, "entered")
+        if self.seat in (showdown := round_of(state).showdown).envy_only:
+            # The hand may now need a prize of its own, so it is judged and verified afresh.
+            others = tuple(each for each in showdown.envy_only if each != self.seat)
+            state, seat = (
+                with_showdown(state, replace(showdown, envy_only=others)),
+                replace(seat, prize=None),
+            )
         if self.bets == (Bet.PLAY,):
             return with_seat(state, self.seat, replace(seat, play=stake))
         bets = {**seat.bets, **dict.fromkeys(self.bets, stake)}
@@ -232,7 +239,8 @@ class RoundClosed(Event, kind="round-closed"):
     def apply(self, state: State) -> State:
         live = round_of(state)
         deal = replace(live.deal, packets=(), stub=None, takes=(), touches=(), gaps=None)
-        live = replace(live, deal=deal, touches=(), gaps=(), sound_grades={})
+        showdown = replace(live.showdown, envy_only=())
+        live = replace(live, deal=deal, showdown=showdown, touches=(), gaps=(), sound_grades={})
         return replace(
             state,
             number=state.number + 1,

@@ -117,7 +117,8 @@ class PrizePaid(Event, kind="prize-paid"):
             return state
         seats = {**live.seats, prize.seat: replace(live.seats[prize.seat], prize="paid")}
         meter_prizes = {**live.showdown.meter_prizes, prize.seat: self.meter_cents}
-        showdown = replace(live.showdown, meter_prizes=meter_prizes)
+        envy_only = (*live.showdown.envy_only, *[prize.seat] * (not prize.bets))
+        showdown = replace(live.showdown, meter_prizes=meter_prizes, envy_only=envy_only)
         return replace(state, round=replace(live, seats=seats, showdown=showdown))
 
 

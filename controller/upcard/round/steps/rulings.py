@@ -39,7 +39,10 @@ def call_floor(turn: Turn, action: do.CallFloor, by: Person) -> None:
 def can_void(state: State) -> bool:
     """A prize that has been paid cannot be taken back by a void."""
     live = state.round
-    return live is not None and all(seat.prize != "paid" for seat in live.seats.values())
+    return live is not None and all(
+        seat.prize != "paid" or number in live.showdown.envy_only
+        for number, seat in live.seats.items()
+    )
 
 
 def permitted(state: State, hold: Deviation) -> tuple[Ruling, ...]:

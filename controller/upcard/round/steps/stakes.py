@@ -41,11 +41,13 @@ def enter_stake(turn: Turn, action: do.EnterStake, by: Person) -> None:
 
 def _require_open(turn: Turn, number: int, *, supervised: bool) -> None:
     live = turn.round
-    if live.seats[number].prize:
+    for_envy = number in live.showdown.envy_only
+    if live.seats[number].prize and not for_envy:
         raise Refused("stake-final", f"Seat {number}'s stakes are final.")
     ours = (each for each in turn.state.prizes if (each.round, each.seat) == (live.number, number))
     # Cards that did not match count, or a smaller stake would make the prize and the doubt go away.
-    if not supervised and any(p.verified_by or turn.raised("prize-mismatch", p.id) for p in ours):
+    checked = for_envy or any(p.verified_by or turn.raised("prize-mismatch", p.id) for p in ours)
+    if checked and not supervised:
         why = f"Seat {number}'s cards have been checked, so only a supervisor can change a stake."
         raise Refused("stake-final", why)
 

@@ -54,6 +54,7 @@ class Account:
     last_seen: State | None = None
     found: list[State] = field(default_factory=list)
     payable: list[State] = field(default_factory=list)
+    interrupted: bool = False  # After some of its chips may have been moved.
     released_ms: int | None = None  # When play last stopped being held.
 
     def amended(self) -> Self:
@@ -107,7 +108,11 @@ class Accounts:
             account.released_ms = at_ms
         if state.round:
             account.closed_spots |= dict.fromkeys(state.closed_spots)
-        if isinstance(event, play.Locked | table.MovedOn | table.TableClosed):
+        account.interrupted |= bool(account.payable) and state.held
+        account.interrupted &= not isinstance(event, play.Voided)  # Its list is a new one.
+        if isinstance(event, table.TableClosed) and self.in_view:
+            self.in_view.interrupted = True
+        if isinstance(event, play.Locked | table.MovedOn):
             self.in_view, self.late = None, []
         if isinstance(event, play.Revealed | play.Voided):
             account.last_seen = state

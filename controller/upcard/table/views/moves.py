@@ -6,13 +6,15 @@ from functools import partial
 from upcard.contract.views import MoveView, PaymentView, SeatView
 from upcard.game.bets import Bet
 from upcard.round.events.progressive import PrizePaid
-from upcard.round.places import spot_of
+from upcard.round.places import Spot, spot_of
 from upcard.round.state import Round, State
 from upcard.round.values import Prize
 from upcard.table.views.account import Account, Accounts, PrizeEnd
 from upcard.table.views.no_bets import chips_to_return
 from upcard.table.views.rounds import finished_round
 from upcard.table.views.undoing import (
+    IF_PAID,
+    UNLESS_DONE,
     of_killed_hands,
     of_reinstated_hands,
     overpaid,
@@ -30,13 +32,16 @@ _LOST = {"felt": "Take", "pulled": "Take", "swept": "Lost", "racked": "No win"}
 
 def moves_now(accounts: Accounts, state: State) -> tuple[MoveView, ...]:
     """For the terminal: what is still owed from before, and then this round's."""
-    moves = [_late(*each) for each in accounts.late]
+    moves = [_of_prize(*each) for each in accounts.late]
     if last := accounts.in_view:
         late = {(each.round, each.seat, bet) for each, _ in accounts.late for bet in each.bets}
         moves += [m for m in _still_owed(last, state) if (m.round, m.seat, m.bet) not in late]
     if (live := state.round) and live.number == accounts.open.number:
         of_bets = _of_bets(accounts.open, live, accounts.open.last_seen or state, state.prizes)
-        moves += map(_held, of_bets) if state.held else of_bets
+        if state.held:
+            moves += map(_held, of_bets)
+        else:
+            moves += [*_unless_done(accounts.open, of_bets), *_stakes_to_return(of_bets)]
     return _in_pay_order([*moves, *chips_to_return(state)])
 
 
@@ -46,6 +51,14 @@ def _held(move: MoveView) -> MoveView:
     if gone or move.do in ("leave", "wait") or move.slip:
         return move
     return move.model_copy(update={"do": "wait", "text": f"Then {move.text.lower()}"})
+
+
+def _stakes_to_return(moves: list[MoveView]) -> Iterator[MoveView]:
+    """Of a prize that only waits for the pool. Left down, they would be the next round's bets."""
+    for move in moves:
+        if (move.do, move.chips) == ("wait", "felt") and Bet(move.bet).placed:
+            words = {"text": "Return stake", "remarks": ("the slip follows",)}
+            yield move.model_copy(update={"do": "return", **words})
 
 
 def moves_of(account: Account) -> tuple[MoveView, ...]:
@@ -71,24 +84,46 @@ def _still_owed(account: Account, state: State) -> Iterator[MoveView]:
     if closed is None or seen is None:
         return
     if closed.refunds is not None:
-        yield from _of_bets(account, closed, seen, ())
+        yield from _unless_done(account, _of_bets(account, closed, seen, ()))
         yield from chips_to_return(seen)
         return
-    if _closed_on_release(account):
-        for each in _of_bets(account, closed, seen, account.prizes):
-            remarks = (*each.remarks, *["unless done"] * bool(account.payable))
-            yield each.model_copy(update={"remarks": remarks})
-        return
+    whole = _closed_on_release(account)
     for prize, end in account.ended.values():
-        if isinstance(end, PrizePaid) and prize.bets and _came_behind(account, prize):
-            yield _late(prize, end)
+        if isinstance(end, PrizePaid) and prize.bets and (whole or _came_behind(account, prize)):
+            yield _of_prize(prize, end)
+    lost = whole or any(_lies_still(state, seen, spot) for spot in _losing_spots(closed))
+    for move in _of_bets(account, closed, seen, account.prizes) if lost else ():
+        if whole and not move.slip:
+            yield from _unless_done(account, [move])
+        elif (move.do, move.chips) == ("take", "felt") and _lies_still(
+            state, seen, spot_of(move.seat, Bet(move.bet))
+        ):
+            yield move
+
+
+def _losing_spots(closed: Round) -> Iterator[Spot]:
     for result in closed.showdown.settlement.seats if closed.showdown.settlement else ():
-        for payment in result.payments:
-            if payment.result == "lose" and not payment.bet.racked:
-                sight = state.sight(spot := spot_of(result.seat, payment.bet))
-                if sight.covered and sight == seen.sight(spot):
-                    move = partial(MoveView, round=closed.number, seat=result.seat, bet=payment.bet)
-                    yield move(do="take", cents=payment.stake, text="Take")
+        lost = (each.bet for each in result.payments if each.result == "lose")
+        yield from (spot_of(result.seat, bet) for bet in lost if not bet.racked)
+
+
+def _lies_still(state: State, seen: State, spot: Spot) -> bool:
+    """After a restart nothing says that it is the same chip, and not a new bet."""
+    return state.sight(spot).covered is True and state.sight(spot) == seen.sight(spot)
+
+
+def _unless_done(account: Account, moves: list[MoveView]) -> list[MoveView]:
+    """Nothing saw how far the dealer had got, and chips from the rack can be given twice."""
+
+    def again(move: MoveView) -> bool:
+        from_the_rack = move.do == "pay" or (move.do == "return" and move.chips != "felt")
+        risky = (from_the_rack and not move.slip) or move.chips == "winnings"
+        return risky and account.interrupted and not {UNLESS_DONE, IF_PAID} & {*move.remarks}
+
+    return [
+        move.model_copy(update={"remarks": (*move.remarks, UNLESS_DONE)}) if again(move) else move
+        for move in moves
+    ]
 
 
 def _closed_on_release(account: Account) -> bool:
@@ -107,7 +142,7 @@ def _of_bets(
     account: Account, live: Round, seen: State, prizes: tuple[Prize, ...]
 ) -> list[MoveView]:
     if live.refunds is not None:
-        moves = list(refunds(live, seen))
+        moves = list(refunds(account, live, seen))
     elif live.showdown.settlement:
         seats = finished_round(live, prizes, account).seats
         moves = [move for seat in seats for move in _of_seat(account, live, seen, seat)]
@@ -118,8 +153,14 @@ def _of_bets(
 
 def _of_seat(account: Account, live: Round, seen: State, seat: SeatView) -> Iterator[MoveView]:
     stakes = {each.bet: each.cents for each in seat.bets}
-    _, end = account.ended.get(seat.seat, (None, None))
-    for payment in seat.payments:
+    prize, end = account.ended.get(seat.seat, (None, None))
+    payments = seat.payments
+    if prize and isinstance(end, PrizePaid):
+        share = sum(each.hand_over or 0 for each in payments if each.bet in prize.bets)
+        if share != end.cents:
+            yield from _share_changed(prize, end, share)
+            payments = tuple(each for each in payments if each.bet not in prize.bets)
+    for payment in payments:
         bet = Bet(payment.bet)
         where = where_is(live, seen, seat.seat, bet) if bet.placed else "felt"
         move = partial(MoveView, round=live.number, seat=seat.seat, bet=bet)
@@ -149,12 +190,20 @@ def _of_seat(account: Account, live: Round, seen: State, seat: SeatView) -> Iter
             yield move(do="return", chips="excess", cents=payment.returned, text="Return")
 
 
+def _share_changed(prize: Prize, paid: PrizePaid, share: int) -> Iterator[MoveView]:
+    """The slip stays what it was, though another seat has since moved this one's share of a cap."""
+    yield (slip := _of_prize(prize, paid))
+    text = "The house owes" if share > paid.cents else "The player owes"
+    owed = {"do": "leave", "cents": abs(share - paid.cents), "text": text, "slip": None}
+    yield slip.model_copy(update=owed | {"remarks": ("a supervisor settles it",)})
+
+
 def _remarks(
     seat: SeatView, payment: PaymentView, where: Where, end: PrizeEnd | None
 ) -> Iterator[str]:
     stakes = {each.bet: each.cents for each in seat.bets}
     if payment.play_limit and None in (stakes.get(Bet.ANTE), stakes.get(Bet.PLAY)):
-        yield f"{payment.play_limit}x only"
+        yield from (f"{payment.play_limit}x only", "return any more")
     if seat.killed and where in ("felt", "pulled"):
         yield "hand killed"
     if payment.capped:
@@ -165,11 +214,11 @@ def _remarks(
         yield f"Rejected: {end.reason}"
 
 
-def _late(prize: Prize, end: PrizeEnd) -> MoveView:
-    """One for the whole prize. Its stakes have long gone from the felt."""
-    bet = next(iter(prize.bets), Bet.ENVY)
+def _of_prize(prize: Prize, end: PrizeEnd) -> MoveView:
+    """One move for all of it."""
+    bet = Bet.PROGRESSIVE if prize.claim else next(iter(prize.bets), Bet.ENVY)
     move = partial(MoveView, round=prize.round, seat=prize.seat, bet=bet, chips="racked")
     if isinstance(end, PrizePaid):
-        remarks = ("tax form",) if end.reportable else ()
+        remarks = (*["whole prize"] * (len(prize.bets) > 1), *["tax form"] * end.reportable)
         return move(do="pay", cents=end.cents, text="Pay by slip", remarks=remarks, slip=end.slip)
     return move(do="leave", text="Rejected", remarks=(f"Rejected: {end.reason}",))

@@ -33,7 +33,7 @@ def next_step(
     if state.holds:
         return Step(code="hold", text=state.holds[0].message)
     if state.held:
-        prize = next(prize for prize in state.prizes_in_turn if prize.round == state.number)
+        prize = next(filter(state.is_held_by, state.prizes_in_turn))
         return Step(code="prize", text=prize_view(rules, state, prize).text)
     if state.phase == "closed":
         return Step(code="open-table", text="A supervisor must open the table.")
@@ -46,7 +46,9 @@ def next_step(
     if state.phase == "dealing":
         return _dealing(rules, state, state.round)
     if state.phase == "deciding":
-        return _deciding(state, state.round)
+        step = _deciding(state, state.round)
+        ruled = any(move.do == "take" or move.chips == "swept" for move in moves)
+        return step.model_copy(update={"text": "Move the chips as listed. " * ruled + step.text})
     return _settling(rules, state, state.round)
 
 

@@ -1,9 +1,11 @@
 """The moves that a void or a ruling calls for: chips to give back, and chips to take back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import TypeVar
 
-from upcard.contract.views import MoveView
+from upcard.contract.views import MoveView, PaymentView
+from upcard.game.bets import Bet
 from upcard.round.places import spot_of
 from upcard.round.prizes.awards import won
 from upcard.round.state import Round, State
@@ -17,12 +19,22 @@ from upcard.table.views.whereabouts import (
     where_is,
 )
 
+IF_PAID, UNLESS_DONE = "if it was paid", "unless done"
 
-def refunds(live: Round, seen: State) -> Iterator[MoveView]:
+_T = TypeVar("_T")
+
+
+def refunds(account: Account, live: Round, seen: State) -> Iterator[MoveView]:
     results = live.showdown.settlement.seats if live.showdown.settlement else ()
-    excess = {(each.seat, paid.bet): paid.returned for each in results for paid in each.payments}
+    shown = results if account.payable else ()
+    excess = {(each.seat, paid.bet): paid.returned for each in shown for paid in each.payments}
     for seat, bet, cents in live.refunds or ():
         move = partial(MoveView, round=live.number, seat=seat, bet=bet)
+        if cents and (extra := excess.get((seat, bet))):
+            cents -= extra
+            yield move(
+                do="return", chips="excess", cents=extra, text="Return", remarks=(UNLESS_DONE,)
+            )
         was_due = results or live.seats[seat].dead
         match where := where_is(live, seen, seat, bet):
             case "pulled" if was_due or may_have_come_back(seen, spot_of(seat, bet)):
@@ -34,8 +46,7 @@ def refunds(live: Round, seen: State) -> Iterator[MoveView]:
                 doubt = ("even if swept",) if may_be_swept(live, seen, seat, bet) else ()
                 yield move(do="return", cents=cents, text="Return", remarks=doubt)
             case _:
-                owed = cents and cents - excess.get((seat, bet), 0)
-                yield move(do="return", chips=where, cents=owed, text="Return", remarks=(where,))
+                yield move(do="return", chips=where, cents=cents, text="Return", remarks=(where,))
 
 
 def of_reinstated_hands(live: Round, seen: State) -> Iterator[MoveView]:
@@ -61,23 +72,53 @@ def of_killed_hands(live: Round, seen: State) -> Iterator[MoveView]:
 
 
 def taken_back(account: Account, live: Round, moves: list[MoveView]) -> Iterator[MoveView]:
-    """Winnings that the terminal had said to pay, and that a void or a ruling has cancelled."""
+    """Winnings that the terminal had said to pay, and that it no longer says to pay just so."""
     standing = None if live.refunds is not None else live.showdown.settlement
-    done = {(move.seat, move.bet) for move in moves if move.do in ("pay", "wait")}
-    for before in reversed(account.payable):
-        if before.round is None or before.round.showdown.settlement in (None, standing):
+    now = _by_bet((move.seat, move.bet, move) for move in moves if move.do == "pay")
+    waiting = {(move.seat, move.bet) for move in moves if move.do == "wait"}
+    offered: dict[tuple[int, str], list[list[PaymentView]]] = {}
+    for before in account.payable:
+        if before.round and before.round.showdown.settlement not in (None, standing):
+            seats = results_of(before.round, before.prizes, account).seats
+            wins = (
+                (seat.seat, win.bet, win)
+                for seat in seats
+                for win in seat.payments
+                if win.result == "win" and not win.waiting
+                if not (seat.prize == "paid" and account.is_prize(seat.seat, Bet(win.bet)))
+            )
+            for key, each in _by_bet(wins).items():
+                offered.setdefault(key, []).append(each)
+    for (number, bet), offers in offered.items():
+        if (number, bet) in waiting or _stands(now.get((number, bet), []), offers):
             continue
-        wins = [
-            (seat.seat, win)
-            for seat in results_of(before.round, before.prizes, account).seats
-            for win in seat.payments
-            if win.result == "win" and not win.waiting and (seat.seat, win.bet) not in done
-        ]
-        for number, win in wins:
-            done.add((number, win.bet))
-            move = partial(MoveView, round=live.number, seat=number, bet=win.bet, chips="winnings")
-            take = partial(move, do="take", cents=win.hand_over, pays=win.pays)
-            yield take(text="Take back", remarks=("if it was paid",))
+        amounts = {_total(win.hand_over for win in wins) for wins in offers}
+        move = partial(MoveView, round=live.number, seat=number, bet=bet, chips="winnings")
+        take = partial(move, do="take", text="Take back")
+        if len(amounts) == 1:
+            yield take(cents=amounts.pop(), pays=offers[0][0].pays, remarks=(IF_PAID,))
+        else:
+            yield take(remarks=("in full", IF_PAID))
+
+
+def _stands(pays: list[MoveView], offers: list[list[PaymentView]]) -> bool:
+    """Odds on the chips that are there come to the same as the amount on a stake since entered."""
+    amounts = {_total(win.hand_over for win in wins) for wins in offers}
+    in_chips = bool(pays) and not pays[0].slip
+    return in_chips and amounts <= {None, _total(move.cents for move in pays)}
+
+
+def _by_bet(found: Iterable[tuple[int, str, _T]]) -> dict[tuple[int, str], list[_T]]:
+    """Envy is paid once for each hand that earns it."""
+    by_bet: dict[tuple[int, str], list[_T]] = {}
+    for seat, bet, each in found:
+        by_bet.setdefault((seat, bet), []).append(each)
+    return by_bet
+
+
+def _total(amounts: Iterable[int | None]) -> int | None:
+    known = list(amounts)
+    return None if None in known else sum(filter(None, known))
 
 
 def overpaid(account: Account, live: Round) -> Iterator[MoveView]:

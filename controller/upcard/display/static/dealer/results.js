@@ -15,6 +15,7 @@ function verdict(round, seat) {
   if (round.void) return "↩ Void";
   if (!seat) return "No bet";
   if (seat.killed) return "✕ Killed";
+  if (seat.prize === "rejected") return "✕ Rejected";
   return seat.outcome ? outcome(seat.outcome).join(" ") : DECISIONS[seat.decision];
 }
 
@@ -48,7 +49,7 @@ export function resultRows(info, round, allMoves, { onSeat, showdown } = {}) {
       heading: verdict(round, seat),
       detail: shown?.hand?.title,
       total: round.void ? null : seat?.total,
-      class: !seat?.killed && seat?.outcome,
+      class: !seat?.killed && seat?.prize !== "rejected" && seat?.outcome,
       onclick: onSeat && (() => onSeat(number)),
     });
   }
