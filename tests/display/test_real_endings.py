@@ -430,7 +430,9 @@ def test_a_folded_seats_losing_queens_up_is_taken_and_kings_play_once_only(crazy
     dealer.reveal()
 
     dealer.reads(seat3=["Lost", "Lost", "Take"])
-    expect(dealer.page.locator("[data-seat='1'] [data-bet=play] em")).to_have_text("1x only")
+    expect(dealer.page.locator("[data-seat='1'] [data-bet=play] em")).to_have_text(
+        "1x only, return any more"
+    )
 
     dealer.enter_stake(1, "Ante", "10")
     dealer.enter_stake(1, "Play", "30")

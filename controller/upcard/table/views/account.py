@@ -55,7 +55,7 @@ class Account:
     found: list[State] = field(default_factory=list)
     payable: list[State] = field(default_factory=list)
     interrupted: bool = False  # After some of its chips may have been moved.
-    released_ms: int | None = None  # When play last stopped being held.
+    released: tuple[State, int] | None = None  # As play last stopped being held, and when.
 
     def amended(self) -> Self:
         self.edition += 1
@@ -105,7 +105,7 @@ class Accounts:
         account = self.open
         account.round, account.rules = state.round, state.rules
         if state.round and self._before.held and not state.held:
-            account.released_ms = at_ms
+            account.released = state, at_ms
         if state.round:
             account.closed_spots |= dict.fromkeys(state.closed_spots)
         account.interrupted |= bool(account.payable) and state.held

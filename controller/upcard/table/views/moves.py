@@ -87,7 +87,7 @@ def _still_owed(account: Account, state: State) -> Iterator[MoveView]:
         yield from _unless_done(account, _of_bets(account, closed, seen, ()))
         yield from chips_to_return(seen)
         return
-    whole = _closed_on_release(account)
+    whole = _collected_under_a_hold(account)
     for prize, end in account.ended.values():
         if isinstance(end, PrizePaid) and prize.bets and (whole or _came_behind(account, prize)):
             yield _of_prize(prize, end)
@@ -126,11 +126,12 @@ def _unless_done(account: Account, moves: list[MoveView]) -> list[MoveView]:
     ]
 
 
-def _closed_on_release(account: Account) -> bool:
-    """A round closes once its cards have been gone for `restack_ms`, so these went under a hold."""
-    if account.released_ms is None or account.closed_ms is None or account.rules is None:
+def _collected_under_a_hold(account: Account) -> bool:
+    if account.released is None or account.rules is None:
         return False
-    return account.closed_ms - account.released_ms <= account.rules.timing.restack_ms
+    (state, at_ms), spots = account.released, account.rules.card_spots.values()
+    bare = spots and state.phase == "settling" and not any(state.sight(s).covered for s in spots)
+    return bool(bare) or at_ms == account.closed_ms
 
 
 def _came_behind(account: Account, prize: Prize) -> bool:
