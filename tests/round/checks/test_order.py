@@ -294,3 +294,17 @@ def test_a_tidy_deal_is_verified_whatever_the_dealers_rhythm(game, seats, carry_
     core.wait(1000)
 
     assert (core.raised, core.grades["order"]) == ([], "verified")
+
+
+def test_a_dealer_who_seems_to_lift_half_a_hand_is_not_verified():
+    """The dealer is served first, under cover of a hand on the seat's spot."""
+    core = Core()
+    core.lock(3)
+    core.handle(
+        *((0, "take"), (933, "take"), (2417, "take"), (4436, "stub")),
+        *((347, "+seat3"), (1907, "-seat3"), (3947, "+seat3")),
+        *((1547, "+dealer"), (2447, "-dealer"), (3467, "+dealer")),
+    )
+    core.wait(1000)
+
+    assert core.grades["order"] == "inconclusive"

@@ -184,6 +184,21 @@ def test_a_restless_spot_does_not_keep_another_seats_decision_open():
     assert (set(core.holds), core.state.phase) == ({"pulled-bet"}, "deciding")
 
 
+def test_a_play_that_is_restacked_as_reveal_is_pressed_costs_no_second_press():
+    core = Core()
+    core.lock(1)
+    core.deal()
+    core.play(1)
+    core.wait(500)
+    core.begin_press(do.Reveal())
+    core.clear("seat1.play")
+    core.wait(1200)
+    core.play(1)
+    core.finish_press()
+
+    assert core.state.phase == "settling"
+
+
 def test_tapping_a_swept_antes_spot_does_not_keep_its_hand_open():
     core = Core()
     core.lock(1)

@@ -123,10 +123,10 @@ def _weigh_with_antennas(turn: Turn) -> Search:
 def _at_rest(turn: Turn, story: Story) -> bool:
     """Every packet has come down, and what lies there has outlasted a sleeve or is gone.
 
-    Nobody lifts cards from an empty seat, so only time tells them from a hand.
+    Only time tells cards on an empty seat from a hand, or a seat passed over from a missed sensor.
     """
     landings = story.landings.values()
     last_ms = max(each.since_ms for each in landings)
     down = all(each.how not in ("missed", "in-hand") for each in landings)
-    due = set(story.packets) <= set(turn.deal.places)
+    due = set(story.packets) == set(turn.deal.places)
     return down and due and turn.passed(round(last_ms) + turn.rules.timing.brush_ms)

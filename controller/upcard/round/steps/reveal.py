@@ -158,9 +158,12 @@ def _plainly_undecided(turn: Turn) -> bool:
 
 def _played_late(turn: Turn, pressed: Press, number: int) -> bool:
     spot = spot_of(number, Bet.PLAY)
-    since_ms = pressed.at_ms if pressed.waits_for else deadlines.last_moves(turn, pressed)
+    # One that was put down just before the press, and is then restacked, is not new.
+    past = turn.state.past.get(spot)
+    new = past is not None and past.restless_ms > deadlines.last_moves(turn, pressed)
     still_open = turn.round.seats[number].decision == "undecided"
-    return still_open and presses.changed_since(turn, spot, since_ms)
+    late = new or bool(pressed.waits_for)
+    return still_open and late and presses.changed_since(turn, spot, pressed.at_ms)
 
 
 def _swept(state: State, number: int) -> bool:

@@ -34,7 +34,8 @@ def _was_seen(
     if ended and ended.at_ms - began.at_ms < timing.brush_ms / 6:
         return False
     # A player may hold a hand for as long as they like, but the dealer's stays down.
-    if place == Place.DEALER and touches[-1].ended:
+    whole_ms = evidence.takes[evidence.to_place - 1].at_ms + timing.brush_ms / 3
+    if place == Place.DEALER and (touches[-1].ended or (ended and ended.at_ms < whole_ms)):
         return False
     return not any(
         each.began.since_ms < landed_ms and taken_ms < each.ended.since_ms
