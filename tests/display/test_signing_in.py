@@ -125,6 +125,15 @@ def test_a_link_opened_while_signed_in_pairs_the_screen_and_is_spent(stage, pit)
     expect(pit.locator("dialog")).to_have_count(0)
 
 
+def test_a_tab_that_is_asking_for_a_sign_in_goes_live_when_another_is_paired(stage, screens, pit):
+    expect(pit.locator("dialog")).to_have_count(1)
+
+    screens.live(stage.link(None))
+
+    expect(pit.locator("#exit button")).to_have_text("Unpair this screen")
+    expect(pit.locator("dialog")).to_have_count(0)
+
+
 def test_pairing_in_another_tab_leaves_one_screen_and_both_tabs_live(stage, screens, pit):
     enter_pin(pit, SUPERVISOR_1, "Sign in")
     expect(pit.locator("#exit button")).to_have_text("Sign out")

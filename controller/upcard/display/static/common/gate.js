@@ -2,7 +2,7 @@
 
 import { post } from "./api.js";
 import { hearBadges, present } from "./badge.js";
-import { credentialForm, form, openSheet } from "./dialog.js";
+import { closeSheet, credentialForm, form, openSheet } from "./dialog.js";
 import { button, h, replace } from "./dom.js";
 import { field } from "./keyboard.js";
 
@@ -12,13 +12,18 @@ const linkedCode = new URLSearchParams(location.hash.slice(1)).get("pair");
 history.replaceState(null, "", location.pathname);
 addEventListener("hashchange", () => location.reload());
 
+const otherTabs = new BroadcastChannel(`paired:${here}`);
+
 // Before the page opens its feed, which a sign-in would admit with the code unspent.
 let linkRefusal = linkedCode && (await followLink(linkedCode));
 
 /** Resolves to why the link was refused, if the sign-in has still to say so. */
 async function followLink(code) {
   const { ok, message } = await post(`/api/${here}/enter`, { code });
-  if (ok) return null;
+  if (ok) {
+    otherTabs.postMessage("paired");
+    return null;
+  }
   const { kind } = await standing(here);
   if (kind === "signed-in")
     openSheet("This screen is not paired", h("p.note", `${message} It is only signed in.`));
@@ -43,9 +48,11 @@ export function screenLabel(page) {
 export async function admit(page, title) {
   const note = linkRefusal;
   linkRefusal = null;
-  // Another tab may have just traded this browser's sign-in for a pairing.
+  // Another tab may be trading this browser's sign-in for a pairing, whose cookie is on its way.
+  const paired = new Promise((resolve) => (otherTabs.onmessage = resolve));
   if ((await standing(page)).ok) return;
-  await new Promise((admitted) => ask(page, title, note, admitted));
+  const signedIn = new Promise((admitted) => ask(page, title, note, admitted));
+  if (await Promise.race([paired, signedIn])) closeSheet();
 }
 
 export async function leave(page) {
