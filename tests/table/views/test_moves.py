@@ -512,6 +512,29 @@ def test_a_killed_hand_loses_a_play_that_is_being_restacked(back):
     assert "play" in core.state.round.seats[1].staked
 
 
+def test_a_killed_hand_loses_a_play_that_was_only_just_seen_after_a_restart():
+    core = a_pulled_ante()
+    core.start(blind_ms=1000)
+    core.rule("kill-hand")
+
+    assert "play" in core.state.round.seats[1].staked
+
+
+def test_a_seat_whose_ante_is_off_is_not_folded_while_its_play_is_restacked():
+    core = Core()
+    core.lock(1)
+    core.deal()
+    core.play(1)
+    core.wait(1000)
+    core.clear("seat1.ante")
+    core.wait(3000)
+    core.clear("seat1.play")
+    core.wait(200)
+    core.play(1)
+
+    assert core.seat(1).decision == "play"
+
+
 def a_pulled_ante():
     """The Ante goes before the cards, a sleeve crosses its spot, and then a Play goes down."""
     core = Core()

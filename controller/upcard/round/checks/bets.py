@@ -113,7 +113,8 @@ def _watch_for_fold(turn: Turn, number: int, seat: Seat) -> None:
     called = swept and turn.passed((seat.called_ms or 0) + turn.rules.timing.restack_ms)
     if not (called or turn.cleared(ante)) or play.covered is None:
         return
-    if turn.raised("pulled-bet", ante) and not turn.cleared(spot_of(number, Bet.PLAY)):
+    pulled = ante in turn.round.queries or turn.raised("pulled-bet", ante)
+    if pulled and not turn.cleared(spot_of(number, Bet.PLAY)):
         return  # It went as a pulled bet, whatever has crossed its spot since.
     swept_ms = _gone_ms(turn, ante)
     play_was_empty = not play.covered or play.since_ms > max(swept_ms, seat.reinstated_ms)
@@ -142,6 +143,8 @@ def _watch_locked(turn: Turn, number: int, seat: Seat, spot: Spot) -> None:
         _drop(turn, spot)
     elif turn.cleared(spot):
         gone_ms = _gone_ms(turn, spot)
+        if query and seat.decision == "undecided" and _play_may_come_back(turn, number):
+            return
         if not _is_missed(turn, number, seat, gone_ms):
             _drop(turn, spot)
         elif query is None and not _dealt_with(turn, spot):
@@ -151,6 +154,13 @@ def _watch_locked(turn: Turn, number: int, seat: Seat, spot: Spot) -> None:
         _drop(turn, spot)
         what = f"{sentence_case(spot.words)} was off its spot, and is back."
         turn.deviate("bet-returned", what, about=spot, seat=number, query=query)
+
+
+def _play_may_come_back(turn: Turn, number: int) -> bool:
+    """It has only just been lifted, or only just put down again."""
+    spot = spot_of(number, Bet.PLAY)
+    known = turn.state.sight(spot).covered is not None
+    return known and not (turn.cleared(spot) or turn.covered(spot))
 
 
 def _is_missed(turn: Turn, number: int, seat: Seat, gone_ms: int) -> bool:

@@ -120,7 +120,9 @@ def _play_on_felt(turn: Turn, number: int) -> Stake | None:
     spot = spot_of(number, Bet.PLAY)
     past = turn.state.past.get(spot)
     restacked = past is not None and past.rested and not turn.cleared(spot)
-    down = turn.round.seats[number].decision == "undecided" and (turn.covered(spot) or restacked)
+    # However briefly it has been seen, since a restart may have come just before the ruling.
+    lies = turn.state.sight(spot).covered or restacked
+    down = turn.round.seats[number].decision == "undecided" and lies
     return play_stake(turn.state, turn.round, number) if down else None
 
 
