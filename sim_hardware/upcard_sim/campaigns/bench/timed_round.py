@@ -118,7 +118,8 @@ def _has_bet(state: DealerState, seat: int, bet: str) -> bool:
 
 
 def _is_past(step: Step, state: DealerState) -> bool:
-    return state.step != step
+    """Its words alone also change when the packet before is seen to land."""
+    return (state.step.code, state.step.place) != (step.code, step.place)
 
 
 def _is_key_down(burst: Burst) -> bool:
