@@ -109,6 +109,7 @@ class Press:
     sampled: bool = False
     surveyed: bool = False
     waits_for: str = ""  # What the terminal asks to have cleared meanwhile.
+    lifted: tuple[int, ...] = ()  # Seats whose Play was in the player's hand as it was pressed.
 
 
 @dataclass(frozen=True, slots=True)

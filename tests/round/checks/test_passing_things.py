@@ -199,6 +199,53 @@ def test_a_play_that_is_restacked_as_reveal_is_pressed_costs_no_second_press():
     assert core.state.phase == "settling"
 
 
+def lifted_before_reveal(*, lay_ms, off_ms):
+    """Seat 2's Play lies still."""
+    core = deciding(1, 2)
+    core.play(2)
+    core.wait(3000)
+    rest(core, "seat1.play", ms=lay_ms)
+    core.wait(off_ms)
+    core.begin_press(do.Reveal())
+    return core
+
+
+@pytest.mark.parametrize(("lay_ms", "off_ms"), [(180, 360), (5000, 360), (5000, 4000)])
+def test_reveal_waits_for_a_play_that_was_just_lifted(lay_ms, off_ms):
+    core = lifted_before_reveal(lay_ms=lay_ms, off_ms=off_ms)
+    core.wait(4000)
+    assert core.step.text == "Seat 1's Play is off its spot. Keep your cards down."
+
+    core.play(1)
+    core.finish_press()
+    assert (core.state.phase, core.seat(1).decision) == ("settling", "play")
+    assert (core.holds, core.warnings) == ([], ["bet-returned"])
+
+
+@pytest.mark.parametrize(("lay_ms", "off_ms"), [(180, 2500), (5000, 7000)])
+def test_reveal_does_not_wait_for_a_seat_that_has_long_had_no_play(lay_ms, off_ms):
+    core = lifted_before_reveal(lay_ms=lay_ms, off_ms=off_ms)
+
+    assert (core.state.press, core.state.notice) == (None, "Still to play or fold: seat 1.")
+
+
+def test_a_lifted_play_that_never_comes_back_is_refused_and_not_folded():
+    core = lifted_before_reveal(lay_ms=5000, off_ms=360)
+    core.finish_press()
+
+    assert (core.state.phase, core.state.notice) == ("deciding", "Still to play or fold: seat 1.")
+
+
+def test_waiting_for_a_lifted_play_gives_no_other_seat_a_second_choice():
+    core = lifted_before_reveal(lay_ms=5000, off_ms=360)
+    core.wait(3000)
+    core.clear("seat2.play", "seat2.ante")
+    core.play(1)
+    core.finish_press()
+
+    assert (set(core.holds), core.state.phase) == ({"pulled-bet"}, "deciding")
+
+
 def test_tapping_a_swept_antes_spot_does_not_keep_its_hand_open():
     core = Core()
     core.lock(1)

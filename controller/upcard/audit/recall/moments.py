@@ -31,7 +31,7 @@ TOLD_WHILE_OPEN = frozenset(
         *("ruled", "sensed", "chips-sensed", "device-changed", "shuffle-ready", "decks-changed"),
         *("packet-taken", "card-drawn", "stub-unloaded", "locked", "decisions-opened", "decided"),
         *("stake-entered", "hand-killed", "revealed", "pool-changed", "terms-told"),
-        *("spot-queried", "hand-revived", "plays-fixed", "press-waiting"),
+        *("spot-queried", "hand-revived", "plays-fixed", "plays-lifted", "press-waiting"),
         *("unwatched", "spot-faulted", "moved-on", "deviation-withdrawn"),
         *("inferred", "bet-corrected", "deck-corrected"),
         *("hands-doubted", "card-asked", "card-placed", "entered-cards-withdrawn"),
@@ -241,6 +241,8 @@ def _of_bets(event: Event) -> str | None:
             return f"Seat {event.seat}'s hand {why}."
         case bets.PlaysFixed():
             return f"REVEAL cannot go on yet. The Play is final at {seats_in_words(event.plays)}."
+        case bets.PlaysLifted():
+            return f"The Play has just been lifted at {seats_in_words(event.seats)}."
         case bets.PressWaiting():
             return f"The press waits: {event.message}"
         case bets.Unwatched():

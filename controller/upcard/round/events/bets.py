@@ -62,6 +62,15 @@ class PressWaiting(Event, kind="press-waiting"):
         return replace(state, press=state.press and replace(state.press, waits_for=self.message))
 
 
+class PlaysLifted(Event, kind="plays-lifted"):
+    """These seats' Plays had just been lifted as REVEAL was pressed, so it waits for them."""
+
+    seats: tuple[int, ...]
+
+    def apply(self, state: State) -> State:
+        return replace(state, press=state.press and replace(state.press, lifted=self.seats))
+
+
 class Unwatched(Event, kind="unwatched"):
     """Nothing looked at these spots for a time, so anything may have come and gone."""
 

@@ -9,7 +9,7 @@ from upcard.game.wording import sentence_case
 from upcard.round import deadlines
 from upcard.round.checks.bets import hold_queries, may_revive, standing_bets
 from upcard.round.checks.paying import unclear_payouts
-from upcard.round.events.bets import PlaysFixed
+from upcard.round.events.bets import PlaysFixed, PlaysLifted
 from upcard.round.events.play import Decided, Revealed
 from upcard.round.places import Place, Spot, spot_of
 from upcard.round.rules import Rules
@@ -65,6 +65,7 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
         if turn.passed(deadlines.deal_checked(turn, pressed)):
             presses.cancel(turn, "deal-unfinished", "The deal is not finished.")
         return
+    pressed = _with_lifted_plays(turn, pressed)
     if not presses.ready(turn, pressed, _moving(turn)):
         if turn.state.press and turn.passed(deadlines.last_moves(turn, pressed)):
             _fix_still_plays(turn, pressed)
@@ -76,13 +77,19 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
     # What was put down while the press waited may have been put down on sight of the cards.
     late = [n for n in plays if _played_late(turn, pressed, n)]
     objections = list(_objections(live, sorted(waiting + late), plays))
-    if not _plainly_undecided(turn) and _waits(turn, pressed, waiting, plays):
-        if not objections:
+    if not _plainly_undecided(turn, pressed) and _waits(turn, pressed, waiting, plays):
+        unexplained = [n for n in waiting if n not in pressed.lifted]
+        if not any(_objections(live, unexplained + late, plays)):
             _fix_plays(turn, pressed, plays)
         return
     for code, message in objections:
         if presses.refuse(turn, code, message):
             return
+    for number in pressed.lifted:
+        if number in plays and pressed.waits_for:
+            spot = spot_of(number, Bet.PLAY)
+            what = f"{sentence_case(spot.words)} was off its spot at REVEAL, and is back."
+            turn.deviate("bet-returned", what, about=spot, seat=number)
     if live.queries:
         _fix_plays(turn, pressed, plays)
         hold_queries(turn)
@@ -98,14 +105,35 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
     turn.record(Revealed(plays=plays, lying=tuple(lying), gaps=gaps, at_ms=turn.now_ms))
 
 
+def _with_lifted_plays(turn: Turn, pressed: Press) -> Press:
+    """Noted while they are off, because a spot's past is forgotten once they are back."""
+    lifted = {*pressed.lifted}
+    lifted.update(n for n in undecided(turn.state, turn.round) if _just_lifted(turn, pressed, n))
+    if len(lifted) > len(pressed.lifted):
+        turn.record(PlaysLifted(seats=tuple(sorted(lifted))))
+    return turn.state.press or pressed
+
+
+def _just_lifted(turn: Turn, pressed: Press, number: int) -> bool:
+    """The Play was chosen before the press, so putting it back is no new decision."""
+    spot, timing = spot_of(number, Bet.PLAY), turn.rules.timing
+    sight, past = turn.state.sight(spot), turn.state.past.get(spot)
+    if past is None or past.rested is None or sight.covered is not False:
+        return False
+    # One that never rested may have been a sleeve, and is given less time.
+    just_ms = timing.rest_ms if past.rested else timing.restack_ms
+    return pressed.at_ms - just_ms < sight.at_ms <= deadlines.last_moves(turn, pressed)
+
+
 def _waits(turn: Turn, pressed: Press, waiting: list[int], plays: dict[int, Stake]) -> bool:
     """For a hand or a drink to go, or for a bet to be put back."""
     live = turn.round
-    antes = [spot_of(n, Bet.ANTE) for n in live.seats if n in waiting or may_revive(turn, n)]
+    lifted = [spot_of(n, Bet.PLAY) for n in waiting if n in pressed.lifted]
+    unsure = [n for n in waiting if n not in pressed.lifted]
+    antes = [spot_of(n, Bet.ANTE) for n in live.seats if n in unsure or may_revive(turn, n)]
     asks = {spot: f"{presses.name_spot(spot)} is covered." for spot in (*live.queries, *antes)}
-    for spot, query in live.queries.items():
-        if query.code == "pulled-bet":
-            asks[spot] = f"{sentence_case(spot.words)} is off its spot."
+    pulled = [spot for spot, query in live.queries.items() if query.code == "pulled-bet"]
+    asks |= {spot: f"{sentence_case(spot.words)} is off its spot." for spot in (*pulled, *lifted)}
     if presses.waits_out(turn, pressed, {s: f"{ask} {CARDS_DOWN}" for s, ask in asks.items()}):
         return True
     for number in plays:
@@ -146,14 +174,15 @@ def _fix_still_plays(turn: Turn, pressed: Press) -> None:
         and presses.is_still(turn, spot_of(number, Bet.PLAY), away_ms=0)
         and not _played_late(turn, pressed, number)
     }
-    if not _plainly_undecided(turn) and not any(_objections(live, [], plays)):
+    if not _plainly_undecided(turn, pressed) and not any(_objections(live, [], plays)):
         _fix_plays(turn, pressed, plays)
 
 
-def _plainly_undecided(turn: Turn) -> bool:
+def _plainly_undecided(turn: Turn, pressed: Press) -> bool:
     """A seat has no Play, and its Ante has lain untouched since the lock."""
     state, live = turn.state, turn.round
-    antes = (state.sight(spot_of(number, Bet.ANTE)) for number in undecided(state, live))
+    seats = (number for number in undecided(state, live) if number not in pressed.lifted)
+    antes = (state.sight(spot_of(number, Bet.ANTE)) for number in seats)
     return any(ante.at_ms <= live.locked_ms for ante in antes)
 
 
@@ -162,7 +191,7 @@ def _played_late(turn: Turn, pressed: Press, number: int) -> bool:
     # One that was put down just before the press, and is then restacked, is not new.
     past = turn.state.past.get(spot)
     new = past is not None and past.restless_ms > deadlines.last_moves(turn, pressed)
-    still_open = turn.round.seats[number].decision == "undecided"
+    still_open = turn.round.seats[number].decision == "undecided" and number not in pressed.lifted
     late = new or bool(pressed.waits_for)
     return still_open and late and presses.changed_since(turn, spot, pressed.at_ms)
 
