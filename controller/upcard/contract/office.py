@@ -1,0 +1,73 @@
+"""What a PC's courier and the office say to each other: JSON, posted with the PC's credential."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from upcard.contract.base import Message, Model
+
+ROOT = "/courier/v1"
+CHECK_IN, PARCEL = f"{ROOT}/check-in", f"{ROOT}/parcel"
+
+CHECK_IN_MS = 2000
+MAX_PARCEL_RECORDS = 2000
+MAX_PARCEL_BYTES = 8 * 2**20
+
+# A courier keeps these in its folder, for the services beside it to read.
+EDITION_FILE, STAFF_FILE = "edition.json", "staff.toml"
+
+PcKind = Literal["table", "pool", "display"]
+
+Count = Annotated[int, Field(ge=0, lt=2**62)]
+Line = Annotated[str, Field(max_length=2000, pattern=r"^[^\x00]*$")]
+
+
+class Version(Model):
+    """One change at the office. People are given as their name and id."""
+
+    number: int
+    subject: str
+    at_ms: int
+    by: str
+    approved_by: str | None = None
+
+
+class Edition(Model):
+    """All that the office lays down for one PC, as the text of files. Only a table has a game.
+
+    `versions` has the one in force for each subject that bears on it, and `number` is the highest.
+    `settings` are sections of a table's settings, which take the place of the PC's own.
+    """
+
+    number: int
+    versions: tuple[Version, ...]
+    staff: str = Field(repr=False)
+    game: str = ""
+    settings: str = ""
+
+
+class CheckIn(Message):
+    """`received` and `in_force` are editions. `backlog` counts records that are ready to be sent.
+
+    `trouble` says why the two editions differ, or why records are not going, if the PC knows.
+    """
+
+    software: Line
+    digests: dict[Line, Line] = Field(default={}, max_length=16)
+    clock_ms: Count
+    received: Count = 0
+    in_force: Count = 0
+    backlog: Count = 0
+    trouble: tuple[Line, ...] = Field(default=(), max_length=16)
+
+
+class CheckedIn(Message):
+    """`edition` is left out if the PC has it already."""
+
+    edition: Edition | None = None
+
+
+class Carried(Message):
+    """Hashed bytes travel as base64, so that they arrive as they were hashed."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
