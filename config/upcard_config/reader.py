@@ -13,7 +13,7 @@ Validators get the context `{"typed": True, "folder": <the file's folder>}`. A f
 arrives already joined to that folder, and the keys of a `dict` field arrive in lower case.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,7 +23,7 @@ from upcard_config.explain import MISSING, explain
 from upcard_config.problems import MAX_PROBLEMS_SHOWN, Key, Problem, SettingsError, fold, match
 from upcard_config.spelling import TWICE, Speller
 from upcard_config.syntax import parse
-from upcard_config.text_files import MAX_SETTINGS_BYTES, read_text
+from upcard_config.text_files import MAX_SETTINGS_BYTES, read_text, text_of
 
 __all__ = ["Key", "SettingsError", "SettingsFile", "read_settings"]
 
@@ -31,22 +31,42 @@ M = TypeVar("M", bound=BaseModel)
 
 
 class SettingsFile:
-    """One parsed file, and the problems found in it so far."""
+    """One parsed file, and the problems found in it so far. Given `text`, `path` only names it."""
 
     def __init__(
         self,
         path: Path,
         context: Mapping[str, Any] | None = None,
         *,
+        text: str | None = None,
         max_bytes: int = MAX_SETTINGS_BYTES,
     ) -> None:
         self.path = path
         self.folder = path.absolute().parent
-        self._document = parse(read_text(path, max_bytes), str(path))
+        if text is None:
+            text = read_text(path, max_bytes)
+        else:
+            text = text_of(text.encode(errors="surrogatepass"), path, max_bytes)
+        self._text, self._document = text, parse(text, str(path))
+        self._data = self._document.data
+        self._elsewhere: dict[tuple[str, ...], SettingsFile] = {}
         self._context = {"typed": True, "folder": self.folder, **(context or {})}
         self._problems = list(self._document.problems)
         self._blamed = {_folded(problem.key) for problem in self._problems}
         self._speller = Speller(self.folder, self.complain)
+
+    def copy(self) -> "SettingsFile":
+        """For trying something whose problems should not count against this one."""
+        other = SettingsFile(self.path, self._context, text=self._text)
+        other.include(self.error())
+        return other
+
+    def take_from(self, other: "SettingsFile", keys: Iterable[Sequence[str]]) -> None:
+        """These keys become as `other` has or lacks them, and are blamed on its lines."""
+        self.include(other.error())
+        for key in map(_folded, keys):
+            self._elsewhere[key] = other
+            self._data = _with(self._data, key, other.get(*key))
 
     @property
     def sound(self) -> bool:
@@ -55,7 +75,7 @@ class SettingsFile:
 
     def get(self, *key: str) -> Any:
         """The value at a key in any spelling, as typed; None if it is absent."""
-        value: Any = self._document.data
+        value: Any = self._data
         for part in key:
             name = match(part, value) if isinstance(value, dict) else None
             if name is None:
@@ -87,7 +107,7 @@ class SettingsFile:
         """Refuse anything else at the top of the file. The models show where a stray key goes."""
         self._speller.sections = {name: model for name, model in sections.items() if model}
         seen = set()
-        for typed, value in self._document.data.items():
+        for typed, value in self._data.items():
             name = match(typed, sections)
             if name is None:
                 self._speller.unknown(typed, value, sections, ())
@@ -132,6 +152,10 @@ class SettingsFile:
             self.complain(key, message)
 
     def problem(self, key: Key, message: str) -> Problem:
+        folded = _folded(key)
+        for section, other in self._elsewhere.items():
+            if folded[: len(section)] == section:
+                return other.problem(key, message)
         return Problem(str(self.path), self._document.lines.of(key), key, message)
 
     def include(self, error: SettingsError) -> None:
@@ -160,10 +184,11 @@ def read_settings(
     model: type[M],
     *,
     check: Callable[[M], Iterable[tuple[Key, str]]] | None = None,
+    text: str | None = None,
     max_bytes: int = MAX_SETTINGS_BYTES,
 ) -> M:
     """`check` yields a key and a message for each way in which the sections disagree."""
-    file = SettingsFile(path, max_bytes=max_bytes)
+    file = SettingsFile(path, text=text, max_bytes=max_bytes)
     settings = file.validate(model)
     if settings is None:
         raise file.error()
@@ -172,5 +197,17 @@ def read_settings(
     return settings
 
 
-def _folded(key: Key) -> tuple[str, ...]:
+def _with(table: Any, key: tuple[str, ...], value: Any) -> Any:
+    """A copy with `value` at `key`, or with nothing there if it is None."""
+    if not isinstance(table, dict):
+        return table
+    first, *rest = key
+    if rest:
+        name = match(first, table) or first
+        return {**table, name: _with(table.get(name, {}), tuple(rest), value)}
+    others = {name: each for name, each in table.items() if fold(name) != first}
+    return others if value is None else {**others, first: value}
+
+
+def _folded(key: Sequence[str | int]) -> tuple[str, ...]:
     return tuple(fold(str(part)) for part in key)

@@ -11,7 +11,14 @@ MAX_SETTINGS_BYTES = 256 * 1024
 
 def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
     """The file's text, with no byte-order mark and with LF line ends."""
-    raw = _read_bytes(path, max_bytes)
+    return text_of(_read_bytes(path, max_bytes), path, max_bytes)
+
+
+def text_of(raw: bytes, path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
+    """The same for what is already in hand. `path` only names it."""
+    if len(raw) > max_bytes:
+        message = f"it is over the limit of {max_bytes // 1024} KiB. Is it the right file?"
+        raise _refusal(path, message)
     if raw.startswith((b"{\\rtf", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise _refusal(path, "this is a word processor's or spreadsheet's file. Save it as text.")
     try:
@@ -49,9 +56,6 @@ def _read_bytes(path: Path, max_bytes: int) -> bytes:
         raise _refusal(path, f"it cannot be read ({cause}). Check the path.") from None
     if raw.startswith(b"SQLite format 3\0"):
         message = "this is a journal, a ledger or a backup, not text. Check the arguments' order."
-        raise _refusal(path, message)
-    if len(raw) > max_bytes:
-        message = f"it is over the limit of {max_bytes // 1024} KiB. Is it the right file?"
         raise _refusal(path, message)
     return raw
 

@@ -20,7 +20,7 @@ from upcard.odds.long_run_words import long_run_warnings
 from upcard.pool.settings.file import read_pool
 from upcard.records.postgres.address import Address
 from upcard.staff.file import read_staff
-from upcard.table.settings.advice import table_warnings
+from upcard.table.settings.advice import edition_warnings, table_warnings
 from upcard.table.settings.file import read_table
 from upcard.technician.map_faults import map_faults
 from upcard_config.errors import UserError
@@ -98,6 +98,7 @@ def _check_table(console: Console, file: SettingsFile, pace: int, players: int |
     report.show_warnings(console, paytable_warnings(game))
     report.show_warnings(console, [fault.message for fault in faults])
     report.show_warnings(console, [*table_warnings(settings, told=bool(terms)), *staff_warnings])
+    report.show_warnings(console, edition_warnings(settings, file))
     if settings.allow_player_edge:
         report.show_warnings(console, _edge_warnings(edges))
     else:
@@ -124,7 +125,7 @@ def _check_display(console: Console, file: SettingsFile) -> None:
     settings = load_display(file.path)
     _check_login(file)
     own = settings.display
-    staff_warnings = _check_records(file, "display", own.staff_file, own.data_dir)
+    staff_warnings = _check_records(file, "display", settings.staff_file, own.data_dir)
     broker = f"{settings.mqtt.host}, port {settings.mqtt.port}"
     report.show_facts(console, "Display", {"Pages": settings.url, "Broker": broker})
     report.show_warnings(console, staff_warnings)

@@ -33,6 +33,9 @@ def show_table(console: Console, settings: TableSettings) -> None:
         "Pool": rules.pool or "none",
         "Journal": str(settings.journal_path),
     }
+    if settings.office:
+        ruling = f"edition {settings.edition.number}" if settings.edition else "this file alone"
+        facts |= {"Office": settings.office.url, "Ruled by": ruling}
     show_facts(console, f"{settings.name}: {rules.game.title}", facts)
 
 

@@ -120,7 +120,7 @@ def _unpair_screen(passes: Passes, typed: str) -> None:
 
 
 def _list_screens(settings: DisplaySettings, passes: Passes) -> None:
-    staff_file = settings.display.staff_file
+    staff_file = settings.staff_file
     current = {id: p for id, p in passes.current(wall_ms()).items() if is_in_force(p, staff_file)}
     for id, each in current.items():
         how = {"code": "unused code", "paired": "paired"}.get(each.kind, f"staff {each.staff}")

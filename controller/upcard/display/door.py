@@ -31,7 +31,7 @@ class Door:
     def __init__(self, settings: DisplaySettings) -> None:
         self._settings = settings
         self._passes = Passes(settings.display.data_dir)
-        self._roster = Roster(settings.display.staff_file)
+        self._roster = Roster(settings.staff_file, settings.office)
 
     def admits(self, request: web.Request, page: str) -> bool:
         return self._pass(request, page) is not None
@@ -72,7 +72,7 @@ class Door:
         found = self._passes.find(self._secret(request, page), wall_ms())
         if found is None or found.page != page or found.kind == "code":
             return None
-        return found if is_in_force(found, self._settings.display.staff_file) else None
+        return found if is_in_force(found, self._settings.staff_file) else None
 
     def _pair(self, code: str, page: str, request: web.Request) -> str:
         granted = redeem(self._passes, code, page, wall_ms())
@@ -91,7 +91,7 @@ class Door:
     def _sign_in(self, credential: Credential, page: str, address: str | None) -> str:
         at_ms = wall_ms()
         # Read first, so that a PIN changed during the slow check cannot seal the old one's sign-in.
-        staff = readable_staff(self._settings.display.staff_file)
+        staff = readable_staff(self._settings.staff_file)
         try:
             person = self._roster.identify(credential, at_ms, source=address or "")
         except NotRecognised as error:

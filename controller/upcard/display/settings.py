@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import Field, field_validator
 
 from upcard.fields import SettingsModel, Text
+from upcard.office_link import OfficeLink, staff_file_in_force
 from upcard_config.reader import Key, read_settings
 from upcard_drivers.mqtt.settings import MqttSettings
 
@@ -50,6 +51,11 @@ class DisplaySection(SettingsModel):
 class DisplaySettings(SettingsModel):
     display: DisplaySection
     mqtt: MqttSettings = MqttSettings()
+    office: OfficeLink | None = None
+
+    @property
+    def staff_file(self) -> Path:
+        return staff_file_in_force(self.display.staff_file, self.office)
 
     @property
     def url(self) -> str:

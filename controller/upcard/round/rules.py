@@ -75,8 +75,17 @@ class Awards(Section):
 
 
 class Limit(Section):
+    """A supervisor may set others, between `lowest` and `highest`."""
+
     minimum: Money
     maximum: Money
+    lowest: Money | None = None
+    highest: Money | None = None
+
+    @property
+    def approved(self) -> tuple[int, int]:
+        """With no range given, the limits can only be narrowed."""
+        return self.lowest or self.minimum, self.highest or self.maximum
 
 
 class Handling(Section):

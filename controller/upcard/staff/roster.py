@@ -9,6 +9,7 @@ import structlog
 
 from upcard.contract.base import Person, Refused
 from upcard.contract.commands import Credential
+from upcard.office_link import OfficeLink, staff_file_in_force
 from upcard.staff import hashing
 from upcard.staff.changes import plain_badge
 from upcard.staff.file import Member, current_staff
@@ -23,8 +24,8 @@ class NotRecognised(Refused):
 
 
 class Roster:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, office: OfficeLink | None = None) -> None:
+        self._path, self._office = path, office
         self._members: Mapping[str, Member] = {}
         # Also keeps a burst of attempts to one hash's worth of memory.
         self._one_at_a_time = threading.Lock()
@@ -79,6 +80,7 @@ class Roster:
 
     def _refresh(self) -> None:
         """An unreadable file admits nobody: the last good copy may name someone since removed."""
+        self._path = staff_file_in_force(self._path, self._office)
         try:
             self._members = current_staff(self._path)
         except (UserError, OSError) as error:

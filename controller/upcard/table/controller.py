@@ -55,7 +55,8 @@ class Controller:
         self._beat_ms = 0
 
         self._inbox = inbox = Inbox(max(surroundings.wall_ms(), self.state.clock_ms + 1))
-        self._desk = Desk(Roster(settings.staff_file), inbox, surroundings, lambda: self._fault)
+        roster = Roster(settings.staff_file, settings.office)
+        self._desk = Desk(roster, inbox, surroundings, lambda: self._fault)
         self._keypad = keypad = Keypad(self._desk, lambda: self.state, inbox.now_ms)
         self._scans = Scans(self._desk, keypad, lambda: self.state)
         self._hardware = Hardware(

@@ -10,6 +10,7 @@ from pathlib import Path
 from upcard.audit.sources.history import History
 from upcard.fields import GamingDay
 from upcard.journal.reader import JournalReader
+from upcard.office_link import OfficeLink, read_edition
 from upcard.pool.ledger.home import require_witnessed
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.settings.file import PoolSection, ledger_file
@@ -17,6 +18,7 @@ from upcard.records.errors import damaged
 from upcard.records.postgres.address import Address
 from upcard.records.sqlite.copies import require_no_step_back
 from upcard.records.sqlite.formats import JOURNAL_FILE, LEDGER_FILE
+from upcard.table.settings import editions
 from upcard.table.settings.sections import TableSection
 from upcard_config.errors import UserError
 from upcard_config.problems import clip
@@ -255,9 +257,14 @@ def _owner(path: Path, *, named: bool) -> Owner:
         raise UserError(
             f"{path}: it has no [table] or [pool]. Name a table's or a pool's settings."
         )
-    section = (
-        file.validate(TableSection, "table") if is_table else file.validate(PoolSection, "pool")
-    )
+    section: TableSection | PoolSection | None
+    if is_table:
+        section = file.validate(TableSection, "table", given={"game": ""})
+        if section and (office := file.optional(OfficeLink, "office")):
+            kept = editions.last_good(file.folder / section.data_dir, section.id)
+            file = editions.under(kept or read_edition(office.folder), file)
+    else:
+        section = file.validate(PoolSection, "pool")
     gaming_day = file.validate(GamingDay, "gaming_day")
     if section is None or gaming_day is None:
         raise file.error()

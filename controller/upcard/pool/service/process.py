@@ -98,7 +98,8 @@ async def _serve(
         holder=holder,
     )
     judge(service.terms)
-    async with taking_proposals(settings.socket_path, Roster(settings.staff_file), service.change):
+    roster = Roster(settings.staff_file, settings.office)
+    async with taking_proposals(settings.socket_path, roster, service.change):
         notify("READY=1")
         log.info("pool ready", pool=settings.id, ledger=str(ledger.path))
         try:

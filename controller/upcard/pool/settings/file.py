@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, model_validator
 from upcard.fields import Currency, DisplayName, GamingDay, Id, Locale, SettingsModel, Text
 from upcard.game.library import read_game
 from upcard.game.rules import Game
+from upcard.office_link import OfficeLink, staff_file_in_force
 from upcard.pool.book.terms import Terms
 from upcard.pool.settings.levels import MeterSection, read_terms
 from upcard.records.postgres.address import Address, as_url
@@ -48,6 +49,7 @@ SECTIONS: dict[str, type[BaseModel]] = {
     "pool": PoolSection,
     "meter": MeterSection,
     "mqtt": MqttSettings,
+    "office": OfficeLink,
     "gaming_day": GamingDay,
 }
 
@@ -70,6 +72,7 @@ class PoolSettings:
     gaming_day: GamingDay
     database: Address | None = None
     allow_player_edge: bool = False
+    office: OfficeLink | None = None
 
     @property
     def ledger(self) -> Path | Address:
@@ -109,6 +112,7 @@ def read_pool(file: SettingsFile) -> PoolSettings:
     game = read_game(file, "pool")
     terms = read_terms(file, game)
     mqtt = file.validate(MqttSettings, "mqtt")
+    office = file.optional(OfficeLink, "office")
     gaming_day = file.validate(GamingDay, "gaming_day")
     if not (pool and game and terms and mqtt and gaming_day and file.sound):
         raise file.error()
@@ -119,7 +123,7 @@ def read_pool(file: SettingsFile) -> PoolSettings:
         currency=pool.currency,
         locale=pool.locale,
         data_dir=file.folder / pool.data_dir,
-        staff_file=file.folder / pool.staff_file,
+        staff_file=staff_file_in_force(file.folder / pool.staff_file, office),
         simulated=pool.simulated,
         game=game,
         terms=terms,
@@ -127,4 +131,5 @@ def read_pool(file: SettingsFile) -> PoolSettings:
         gaming_day=gaming_day,
         database=pool.address,
         allow_player_edge=pool.allow_player_edge,
+        office=office,
     )

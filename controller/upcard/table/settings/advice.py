@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from upcard.fields import time_zone_warnings
 from upcard.game.bets import Bet
 from upcard.game.money import format_money
-from upcard.game.wording import bet_title, seats_in_words
+from upcard.game.wording import bet_title, listed, seats_in_words
 from upcard.round.prizes.ceilings import usual_maximum
 from upcard.round.rules import Rules
+from upcard.table.settings import editions
 from upcard.table.settings.file import TableSettings
 from upcard.table.settings.wiring import sensed_seats
+from upcard_config.reader import SettingsFile
 
 _NO_SEED = (
     "The progressive is judged on an empty meter, until its pool gives its terms. For the "
@@ -22,6 +24,15 @@ def table_warnings(settings: TableSettings, *, told: bool = False) -> list[str]:
     """`told` says that the table's pool has given it its terms."""
     unjudged = settings.rules.pool and settings.pool_seed is None and not told
     return [*_about_bets(settings), *([_NO_SEED] if unjudged else []), *_about_running(settings)]
+
+
+def edition_warnings(settings: TableSettings, own: SettingsFile) -> Iterator[str]:
+    if refusal := settings.refusal:
+        yield from (f"The latest edition is refused. {each}" for each in refusal.error.problems)
+    if edition := settings.edition:
+        unused = [key for key in editions.laid_down(edition) if own.has(*key)]
+        if names := [".".join(key) if key[1:] else f"[{key[0]}]" for key in unused]:
+            yield f"Not used, because the office sets them: this file's {listed(names)}."
 
 
 def _about_bets(settings: TableSettings) -> Iterator[str]:

@@ -1,23 +1,27 @@
 """A table's settings: one file, checked as a whole."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from upcard.contract.office import Edition
 from upcard.fields import GamingDay
 from upcard.game.library import read_game
 from upcard.game.rules import Game
-from upcard.round.rules import Awards, Habits, Procedure, Rules, Timing
-from upcard.table.settings import policy, wiring
+from upcard.office_link import OfficeLink, read_edition, staff_file_in_force
+from upcard.round.rules import Awards, Habits, Procedure, Rig, Rules, Timing
+from upcard.table.settings import editions, policy, wiring
 from upcard.table.settings.devices import read_devices, rig_of
-from upcard.table.settings.sections import ProgressiveSection, TableSection
-from upcard_config.reader import SettingsFile
+from upcard.table.settings.sections import ProgressiveSection, TablePolicy, TableSection
+from upcard_config.reader import SettingsError, SettingsFile
 from upcard_drivers.device import DeviceSettings
 from upcard_drivers.mqtt.client import MqttSettings
 
 SECTIONS = {
     "table": TableSection,
     "mqtt": MqttSettings,
+    "office": OfficeLink,
     "progressive": ProgressiveSection,
     "limits": None,
     "timing": Timing,
@@ -30,8 +34,17 @@ SECTIONS = {
 }
 
 
+class Refusal(NamedTuple):
+    """Why the office's latest edition does not rule. It has no number if it cannot be read."""
+
+    number: int | None
+    error: SettingsError
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TableSettings:
+    """`edition` is the one that these follow."""
+
     path: Path
     id: str
     name: str
@@ -47,21 +60,90 @@ class TableSettings:
     gaming_day: GamingDay
     devices: Mapping[str, DeviceSettings]
     rules: Rules
+    office: OfficeLink | None = None
+    edition: Edition | None = None
+    refusal: Refusal | None = None
 
     @property
     def journal_path(self) -> Path:
         return self.data_dir / f"{self.id}.journal.sqlite"
 
 
-def load_table(path: Path, *, without_maps: bool = False) -> TableSettings:
-    """Raises `SettingsError`. Enrolment, which makes the card and chip maps, reads without them."""
-    return read_table(SettingsFile(path, {"without_maps": without_maps}))
+# A further check of sound settings, such as of the house edge. It raises `SettingsError`.
+Vet = Callable[[TableSettings], None]
 
 
-def read_table(file: SettingsFile) -> TableSettings:
+def load_table(
+    path: Path,
+    *,
+    without_maps: bool = False,
+    edition: Edition | None = None,
+    vet: Vet = lambda settings: None,
+) -> TableSettings:
+    """Raises `SettingsError`. Enrolment, which makes the card and chip maps, reads without them.
+
+    Given an `edition`, it tries that one alone.
+    """
+    file = SettingsFile(path, {"without_maps": without_maps})
+    return read_under(edition, file, vet) if edition else read_table(file, vet)
+
+
+def read_table(file: SettingsFile, vet: Vet = lambda settings: None) -> TableSettings:
+    """Under the office's latest edition if it can be used, or else under the last good one."""
+    office = file.copy().optional(OfficeLink, "office") if file.has("office") else None
+    if office is None:
+        return read_under(None, file, vet)
+    latest = None
+    try:
+        latest = read_edition(office.folder)
+        return read_under(latest or _last_good(file), file, vet)
+    except SettingsError as error:
+        refusal = Refusal(latest.number if latest else None, error)
+    try:
+        return replace(read_under(_last_good(file), file, vet), refusal=refusal)
+    except SettingsError:
+        raise refusal.error from None
+
+
+def _last_good(file: SettingsFile) -> Edition | None:
+    table = file.copy().validate(TableSection, "table", given={"game": ""})
+    return editions.last_good(file.folder / table.data_dir, table.id) if table else None
+
+
+def read_under(edition: Edition | None, own: SettingsFile, vet: Vet) -> TableSettings:
+    settings = _read(editions.under(edition, own), edition)
+    vet(settings)
+    return settings
+
+
+def check_edition(
+    settings: str, game: str, *, settings_name: str = "settings", game_name: str = "game"
+) -> Rules:
+    """All that can be known of an edition's texts with no devices. Raises `SettingsError`.
+
+    The rules that it returns have an empty rig.
+    """
+    file = editions.settings_of(settings, settings_name)
+    read = editions.game_of(game, game_name, file)
+    if not file.blames("table"):
+        file.validate(TablePolicy, "table")
+    file.validate(GamingDay, "gaming_day")
+    progressive = file.optional(ProgressiveSection, "progressive")
+    house = _read_policy(file, read, progressive.pool if progressive else None)
+    if read is None or not file.sound:
+        raise file.error()
+    return Rules(game=read, rig=Rig(), **house)
+
+
+def _read(file: SettingsFile, edition: Edition | None) -> TableSettings:
     file.expect_sections(SECTIONS)
-    table = file.validate(TableSection, "table")
-    game = read_game(file, "table")
+    if edition and edition.game:
+        table = file.validate(TableSection, "table", given={"game": ""})
+        game = editions.game_of(edition.game, f"edition {edition.number}, game", file)
+    else:
+        table = file.validate(TableSection, "table")
+        game = read_game(file, "table")
+    office = file.optional(OfficeLink, "office")
     mqtt = file.optional(MqttSettings, "mqtt")
     progressive = file.optional(ProgressiveSection, "progressive")
     gaming_day = file.validate(GamingDay, "gaming_day")
@@ -76,7 +158,7 @@ def read_table(file: SettingsFile) -> TableSettings:
         currency=table.currency,
         locale=table.locale,
         data_dir=file.folder / table.data_dir,
-        staff_file=file.folder / table.staff_file,
+        staff_file=staff_file_in_force(file.folder / table.staff_file, office),
         allow_player_edge=table.allow_player_edge,
         simulated=table.simulated or any(each.abilities().simulated for each in devices.values()),
         metrics_port=table.metrics_port,
@@ -85,6 +167,8 @@ def read_table(file: SettingsFile) -> TableSettings:
         gaming_day=gaming_day,
         devices=devices,
         rules=rules,
+        office=office,
+        edition=edition,
     )
 
 
@@ -96,14 +180,10 @@ def _read_rules(
     pool: str | None,
 ) -> Rules | None:
     """Runs each check whose own inputs are sound, so that one mistake does not hide another."""
-    timing = file.validate(Timing, "timing") or Timing()
-    habits = file.validate(Habits, "habits") or Habits()
-    procedure = file.validate(Procedure, "procedure") or Procedure()
-    awards = file.validate(Awards, "awards") or Awards()
-    limits, deviations = policy.read_limits(file, game), policy.read_deviations(file)
-    file.complain_of(policy.timing_conflicts(timing))
-    if pool:
-        _check_pool(file, game, procedure)
+    house = _read_policy(file, game, pool)
+    if pool and not file.has("mqtt"):
+        message = "a pool is reached through the broker. Add an [mqtt] section."
+        file.complain(("progressive", "pool"), message)
     # What a faulty device would have provided is unknown, so then nothing can be called absent.
     every_device_known = not file.blames("devices")
     abilities = {name: device.abilities() for name, device in devices.items()}
@@ -113,17 +193,7 @@ def _read_rules(
         return None
     rig = rig_of(table.seats if table else 7, abilities)
     wiring.check_names(file, game, rig.seats, abilities)
-    rules = Rules(
-        game=game,
-        rig=rig,
-        pool=pool,
-        limits=limits,
-        timing=timing,
-        habits=habits,
-        procedure=procedure,
-        awards=awards,
-        deviations=deviations,
-    )
+    rules = Rules(game=game, rig=rig, **house)
     if every_device_known:
         file.complain_of(policy.rig_conflicts(rules))
         if table and not file.blames("table", "seats"):
@@ -134,12 +204,28 @@ def _read_rules(
     return rules
 
 
+def _read_policy(file: SettingsFile, game: Game | None, pool: str | None) -> dict[str, Any]:
+    """The fields of `Rules` that are the house's to choose."""
+    timing = file.validate(Timing, "timing") or Timing()
+    procedure = file.validate(Procedure, "procedure") or Procedure()
+    file.complain_of(policy.timing_conflicts(timing))
+    if pool:
+        _check_pool(file, game, procedure)
+    return {
+        "pool": pool,
+        "limits": policy.read_limits(file, game),
+        "timing": timing,
+        "habits": file.validate(Habits, "habits") or Habits(),
+        "procedure": procedure,
+        "awards": file.validate(Awards, "awards") or Awards(),
+        "deviations": policy.read_deviations(file),
+    }
+
+
 def _check_pool(file: SettingsFile, game: Game | None, procedure: Procedure) -> None:
     key = ("progressive", "pool")
     if game and game.progressive is None:
         file.complain(key, "this game has no progressive bet. Remove [progressive].")
-    if not file.has("mqtt"):
-        file.complain(key, "a pool is reached through the broker. Add an [mqtt] section.")
     if procedure.observe_only:
         message = "a table that stops nothing must not move a pool's money. Remove [progressive]."
         file.complain(("procedure", "observe_only"), message)

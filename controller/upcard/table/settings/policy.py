@@ -23,6 +23,11 @@ def read_limits(file: SettingsFile, game: Game | None) -> dict[Bet, Limit]:
             file.complain(("limits", typed, "minimum"), "it is not above zero. Raise it.")
         elif limit.minimum > limit.maximum:
             file.complain(("limits", typed, "minimum"), "it is above the maximum. Lower it.")
+        if limit.lowest is not None and not 0 < limit.lowest <= limit.minimum:
+            message = "it is not between zero and the minimum. Use the least a supervisor may set."
+            file.complain(("limits", typed, "lowest"), message)
+        if limit.highest is not None and limit.highest < limit.maximum:
+            file.complain(("limits", typed, "highest"), "it is below the maximum. Raise it.")
         if bet:
             limits[bet] = limit
     return limits

@@ -9,16 +9,21 @@ from upcard.game.money import Money
 from upcard.round.rules import Section
 
 
-class TableSection(Section):
-    id: TableId
+class TablePolicy(Section):
+    """The keys of `[table]` that an office sets."""
+
     name: DisplayName = ""
-    game: Text
-    seats: int = Field(7, ge=1, le=7)
     currency: Currency = "USD"
     locale: Locale = "en-US"
+    allow_player_edge: bool = False
+
+
+class TableSection(TablePolicy):
+    id: TableId
+    game: Text
+    seats: int = Field(7, ge=1, le=7)
     data_dir: Path = Path("data")
     staff_file: Path = Path("staff.toml")
-    allow_player_edge: bool = False
     simulated: bool = False
     metrics_port: int | None = Field(None, ge=1, le=65535)
 
