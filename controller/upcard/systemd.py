@@ -1,8 +1,11 @@
 """Tells systemd that a service is ready, or still alive. Elsewhere it does nothing."""
 
+import asyncio
 import contextlib
 import os
 import socket
+
+from upcard.contract.base import HEARTBEAT_MS
 
 
 def notify(state: str) -> None:
@@ -16,3 +19,11 @@ def notify(state: str) -> None:
     with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as link:
         link.setblocking(False)
         link.sendto(state.encode(), address)
+
+
+async def stay_alive() -> None:
+    """Until cancelled. For a service whose event loop is all that can get stuck."""
+    notify("READY=1")
+    while True:
+        notify("WATCHDOG=1")
+        await asyncio.sleep(HEARTBEAT_MS / 1000)

@@ -8,7 +8,6 @@ import structlog
 from pydantic import TypeAdapter, ValidationError
 
 from upcard.clock import wall_ms
-from upcard.contract.base import HEARTBEAT_MS
 from upcard.display.known_tables import KnownTables
 from upcard.display.pairing import pairing_link
 from upcard.display.passes import PIT, Passes, terminal
@@ -19,7 +18,7 @@ from upcard.display.site import build_site
 from upcard.fields import DisplayName, as_id
 from upcard.logs import configure_logging, log_crashes
 from upcard.process import forbid_core_dumps, until_stopped
-from upcard.systemd import notify
+from upcard.systemd import stay_alive
 from upcard_config.errors import UserError
 from upcard_config.problems import clip
 from upcard_drivers.mqtt.client import MqttBus
@@ -136,7 +135,4 @@ async def _serve(settings: DisplaySettings) -> None:
     bus = MqttBus(settings.mqtt, f"display-{secrets.token_hex(4)}")
     async with serving(build_site(settings, bus), settings.display):
         structlog.get_logger().info("serving pages", url=settings.url)
-        notify("READY=1")
-        while True:
-            notify("WATCHDOG=1")
-            await asyncio.sleep(HEARTBEAT_MS / 1000)
+        await stay_alive()

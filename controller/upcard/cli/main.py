@@ -9,6 +9,7 @@ SUMMARIES = {
     "pool": "Run a progressive pool.",
     "meter": "Show or adjust a pool's meter.",
     "display": "Serve the sign, meter, dealer and pit pages.",
+    "office": "Run a floor's office: staff, games, limits and every closed round.",
     "staff": "Manage who can sign in.",
     "broker": "Write Mosquitto settings, bridges and ACLs for a floor.",
     "drivers": "List the device drivers.",

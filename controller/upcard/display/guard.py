@@ -19,7 +19,7 @@ _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
         "img-src 'self'; connect-src 'self'; frame-src 'self'; frame-ancestors 'self'; "
-        "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
+        "base-uri 'none'; form-action '{forms}'; require-trusted-types-for 'script'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -42,8 +42,10 @@ class HttpRefused(base.Refused):
         return web.json_response(body, status=self.status)
 
 
-def guarded_app(url: str) -> web.Application:
-    """`url` is the address that browsers use."""
+def guarded_app(url: str, *, forms: bool = False) -> web.Application:
+    """`url` is the address that browsers use. With `forms`, its pages may post to it."""
+    allowed = "self" if forms else "none"
+    headers = {name: value.format(forms=allowed) for name, value in _HEADERS.items()}
 
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -57,7 +59,8 @@ def guarded_app(url: str) -> web.Application:
             return HttpRefused(503, "unavailable", str(error)).response()
 
     async def add_headers(_request: web.Request, response: web.StreamResponse) -> None:
-        response.headers.update(_HEADERS)
+        for name, value in headers.items():
+            response.headers.setdefault(name, value)
 
     app = web.Application(middlewares=[guard], client_max_size=MAX_COMMAND_BYTES)
     app.on_response_prepare.append(add_headers)
@@ -70,7 +73,8 @@ async def read_body(request: web.Request, model: type[M]) -> M:
     try:
         return model.model_validate_json(await request.read())
     except web.HTTPRequestEntityTooLarge:
-        raise HttpRefused(413, "too-large", f"The limit is {MAX_COMMAND_BYTES:,} bytes.") from None
+        limit = f"The limit is {request.client_max_size:,} bytes."
+        raise HttpRefused(413, "too-large", limit) from None
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         place = first["loc"][-1] if first["loc"] else "the request"
@@ -84,7 +88,7 @@ def _check_host(request: web.Request, url: str) -> None:
         if name not in ("localhost", urlsplit(url).hostname):
             ipaddress.ip_address(name)
     except ValueError:
-        remedy = "Set `url` in the display's settings to the address that browsers use."
+        remedy = "Set `url` in its settings to the address that browsers use."
         message = f"This server goes by another name. {remedy}"
         raise HttpRefused(421, "unknown-host", message) from None
 
@@ -93,5 +97,8 @@ def _check_origin(request: web.Request, url: str) -> None:
     """Browsers name the calling site on every POST and WebSocket, and no page can alter that."""
     only_reads = request.method in ("GET", "HEAD") and "Upgrade" not in request.headers
     own = (f"{request.scheme}://{request.host}", url)
-    if not only_reads and request.headers.get("Origin") not in own:
+    # No browser adds a bearer token by itself, so no other site can borrow one.
+    is_program = request.headers.get("Authorization", "").startswith("Bearer ")
+    origin = request.headers.get("Origin")
+    if not only_reads and origin not in own and not (is_program and origin is None):
         raise HttpRefused(403, "cross-site", "Only this server's own pages may ask that.")

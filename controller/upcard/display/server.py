@@ -7,12 +7,12 @@ from collections.abc import AsyncIterator
 
 from aiohttp import web
 
-from upcard.display.settings import DisplaySection
+from upcard.display.settings import Listener
 from upcard_config.errors import UserError
 
 
 @contextlib.asynccontextmanager
-async def serving(app: web.Application, own: DisplaySection) -> AsyncIterator[None]:
+async def serving(app: web.Application, own: Listener) -> AsyncIterator[None]:
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
     tls = _tls(own)
     await runner.setup()
@@ -26,15 +26,15 @@ async def serving(app: web.Application, own: DisplaySection) -> AsyncIterator[No
         await runner.cleanup()
 
 
-def _cannot_listen(own: DisplaySection, error: OSError) -> UserError:
+def _cannot_listen(own: Listener, error: OSError) -> UserError:
     if error.errno == errno.EADDRINUSE:
         return UserError(f"Port {own.port} is in use. Stop what has it, or choose another port.")
     if error.errno == errno.EACCES:
         return UserError(f"Port {own.port} needs privileges. Choose one above 1023.")
-    return UserError(f"display.host: cannot listen on {own.host}. Use an address of this machine.")
+    return UserError(f"host: cannot listen on {own.host}. Use an address of this machine.")
 
 
-def _tls(own: DisplaySection) -> ssl.SSLContext | None:
+def _tls(own: Listener) -> ssl.SSLContext | None:
     if own.cert_file is None:
         return None
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)

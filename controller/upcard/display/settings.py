@@ -16,15 +16,24 @@ _ORIGIN = re.compile(r"(https?)://([a-z0-9._-]+|\[[0-9a-f:]+\])(?::([0-9]{1,5}))
 _USUAL_PORTS = {"http": "80", "https": "443"}
 
 
-class DisplaySection(SettingsModel):
+class Listener(SettingsModel):
+    """Where a web server listens, and by what name."""
+
     host: Text = "127.0.0.1"
     port: int = Field(default=8080, ge=1, le=65535)
     url: Text | None = None
     cert_file: Path | None = None
     key_file: Path | None = None
-    allow_plaintext: bool = False
-    data_dir: Path = Path("data")
-    staff_file: Path = Path("staff.toml")
+
+    @property
+    def is_local(self) -> bool:
+        return ipaddress.ip_address(self.host).is_loopback
+
+    def origin(self, *, tls: bool) -> str:
+        """Where browsers find the pages."""
+        host = "127.0.0.1" if self.host in ("0.0.0.0", "::") else self.host
+        name = f"[{host}]" if ":" in host else host
+        return self.url or f"{'https' if tls else 'http'}://{name}:{self.port}"
 
     @field_validator("host")
     @classmethod
@@ -48,6 +57,12 @@ class DisplaySection(SettingsModel):
         return f"{scheme}://{name}" + ("" if port in ("", _USUAL_PORTS[scheme]) else f":{port}")
 
 
+class DisplaySection(Listener):
+    allow_plaintext: bool = False
+    data_dir: Path = Path("data")
+    staff_file: Path = Path("staff.toml")
+
+
 class DisplaySettings(SettingsModel):
     display: DisplaySection
     mqtt: MqttSettings = MqttSettings()
@@ -59,11 +74,7 @@ class DisplaySettings(SettingsModel):
 
     @property
     def url(self) -> str:
-        """Where browsers find the pages."""
-        own = self.display
-        host = "127.0.0.1" if own.host in ("0.0.0.0", "::") else own.host
-        name = f"[{host}]" if ":" in host else host
-        return own.url or f"{'https' if own.cert_file else 'http'}://{name}:{own.port}"
+        return self.display.origin(tls=bool(self.display.cert_file))
 
 
 def load_display(path: Path) -> DisplaySettings:
@@ -78,7 +89,7 @@ def _conflicts(settings: DisplaySettings) -> Iterator[tuple[Key, str]]:
     own = settings.display
     if own.key_file and not own.cert_file:
         yield ("display", "key_file"), "it does nothing without a certificate. Set cert_file."
-    if not (own.cert_file or own.allow_plaintext or ipaddress.ip_address(own.host).is_loopback):
+    if not (own.cert_file or own.allow_plaintext or own.is_local):
         yield (
             ("display", "host"),
             "other machines can reach it, so PINs and badges would cross the network in clear. "

@@ -2,22 +2,22 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Self
 
-from pydantic import AfterValidator, BaseModel, model_validator
+from pydantic import BaseModel
 
-from upcard.fields import Currency, DisplayName, GamingDay, Id, Locale, SettingsModel, Text
+from upcard.database_keys import DatabaseKeys
+from upcard.fields import Currency, DisplayName, GamingDay, Id, Locale, Text
 from upcard.game.library import read_game
 from upcard.game.rules import Game
 from upcard.office_link import OfficeLink, staff_file_in_force
 from upcard.pool.book.terms import Terms
 from upcard.pool.settings.levels import MeterSection, read_terms
-from upcard.records.postgres.address import Address, as_url
+from upcard.records.postgres.address import Address
 from upcard_config.reader import SettingsFile
 from upcard_drivers.mqtt.client import MqttSettings
 
 
-class PoolSection(SettingsModel):
+class PoolSection(DatabaseKeys):
     id: Id
     name: DisplayName = ""
     game: Text
@@ -27,22 +27,10 @@ class PoolSection(SettingsModel):
     staff_file: Path = Path("staff.toml")
     simulated: bool = False
     allow_player_edge: bool = False
-    database: Annotated[Text, AfterValidator(as_url)] | None = None
-    database_password_file: Path | None = None
-    database_password_env: Text | None = None
-
-    @model_validator(mode="after")
-    def _one_password(self) -> Self:
-        if self.database_password_file and self.database_password_env:
-            raise ValueError(
-                "database_password_file and database_password_env are both set. Keep one."
-            )
-        return self
 
     @property
     def address(self) -> Address | None:
-        password = self.database_password_file, self.database_password_env
-        return Address(self.database, self.id, *password) if self.database else None
+        return self.address_of(self.id)
 
 
 SECTIONS: dict[str, type[BaseModel]] = {

@@ -66,7 +66,7 @@ class Address:
         if not (password := os.environ.get(self.password_env)):
             # The name is not quoted, in case the password itself was typed there.
             raise CredentialError(
-                "pool.database_password_env: the environment has no variable of that name. Give "
+                "database_password_env: the environment has no variable of that name. Give "
                 "the name of a variable that holds the password, and never the password itself."
             )
         return password

@@ -40,7 +40,11 @@ class Session:
         """`settings` are the server's, for this session. Only a reader may choose a replica."""
         self.address = address
         self._patience_s = patience_s
-        self._connection = _connect(address, settings, writes)
+        # A client cursor sends a statement as one message. Between the several that the usual
+        # one sends, the server runs no idle timer, and a frozen client would keep its lock.
+        self._connection = connect(
+            address, settings, writes=writes, autocommit=True, cursor_factory=psycopg.ClientCursor
+        )
         self._connection.add_notice_handler(self._hear)
         # Our own handle, which stays valid whatever libpq does with its one.
         self._socket = socket.socket(fileno=os.dup(self._connection.fileno()))
@@ -122,9 +126,10 @@ class Session:
                 self.end(f"no answer came in {self._patience_s:g} s")
 
 
-def _connect(
-    address: Address, settings: Mapping[str, object], writes: bool
+def connect(
+    address: Address, settings: Mapping[str, object], *, writes: bool, **how: Any
 ) -> psycopg.Connection[Columns]:
+    """Into the owner's schema, and with TLS off loopback. `how` is for psycopg."""
     try:
         given: dict[str, Any] = conninfo_to_dict(address.url)
     except psycopg.Error as error:
@@ -143,14 +148,7 @@ def _connect(
     options = [given.get("options", ""), *(f"-c {name}={value}" for name, value in ours.items())]
     given |= {"options": " ".join(options), "client_encoding": "UTF8"}
     try:
-        # A client cursor sends a statement as one message. Between the several that the usual
-        # one sends, the server runs no idle timer, and a frozen client would keep its lock.
-        return psycopg.connect(
-            autocommit=True,
-            cursor_factory=psycopg.ClientCursor,
-            password=address.password(),
-            **(defaults | given),
-        )
+        return psycopg.connect(password=address.password(), **how, **(defaults | given))
     except (psycopg.Error, UnicodeError) as error:
         remedy = "Check the server, and `database` and its password in the settings."
         raise StoreLost(f"{address}: {_words(error)}. {remedy}") from None

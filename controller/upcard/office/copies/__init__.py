@@ -1,0 +1,1 @@
+"""The office's copies of journals and ledgers, and its index of rounds."""

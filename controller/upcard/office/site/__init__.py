@@ -1,0 +1,1 @@
+"""The office's pages, and the routes that couriers post to."""

@@ -1,0 +1,1 @@
+"""The office's database, the same in SQLite and in PostgreSQL."""
