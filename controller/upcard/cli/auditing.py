@@ -16,8 +16,8 @@ from upcard_config.problems import clip
 F = TypeVar("F", bound=Callable[..., Any])
 
 SOURCES_HELP = (
-    "SOURCE is a folder, which is searched in depth; a journal, archive, ledger or backup; or a "
-    "table's or a pool's settings. The default is the current folder."
+    "SOURCE is a folder, which is searched in depth; a journal, archive, ledger or backup; or the "
+    "settings of a table, a pool or an office. The default is the current folder."
 )
 _YEARS = range(1971, 9000)
 _ISO_DATE = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})")

@@ -7,8 +7,9 @@ from upcard.audit.recall.dispute import write_dispute
 from upcard.audit.recall.lookup import find_round
 from upcard.audit.sources.days import calendar_for
 from upcard.audit.sources.replay import Unsound
-from upcard.audit.sources.shelf import DISPUTE_SUFFIX, open_shelf
+from upcard.audit.sources.shelf import DISPUTE_SUFFIX
 from upcard.cli import auditing
+from upcard.cli.sources import open_sources
 from upcard_config.errors import UserError
 
 
@@ -41,7 +42,7 @@ def command(
     \b
       upcard export 1207 /var/lib/upcard
     """
-    with open_shelf(sources) as shelf:
+    with open_sources(sources) as shelf:
         if not shelf.tables(table):
             raise shelf.nothing("journal")
         found, _ = find_round(shelf, number, table)

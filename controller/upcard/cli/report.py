@@ -6,8 +6,8 @@ import click
 from upcard.audit.output.terminal import progress_bar
 from upcard.audit.report.assemble import clocks_adrift, latest_day, report
 from upcard.audit.sources.days import calendar_for
-from upcard.audit.sources.shelf import open_shelf
 from upcard.cli import auditing, documents
+from upcard.cli.sources import open_sources
 
 
 @click.command(epilog=auditing.SOURCES_HELP)
@@ -42,7 +42,7 @@ def command(
     """
     if to and (day is None or to < day):
         raise click.UsageError("--to needs a --day that is no later than it.")
-    with open_shelf(sources) as shelf:
+    with open_sources(sources) as shelf:
         ledgers = [copies[0] for copies in shelf.ledgers.values()]
         histories = shelf.tables(table)
         if not histories and not ledgers:

@@ -11,9 +11,9 @@ from upcard.audit.output.sheet import BYTE_ORDER_MARK, csv_line
 from upcard.audit.output.terminal import progress_bar
 from upcard.audit.recall import listing
 from upcard.audit.sources.days import Calendar, Period, calendar_for
-from upcard.audit.sources.shelf import open_shelf
 from upcard.audit.sources.summaries import reach
 from upcard.cli import auditing
+from upcard.cli.sources import open_sources
 from upcard.game.money import parse_money
 from upcard.round.deviations import CATALOGUE
 from upcard_config.problems import clip, match, nearest
@@ -71,7 +71,7 @@ def command(
       upcard rounds /var/lib/upcard --since "2026-03-01 21:00" --seat 3
       upcard rounds /var/lib/upcard --deviation any --dealer 101
     """
-    with open_shelf(sources) as shelf:
+    with open_sources(sources) as shelf:
         if not (histories := shelf.tables(table)):
             raise shelf.nothing("journal")
         calendar = calendar_for(shelf.owners, day_starts, time_zone)

@@ -8,8 +8,8 @@ from upcard.audit.recall.lookup import find_round
 from upcard.audit.recall.story import story
 from upcard.audit.sources.days import calendar_for
 from upcard.audit.sources.replay import Unsound
-from upcard.audit.sources.shelf import open_shelf
 from upcard.cli import auditing
+from upcard.cli.sources import open_sources
 from upcard_config.errors import UserError
 
 
@@ -32,7 +32,7 @@ def command(
     \b
       upcard show 1207 /var/lib/upcard
     """
-    with open_shelf(sources) as shelf:
+    with open_sources(sources) as shelf:
         found, its_own = find_round(shelf, number, table)
         if its_own:
             day_starts = its_own.starts if day_starts is None else day_starts

@@ -4,9 +4,9 @@ import click
 
 from upcard.audit.output.document import counted, printable
 from upcard.audit.output.terminal import progress_bar
-from upcard.audit.sources.shelf import open_shelf
 from upcard.audit.verify.run import verify
 from upcard.cli import auditing
+from upcard.cli.sources import open_sources
 
 
 @click.command(epilog=f"{auditing.SOURCES_HELP} It can also be a dispute file.")
@@ -23,8 +23,8 @@ def command(sources: tuple[Path, ...], partial: bool) -> None:
     \b
       upcard verify /var/lib/upcard /mnt/archive
     """
-    with open_shelf(sources) as shelf:
-        ledgers = shelf.ledger_paths or shelf.databases
+    with open_sources(sources) as shelf:
+        ledgers = shelf.ledger_paths or shelf.databases or shelf.copied_ledgers
         if not (shelf.journals or ledgers or shelf.disputes or shelf.refused):
             raise shelf.nothing("journal, ledger or dispute file")
         findings = verify(shelf, progress_bar, partial=partial)

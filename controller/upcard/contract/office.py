@@ -19,6 +19,10 @@ EDITION_FILE, STAFF_FILE = "edition.json", "staff.toml"
 PcKind = Literal["table", "pool", "display"]
 
 Count = Annotated[int, Field(ge=0, lt=2**62)]
+Time = Annotated[int, Field(gt=-(2**62), lt=2**62)]
+Hash = Annotated[bytes, Field(min_length=32, max_length=32)]
+Kind = Annotated[bytes, Field(min_length=1, max_length=64)]
+Head = tuple[Count, Hash]
 Line = Annotated[str, Field(max_length=2000, pattern=r"^[^\x00]*$")]
 
 
@@ -71,3 +75,36 @@ class Carried(Message):
     """Hashed bytes travel as base64, so that they arrive as they were hashed."""
 
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+
+class JournalParcel(Carried):
+    """Records in a row, the first of which follows `after`. With none, it only asks about that.
+
+    `base` is what the journal's first record follows. Each record is its number, time, round,
+    kind, body and hash.
+    """
+
+    owner: Line
+    journal: str = Field(pattern=r"^[0-9a-f]{1,64}$")
+    salt: bytes = Field(max_length=64, repr=False)
+    base: Head
+    after: Head
+    records: tuple[tuple[Count, Time, Count, Kind, bytes, Hash], ...] = Field(
+        max_length=MAX_PARCEL_RECORDS, repr=False
+    )
+
+
+class LedgerParcel(Carried):
+    """The same for a pool. A ledger is known by its first hash, and an entry is a body and hash."""
+
+    owner: Line
+    ledger: Hash
+    after: Head
+    records: tuple[tuple[bytes, Hash], ...] = Field(max_length=MAX_PARCEL_RECORDS, repr=False)
+
+
+class Receipt(Message):
+    """`taken` is false if `after` is not in the office's copy, which ends at `reaches`."""
+
+    taken: bool
+    reaches: int

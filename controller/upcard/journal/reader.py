@@ -8,14 +8,17 @@ from upcard.journal.chain import journal_in, start_of
 from upcard.journal.records import Record, load, of_kind
 from upcard.records.sqlite.formats import JOURNAL_FILE
 from upcard.records.sqlite.store import SqliteStore
-from upcard.records.store import FIRST, LAST, Head, StoreOwner
+from upcard.records.store import FIRST, LAST, Head, Store, StoreOwner
 
 
 class JournalReader(StoreOwner):
     """Records hold hidden cards. What may be shown of an open round is for the caller to judge."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(SqliteStore.to_read(path, JOURNAL_FILE))
+        self._open(SqliteStore.to_read(path, JOURNAL_FILE))
+
+    def _open(self, store: Store) -> None:
+        super().__init__(store)
         try:
             self._identity, self._log = journal_in(self._store)
         except BaseException:

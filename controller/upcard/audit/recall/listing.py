@@ -75,7 +75,7 @@ def rows(
                 summary.standing,
                 Cents(award) if award else None,
                 " ".join(dict.fromkeys(summary.codes)),
-                "; ".join(_remarks(summary)),
+                "; ".join(remarks(summary)),
             )
 
 
@@ -86,7 +86,7 @@ def _locked_in(
     return (each for each in summaries(history, seqs, advance) if each.locked_seq in filed)
 
 
-def _remarks(summary: Summary) -> Iterator[str]:
+def remarks(summary: Summary) -> Iterator[str]:
     if spots := summary.account.closed_spots:
         yield f"closed: {listed(map(closed_spot, spots))}"
     if (told := summary.recalled) is None:

@@ -138,6 +138,11 @@ def _money_warnings(money: Reconciliation, ledgers: Sequence[LedgerReader]) -> I
             "The tables and the pool do not reconcile. `upcard verify` names the records, and any "
             "that were lost in a restore or a step back."
         )
+    if money.on_their_way:
+        yield (
+            f"Some records of {listed(sorted(money.on_their_way))} have yet to reach the office. "
+            "Their money is shown as timing."
+        )
     for table in sorted(money.restored):
         yield f"{table} was restored from a backup. Rounds lost in the restore are not counted."
     if money.without_ledger:

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from upcard.audit.output.document import Cents, Exhibit, Row
 from upcard.audit.report.part import Part, Scope
+from upcard.audit.sources.lag import last_entry_heard, last_record_heard
 from upcard.audit.sources.slips import paid_twice
 from upcard.audit.sources.summaries import Summary
 from upcard.contract.pool import (
@@ -49,6 +50,7 @@ class _Asked(NamedTuple):
     """A request of the period, with the table's own figure for it."""
 
     seq: int
+    pool: str
     request: Request
     cents: int
 
@@ -83,6 +85,8 @@ class Reconciliation(Part):
         self.paid_twice: list[tuple[str, int, tuple[str, str]]] = []
         self.without_journal: set[str] = set()
         self.without_ledger: set[str] = set()
+        # Whose records of the period have yet to reach the office.
+        self.on_their_way: set[str] = set()
         for pool, ledger in ledgers.items():
             for entry in ledger.entries(scope.period.start_ms, scope.period.end_ms):
                 if isinstance(entry.event, Served) and (item := _item(entry.event.request)):
@@ -121,11 +125,17 @@ class Reconciliation(Part):
         table = self.history.table
         for pool, ledger in self._ledgers.items():
             self._find_requests(ledger, self._unasked[pool, table])
+            self._allow_for_the_courier(ledger, self._unasked[pool, table])
         waiting, self._not_entered, self._carried_in = self._not_entered, {}, set()
         first = min((asked.seq for asked in waiting.values()), default=0)
         # One that was answered before the ledger was opened should have been in it.
         for answered in self._from(first, Answered, waiting, self._first_heads[table]):
-            waiting.pop(answered.answer.id, None)
+            if (asked := waiting.get(answered.answer.id)) is None:
+                continue
+            if asked.seq > last_record_heard(self.history, self._ledgers[asked.pool]):
+                self.on_their_way.add(f"pool {asked.pool}")
+                break
+            del waiting[answered.answer.id]
         for asked in waiting.values():
             self._accounts[table, _item(asked.request)].timing -= asked.cents
 
@@ -142,6 +152,16 @@ class Reconciliation(Part):
                 unasked.remove(seq)
                 cents = _entered(ledger, history.table, request)
                 self._accounts[history.table, _item(request)].timing += cents
+
+    def _allow_for_the_courier(self, ledger: LedgerReader, unasked: set[int]) -> None:
+        table = self.history.table
+        heard = last_entry_heard(self.history, ledger) if unasked else LAST
+        for seq in [seq for seq in unasked if seq > heard]:
+            if isinstance(served := ledger.entry(seq).event, Served):
+                cents = _entered(ledger, table, served.request)
+                self._accounts[table, _item(served.request)].timing += cents
+            unasked.remove(seq)
+            self.on_their_way.add(table)
 
     def _from(self, first: int, kind: type[E], sought: Sized, last: int = LAST) -> Iterator[E]:
         """Events of one kind, wherever they are filed, for as long as something is sought."""
@@ -162,7 +182,7 @@ class Reconciliation(Part):
             exchange = self._ledgers[pool].exchange(summary.table, request.id)
             unasked = self._unasked[pool, summary.table]
             if exchange is None:
-                self._not_entered[request.id] = _Asked(seq, request, cents)
+                self._not_entered[request.id] = _Asked(seq, pool, request, cents)
             elif slips := paid_twice(exchange.request, request):
                 self.paid_twice.append((summary.table, _round(request), slips))
                 # The table paid the first too, though its journal has lost it.

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from upcard.audit.sources.copied import is_superseded
 from upcard.journal.reader import JournalReader
 from upcard.journal.records import CHECKPOINT, HISTORY_LOST, RESTORED, Record
 from upcard.records.errors import ChainBroken
@@ -31,8 +32,13 @@ class History:
 
     def __init__(self, files: Sequence[JournalReader]) -> None:
         self.table, self.id = files[0].table, files[0].id
-        latest = [*filter(_is_live, files)] or [max(files, key=_last_written_ms)]
-        self.superseded = [one for one in files if any(_supersedes(new, one) for new in latest)]
+        current = [file for file in files if not is_superseded(file)] or files
+        latest = [*filter(_is_live, files)] or [max(current, key=_last_written_ms)]
+        self.superseded = [
+            one
+            for one in files
+            if one not in current or any(_supersedes(new, one) for new in latest)
+        ]
         self.files = [file for file in files if file not in self.superseded]
         self.stretches = list(_stretches(self.files))
         self.first = self.stretches[0].first if self.stretches else 1

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
+from upcard.audit.sources.copied import CopiedJournal, is_superseded
 from upcard.audit.sources.history import History
 from upcard.fields import GamingDay
 from upcard.journal.reader import JournalReader
@@ -60,6 +61,7 @@ class Shelf:
     ledger_paths: list[Path] = field(default_factory=list)
     # Each with the file that would hold its ledger otherwise.
     databases: dict[Address, Path] = field(default_factory=dict)
+    copied_ledgers: list[LedgerReader] = field(default_factory=list)
     disputes: list[Path] = field(default_factory=list)
     refused: list[UserError] = field(default_factory=list)
     first_heads: dict[str, int] = field(default_factory=dict)
@@ -68,6 +70,14 @@ class Shelf:
     @property
     def where(self) -> str:
         return ", ".join(map(str, self.sources))
+
+    @property
+    def journal_files(self) -> list[Path]:
+        return [each.path for each in self.journals if not isinstance(each, CopiedJournal)]
+
+    def add_journal(self, journal: JournalReader) -> None:
+        self.first_heads[journal.id] = max(journal.head[0], self.first_heads.get(journal.id, 0))
+        self.journals.append(journal)
 
     @cached_property
     def histories(self) -> list[History]:
@@ -89,10 +99,9 @@ class Shelf:
                 self.refused.append(error)
             else:
                 found.setdefault(ledger.opened.pool, []).append(ledger)
-        return {
-            pool: sorted(found[pool], key=lambda each: (not is_live(each), -each.head[0]))
-            for pool in sorted(found)
-        }
+        for ledger in self.copied_ledgers:
+            found.setdefault(ledger.opened.pool, []).append(ledger)
+        return {pool: sorted(found[pool], key=_precedence) for pool in sorted(found)}
 
     def tables(self, table: str | None = None) -> list[History]:
         """The histories asked for. Figures that left out a damaged file would mislead."""
@@ -112,7 +121,7 @@ class Shelf:
     def steps_back(self) -> Iterator[UserError]:
         """One for each store that lacks what its PC last committed, and has not yet recorded it."""
         opened = {each.path for copies in self.ledgers.values() for each in copies}
-        checks = [partial(require_no_step_back, each.path, JOURNAL_FILE) for each in self.journals]
+        checks = [partial(require_no_step_back, each, JOURNAL_FILE) for each in self.journal_files]
         checks += [partial(require_witnessed, at, at) for at in self.ledger_paths if at in opened]
         checks += [
             partial(require_witnessed, address, file)
@@ -136,11 +145,16 @@ def is_live(ledger: LedgerReader) -> bool:
     return ledger.in_database or ledger.path.name.endswith(".ledger.sqlite")
 
 
+def _precedence(ledger: LedgerReader) -> tuple[bool, bool, int]:
+    return not is_live(ledger), is_superseded(ledger), -ledger.head[0]
+
+
 @contextlib.contextmanager
-def open_shelf(sources: Sequence[Path]) -> Iterator[Shelf]:
+def open_shelf(sources: Sequence[Path], besides: Path | None = None) -> Iterator[Shelf]:
+    """`besides` is a source that the caller will shelve."""
     shelf = Shelf(sources or (Path(),))
     with shelf.closing:
-        for path, table in _files(shelf):
+        for path, table in _files(shelf, besides):
             try:
                 _shelve(shelf, path, table)
             except UserError as error:
@@ -149,13 +163,15 @@ def open_shelf(sources: Sequence[Path]) -> Iterator[Shelf]:
         yield shelf
 
 
-def _files(shelf: Shelf) -> list[tuple[Path, str | None]]:
+def _files(shelf: Shelf, besides: Path | None) -> list[tuple[Path, str | None]]:
     """Each file once, with the only table whose journals are wanted from it, if there is one."""
     found: dict[tuple[Path, str | None], Path] = {}
     for source in shelf.sources:
         table = None
         if not os.path.exists(source):  # noqa: PTH110 (a name that is too long must not raise)
             raise UserError(f"{source}: there is no such file or folder. Check the path.")
+        if besides and source.resolve() == besides.resolve():
+            continue
         if source.is_dir():
             shelf.owners += _owners_near(source)
             paths = _under(source, shelf)
@@ -232,9 +248,7 @@ def _shelve(shelf: Shelf, path: Path, table: str | None) -> None:
     else:
         journal = shelf.closing.enter_context(JournalReader(path))
         if table in (None, journal.table):
-            heads = shelf.first_heads
-            heads[journal.id] = max(journal.head[0], heads.get(journal.id, 0))
-            shelf.journals.append(journal)
+            shelf.add_journal(journal)
 
 
 def _owners_near(folder: Path) -> list[Owner]:

@@ -33,6 +33,7 @@ class Summary:
     locked: Locked | None = None
     locked_ms: int = 0
     locked_seq: int = 0
+    closed_seq: int = 0
     observed: bool = False  # It was locked in a trial.
     _recalled: tuple[int, RecalledRound] | None = None
 
@@ -133,6 +134,8 @@ def walk(
         if isinstance(event, Locked):
             summary.locked, summary.locked_ms, summary.locked_seq = event, record.at_ms, record.seq
             summary.observed = state.rules is not None and state.rules.procedure.observe_only
+        elif isinstance(event, RoundClosed):
+            summary.closed_seq = record.seq
         yield record, event, summary
 
 

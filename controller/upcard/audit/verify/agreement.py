@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from upcard.audit.output.document import counted
 from upcard.audit.sources.days import HOUR_MS
 from upcard.audit.sources.history import History
+from upcard.audit.sources.lag import last_entry_heard
 from upcard.audit.sources.shelf import is_live
 from upcard.audit.sources.slips import paid_twice
 from upcard.audit.verify.disclosures import Disclosures
@@ -186,10 +187,15 @@ class Agreement:
                 return True
             if not history.live and (last := history.last_record()):
                 beyond = body.seq > last.seq if isinstance(body, Anchor) else number >= last.round
-                if beyond:
+                if beyond or self._is_on_its_way(exchange, history):
                     self._tally[exchange.table, "beyond"] += 1
                     return True
         return False
+
+    def _is_on_its_way(self, exchange: Exchange, history: History) -> bool:
+        """Such as the award of an earlier round's prize."""
+        is_money = not isinstance(exchange.request.body, Anchor)
+        return is_money and exchange.seq > last_entry_heard(history, self._ledger)
 
     def _lost(self, exchange: Exchange, journals: Sequence[Walked]) -> bool:
         if not any(restore.lost(exchange) for each in journals for restore in each.restores):

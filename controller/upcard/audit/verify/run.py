@@ -53,7 +53,7 @@ def verify(shelf: Shelf, progress: Progress, *, partial: bool = False) -> Findin
                     )
                     agreement.check(advance)
                     _note_absent_journals(agreement, copies[0], shelf, findings, partial)
-        stored = [(journal.path, JOURNAL_FILE) for journal in shelf.journals]
+        stored = [(path, JOURNAL_FILE) for path in shelf.journal_files]
         for path, form in (*stored, *((path, LEDGER_FILE) for path in shelf.ledger_paths)):
             with _as_fault(findings):
                 require_sound_file(path, form)

@@ -1,12 +1,24 @@
 """The routes that couriers post to. Each PC is known by its credential alone."""
 
+import asyncio
+
 from aiohttp import web
 
-from upcard.contract.office import CHECK_IN, CheckedIn, CheckIn
+from upcard.contract.base import Refused
+from upcard.contract.office import (
+    CHECK_IN,
+    MAX_PARCEL_BYTES,
+    PARCEL,
+    CheckedIn,
+    CheckIn,
+    JournalParcel,
+    LedgerParcel,
+)
 from upcard.display.guard import HttpRefused, read_body
 from upcard.office import pcs
+from upcard.office.copies.intake import take_in
 from upcard.office.pcs import Pc
-from upcard.office.site.context import read, write
+from upcard.office.site.context import DATABASE, read, write
 
 routes = web.RouteTableDef()
 
@@ -28,3 +40,22 @@ async def check_in(request: web.Request) -> web.Response:
     said = await read_body(request.clone(client_max_size=_MAX_CHECK_IN_BYTES), CheckIn)
     await write(request, lambda connection: pcs.hear(connection, pc, said, request.remote))
     return web.json_response(text=CheckedIn().model_dump_json())
+
+
+@routes.post(PARCEL)
+async def parcel(request: web.Request) -> web.Response:
+    pc = await caller(request)
+    if pc.kind == "display":
+        raise HttpRefused(
+            403, "not-its-own", f"This is the credential of {pc}, which has no records."
+        )
+    roomy = request.clone(client_max_size=MAX_PARCEL_BYTES)
+    sent = await (
+        read_body(roomy, JournalParcel) if pc.kind == "table" else read_body(roomy, LedgerParcel)
+    )
+    try:
+        receipt = await asyncio.to_thread(take_in, request.app[DATABASE], pc, sent)
+    except Refused as refused:
+        status = {"forked": 409, "not-its-own": 403}.get(refused.code, 400)
+        raise HttpRefused(status, refused.code, refused.message) from None
+    return web.json_response(text=receipt.model_dump_json())

@@ -54,6 +54,12 @@ class Database:
             yield connection
 
     @contextlib.contextmanager
+    def looking(self) -> Iterator[Connection]:
+        """For long reading of what never changes. A snapshot held so long would bloat a store."""
+        with explained(self.path), self._engine.connect() as connection:
+            yield connection.execution_options(isolation_level="AUTOCOMMIT")
+
+    @contextlib.contextmanager
     def writing(self) -> Iterator[Connection]:
         """All or nothing, and durable once it ends. No other writer runs meanwhile."""
         # SQLite's own wait polls, and can starve a thread.

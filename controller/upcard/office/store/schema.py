@@ -1,6 +1,7 @@
 """Every table of the office. A release may add a table; a change to one needs a new `FORMAT`."""
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
@@ -39,7 +40,7 @@ pcs = Table(
     Column("check_in", Text),
 )
 
-# One for each journal or ledger, and one more for each tail that a fork has superseded.
+# One for each journal or ledger, and one more for each fork that has been accepted.
 copies = Table(
     "copies",
     metadata,
@@ -52,6 +53,8 @@ copies = Table(
     Column("base_hash", LargeBinary, nullable=False),
     Column("head_seq", BigInteger, nullable=False),
     Column("head_hash", LargeBinary, nullable=False),
+    Column("parent", Integer),  # The copy that has its records before `first_seq`.
+    Column("first_seq", BigInteger, nullable=False),
     Column("superseded", Boolean, nullable=False, default=False),
     Column("parting", BigInteger),  # The first record in which its PC differs, while it does.
     Column("settled_seq", BigInteger, nullable=False),  # No round locked before it can change.
@@ -97,9 +100,10 @@ rounds = Table(
     metadata,
     Column("copy", Integer, primary_key=True),
     Column("number", BigInteger, primary_key=True),
-    Column("locked_seq", BigInteger, nullable=False),
+    Column("closed_seq", BigInteger, nullable=False),
     Column("locked_ms", BigInteger, nullable=False),
     Column("award", BigInteger, nullable=False),
+    Column("marks", JSON, nullable=False),
     Column("listed", Text, nullable=False),
     sqlite_with_rowid=False,
 )
