@@ -1,6 +1,7 @@
 """What every request must pass, and the headers that every response carries."""
 
 import ipaddress
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import urlsplit
@@ -42,7 +43,12 @@ class HttpRefused(base.Refused):
         return web.json_response(body, status=self.status)
 
 
-def guarded_app(url: str, *, forms: bool = False) -> web.Application:
+def guarded_app(
+    url: str,
+    *,
+    forms: bool = False,
+    answer: Callable[[web.Request, HttpRefused], web.Response] = lambda _, why: why.response(),
+) -> web.Application:
     """`url` is the address that browsers use. With `forms`, its pages may post to it."""
     allowed = "self" if forms else "none"
     headers = {name: value.format(forms=allowed) for name, value in _HEADERS.items()}
@@ -54,9 +60,9 @@ def guarded_app(url: str, *, forms: bool = False) -> web.Application:
             _check_origin(request, url)
             return await handler(request)
         except HttpRefused as refused:
-            return refused.response()
+            return answer(request, refused)
         except UserError as error:
-            return HttpRefused(503, "unavailable", str(error)).response()
+            return answer(request, HttpRefused(503, "unavailable", str(error)))
 
     async def add_headers(_request: web.Request, response: web.StreamResponse) -> None:
         for name, value in headers.items():

@@ -4,14 +4,16 @@ from aiohttp import web
 
 from upcard.display.guard import STATIC, guarded_app
 from upcard.office.settings import OfficeSettings
-from upcard.office.site import couriers
+from upcard.office.site import couriers, pages
 from upcard.office.site.context import DATABASE, SETTINGS
 from upcard.office.store.database import Database
 
 
 def build_office(settings: OfficeSettings, database: Database) -> web.Application:
-    app = guarded_app(settings.url, forms=True)
+    app = guarded_app(settings.url, forms=True, answer=pages.refusal)
+    app.middlewares.append(pages.in_words)
     app[SETTINGS], app[DATABASE] = settings, database
+    app.router.add_static("/static/office", pages.STATIC)
     app.add_routes([web.get("/healthz", _health), web.static("/static", STATIC)])
     app.add_routes(couriers.routes)
     return app
