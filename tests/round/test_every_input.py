@@ -79,6 +79,9 @@ def every_input(core, pick):
         do.VerifyPrize(prize=prize_id, cards=pick([(), hand])),
         do.ApprovePrize(prize=prize_id, slip="1", after_loss=pick([None, None, "already-paid"])),
         do.RejectPrize(prize=prize_id, reason="No."),
+        do.RateSeat(seat=seat, card=pick([None, "1", "2"]), average_bet=pick([None, 1000])),
+        do.JoinSeats(seat=seat, other=pick([None, 1, 2, 7])),
+        do.EndSession(seat=seat),
     ]
     return [
         *(inputs.Commanded(action, pick([SUPERVISOR, MANAGER, DEALER])) for action in actions),
@@ -112,6 +115,7 @@ def every_input(core, pick):
         inputs.PoolJoined(pick([None, TERMS])),
         inputs.PoolAnswer(Answer(id=request, ok=pick([True, False]), amounts=pick([(), (5,)]))),
         inputs.PoolHeard(Heard(entry=9, prizes=pick([(), (paid,)]))),
+        inputs.RatingAnswered(pick([*dict(state.seating.unanswered), "none"])),
     ]
 
 

@@ -17,6 +17,8 @@ Seat = Annotated[int, Field(ge=1, le=7)]
 Place = Annotated[str, Field(pattern=r"^(dealer|seat[1-7])$")]
 Name = Annotated[str, Field(pattern=_NAME_PATTERN)]
 Text = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f-\x9f]+$", max_length=300)]
+# Digits only, so that no name can be stored as one.
+PlayerCard = Annotated[str, Field(pattern=r"^[0-9]{1,20}$")]
 AfterLoss = Literal["already-paid", "pay-anyway"]
 
 
@@ -159,6 +161,33 @@ class RejectPrize(_Action):
     reason: Text
 
 
+class RateSeat(_Action):
+    """For the seat's whole session, in place of what was said before.
+
+    `card` is the number of the player's card, and `average_bet` their usual Ante.
+    """
+
+    do: Literal["rate_seat"] = "rate_seat"
+    seat: Seat
+    card: PlayerCard | None = Field(default=None, repr=False)
+    average_bet: int | None = Field(default=None, gt=0, le=MAX_STAKE_CENTS, strict=True)
+
+
+class JoinSeats(_Action):
+    """One player has both seats, which then share a card. With no `other`, the seat is parted."""
+
+    do: Literal["join_seats"] = "join_seats"
+    seat: Seat
+    other: Seat | None
+
+
+class EndSession(_Action):
+    """The player has left, so the seat's next bet is somebody else's."""
+
+    do: Literal["end_session"] = "end_session"
+    seat: Seat
+
+
 DealerAction = (
     Lock
     | Reveal
@@ -181,6 +210,9 @@ SupervisorAction = (
     | VerifyPrize
     | ApprovePrize
     | RejectPrize
+    | RateSeat
+    | JoinSeats
+    | EndSession
 )
 Action = DealerAction | SupervisorAction | SignIn
 

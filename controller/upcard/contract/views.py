@@ -272,6 +272,16 @@ class ProgressiveView(Model):
     refused: tuple[int, ...] = ()
 
 
+class SessionView(Model):
+    """A stay at a seat, from round `first`. `joined` are the other seats of its player."""
+
+    seat: int
+    first: int
+    card: str | None = None
+    average_bet: int | None = None
+    joined: tuple[int, ...] = ()
+
+
 class StaffState(Snapshot):
     table: str
     phase: Phase
@@ -300,6 +310,7 @@ class DealerState(StaffState):
     blind_seats: tuple[int, ...]
     moves: tuple[MoveView, ...] = ()
     allowed: tuple[str, ...] = ()
+    sessions: tuple[SessionView, ...] = ()
 
 
 class PitState(StaffState):

@@ -38,6 +38,9 @@ ALLOWED: dict[type[do.Action], When] = {
     do.VerifyPrize: When(_ANY, while_held=True),
     do.ApprovePrize: When(_ANY, while_held=True),
     do.RejectPrize: When(_ANY, while_held=True),
+    do.RateSeat: When(("betting", *_IN_A_ROUND), while_held=True),
+    do.JoinSeats: When(("betting", *_IN_A_ROUND), while_held=True),
+    do.EndSession: When(("betting", *_IN_A_ROUND), while_held=True),
 }
 
 # With no deal on record, one winner's prize must not keep out another's hand, or the deck's count.

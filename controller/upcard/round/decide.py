@@ -31,6 +31,7 @@ from upcard.round.steps import (
     observing,
     presses,
     reveal,
+    sessions,
     unseen_reveal,
 )
 from upcard.round.steps.lock import try_lock
@@ -107,6 +108,7 @@ def _review(turn: Turn) -> None:
 
 
 def _review_betting(turn: Turn) -> None:
+    sessions.end_lapsed(turn)
     check_next_shuffle(turn)
     if turn.state.press:
         try_lock(turn, turn.state.press)
@@ -137,6 +139,7 @@ _HAPPENINGS: dict[type[inputs.Happening], Callable[[Turn, Any], None]] = {
     inputs.PoolAnswer: answers.pool_answer,
     inputs.TwinMet: lambda turn, met: turn.deviate("twin", met.what, again=True),
     inputs.PoolHeard: losses.pool_heard,
+    inputs.RatingAnswered: sessions.rating_answered,
 }
 
 _ACTIONS: dict[type[do.Action], Callable[[Turn, Any, Person], None]] = {
@@ -159,4 +162,7 @@ _ACTIONS: dict[type[do.Action], Callable[[Turn, Any, Person], None]] = {
     do.VerifyPrize: verifying.verify_prize,
     do.ApprovePrize: verifying.approve_prize,
     do.RejectPrize: verifying.reject_prize,
+    do.RateSeat: sessions.rate_seat,
+    do.JoinSeats: sessions.join_seats,
+    do.EndSession: sessions.end_session,
 }

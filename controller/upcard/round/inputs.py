@@ -173,6 +173,11 @@ class PoolHeard:
     of_this_journal: bool = True
 
 
+@dataclass(frozen=True, slots=True)
+class RatingAnswered:
+    session: str
+
+
 Happening = (
     Start
     | Tick
@@ -197,6 +202,7 @@ Happening = (
     | PoolAnswer
     | TwinMet
     | PoolHeard
+    | RatingAnswered
 )
 
 

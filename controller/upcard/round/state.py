@@ -14,6 +14,7 @@ from upcard.game.bets import Bet
 from upcard.game.settlement import Settlement
 from upcard.round.places import Closable, Place, Spot
 from upcard.round.rules import Rules
+from upcard.round.seating import Seating
 from upcard.round.values import (
     CardEntry,
     Cards,
@@ -273,6 +274,8 @@ class State:
     prizes: tuple[Prize, ...] = ()
     sealed_wins: tuple[SealedWin, ...] = field(default=(), repr=False)
     slips: tuple[str, ...] = ()  # Of the latest prizes paid.
+
+    seating: Seating = field(default_factory=Seating)
 
     witnessed: bool = False  # The last start kept a witness beside the journal.
     loss: Loss | None = None  # The latest, which is kept after it has been accepted.

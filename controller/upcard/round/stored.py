@@ -17,6 +17,7 @@ from upcard.round.events import (
     progressive,
     retyping,
     sensing,
+    sessions,
     showing,
     table,
     trial,
@@ -24,7 +25,19 @@ from upcard.round.events import (
 from upcard.round.events.base import KINDS, Event
 
 # Importing a module of events registers their kinds.
-_EVENT_MODULES = (bets, losses, order, play, progressive, retyping, sensing, showing, table, trial)
+_EVENT_MODULES = (
+    bets,
+    losses,
+    order,
+    play,
+    progressive,
+    retyping,
+    sensing,
+    sessions,
+    showing,
+    table,
+    trial,
+)
 
 
 def load_event(kind: str, body: str) -> Event:

@@ -11,8 +11,10 @@ from upcard.journal.records import CHECKPOINT
 from upcard.round.events import progressive, sensing
 from upcard.round.events.base import Event
 from upcard.round.events.play import EntryChanged, Locked, RoundClosed
+from upcard.round.events.sessions import SeatRated
 from upcard.round.events.table import Deviated, Ruled
 from upcard.round.prizes.wins import prize_id
+from upcard.round.seating import Seating
 from upcard.round.state import Round, State
 from upcard.round.values import CardEntry, Deviation, Shuffle
 
@@ -170,6 +172,7 @@ def _without_cards(state: State) -> State:
         previous=None,
         last_orders={},
         tags={},
+        seating=Seating(),
         entry=_entry(state.entry),
         ready=tuple(map(_shuffle, state.ready)),
         deviations=tuple(map(_deviation, state.deviations)),
@@ -179,8 +182,13 @@ def _without_cards(state: State) -> State:
 
 
 def _censored(event: Event, state: State) -> Event:
-    """Out go the next deck's faults, and an earlier round's stub, hands and prize cards."""
+    """Out go the next deck's faults, and an earlier round's stub, hands and prize cards.
+
+    So does all that says who a player is, since a dispute file leaves the casino.
+    """
     match event:
+        case SeatRated():
+            return event.model_copy(update={"card": None, "average_bet": None})
         case sensing.ShuffleReady():
             return sensing.ShuffleReady(shuffle=_shuffle(event.shuffle))
         case sensing.OrderCompleted():

@@ -15,6 +15,7 @@ from upcard.round.events import (
     progressive,
     retyping,
     sensing,
+    sessions,
     showing,
     table,
     trial,
@@ -37,6 +38,7 @@ TOLD_WHILE_OPEN = frozenset(
         *("hands-doubted", "card-asked", "card-placed", "entered-cards-withdrawn"),
         *("hand-shown", "hand-withdrawn", "deck-counted"),
         *("history-lost", "loss-accepted"),
+        *("seat-rated", "session-ended"),
     )
 )
 
@@ -114,6 +116,10 @@ def _of_table(event: Event) -> str | None:
             return f"{person(event.by)} {verb} {event.spot.words}."
         case table.ByHandSet():
             return f"{person(event.by)} {'allows' if event.on else 'ends'} dealing by hand."
+        case sessions.SeatRated():
+            return f"{person(event.by)} rates the player at seat {event.seat}."
+        case sessions.SessionEnded(by=by) if by:
+            return f"{person(by)} ends the session at seat {event.seat}."
         case table.MovedOn():
             return f"{person(event.by)} has moved the chips that were still listed."
         case table.Pressed():

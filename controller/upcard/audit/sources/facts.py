@@ -23,6 +23,7 @@ def of_table(state: State) -> Facts:
         (state.next_id, state.deviations, state.holds, [*map(_of_ruling, state.rulings)]),
         (state.pool_trouble is None, state.requests, [*map(_of_prize, state.prizes)]),
         (state.witnessed, state.loss, state.told, state.sealed_wins),
+        state.seating.kept and state.seating,
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from upcard.audit.sources import replay
 from upcard.audit.sources.days import Period
@@ -15,6 +15,7 @@ from upcard.journal.records import CHECKPOINT, Record
 from upcard.round.events.base import Event
 from upcard.round.events.play import Locked, RoundClosed
 from upcard.round.rules import Rules
+from upcard.round.seating import Session
 from upcard.round.state import Round, State
 from upcard.table.retelling import in_todays_words
 from upcard.table.views.account import Account, Accounts
@@ -35,6 +36,7 @@ class Summary:
     locked_seq: int = 0
     closed_seq: int = 0
     observed: bool = False  # It was locked in a trial.
+    sessions: dict[int, Session] = field(default_factory=dict)  # As it closed.
     _recalled: tuple[int, RecalledRound] | None = None
 
     @property
@@ -135,7 +137,7 @@ def walk(
             summary.locked, summary.locked_ms, summary.locked_seq = event, record.at_ms, record.seq
             summary.observed = state.rules is not None and state.rules.procedure.observe_only
         elif isinstance(event, RoundClosed):
-            summary.closed_seq = record.seq
+            summary.closed_seq, summary.sessions = record.seq, state.seating.sessions
         yield record, event, summary
 
 

@@ -45,7 +45,10 @@ class Locked(Event, kind="locked"):
         )
         if self.shuffle:
             state = with_used(state, self.shuffle.id)
-        return replace(state, round=live, press=None, notice=None, clock_ms=self.at_ms)
+        seating = state.seating.at_lock(self.at_ms)
+        return replace(
+            state, round=live, seating=seating, press=None, notice=None, clock_ms=self.at_ms
+        )
 
 
 def _titles(terms: PoolTerms | None) -> dict[str, str]:
@@ -255,8 +258,11 @@ class RoundClosed(Event, kind="round-closed"):
         deal = replace(live.deal, packets=(), stub=None, takes=(), touches=(), gaps=None)
         showdown = replace(live.showdown, envy_only=())
         live = replace(live, deal=deal, showdown=showdown, touches=(), gaps=(), sound_grades={})
+        betting = (number for number, seat in live.seats.items() if seat.bets)
+        at_ms = max(live.locked_ms, showdown.revealed_ms or 0, showdown.settled_ms, live.ruled_ms)
         return replace(
             state,
+            seating=state.seating.after_round(betting, state.boot, live.number, at_ms),
             number=state.number + 1,
             round=None,
             previous=ClosedRound(live, state.deviations, state.rulings),

@@ -9,6 +9,7 @@ from upcard.game.bets import Bet
 from upcard.round.events.base import Event, OutOfPlace, round_of, with_seat
 from upcard.round.places import Closable, spot_of
 from upcard.round.rules import Rules
+from upcard.round.seating import Seating
 from upcard.round.state import GivenRuling, State
 from upcard.round.values import CardEntry, Deviation, Device, Press
 
@@ -38,6 +39,7 @@ class Started(Event, kind="started"):
     blind_ms: int
     at_ms: int
     witnessed: bool = False
+    keeps_sessions: bool = False
 
     def apply(self, state: State) -> State:
         live = state.round
@@ -46,8 +48,11 @@ class Started(Event, kind="started"):
         # Cards scanned meanwhile are lost, but a winner who was picked must not be forgotten.
         picked = state.picked if state.unrecorded else None
         identities = {name: device.identity for name, device in state.devices.items()}
+        # An older release's checkpoints hold no sessions, so the table and an audit start afresh.
+        upgraded = self.keeps_sessions and not state.seating.kept
         return replace(
             state,
+            seating=Seating(kept=True) if upgraded else state.seating,
             boot=self.boot,
             simulated=self.simulated,
             # A simulated pool and a live one may have one id, and never one ledger.
@@ -98,7 +103,8 @@ class TableClosed(Event, kind="table-closed"):
     by: Person
 
     def apply(self, state: State) -> State:
-        return replace(state, dealer=None, press=None, notice=None)
+        seating = state.seating.without(state.seating.sessions)
+        return replace(state, dealer=None, seating=seating, press=None, notice=None)
 
 
 class DealerChanged(Event, kind="dealer-changed"):

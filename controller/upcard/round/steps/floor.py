@@ -21,6 +21,7 @@ def start(turn: Turn, started: Start) -> None:
             blind_ms=started.blind_ms,
             at_ms=turn.now_ms,
             witnessed=True,
+            keeps_sessions=True,
         )
     )
     if turn.state.round is None:

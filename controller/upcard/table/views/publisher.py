@@ -75,6 +75,7 @@ class Publisher:
             blind_seats=staff.blind_seats(state),
             moves=moves,
             allowed=allowed(state),
+            sessions=staff.sessions(state),
         )
         recent = self._recent()
         self._retain(

@@ -205,3 +205,16 @@ def progressive(rules: Rules, state: State) -> views.ProgressiveView | None:
     return views.ProgressiveView(
         open=trouble is None, why=trouble or "", chips=chips, refused=tuple(refused)
     )
+
+
+def sessions(state: State) -> tuple[views.SessionView, ...]:
+    return tuple(
+        views.SessionView(
+            seat=seat,
+            first=each.first,
+            card=each.player.card,
+            average_bet=each.player.average_bet,
+            joined=state.seating.joined_with(seat),
+        )
+        for seat, each in sorted(state.seating.sessions.items())
+    )

@@ -1,0 +1,220 @@
+"""One value for each seat with a bet in each closed round. It holds hidden cards."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from upcard.audit.sources.days import Period
+from upcard.audit.sources.history import History
+from upcard.audit.sources.skim import seated_from, skim
+from upcard.audit.sources.summaries import Summary
+from upcard.contract.base import Grade, Person
+from upcard.game.bets import Bet
+from upcard.game.paytables import Result
+from upcard.game.results import Outcome, Payment, SeatResult
+from upcard.game.rules import Game
+from upcard.odds.decisions import Prospect, decisions
+from upcard.odds.tally import FOLD
+from upcard.round.events.base import Event
+from upcard.round.events.play import Locked, RoundClosed
+from upcard.round.events.sessions import SeatRated
+from upcard.round.places import Place, place_of
+from upcard.round.seating import Player, Session
+from upcard.round.state import Round, State
+from upcard.round.values import Cards, Decision, Stake
+
+
+class Paid(NamedTuple):
+    """`net` is the player's gain, or None where the stake or the meter is not known."""
+
+    bet: Bet
+    result: Result
+    net: int | None
+
+
+@dataclass(frozen=True, repr=False, slots=True)
+class Hand:
+    """Cards are empty where nobody can say what they were. Times are by the wall clock.
+
+    `result` is None in a round that was void, or was not settled. `closed` is the whole round.
+    """
+
+    table: str
+    closed: Round
+    game: Game
+    locked_ms: int
+    seat: int
+    session: str
+    player: Player
+    cards: Cards
+    dealer_cards: Cards
+    decision: Decision
+    stakes: Mapping[Bet, Stake]
+    result: SeatResult | None
+
+    @property
+    def round(self) -> int:
+        return self.closed.number
+
+    @property
+    def dealer(self) -> Person:
+        return self.closed.dealer
+
+    @property
+    def deck(self) -> str | None:
+        """The shuffler's name for it, which lasts until the decks are changed."""
+        return self.closed.deal.shuffle.deck if self.closed.deal.shuffle else None
+
+    @property
+    def up_card(self) -> str | None:
+        """The card that the players saw, in a game that shows one."""
+        if not self.game.deal.up_card or self.closed.deal.unrecorded:
+            return None
+        return self.closed.deal.up_card
+
+    @property
+    def grades(self) -> dict[str, Grade]:
+        return self.closed.grades
+
+    @property
+    def void(self) -> bool:
+        return self.closed.refunds is not None
+
+    @property
+    def killed(self) -> bool:
+        return self.closed.seats[self.seat].dead
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """None unless the base game was settled."""
+        settlement = self.closed.showdown.settlement
+        return self.result.outcome if self.result and settlement and settlement.whole else None
+
+    @property
+    def multiple(self) -> Fraction | None:
+        """The Play that stood, in Antes: 0 for a fold, and None if either stake is not known."""
+        if self.decision != "play":
+            return Fraction(FOLD) if self.decision == "fold" else None
+        ante, play = self.stakes.get(Bet.ANTE, Stake()).cents, self.staked(Bet.PLAY).cents
+        return Fraction(play, ante) if ante and play else None
+
+    def staked(self, bet: Bet) -> Stake:
+        """What stood of a stake, without the excess of a Play that was too large."""
+        stake = self.stakes[bet]
+        payments = self.result.payments if self.result else ()
+        stood = next((each.stake for each in payments if each.bet == bet), None)
+        if stake.cents is None and bet in self.game.equal_to_ante:
+            return self.stakes.get(Bet.ANTE, stake)
+        return Stake(stood, stake.source) if stood and stake.cents else stake
+
+    @property
+    def results(self) -> list[Paid]:
+        """In pay order. Envy may come more than once."""
+        return [*map(self._paid, self.result.payments)] if self.result else []
+
+    def prospect(self) -> Prospect | None:
+        """What each decision was worth, if the seat made one and all that it saw is on record."""
+        decided = self.decision in ("play", "fold") and not self.killed and Bet.ANTE in self.stakes
+        if not (decided and self.cards) or (self.game.deal.up_card and not self.up_card):
+            return None
+        return decisions(self.game).prospect(self.cards, self.up_card)
+
+    def _paid(self, payment: Payment) -> Paid:
+        bet, barred = payment.bet, self.closed.seats[self.seat].barred
+        if payment.result == "win" and bet in barred and bet != Bet.ENVY:
+            # Its prize was rejected after the round had closed, which settles nothing again.
+            return Paid(bet, "lose", -(payment.stake or 0)) if bet.racked else Paid(bet, "push", 0)
+        if payment.jackpot_percent:
+            meter = self.closed.showdown.meter_prizes.get(self.seat)
+            return Paid(bet, "win", None if meter is None else meter + (payment.net or 0))
+        return Paid(bet, payment.result, payment.net)
+
+
+class Dealing:
+    """Makes the hands of one table's rounds, from record `first` on."""
+
+    def __init__(self, history: History, first: int) -> None:
+        self._table, self._locked_ms = history.table, 0
+        # Read ahead, because a card that is attached late is that of the whole session.
+        said = map(history.event, history.records(first, kinds=[SeatRated.kind]))
+        self._players = {each.session: each.player for each in said if isinstance(each, SeatRated)}
+
+    def closed_by(self, event: Event, state: State, at_ms: int) -> list[Hand]:
+        """To be given each event in turn, with the state that it leads to."""
+        if isinstance(event, Locked):
+            self._locked_ms = at_ms
+        if not (isinstance(event, RoundClosed) and state.previous and state.rules):
+            return []
+        closed, sessions = state.previous.round, state.seating.sessions
+        return hands_in(
+            self._table, closed, state.rules.game, self._locked_ms, sessions, self._players
+        )
+
+    def of(self, summary: Summary) -> list[Hand]:
+        """With what was done about its prizes after it closed. None while it is open."""
+        if summary.closed is None or summary.account.rules is None:
+            return []
+        closed, game = summary.closed, summary.account.rules.game
+        return hands_in(
+            self._table, closed, game, summary.locked_ms, summary.sessions, self._players
+        )
+
+
+def hands(history: History, period: Period) -> Iterator[Hand]:
+    """Of the rounds that were locked in the period, oldest first. It is quick, and unchecked."""
+    filed = period.records_of(history.timeline)
+    if filed.start > history.last:
+        return
+    first, locked_seq = seated_from(history, filed.start), 0
+    dealing = Dealing(history, first)
+    for record, event, state in skim(history, first):
+        if isinstance(event, Locked):
+            if record.seq >= filed.stop:
+                return
+            locked_seq = record.seq
+        found = dealing.closed_by(event, state, record.at_ms)
+        if found and locked_seq in filed:
+            yield from found
+
+
+def hands_in(
+    table: str,
+    closed: Round,
+    game: Game,
+    locked_ms: int,
+    sessions: Mapping[int, Session],
+    players: Mapping[str, Player],
+) -> list[Hand]:
+    """By seat."""
+    settlement = closed.showdown.settlement if closed.refunds is None else None
+    results = {each.seat: each for each in settlement.seats} if settlement else {}
+    dealers = _cards(closed, Place.DEALER)
+    return [
+        Hand(
+            table=table,
+            closed=closed,
+            game=game,
+            locked_ms=locked_ms,
+            seat=number,
+            session=session_id(table, sessions[number].id),
+            player=players.get(sessions[number].id) or sessions[number].player,
+            cards=_cards(closed, place_of(number)),
+            dealer_cards=dealers,
+            decision=seat.decision,
+            stakes=seat.staked,
+            result=results.get(number),
+        )
+        for number, seat in sorted(closed.seats.items())
+        if seat.bets
+    ]
+
+
+def session_id(table: str, within_table: str) -> str:
+    return f"{table}.{within_table}"
+
+
+def _cards(closed: Round, place: Place) -> Cards:
+    deal = closed.deal
+    in_doubt = place in deal.doubted or (deal.in_doubt and not deal.unrecorded)
+    return () if in_doubt else deal.hands.get(place, ())
