@@ -146,7 +146,7 @@ def rule_until_free(core):
             )
             core.answer_pool(5)
             action = do.RejectPrize(prize=prize.id, reason="No.")
-            if paid_before(core.state, prize):
+            if paid_before(core.state, prize) and prize.cents is not None:
                 action = do.ApprovePrize(prize=prize.id, slip=prize.id, after_loss="already-paid")
             core.command(action, by)
     assert not core.state.held

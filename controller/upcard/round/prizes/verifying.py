@@ -183,7 +183,10 @@ def _pay(
 
 def reject_prize(turn: Turn, action: do.RejectPrize, by: Person) -> None:
     prize = find_prize(turn, action.prize)
-    if earlier.paid_before(turn.state, prize):
+    # With its claim refused it has no amount to be closed at, and would hold the table for ever.
+    awaited = any(request.id == prize.claim for request in turn.state.requests)
+    refused = prize.claim and prize.meter_cents is None and not (awaited or prize.unclaimed)
+    if earlier.paid_before(turn.state, prize) and not refused:
         warning = earlier.warning(turn.state, prize)
         raise Refused("prize-in-doubt", f"{warning} Close it as already paid.")
     reject(turn, prize, by, action.reason)
