@@ -159,3 +159,12 @@ def test_a_staff_of_two_thousand_fits_and_one_more_is_refused(roster, path):
     assert roster.identify(Credential(staff="X1998", pin=PIN.pin), 0).id == "x1998"
     with pytest.raises(UserError, match="limit of 2,000"):
         add_person(path, SUPERVISOR)
+
+
+@pytest.mark.parametrize("role", ["auditor", "surveillance"])
+def test_those_who_only_read_are_nobody_to_a_table_or_a_pool(path, role):
+    change_person(path, "201", role=role)
+
+    for credential in (PIN, BADGE):
+        with pytest.raises(NotRecognised, match="only reads"):
+            Roster(path).identify(credential, 0)

@@ -174,7 +174,7 @@ def _check_records(file: SettingsFile, section: str, staff_file: Path, data_dir:
     except SettingsError as error:
         file.include(error)
     file.raise_problems()
-    if roles <= {"dealer"}:
+    if roles.isdisjoint({"supervisor", "manager"}):
         return [f"{staff_file} names no supervisor or manager. Add one with `upcard staff`."]
     return []
 

@@ -5,9 +5,9 @@ from typing import get_args
 import click
 
 from upcard.audit.output.document import printable
-from upcard.contract.base import Person, Role
-from upcard.staff.changes import add_person, change_person, find, plain_badge, remove_person
-from upcard.staff.file import Member, read_staff
+from upcard.staff import changes
+from upcard.staff.changes import change_person, find, plain_badge, remove_person
+from upcard.staff.file import Member, StaffRole, editing, read_staff
 from upcard_config.errors import UserError
 from upcard_config.text import decode
 from upcard_drivers.maps.files import suit_rank_codes
@@ -16,7 +16,7 @@ MAX_LINE = 1024
 SHORTEST_BADGE = 4
 
 _FILE = click.argument("file", metavar="STAFF.toml", type=click.Path(path_type=Path))
-_ROLES = click.Choice(get_args(Role), case_sensitive=False)
+_ROLES = click.Choice(get_args(StaffRole), case_sensitive=False)
 _PIN = click.option("--pin", is_flag=True, help="Ask for a PIN of 4 to 12 digits.")
 _BADGE = click.option("--badge", is_flag=True, help="Ask for a badge: scan it, or type its code.")
 
@@ -41,12 +41,13 @@ def command() -> None:
 @click.option("--role", required=True, type=_ROLES)
 @_PIN
 @_BADGE
-def add(file: Path, id: str, name: str, role: Role, pin: bool, badge: bool) -> None:
+def add(file: Path, id: str, name: str, role: StaffRole, pin: bool, badge: bool) -> None:
     """Add a person. With neither --pin nor --badge, it asks for a PIN."""
-    person = Person(id=id, name=name, role=role)
     new_pin = _ask("PIN", twice=True) if pin or not badge else None
-    add_person(file, person, pin=new_pin, badge=_ask_badge() if badge else None)
-    click.echo(f"Added {_describe(find(read_staff(file), id, file))}.")
+    new_badge = _ask_badge() if badge else None
+    with editing(file) as members:
+        member = changes.add(members, id, name, role, pin=new_pin, badge=new_badge)
+    click.echo(f"Added {_describe(member)}.")
     if new_pin and not id.isdigit():
         click.echo("This id is not all digits, so it cannot be typed on a table's keypad.")
 
@@ -63,7 +64,7 @@ def change(
     file: Path,
     id: str,
     name: str | None,
-    role: Role | None,
+    role: StaffRole | None,
     pin: bool,
     badge: bool,
     withdraw: str | None,
@@ -71,7 +72,7 @@ def change(
     """Change a person's name, role, PIN or badge."""
     if name is None and not (role or pin or badge or withdraw):
         raise click.UsageError("Say what to change: --name, --role, --pin, --badge or --withdraw.")
-    find(_existing(file), id, file)
+    find(_existing(file), id)
     new_pin = _ask("PIN", twice=True) if pin else "" if withdraw == "pin" else None
     new_badge = _ask_badge() if badge else "" if withdraw == "badge" else None
     member = change_person(file, id, name=name, role=role, pin=new_pin, badge=new_badge)
@@ -97,8 +98,9 @@ def list_(file: Path) -> None:
     rows = [("Id", "Role", "Signs in by", "Name")]
     rows += [(each.id, each.role, _means(each), each.name) for each in _existing(file).values()]
     width = max(len(row[0]) for row in rows)
+    role_width = max(len("supervisor"), *(len(row[1]) for row in rows))
     for id, role, means, name in rows:
-        click.echo(f"{id:<{width}}  {role:<10}  {means:<12}  {printable(name)}")
+        click.echo(f"{id:<{width}}  {role:<{role_width}}  {means:<12}  {printable(name)}")
     _warn_if_nobody_can_rule(file)
 
 
@@ -128,16 +130,17 @@ def _ask(what: str, *, twice: bool) -> str:
 
 
 def _means(member: Member) -> str:
-    held = (("PIN", member.pin_hash), ("badge", member.badge_hash))
-    return " or ".join(word for word, secret in held if secret) or "nothing"
+    return member.means or "nothing"
 
 
 def _describe(member: Member) -> str:
     name = printable(member.name)
-    return f"{name} ({member.id}), a {member.role} who signs in by {_means(member)}"
+    one = {"auditor": "an auditor", "surveillance": "a surveillance officer"}
+    role = one.get(member.role, f"a {member.role}")
+    return f"{name} ({member.id}), {role} who signs in by {_means(member)}"
 
 
 def _warn_if_nobody_can_rule(file: Path) -> None:
     members = read_staff(file).values()
-    if not any(each.role != "dealer" and (each.pin_hash or each.badge_hash) for each in members):
+    if not any(each.role in ("supervisor", "manager") and each.means for each in members):
         click.echo("Nobody here can open a table or clear a hold. Add a supervisor.", err=True)

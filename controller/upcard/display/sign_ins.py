@@ -4,15 +4,14 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from upcard.contract.base import Role
 from upcard.contract.commands import Credential
 from upcard.display.passes import PIT, Pass
-from upcard.staff.file import Member, current_staff
+from upcard.staff.file import Member, StaffRole, current_staff
 from upcard_config.errors import UserError
 
 
-def may_see(role: Role, page: str) -> bool:
-    return page != PIT or role != "dealer"
+def may_see(role: StaffRole, page: str) -> bool:
+    return role in ("supervisor", "manager") or (role == "dealer" and page != PIT)
 
 
 def readable_staff(path: Path) -> Mapping[str, Member]:

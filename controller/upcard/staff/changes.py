@@ -2,18 +2,35 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
-from upcard.contract.base import Person, Role
+from upcard.contract.base import Person
 from upcard.staff import hashing
-from upcard.staff.file import ID_PATTERN, MAX_PEOPLE, NAME_PATTERN, Member, editing
+from upcard.staff.file import (
+    ID_PATTERN,
+    MAX_PEOPLE,
+    NAME_PATTERN,
+    Member,
+    Staff,
+    StaffRole,
+    editing,
+)
 from upcard_config.errors import UserError
 from upcard_config.problems import printable
 from upcard_drivers.barcode.codes import bare_code
 
 
+class Unusable(UserError):
+    """`field` is the id, name, pin or badge that has to be given again."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
 def add_person(
     path: Path,
-    person: Person,
+    person: Person | Member,
     *,
     pin: str | None = None,
     badge: str | None = None,
@@ -21,44 +38,66 @@ def add_person(
 ) -> None:
     """`quick` uses a hash that protects nothing, for simulations."""
     with editing(path) as members:
-        if taken := members.get(person.id.lower()):
-            raise UserError(
-                f"{path}: {printable(taken.name)} already has the id {taken.id}. Choose another, "
-                "or use `upcard staff change`."
-            )
-        if len(members) >= MAX_PEOPLE:
-            raise UserError(f"{path}: it holds the limit of {MAX_PEOPLE:,} people. Remove some.")
-        member = _member(person.id, person.name, person.role)
-        members[member.id.lower()] = _with_secrets(member, members, pin, badge, quick)
+        add(members, person.id, person.name, person.role, pin=pin, badge=badge, quick=quick)
 
 
-def change_person(
-    path: Path,
-    id: str,
-    *,
-    name: str | None = None,
-    role: Role | None = None,
-    pin: str | None = None,
-    badge: str | None = None,
-) -> Member:
-    """None keeps what is there. An empty PIN or badge withdraws it."""
+def change_person(path: Path, id: str, **changes: Any) -> Member:
     with editing(path) as members:
-        old = find(members, id, path)
-        renamed = _member(old.id, old.name if name is None else name, role or old.role)
-        member = old.model_copy(update={"name": renamed.name, "role": renamed.role})
-        members[old.id.lower()] = member = _with_secrets(member, members, pin, badge, quick=False)
-    return member
+        return change(members, id, **changes)
 
 
 def remove_person(path: Path, id: str) -> Member:
     with editing(path) as members:
-        return members.pop(find(members, id, path).id.lower())
+        return remove(members, id)
 
 
-def find(members: dict[str, Member], id: str, path: Path) -> Member:
+def add(
+    members: dict[str, Member],
+    id: str,
+    name: str,
+    role: StaffRole,
+    *,
+    pin: str | None = None,
+    badge: str | None = None,
+    quick: bool = False,
+) -> Member:
+    if taken := members.get(id.lower()):
+        raise Unusable(
+            "id",
+            f"{printable(taken.name)} already has the id {taken.id}. Choose another, or change "
+            "that person.",
+        )
+    if len(members) >= MAX_PEOPLE:
+        raise UserError(f"The staff is at its limit of {MAX_PEOPLE:,} people. Remove some.")
+    members[id.lower()] = new = _with_secrets(_member(id, name, role), members, pin, badge, quick)
+    return new
+
+
+def change(
+    members: dict[str, Member],
+    id: str,
+    *,
+    name: str | None = None,
+    role: StaffRole | None = None,
+    pin: str | None = None,
+    badge: str | None = None,
+) -> Member:
+    """None keeps what is there. An empty PIN or badge withdraws it."""
+    old = find(members, id)
+    renamed = _member(old.id, old.name if name is None else name, role or old.role)
+    member = old.model_copy(update={"name": renamed.name, "role": renamed.role})
+    members[old.id.lower()] = member = _with_secrets(member, members, pin, badge, quick=False)
+    return member
+
+
+def remove(members: dict[str, Member], id: str) -> Member:
+    return members.pop(find(members, id).id.lower())
+
+
+def find(members: Staff, id: str) -> Member:
     if member := members.get(id.strip().lower()):
         return member
-    raise UserError(f"{path}: nobody has the id {id!r}. See `upcard staff list`.")
+    raise Unusable("id", f"On this staff, nobody has the id {id[:40]!r}. Check its list.")
 
 
 def plain_badge(badge: str) -> str:
@@ -66,15 +105,18 @@ def plain_badge(badge: str) -> str:
     return bare_code(badge).upper()
 
 
-def _member(id: str, name: str, role: Role) -> Member:
+def _member(id: str, name: str, role: StaffRole) -> Member:
     name = name.strip()
     if not re.fullmatch(ID_PATTERN, id):
-        raise UserError(
+        raise Unusable(
+            "id",
             f"{id[:40]!r} cannot be a staff id. Use up to 32 letters, digits, dots, dashes or "
-            "underscores; only an id of digits can be typed on the keypad."
+            "underscores; only an id of digits can be typed on the keypad.",
         )
     if not re.fullmatch(NAME_PATTERN, name) or re.search("[\ud800-\udfff]", name):
-        raise UserError(f"The name of {id} cannot be used. Give 1 to 80 characters on one line.")
+        raise Unusable(
+            "name", f"The name of {id} cannot be used. Give 1 to 80 characters on one line."
+        )
     return Member(id=id, name=name, role=role)
 
 
@@ -93,18 +135,20 @@ def _with_secrets(
 
 def _pin_hash(pin: str, cost: str) -> str:
     if not re.fullmatch(r"[0-9]{4,12}", pin):
-        raise UserError("That PIN cannot be used. Choose 4 to 12 digits; 6 or more is safer.")
+        raise Unusable("pin", "That PIN cannot be used. Choose 4 to 12 digits; 6 or more is safer.")
     return hashing.hashed(pin, hashing.new_recipe(cost))
 
 
 def _badge_hash(badge: str, others: list[Member], cost: str) -> str:
     """Badges share one salt, so that a single hash finds the holder among any number of people."""
     if not (0 < len(badge) <= 128 and badge.isprintable()):
-        raise UserError("That badge cannot be used. Its code must be 1 to 128 visible characters.")
+        raise Unusable(
+            "badge", "That badge cannot be used. Its code must be 1 to 128 visible characters."
+        )
     holders = {other.badge_hash: other for other in others if other.badge_hash}
     hashes = [hashing.hashed(badge, recipe) for recipe in set(map(hashing.recipe_of, holders))]
     for holder in filter(None, map(holders.get, hashes)):
         name = printable(holder.name)
-        raise UserError(f"That badge belongs to {name} ({holder.id}). Use another.")
+        raise Unusable("badge", f"That badge belongs to {name} ({holder.id}). Use another.")
     shared = next((each for each in hashes if each.startswith(f"{cost}$")), None)
     return shared or hashing.hashed(badge, hashing.new_recipe(cost))

@@ -4,9 +4,9 @@ import contextlib
 import fcntl
 import functools
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import tomli_w
 from pydantic import ConfigDict, Field, field_validator
@@ -24,6 +24,9 @@ MAX_BYTES = 2 * 2**20
 ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,31}$"
 NAME_PATTERN = r"^[^\x00-\x1f\x7f-\x9f]{1,80}$"
 
+# A table knows only `Role`. The other two read at the office, and change nothing anywhere.
+StaffRole = Literal[Role, "auditor", "surveillance"]
+
 _HEADER = "# Who can sign in. Change it with `upcard staff`.\n"
 _Hash = Annotated[str, Field(pattern=hashing.PATTERN)]
 
@@ -33,13 +36,30 @@ class Member(SettingsModel):
 
     id: str = Field(pattern=ID_PATTERN)
     name: str = Field(min_length=1, max_length=80, pattern=NAME_PATTERN)
-    role: Role
+    role: StaffRole
     pin_hash: _Hash | None = Field(default=None, repr=False)
     badge_hash: _Hash | None = Field(default=None, repr=False)
 
     @property
-    def person(self) -> Person:
-        return Person(id=self.id, name=self.name, role=self.role)
+    def person(self) -> Person | None:
+        """Who they are to a table or a pool, where every command needs a `Person`."""
+        match self.role:
+            case "dealer" | "supervisor" | "manager":
+                return Person(id=self.id, name=self.name, role=self.role)
+        return None
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name} ({self.id})"
+
+    @property
+    def means(self) -> str:
+        """How they can sign in. Empty if they cannot."""
+        held = (("PIN", self.pin_hash), ("badge", self.badge_hash))
+        return " or ".join(word for word, secret in held if secret)
+
+
+Staff = Mapping[str, Member]  # By id in lower case.
 
 
 class _StaffFile(SettingsModel):
@@ -74,7 +94,7 @@ def read_staff(path: Path) -> dict[str, Member]:
     return {member.id.lower(): member for member in members}
 
 
-def current_staff(path: Path) -> Mapping[str, Member]:
+def current_staff(path: Path) -> Staff:
     """Like `read_staff`, for a service: the file is parsed again only when it has changed."""
     try:
         stat = path.stat()
@@ -84,7 +104,7 @@ def current_staff(path: Path) -> Mapping[str, Member]:
 
 
 @functools.lru_cache(maxsize=1)
-def _read_version(path: Path, _version: tuple[int, ...]) -> Mapping[str, Member]:
+def _read_version(path: Path, _version: tuple[int, ...]) -> Staff:
     return read_staff(path)
 
 
@@ -99,7 +119,7 @@ def editing(path: Path) -> Iterator[dict[str, Member]]:
             fcntl.flock(folder, fcntl.LOCK_EX)
             members = read_staff(path)
             yield members
-            _replace(path, _as_toml(members))
+            _replace(path, as_toml(members.values()))
         finally:
             os.close(folder)
     except OSError as error:
@@ -108,8 +128,8 @@ def editing(path: Path) -> Iterator[dict[str, Member]]:
         ) from None
 
 
-def _as_toml(members: dict[str, Member]) -> str:
-    people = [member.model_dump(exclude_none=True) for member in members.values()]
+def as_toml(members: Iterable[Member]) -> str:
+    people = [member.model_dump(exclude_none=True) for member in members]
     return _HEADER + tomli_w.dumps({"version": VERSION, "person": people})
 
 

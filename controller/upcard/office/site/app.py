@@ -4,7 +4,7 @@ from aiohttp import web
 
 from upcard.display.guard import STATIC, guarded_app
 from upcard.office.settings import OfficeSettings
-from upcard.office.site import couriers, pages
+from upcard.office.site import couriers, door, pages
 from upcard.office.site.context import DATABASE, SETTINGS
 from upcard.office.store.database import Database
 
@@ -12,6 +12,7 @@ from upcard.office.store.database import Database
 def build_office(settings: OfficeSettings, database: Database) -> web.Application:
     app = guarded_app(settings.url, forms=True, answer=pages.refusal)
     app.middlewares.append(pages.in_words)
+    door.fit(app)
     app[SETTINGS], app[DATABASE] = settings, database
     app.router.add_static("/static/office", pages.STATIC)
     app.add_routes([web.get("/healthz", _health), web.static("/static", STATIC)])
@@ -19,5 +20,6 @@ def build_office(settings: OfficeSettings, database: Database) -> web.Applicatio
     return app
 
 
+@door.needs_no_sign_in
 async def _health(_request: web.Request) -> web.Response:
     return web.Response(text="ok\n")

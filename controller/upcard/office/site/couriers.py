@@ -19,6 +19,7 @@ from upcard.office import pcs
 from upcard.office.copies.intake import take_in
 from upcard.office.pcs import Pc
 from upcard.office.site.context import DATABASE, read, write
+from upcard.office.site.door import needs_no_sign_in
 
 routes = web.RouteTableDef()
 
@@ -35,6 +36,7 @@ async def caller(request: web.Request) -> Pc:
 
 
 @routes.post(CHECK_IN)
+@needs_no_sign_in
 async def check_in(request: web.Request) -> web.Response:
     pc = await caller(request)
     said = await read_body(request.clone(client_max_size=_MAX_CHECK_IN_BYTES), CheckIn)
@@ -43,6 +45,7 @@ async def check_in(request: web.Request) -> web.Response:
 
 
 @routes.post(PARCEL)
+@needs_no_sign_in
 async def parcel(request: web.Request) -> web.Response:
     pc = await caller(request)
     if pc.kind == "display":

@@ -40,6 +40,28 @@ pcs = Table(
     Column("check_in", Text),
 )
 
+# Never changed or deleted. The highest of each kind and name is in force.
+versions = Table(
+    "versions",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("at_ms", BigInteger, nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("body", Text),  # None if this version removes its subject.
+    Column("by", Text, nullable=False),
+    Column("approved_by", Text),
+    Index("versions_by_subject", "kind", "name", "number"),
+)
+
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("secret_hash", LargeBinary, primary_key=True),
+    Column("staff", Text, nullable=False),
+    Column("expires_ms", BigInteger, nullable=False),
+)
+
 # One for each journal or ledger, and one more for each fork that has been accepted.
 copies = Table(
     "copies",

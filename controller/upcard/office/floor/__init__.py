@@ -1,0 +1,1 @@
+"""The floor's staff, games, limits, settings and tables, as numbered versions."""

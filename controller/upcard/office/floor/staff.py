@@ -1,0 +1,54 @@
+"""The floor's staff. Each person is a subject, so changes to two people never collide."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+
+from sqlalchemy import Connection, delete
+
+from upcard.office.floor.versions import Subject, latest, latest_of_each, record
+from upcard.office.store.schema import sign_ins
+from upcard.staff.file import Member, Staff
+from upcard_config.errors import UserError
+
+
+def members(connection: Connection) -> dict[str, Member]:
+    """By id in lower case."""
+    found = latest_of_each(connection, "staff")
+    return {id: Member.model_validate_json(each.body) for id, each in found.items() if each.body}
+
+
+def member(connection: Connection, id: str) -> Member | None:
+    found = latest(connection, Subject("staff", id.lower()))
+    return Member.model_validate_json(found.body) if found and found.body else None
+
+
+def has_manager(staff: Staff) -> bool:
+    return any(each.role == "manager" and each.means for each in staff.values())
+
+
+@contextlib.contextmanager
+def editing(connection: Connection, by: str) -> Iterator[dict[str, Member]]:
+    """Like a staff file's. Each person who differs at the end gets a version."""
+    before = members(connection)
+    after = dict(before)
+    yield after
+    if has_manager(before) and not has_manager(after):
+        raise UserError("That would leave no manager who can sign in. Add another manager first.")
+    for id in before | after:
+        old, new = before.get(id), after.get(id)
+        if new != old:
+            record(connection, Subject("staff", id), new.model_dump_json() if new else None, by)
+        if old and access(new) != access(old):
+            connection.execute(delete(sign_ins).filter_by(staff=id))
+
+
+def set_staff(connection: Connection, staff: Iterable[Member], by: str) -> None:
+    """These, and nobody else."""
+    with editing(connection, by) as everybody:
+        everybody.clear()
+        everybody.update({each.id.lower(): each for each in staff})
+
+
+def access(member: Member | None) -> tuple[str | None, ...]:
+    """All that decides what a person can do, and who can pass for them."""
+    return (member.role, member.pin_hash, member.badge_hash) if member else ()

@@ -1,0 +1,68 @@
+"""One numbered sequence of every change. Each version holds the whole of one subject."""
+
+from typing import Literal, NamedTuple
+
+from sqlalchemy import Connection, func, insert, select
+
+from upcard.clock import wall_ms
+from upcard.office.store.schema import versions
+
+Kind = Literal["staff", "game", "limits", "settings", "table"]
+
+
+class Subject(NamedTuple):
+    """`name` is a person's, game's or table's id. The floor's limits and settings have none."""
+
+    kind: Kind
+    name: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name}".strip()
+
+
+class Version(NamedTuple):
+    """With no `body`, the subject is removed. People are given as their name and id."""
+
+    number: int
+    at_ms: int
+    kind: Kind
+    name: str
+    body: str | None
+    by: str
+    approved_by: str | None
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.kind, self.name)
+
+
+def last_number(connection: Connection) -> int:
+    return connection.scalar(select(func.max(versions.c.number))) or 0
+
+
+def latest(connection: Connection, subject: Subject, *, before: int = 0) -> Version | None:
+    found = select(versions).filter_by(**subject._asdict()).order_by(versions.c.number.desc())
+    if before:
+        found = found.where(versions.c.number < before)
+    row = connection.execute(found.limit(1)).first()
+    return Version(*row) if row else None
+
+
+def latest_of_each(connection: Connection, kind: Kind) -> dict[str, Version]:
+    """By name, and with those that are removed."""
+    last = select(func.max(versions.c.number)).filter_by(kind=kind).group_by(versions.c.name)
+    rows = connection.execute(select(versions).where(versions.c.number.in_(last)))
+    return {row.name: Version(*row) for row in sorted(rows, key=lambda row: row.name)}
+
+
+def record(
+    connection: Connection,
+    subject: Subject,
+    body: str | None,
+    by: str,
+    approved_by: str | None = None,
+) -> Version:
+    """Writers take turns, so the numbers have no gaps, and none is seen before a lower one."""
+    version = Version(last_number(connection) + 1, wall_ms(), *subject, body, by, approved_by)
+    connection.execute(insert(versions), version._asdict())
+    return version
