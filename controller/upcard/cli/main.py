@@ -10,6 +10,7 @@ SUMMARIES = {
     "meter": "Show or adjust a pool's meter.",
     "display": "Serve the sign, meter, dealer and pit pages.",
     "office": "Run a floor's office: staff, games, limits and every closed round.",
+    "courier": "Keep a PC in touch with its office.",
     "staff": "Manage who can sign in.",
     "broker": "Write Mosquitto settings, bridges and ACLs for a floor.",
     "drivers": "List the device drivers.",

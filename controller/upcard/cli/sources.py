@@ -36,6 +36,6 @@ def open_sources(sources: Sequence[Path]) -> Iterator[Shelf]:
     from upcard.office.store.database import Database
 
     settings = load_office(office)
-    with Database(settings) as database, open_shelf(sources, besides=office) as shelf:
+    with Database(settings) as database, open_shelf(sources, office) as shelf:
         shelve(shelf, office, settings, database)
         yield shelf

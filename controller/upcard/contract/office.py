@@ -12,6 +12,7 @@ CHECK_IN, PARCEL = f"{ROOT}/check-in", f"{ROOT}/parcel"
 CHECK_IN_MS = 2000
 MAX_PARCEL_RECORDS = 2000
 MAX_PARCEL_BYTES = 8 * 2**20
+MAX_LINE = 2000
 
 # A courier keeps these in its folder, for the services beside it to read.
 EDITION_FILE, STAFF_FILE = "edition.json", "staff.toml"
@@ -23,7 +24,7 @@ Time = Annotated[int, Field(gt=-(2**62), lt=2**62)]
 Hash = Annotated[bytes, Field(min_length=32, max_length=32)]
 Kind = Annotated[bytes, Field(min_length=1, max_length=64)]
 Head = tuple[Count, Hash]
-Line = Annotated[str, Field(max_length=2000, pattern=r"^[^\x00]*$")]
+Line = Annotated[str, Field(max_length=MAX_LINE, pattern=r"^[^\x00]*$")]
 
 
 class Version(Model):

@@ -20,12 +20,12 @@ class JournalReader(StoreOwner):
     def _open(self, store: Store) -> None:
         super().__init__(store)
         try:
-            self._identity, self._log = journal_in(self._store)
+            self.identity, self._log = journal_in(self._store)
         except BaseException:
             self.close()
             raise
-        self.table = self._identity.table
-        self.id = self._identity.id
+        self.table = self.identity.table
+        self.id = self.identity.id
         # What the first record follows. Its number is 0 unless older records were archived.
         self.base = self._log.base
 
@@ -39,7 +39,7 @@ class JournalReader(StoreOwner):
     def anchor_at(self, seq: int) -> str | None:
         """What the table told its pool at this record; None if this file does not reach it."""
         head = self.head_at(seq)
-        return self._identity.salted(head) if head else None
+        return self.identity.salted(head) if head else None
 
     def records(
         self, first: int = FIRST, last: int = LAST, *, kinds: Iterable[str] = ()

@@ -56,6 +56,7 @@ class Shelf:
     """
 
     sources: Sequence[Path]
+    office: Path | None = None  # The source that is an office. The caller shelves its copies.
     owners: list[Owner] = field(default_factory=list)
     journals: list[JournalReader] = field(default_factory=list)
     ledger_paths: list[Path] = field(default_factory=list)
@@ -135,6 +136,8 @@ class Shelf:
                 yield error
 
     def nothing(self, wanted: str) -> UserError:
+        if self.office:
+            return UserError(f"{self.where}: no {wanted} has reached this office yet.")
         return UserError(
             f"{self.where}: there is no {wanted} here. Name the folder that is `data_dir` in the "
             "settings, or the settings file."
@@ -150,11 +153,10 @@ def _precedence(ledger: LedgerReader) -> tuple[bool, bool, int]:
 
 
 @contextlib.contextmanager
-def open_shelf(sources: Sequence[Path], besides: Path | None = None) -> Iterator[Shelf]:
-    """`besides` is a source that the caller will shelve."""
-    shelf = Shelf(sources or (Path(),))
+def open_shelf(sources: Sequence[Path], office: Path | None = None) -> Iterator[Shelf]:
+    shelf = Shelf(sources or (Path(),), office)
     with shelf.closing:
-        for path, table in _files(shelf, besides):
+        for path, table in _files(shelf):
             try:
                 _shelve(shelf, path, table)
             except UserError as error:
@@ -163,14 +165,14 @@ def open_shelf(sources: Sequence[Path], besides: Path | None = None) -> Iterator
         yield shelf
 
 
-def _files(shelf: Shelf, besides: Path | None) -> list[tuple[Path, str | None]]:
+def _files(shelf: Shelf) -> list[tuple[Path, str | None]]:
     """Each file once, with the only table whose journals are wanted from it, if there is one."""
     found: dict[tuple[Path, str | None], Path] = {}
     for source in shelf.sources:
         table = None
         if not os.path.exists(source):  # noqa: PTH110 (a name that is too long must not raise)
             raise UserError(f"{source}: there is no such file or folder. Check the path.")
-        if besides and source.resolve() == besides.resolve():
+        if shelf.office and source.resolve() == shelf.office.resolve():
             continue
         if source.is_dir():
             shelf.owners += _owners_near(source)

@@ -14,8 +14,9 @@ def take_in(database: Database, pc: Pc, parcel: JournalParcel | LedgerParcel) ->
         with database.writing() as connection:
             copy, receipt = receive(connection, pc, parcel)
     except Forked as fork:
-        with database.writing() as connection:
-            note_fork(connection, fork.copy, fork.seq)
+        if fork.copy.parting != fork.seq:
+            with database.writing() as connection:
+                note_fork(connection, fork.copy, fork.seq)
         raise
     if copy:
         index(database, copy)

@@ -29,7 +29,7 @@ def shelve(shelf: Shelf, path: Path, settings: OfficeSettings, database: Databas
 
 @contextlib.contextmanager
 def office_shelf(settings: OfficeSettings, database: Database) -> Iterator[Shelf]:
-    shelf = Shelf([path := Path("the office")])
+    shelf = Shelf([path := Path("the office")], path)
     with shelf.closing:
         shelve(shelf, path, settings, database)
         yield shelf

@@ -79,9 +79,9 @@ class OpenLedger(StoreOwner):
     def between(self, first: int, last: int, match: Match) -> Iterator[Entry]:
         return map(self._parse, self._log.pick(first, last, match))
 
-    def records(self) -> Iterator[Columns]:
-        """All of it, as it is stored."""
-        return self._log.walk(last=self.head[0])
+    def records(self, first: int | None = None) -> Iterator[Columns]:
+        """All of it, or all from `first`, as it is stored."""
+        return self._log.walk(first, self.head[0])
 
     def _parse(self, columns: Columns) -> Entry:
         seq, keys, body = columns[0], columns[:-2], columns[-2]

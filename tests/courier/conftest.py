@@ -1,0 +1,3 @@
+from tests.support.offices import office
+
+__all__ = ["office"]
