@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from upcard.cli.sources import is_office
 from upcard.cli.stored import reach, stored_at
 from upcard.clock import wall_ms
 from upcard.pool.ledger import moving
@@ -16,11 +17,18 @@ def command(source: Path, folder: Path) -> None:
 
     SOURCE is a table's or a pool's settings, or the journal or ledger itself. The copy is one
     dated file, which appears only once its whole chain has been checked. A journal's copy holds
-    hidden cards: guard it as you do the journal.
+    hidden cards: guard it as you do the journal. An office's settings copy its whole store.
 
     \b
       upcard backup /etc/upcard/table.toml /mnt/backups
     """
+    if is_office(source):
+        # Imported only now, because SQLAlchemy is slow to load.
+        from upcard.office.settings import load_office
+        from upcard.office.store.backups import back_up_office
+
+        click.echo(f"{back_up_office(load_office(source), folder, wall_ms())}: the whole office.")
+        return
     stored = stored_at(source)
     kind = stored.kind
     if stored.database:

@@ -6,6 +6,7 @@ import structlog
 
 from upcard.display.server import serving
 from upcard.logs import configure_logging, log_crashes
+from upcard.office.copies.indexing import index_all
 from upcard.office.settings import OfficeSettings, load_office
 from upcard.office.site.app import build_office
 from upcard.office.store.database import Database
@@ -23,6 +24,7 @@ def command(settings_file: Path) -> None:
     """
     settings = load_office(settings_file)
     with Database(settings, create=True) as database:
+        index_all(database)
         configure_logging()
         log_crashes()
         forbid_core_dumps()

@@ -1,5 +1,7 @@
 """A day at the office is the day that the PCs recorded."""
 
+import shutil
+
 import pytest
 from sqlalchemy import delete, func, select, update
 
@@ -8,6 +10,7 @@ from tests.release.stored import unpack
 from tests.support.command_line import upcard
 from tests.support.couriers import deliver, link, link_floor
 from tests.support.journals import tamper
+from tests.support.offices import running_office, write_office
 from upcard.audit.sources.days import Period
 from upcard.journal.reader import JournalReader
 from upcard.office.copies.index import Wanted, find
@@ -122,3 +125,21 @@ def test_a_journal_of_release_1_goes_to_the_office_with_its_archives(office, tmp
     assert upcard("rounds", office.path).output == before
     assert len(before.splitlines()) > 16
     assert "archive" not in upcard("verify", office.path).output
+
+
+def test_an_office_that_is_restored_from_a_backup_is_sent_what_it_lacks(copy, tmp_path):
+    path, backups = write_office(tmp_path), tmp_path / "backups"
+    with running_office(path) as office:
+        first_table, *others = link_floor(office, copy)
+        deliver(first_table)
+        assert upcard("backup", path, backups).exit_code == 0
+        deliver(*others)
+        whole = upcard("verify", path).output
+    shutil.rmtree(office.settings.office.data_dir)
+    backups.rename(office.settings.office.data_dir)
+    next(office.settings.office.data_dir.iterdir()).rename(office.settings.sqlite_path)
+
+    assert "table-2" not in upcard("verify", path).output
+    with running_office(path):
+        deliver(first_table, *others)
+    assert upcard("verify", path).output == whole

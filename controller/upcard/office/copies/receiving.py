@@ -12,6 +12,7 @@ from upcard.contract.office import JournalParcel, LedgerParcel, Receipt
 from upcard.journal.records import load
 from upcard.office.copies.store import RECIPES, TABLES, Copy, CopyStore, find_copies
 from upcard.office.pcs import Pc
+from upcard.office.store.acts import record_act
 from upcard.office.store.schema import copies
 from upcard.pool.book.entries import Entry, Opened
 from upcard.pool.ledger.log import columns_of
@@ -98,9 +99,12 @@ def _copy_of(connection: Connection, pc: Pc, log: str) -> Copy | None:
 
 def _begin(connection: Connection, pc: Pc, log: str, salt: bytes, base: Head) -> Copy:
     its = copies.c.kind == pc.kind, copies.c.owner == pc.id
-    if len(find_copies(connection, *its)) >= MAX_COPIES:
+    if len(earlier := find_copies(connection, *its)) >= MAX_COPIES:
         message = f"The office has {MAX_COPIES} histories of {pc} already, and takes no more."
         raise Refused("too-many", message)
+    if earlier:
+        words = f"The PC of {pc} has begun a new {RECIPES[pc.kind].name}. The earlier one is kept."
+        record_act(connection, "fork", str(pc), words)
     seq, digest = base
     row = {"kind": pc.kind, "owner": pc.id, "log": log, "salt": salt, "first_seq": seq + 1}
     row |= {"base_seq": seq, "base_hash": digest, "head_seq": seq, "head_hash": digest}

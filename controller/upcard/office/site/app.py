@@ -4,7 +4,7 @@ from aiohttp import web
 
 from upcard.display.guard import STATIC, guarded_app
 from upcard.office.settings import OfficeSettings
-from upcard.office.site import couriers, door, pages
+from upcard.office.site import copies, couriers, door, pages
 from upcard.office.site.context import DATABASE, SETTINGS
 from upcard.office.store.database import Database
 
@@ -17,6 +17,7 @@ def build_office(settings: OfficeSettings, database: Database) -> web.Applicatio
     app.router.add_static("/static/office", pages.STATIC)
     app.add_routes([web.get("/healthz", _health), web.static("/static", STATIC)])
     app.add_routes(couriers.routes)
+    app.add_routes(copies.routes)
     return app
 
 

@@ -35,7 +35,7 @@ class Visitor(NamedTuple):
 VISITOR = web.RequestKey("visitor", Visitor)
 
 # Each is shown only to someone with its right. The route itself must still ask for that right.
-NAVIGATION: tuple[Link, ...] = ()
+NAVIGATION: tuple[Link, ...] = (Link("/copies", "Copies", "read-records"),)
 
 _HEADINGS = {
     403: "You may not do that",
