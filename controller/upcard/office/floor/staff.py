@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from sqlalchemy import Connection, delete
 
-from upcard.office.floor.versions import Subject, latest, latest_of_each, record
+from upcard.office.floor.versions import Subject, Version, latest, latest_of_each, record
 from upcard.office.store.schema import sign_ins
 from upcard.staff.file import Member, Staff
 from upcard_config.errors import UserError
@@ -13,13 +13,16 @@ from upcard_config.errors import UserError
 
 def members(connection: Connection) -> dict[str, Member]:
     """By id in lower case."""
-    found = latest_of_each(connection, "staff")
-    return {id: Member.model_validate_json(each.body) for id, each in found.items() if each.body}
+    found = ((each.name, member_in(each)) for each in latest_of_each(connection, "staff"))
+    return {id: member for id, member in found if member}
 
 
 def member(connection: Connection, id: str) -> Member | None:
-    found = latest(connection, Subject("staff", id.lower()))
-    return Member.model_validate_json(found.body) if found and found.body else None
+    return member_in(latest(connection, Subject("staff", id.lower())))
+
+
+def member_in(version: Version | None) -> Member | None:
+    return Member.model_validate_json(version.body) if version and version.body else None
 
 
 def has_manager(staff: Staff) -> bool:
@@ -32,8 +35,8 @@ def editing(connection: Connection, by: str) -> Iterator[dict[str, Member]]:
     before = members(connection)
     after = dict(before)
     yield after
-    if has_manager(before) and not has_manager(after):
-        raise UserError("That would leave no manager who can sign in. Add another manager first.")
+    if not has_manager(after):
+        raise UserError("That would leave no manager who can sign in. Add a manager first.")
     for id in before | after:
         old, new = before.get(id), after.get(id)
         if new != old:

@@ -2,16 +2,16 @@
 
 from typing import Literal, NamedTuple
 
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import ColumnElement, Connection, func, insert, select
 
 from upcard.clock import wall_ms
 from upcard.office.store.schema import versions
 
-Kind = Literal["staff", "game", "limits", "settings", "table"]
+Kind = Literal["staff", "game", "limits", "settings", "gaming-day", "table"]
 
 
 class Subject(NamedTuple):
-    """`name` is a person's, game's or table's id. The floor's limits and settings have none."""
+    """`name` is a person's, game's or table's id. What is the whole floor's has none."""
 
     kind: Kind
     name: str = ""
@@ -48,11 +48,17 @@ def latest(connection: Connection, subject: Subject, *, before: int = 0) -> Vers
     return Version(*row) if row else None
 
 
-def latest_of_each(connection: Connection, kind: Kind) -> dict[str, Version]:
-    """By name, and with those that are removed."""
-    last = select(func.max(versions.c.number)).filter_by(kind=kind).group_by(versions.c.name)
-    rows = connection.execute(select(versions).where(versions.c.number.in_(last)))
-    return {row.name: Version(*row) for row in sorted(rows, key=lambda row: row.name)}
+def latest_of_each(connection: Connection, *kinds: Kind, upto: int | None = None) -> list[Version]:
+    """Now, or just after version `upto`. Those that are removed are among them."""
+    last = select(func.max(versions.c.number)).where(versions.c.kind.in_(kinds))
+    if upto is not None:
+        last = last.where(versions.c.number <= upto)
+    return matching(connection, versions.c.number.in_(last.group_by(*Subject._fields)))
+
+
+def matching(connection: Connection, *conditions: ColumnElement[bool]) -> list[Version]:
+    found = select(versions).where(*conditions).order_by(versions.c.number)
+    return [Version(*row) for row in connection.execute(found)]
 
 
 def record(

@@ -3,17 +3,21 @@
 from aiohttp import web
 
 from upcard.display.guard import STATIC, guarded_app
+from upcard.office.floor.editions import Editions
+from upcard.office.floor.edits import follow_gaming_day
 from upcard.office.settings import OfficeSettings
 from upcard.office.site import copies, couriers, door, pages
-from upcard.office.site.context import DATABASE, SETTINGS
+from upcard.office.site.context import DATABASE, EDITIONS, SETTINGS
 from upcard.office.store.database import Database
 
 
 def build_office(settings: OfficeSettings, database: Database) -> web.Application:
+    with database.writing() as connection:
+        follow_gaming_day(connection, settings.gaming_day)
     app = guarded_app(settings.url, forms=True, answer=pages.refusal)
     app.middlewares.append(pages.in_words)
     door.fit(app)
-    app[SETTINGS], app[DATABASE] = settings, database
+    app[SETTINGS], app[DATABASE], app[EDITIONS] = settings, database, Editions()
     app.router.add_static("/static/office", pages.STATIC)
     app.add_routes([web.get("/healthz", _health), web.static("/static", STATIC)])
     app.add_routes(couriers.routes)

@@ -7,6 +7,7 @@ from typing import TypeVar
 from aiohttp import web
 from sqlalchemy import Connection
 
+from upcard.office.floor.editions import Editions
 from upcard.office.settings import OfficeSettings
 from upcard.office.store.database import Database
 
@@ -14,6 +15,7 @@ T = TypeVar("T")
 
 SETTINGS = web.AppKey("settings", OfficeSettings)
 DATABASE = web.AppKey("database", Database)
+EDITIONS = web.AppKey("editions", Editions)
 
 
 async def read(request: web.Request, job: Callable[[Connection], T]) -> T:

@@ -18,7 +18,7 @@ from upcard.display.guard import HttpRefused, read_body
 from upcard.office import pcs
 from upcard.office.copies.intake import take_in
 from upcard.office.pcs import Pc
-from upcard.office.site.context import DATABASE, read, write
+from upcard.office.site.context import DATABASE, EDITIONS, read, write
 from upcard.office.site.door import needs_no_sign_in
 
 routes = web.RouteTableDef()
@@ -41,7 +41,9 @@ async def check_in(request: web.Request) -> web.Response:
     pc = await caller(request)
     said = await read_body(request.clone(client_max_size=_MAX_CHECK_IN_BYTES), CheckIn)
     await write(request, lambda connection: pcs.hear(connection, pc, said, request.remote))
-    return web.json_response(text=CheckedIn().model_dump_json())
+    edition = await read(request, lambda connection: request.app[EDITIONS].of(connection, pc))
+    is_news = edition and edition.number != said.received
+    return web.json_response(text=CheckedIn(edition=edition if is_news else None).model_dump_json())
 
 
 @routes.post(PARCEL)
