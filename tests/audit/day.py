@@ -133,9 +133,9 @@ async def gaming_day(floor):
     return Day(floor.folder, {"table-1": played, "table-2": others})
 
 
-def sheet(*arguments):
+def sheet(*arguments, typed=""):
     """A report's CSV: each section's rows as dicts, by its title."""
-    result = upcard("report", *arguments, "--format", "csv")
+    result = upcard("report", *arguments, "--format", "csv", typed=typed)
     assert result.exit_code == 0, result.output
     text = result.stdout_bytes.decode("utf-8-sig")
     about, *blocks = (list(csv.reader(io.StringIO(block))) for block in text.split("\r\n\r\n"))

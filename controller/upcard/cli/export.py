@@ -5,10 +5,11 @@ import click
 
 from upcard.audit.recall.dispute import write_dispute
 from upcard.audit.recall.lookup import find_round
+from upcard.audit.recall.veil import veiled
 from upcard.audit.sources.days import calendar_for
 from upcard.audit.sources.replay import Unsound
 from upcard.audit.sources.shelf import DISPUTE_SUFFIX
-from upcard.cli import auditing
+from upcard.cli import auditing, viewing
 from upcard.cli.sources import open_sources
 from upcard_config.errors import UserError
 
@@ -25,12 +26,14 @@ from upcard_config.errors import UserError
     metavar="FILE",
     help=f"The file, or a folder for it.  [default: TABLE.round-N{DISPUTE_SUFFIX}]",
 )
+@viewing.viewer
 @auditing.gaming_day
 def command(
     number: int,
     sources: tuple[Path, ...],
     table: str | None,
     output: Path,
+    viewer: str | None,
     day_starts: time | None,
     time_zone: str | None,
 ) -> None:
@@ -38,6 +41,7 @@ def command(
 
     On any machine, `upcard verify FILE` checks it and settles it again, and `upcard show ROUND
     FILE` tells it from its records. It holds folded hands and the stub, and no other round's cards.
+    From an office it holds only the hands that the results showed, unless --as is given.
 
     \b
       upcard export 1207 /var/lib/upcard
@@ -50,12 +54,17 @@ def command(
             raise UserError(
                 f"Round {number} at {found.table} is still open. Export it once closed."
             )
+        calendar = calendar_for(shelf.owners, day_starts, time_zone)
+        what = f"round {number} at {found.table}, in a dispute file"
         try:
-            text, seal = write_dispute(found, calendar_for(shelf.owners, day_starts, time_zone))
+            if not viewing.sees_hidden_cards(sources, viewer, what):
+                found = veiled(found)
+            text, seal = write_dispute(found, calendar)
         except Unsound as error:
             raise UserError(f"{found.table}: {error}. Run `upcard verify`.") from None
     if output.is_dir():
         output /= Path(f"{found.table}.round-{number}{DISPUTE_SUFFIX}").name
     auditing.write_file(output, text)
-    click.echo(f"{output}: round {number} at {found.table}.")
+    part = ", with only the hands that were shown" * found.veiled
+    click.echo(f"{output}: round {number} at {found.table}{part}.")
     click.echo(f"Seal {seal}. Note it: `upcard verify` prints the same for a true copy.")

@@ -6,7 +6,7 @@ import click
 from upcard.audit.output.terminal import progress_bar
 from upcard.audit.report.assemble import clocks_adrift, latest_day, report
 from upcard.audit.sources.days import calendar_for
-from upcard.cli import auditing, documents
+from upcard.cli import auditing, documents, viewing
 from upcard.cli.sources import open_sources
 
 
@@ -22,6 +22,7 @@ from upcard.cli.sources import open_sources
 @click.option("--to", type=auditing.day, metavar="DATE", help="Take in each day up to this one.")
 @documents.form
 @documents.output
+@viewing.viewer
 @auditing.gaming_day
 def command(
     sources: tuple[Path, ...],
@@ -30,6 +31,7 @@ def command(
     to: date | None,
     form: str | None,
     output: Path | None,
+    viewer: str | None,
     day_starts: time | None,
     time_zone: str | None,
 ) -> None:
@@ -50,7 +52,11 @@ def command(
         calendar = calendar_for(shelf.owners, day_starts, time_zone)
         day = day or latest_day(histories, ledgers, calendar)
         days = day, to or day
-        document = report(histories, ledgers, shelf.first_heads, calendar, days, progress_bar)
+        what = f"{table or 'the floor'} from {days[0]} to {days[1]}, as counts in a report"
+        veiled = not viewing.sees_hidden_cards(sources, viewer, what)
+        document = report(
+            histories, ledgers, shelf.first_heads, calendar, days, progress_bar, veiled=veiled
+        )
         passing = [*clocks_adrift(histories, ledgers, calendar), *map(str, shelf.steps_back())]
     documents.deliver(document, form, output)
     for warning in passing:

@@ -6,9 +6,10 @@ import click
 from upcard.audit.output.terminal import as_text
 from upcard.audit.recall.lookup import find_round
 from upcard.audit.recall.story import story
+from upcard.audit.recall.veil import veiled
 from upcard.audit.sources.days import calendar_for
 from upcard.audit.sources.replay import Unsound
-from upcard.cli import auditing
+from upcard.cli import auditing, viewing
 from upcard.cli.sources import open_sources
 from upcard_config.errors import UserError
 
@@ -17,17 +18,20 @@ from upcard_config.errors import UserError
 @click.argument("number", metavar="ROUND", type=auditing.round_number)
 @auditing.sources
 @auditing.table
+@viewing.viewer
 @auditing.gaming_day
 def command(
     number: int,
     sources: tuple[Path, ...],
     table: str | None,
+    viewer: str | None,
     day_starts: time | None,
     time_zone: str | None,
 ) -> None:
     """Tell one round in words: cards, payments, checks, rulings, and a timeline for the video.
 
     A closed round shows its folded hands, so this is for surveillance. An open one shows no card.
+    From an office it shows only the hands that the results did, unless --as is given.
 
     \b
       upcard show 1207 /var/lib/upcard
@@ -37,8 +41,11 @@ def command(
         if its_own:
             day_starts = its_own.starts if day_starts is None else day_starts
             time_zone = time_zone or its_own.zone.key
+        calendar = calendar_for(shelf.owners, day_starts, time_zone)
         try:
-            told = story(found, calendar_for(shelf.owners, day_starts, time_zone))
+            if not viewing.sees_hidden_cards(sources, viewer, f"round {number} at {found.table}"):
+                found = veiled(found)
+            told = story(found, calendar)
         except Unsound as error:
             raise UserError(f"{found.table}: {error}. Run `upcard verify`.") from None
     click.echo(as_text(told, for_screen=True), nl=False)

@@ -1,18 +1,16 @@
-import sys
 from pathlib import Path
 from typing import get_args
 
 import click
 
 from upcard.audit.output.document import printable
+from upcard.cli.secrets import ask
 from upcard.staff import changes
 from upcard.staff.changes import change_person, find, plain_badge, remove_person
 from upcard.staff.file import Member, StaffRole, editing, read_staff
 from upcard_config.errors import UserError
-from upcard_config.text import decode
 from upcard_drivers.maps.files import suit_rank_codes
 
-MAX_LINE = 1024
 SHORTEST_BADGE = 4
 
 _FILE = click.argument("file", metavar="STAFF.toml", type=click.Path(path_type=Path))
@@ -43,7 +41,7 @@ def command() -> None:
 @_BADGE
 def add(file: Path, id: str, name: str, role: StaffRole, pin: bool, badge: bool) -> None:
     """Add a person. With neither --pin nor --badge, it asks for a PIN."""
-    new_pin = _ask("PIN", twice=True) if pin or not badge else None
+    new_pin = ask("PIN", twice=True) if pin or not badge else None
     new_badge = _ask_badge() if badge else None
     with editing(file) as members:
         member = changes.add(members, id, name, role, pin=new_pin, badge=new_badge)
@@ -73,7 +71,7 @@ def change(
     if name is None and not (role or pin or badge or withdraw):
         raise click.UsageError("Say what to change: --name, --role, --pin, --badge or --withdraw.")
     find(_existing(file), id)
-    new_pin = _ask("PIN", twice=True) if pin else "" if withdraw == "pin" else None
+    new_pin = ask("PIN", twice=True) if pin else "" if withdraw == "pin" else None
     new_badge = _ask_badge() if badge else "" if withdraw == "badge" else None
     member = change_person(file, id, name=name, role=role, pin=new_pin, badge=new_badge)
     click.echo(f"Changed {_describe(member)}.")
@@ -112,21 +110,12 @@ def _existing(file: Path) -> dict[str, Member]:
 
 
 def _ask_badge() -> str:
-    badge = _ask("Badge", twice=False)
+    badge = ask("Badge")
     if len(plain_badge(badge)) < SHORTEST_BADGE:
         raise UserError(f"That badge is too short. Use {SHORTEST_BADGE} characters or more.")
     if plain_badge(badge) in suit_rank_codes():
         raise UserError("A scanner would read that badge as a playing card. Use a longer code.")
     return badge
-
-
-def _ask(what: str, *, twice: bool) -> str:
-    if sys.stdin.isatty():
-        return str(click.prompt(what, hide_input=True, confirmation_prompt=twice)).strip()
-    line = decode(sys.stdin.buffer.readline(MAX_LINE), "replace").strip()
-    if not line:
-        raise UserError(f"{what}: standard input has no line for it. Pipe one in.")
-    return line
 
 
 def _means(member: Member) -> str:

@@ -279,7 +279,7 @@ def test_a_dispute_file_survives_being_mailed_and_renamed(day, tmp_path):
         ('<td class="figure">10,001.99', '<td class="figure">90,001.99', "page does not say"),
         (r"\"cents\":1000199", r"\"cents\":9000199", "does not match its hash"),
         ('"round":3', '"round":4', "does not match its hash"),
-        ('{"format":3', '{"format":4', "Upgrade Upcard"),
+        ('{"format":3', '{"format":5', "Upgrade Upcard"),
         ('"records":[', '"records":[[', "its records are damaged"),
         pytest.param('"records":[', '"records":[' + "0," * 10**6, "far more than one", id="zeros"),
         ("</script>", "", "not a whole dispute file"),

@@ -10,6 +10,7 @@ from tests.release.stored import unpack
 from tests.support.command_line import upcard
 from tests.support.couriers import deliver, link, link_floor
 from tests.support.journals import tamper
+from tests.support.office_staff import SURVEILLANCE, hire
 from tests.support.offices import running_office, write_office
 from upcard.audit.sources.days import Period
 from upcard.journal.reader import JournalReader
@@ -31,7 +32,9 @@ def test_the_audit_commands_read_the_office_as_they_read_the_pcs(either_office, 
     deliver(*pcs)
 
     assert upcard("rounds", office.path, *ZONE).output == upcard("rounds", copy).output
-    ours, theirs = sheet(office.path, *DAY), sheet(copy, *DAY)
+    hire(office)
+    ours = sheet(office.path, *DAY, "--as", SURVEILLANCE.id, typed=SURVEILLANCE.pin)
+    theirs = sheet(copy, *DAY)
     assert {title: ours[title] for title in theirs} == theirs
     assert {row["Unexplained"] for row in ours["Tables against the pool"]} == {"0.00"}
     verified = upcard("verify", office.path)

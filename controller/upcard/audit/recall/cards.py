@@ -1,12 +1,14 @@
-"""The cards of a closed round. Unlike a screen, an audit shows the hands that stayed face down."""
+"""The cards of a closed round. Unless it is veiled, even those that stayed face down."""
 
 from upcard.audit.output.document import CardsCell, Exhibit, Row
 from upcard.contract.views import RecalledRound, RoundView, SeatView
+from upcard.game.cards import DECK
 from upcard.game.results import Settlement, Shown
 from upcard.round.places import Place, place_of
 from upcard.round.state import Round
 
 _KILLED = "Hand killed"
+_LEFT_OUT = None, None, "Left out"
 _OUTCOMES = {
     "win": "Beats the dealer",
     "lose": "Loses to the dealer",
@@ -18,7 +20,7 @@ _OUTCOMES = {
 }
 
 
-def cards(closed: Round, told: RecalledRound) -> Exhibit:
+def cards(closed: Round, told: RecalledRound, veiled: bool) -> Exhibit:
     rows: list[Row] = []
     if closed.showdown.settlement and not told.round.void:
         rows = _showdown(closed, closed.showdown.settlement, told.round)
@@ -26,12 +28,12 @@ def cards(closed: Round, told: RecalledRound) -> Exhibit:
         for place, hand in closed.deal.hands.items():
             name = place.words.removeprefix("the ").capitalize()
             seat = closed.seats.get(place.seat or 0)
-            rows.append(
-                (name, CardsCell(hand), None, None, _KILLED if seat and seat.dead else None)
-            )
-    if rows and closed.deal.up_card:
+            held = (CardsCell(hand), None, None) if hand else _LEFT_OUT
+            rows.append((name, *held, _KILLED if seat and seat.dead else None))
+    if rows and closed.deal.up_card and closed.deal.up_card in DECK:
         rows.insert(0, ("Up card", CardsCell([closed.deal.up_card]), None, None, None))
-    empty = "The hands were not established. The timeline has any cards that were read."
+    empty = "The hands were not established."
+    empty += "" if veiled else " The timeline has any cards that were read."
     return Exhibit("Cards", _heads(closed), rows, empty=empty)
 
 
@@ -51,6 +53,8 @@ def _showdown(closed: Round, settlement: Settlement, results: RoundView) -> list
     short = "" if settlement.qualifies else "Does not qualify"
 
     def seen(place: Place, hand: Shown) -> Row:
+        if hands.get(place) == ():
+            return _LEFT_OUT
         # A void can come between the withdrawal of a hand and the next results.
         if not (hand.best and set(hand.best) <= set(hands.get(place, ()))):
             return None, None, "Not shown"

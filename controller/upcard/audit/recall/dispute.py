@@ -4,6 +4,7 @@ The records have a hash chain of their own. The journal's hashes stay behind, be
 cover cards that are left out, and would let a reader test guesses at them. The chain begins with
 the page's digest and ends in the seal. In format 1, the page was outside it. Before format 3,
 the page was laid out otherwise, and the file held nothing that the floor did after the close.
+Format 4 is format 3 with its round veiled, which an older release must not take for a whole one.
 """
 
 import hashlib
@@ -20,7 +21,7 @@ from pydantic import Field, ValidationError
 from upcard.audit.output.page import TEMPLATES, as_html
 from upcard.audit.recall.early_pages import early_figures
 from upcard.audit.recall.extract import Excerpt, Extract
-from upcard.audit.recall.story import story
+from upcard.audit.recall.story import VEILED, story
 from upcard.audit.sources.days import Calendar
 from upcard.audit.sources.replay import Unsound
 from upcard.contract.base import Model
@@ -33,7 +34,7 @@ from upcard.table.digests import code_digest, software_version
 from upcard_config.errors import UserError
 from upcard_config.text_files import count_values, read_text
 
-FORMAT = 3
+FORMAT, VEILED_FORMAT = 3, 4
 MAX_DISPUTE_BYTES = 32 * 2**20
 MAX_DISPUTE_VALUES = 1_000_000
 
@@ -42,7 +43,8 @@ _FORMAT = re.compile(r'\{"format":(\d{1,9}),')
 # A card, or a cell that holds only an amount, as every release's page has marked them.
 _FIGURE = re.compile(r'class="card[^"]*">([^<]*)<|class="figure">([+-]?[\d,]+\.\d\d)<')
 _REMEDY = "Export the round again from its journal."
-_NOTICE = "This page shows folded hands. The command “upcard verify” checks this file."
+_WHOLE = "This page shows folded hands."
+_NOTICE = "The command “upcard verify” checks this file."
 
 
 class _Record(NamedTuple):
@@ -90,7 +92,7 @@ class Dispute:
 
 def write_dispute(found: Extract, calendar: Calendar) -> tuple[str, str]:
     """The file's text, and its seal."""
-    stand_in = secrets.token_hex(32)
+    stand_in, format = secrets.token_hex(32), VEILED_FORMAT if found.veiled else FORMAT
     draft = _page(Dispute(found, calendar, stand_in))
     heading = _Heading(
         table=found.table,
@@ -104,13 +106,13 @@ def write_dispute(found: Extract, calendar: Calendar) -> tuple[str, str]:
         page=_sha_around(stand_in, draft),
         simulated=found.simulated,
     )
-    digest, records = _genesis(heading, FORMAT), []
+    digest, records = _genesis(heading, format), []
     for seq, at_ms, event in (*found.lines, *found.sequels):
         entry = NewRecord(at_ms, found.number, event.kind, event.dump())
         digest = link(digest, seq, entry)
         records.append(_Record(seq, at_ms, entry.kind, entry.body, digest.hex()))
     page = draft.replace(stand_in, digest.hex())
-    contents = _Contents(format=FORMAT, heading=heading, records=tuple(records))
+    contents = _Contents(format=format, heading=heading, records=tuple(records))
     # No typed text can end the element, and each record gets a line of its own.
     data = contents.model_dump_json().replace("<", "\\u003c")
     data = re.sub(r'(?<=[0-9a-f]{64}"\],)(?=\[)', "\n", data)
@@ -153,10 +155,10 @@ def _contents(path: Path, data: str) -> _Contents:
     version = _FORMAT.match(data)
     if version is None:
         raise UserError(f"{path}: this is not a whole dispute file, as `upcard export` writes it.")
-    if int(version[1]) > FORMAT:
+    if int(version[1]) > VEILED_FORMAT:
         raise UserError(
             f"{path}: this dispute file has format {version[1]}, from a newer Upcard; this one "
-            f"reads up to {FORMAT}. Upgrade Upcard."
+            f"reads up to {VEILED_FORMAT}. Upgrade Upcard."
         )
     if count_values(data) > MAX_DISPUTE_VALUES:
         raise UserError(f"{path}: it holds far more than one round's records. {_REMEDY}")
@@ -195,13 +197,14 @@ def _replayed(contents: _Contents) -> Dispute:
     # An earlier format says so only if the table started in this round.
     starts = [line.event.simulated for line in found.lines if isinstance(line.event, Started)]
     simulated = heading.simulated if contents.format >= 3 else any(starts)
-    found = replace(found, simulated=simulated)
+    found = replace(found, simulated=simulated, veiled=contents.format == VEILED_FORMAT)
     return Dispute(found, calendar, digest.hex(), format=contents.format)
 
 
 def _page(dispute: Dispute) -> str:
     told = story(dispute.extract, dispute.calendar)
-    told = replace(told, facts=(*told.facts, ("Seal", dispute.seal)), warnings=(_NOTICE,))
+    notice = f"{VEILED if dispute.extract.veiled else _WHOLE} {_NOTICE}"
+    told = replace(told, facts=(*told.facts, ("Seal", dispute.seal)), warnings=(notice,))
     return as_html(told, _OPENS + _CLOSES)
 
 
@@ -213,7 +216,7 @@ def _genesis(heading: _Heading, format: int) -> bytes:
         ("upcard dispute 2", heading.page) if heading.page else ("upcard dispute 1",)
     )
     if format >= 3:
-        lines = ("upcard dispute 3", heading.page, str(heading.simulated))
+        lines = (f"upcard dispute {format}", heading.page, str(heading.simulated))
     return hashlib.sha256("\n".join(map(str, (*lines, *parts))).encode()).digest()
 
 

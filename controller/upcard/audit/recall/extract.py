@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from upcard.audit.recall.resettling import settled_as_shown
 from upcard.audit.sources.history import History
 from upcard.audit.sources.replay import Unsound, advance, advance_checked
 from upcard.contract.pool import Request
 from upcard.journal.records import CHECKPOINT
 from upcard.round.events import progressive, sensing
 from upcard.round.events.base import Event
-from upcard.round.events.play import EntryChanged, Locked, RoundClosed
+from upcard.round.events.play import EntryChanged, Locked, RoundClosed, Settled
 from upcard.round.events.sessions import SeatRated
 from upcard.round.events.table import Deviated, Ruled
 from upcard.round.prizes.wins import prize_id
@@ -37,7 +38,8 @@ class Excerpt(NamedTuple):
 class Extract:
     """`opening` is the table as the round before closed, and `lines` lead on from it.
 
-    `sequels` are later records about it: its business with the pool, and with the floor.
+    `sequels` are later records about it: its business with the pool, and with the floor. One
+    that is `veiled` has only the hands that were shown.
     """
 
     table: str
@@ -47,6 +49,7 @@ class Extract:
     lines: tuple[Excerpt, ...]
     sequels: tuple[Excerpt, ...] = ()
     simulated: bool | None = None
+    veiled: bool = False
 
     @property
     def closed(self) -> bool:
@@ -57,7 +60,10 @@ class Extract:
         state = self.opening
         for line in self.lines:
             try:
-                state = advance_checked(state, self.number, line.event)
+                if self.veiled and isinstance(line.event, Settled):
+                    state = advance(state, settled_as_shown(state, line.event))
+                else:
+                    state = advance_checked(state, self.number, line.event)
             except Unsound as error:
                 raise Unsound(f"record {line.seq} {error}") from None
             yield line, state

@@ -82,7 +82,7 @@ def sentence(event: Event, state: State, *, with_cards: bool) -> str | None:
     """`state` is the one after the event. None for an event that only keeps the books."""
     text = (
         _of_table(event)
-        or _of_devices(event)
+        or _of_devices(event, with_cards)
         or _of_deal(event, state.round, with_cards)
         or _of_bets(event)
         or _of_play(event)
@@ -156,14 +156,15 @@ def _refusal(event: table.CommandRefused) -> str:
     return f"{what}{who}, {where}, is refused: {event.message}{others}"
 
 
-def _of_devices(event: Event) -> str | None:
+def _of_devices(event: Event, with_cards: bool) -> str | None:
     match event:
         case sensing.ChipsSensed(cents=None) | sensing.TagsSensed(cards=None):
             return f"The antenna of {event.spot.words} cannot be read."
         case sensing.ChipsSensed(cents=int(cents)):
             return f"{event.spot.words} reads {format_money(cents)}."
         case sensing.TagsSensed(cards=cards) if cards:
-            return f"{event.spot.words} reads {_cards(cards)}."
+            read = _cards(cards) if with_cards else counted(len(cards), "card")
+            return f"{event.spot.words} reads {read}."
         case sensing.DeviceChanged():
             state = "is online." if event.online else f"is offline: {event.why}"
             return f'The device "{event.name}" {state}'

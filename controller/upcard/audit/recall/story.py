@@ -21,6 +21,10 @@ from upcard.table.views.account import Account, Accounts
 from upcard.table.views.recall import recalled
 
 _OPEN = "This round is still open, so its cards, and all that follows from them, are left out."
+VEILED = (
+    "Only the hands that the results showed are here. Those that stayed face down, such as folded "
+    "hands, are left out with the stub and the order of the deck. They are for surveillance."
+)
 
 
 def story(found: Extract, calendar: Calendar) -> Document:
@@ -28,19 +32,21 @@ def story(found: Extract, calendar: Calendar) -> Document:
     replayed = list(found.replayed())
     account = _account(found, replayed)
     closed = account.round if found.closed else None
-    exhibits = _of_closed(account, closed) if closed else []
+    exhibits = _of_closed(account, closed, found.veiled) if closed else []
     if not closed and replayed and (live := replayed[-1][1].round):
         exhibits.append(money.bets(live))
+    timed = [each for each in replayed if _is_timed(found, *each)]
     exhibits += [
         *money.stake_entries(account.stakes, calendar),
         _deviations(account, [line for line, _ in replayed], calendar),
-        timeline([each for each in replayed if _is_timed(found, *each)], calendar, found.closed),
+        timeline(timed, calendar, found.closed, found.veiled),
     ]
     facts = list(_facts(found, replayed, closed, calendar))
     if account.closed_spots:
         facts.append(("Closed", listed(map(closed_spot, account.closed_spots))))
     title = f"Round {found.number} at {found.table}"
-    return Document(title, facts, exhibits, () if closed else (_OPEN,), bool(found.simulated))
+    warnings = [VEILED] * found.veiled if closed else [_OPEN]
+    return Document(title, facts, exhibits, warnings, bool(found.simulated))
 
 
 def _account(found: Extract, replayed: Sequence[tuple[Excerpt, State]]) -> Account:
@@ -50,10 +56,10 @@ def _account(found: Extract, replayed: Sequence[tuple[Excerpt, State]]) -> Accou
     return accounts.of(found.number) or Account(found.number)
 
 
-def _of_closed(account: Account, closed: Round) -> list[Exhibit]:
+def _of_closed(account: Account, closed: Round, veiled: bool) -> list[Exhibit]:
     told = recalled(account)
     return [
-        cards(closed, told),
+        cards(closed, told, veiled),
         money.money(closed, told),
         *cancelled_showdown(closed, told),
         *money.cancelled_payments(closed, told),
@@ -103,7 +109,8 @@ def _facts(
         yield "Outcome", "Only the progressive was settled, and settles again to the same"
         yield "Evidence", graded("unverified")
     else:
-        yield "Outcome", "Settled, and settles again to the same"
+        again = "its shown hands settle" if found.veiled else "settles"
+        yield "Outcome", f"Settled, and {again} again to the same"
         yield "Evidence", graded(evidence.overall(closed.grades))
     if found.lines:
         records = f"{found.lines[0].seq} to {found.lines[-1].seq}"

@@ -30,7 +30,7 @@ class _Instant(NamedTuple):
 
 
 def timeline(
-    replayed: Sequence[tuple[Excerpt, State]], calendar: Calendar, closed: bool
+    replayed: Sequence[tuple[Excerpt, State]], calendar: Calendar, closed: bool, veiled: bool
 ) -> Exhibit:
     lines = [line for line, _ in replayed]
     steady = all(later.at_ms >= earlier.at_ms - _JITTER_MS for earlier, later in pairwise(lines))
@@ -41,7 +41,7 @@ def timeline(
         instant
         for line, (_, state), offsets in zip(lines, replayed, _offsets(lines), strict=True)
         if closed or line.event.kind in TOLD_WHILE_OPEN
-        for instant in _instants(line, state, offsets, closed)
+        for instant in _instants(line, state, offsets, closed and not veiled)
     ]
     if steady:
         instants.sort(key=lambda instant: instant.at_ms)
@@ -66,7 +66,7 @@ def timeline(
     )
 
 
-def _instants(line: Excerpt, state: State, offsets: list[int], closed: bool) -> Iterator[_Instant]:
+def _instants(line: Excerpt, state: State, offsets: list[int], cards: bool) -> Iterator[_Instant]:
     def wall(table_ms: int) -> int:
         # If the wall clock was stepped between two offsets, the one that fits is the nearer.
         fits = (table_ms + offset for offset in offsets)
@@ -81,7 +81,7 @@ def _instants(line: Excerpt, state: State, offsets: list[int], closed: bool) -> 
         for (at_ms, since_ms, covered), spots in groups.items():
             window_ms = at_ms - since_ms if 0 < since_ms < at_ms else None
             yield _Instant(wall(at_ms), window_ms, line, spots_changed(spots, covered))
-    elif text := sentence(event, state, with_cards=closed):
+    elif text := sentence(event, state, with_cards=cards):
         sensed_ms = _sensed_at(event)
         yield _Instant(line.at_ms if sensed_ms is None else wall(sensed_ms), None, line, text)
 

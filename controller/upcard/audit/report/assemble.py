@@ -62,8 +62,10 @@ def report(
     calendar: Calendar,
     days: tuple[date, date],
     progress: Progress,
+    *,
+    veiled: bool = False,
 ) -> Document:
-    scope = Scope(calendar.days(*days), calendar)
+    scope = Scope(calendar.days(*days), calendar, veiled)
     pools = {ledger.opened.pool: ledger for ledger in ledgers}
     by_length = sorted(histories, key=lambda history: first_heads[history.id])
     money = Reconciliation(scope, pools, {each.table: first_heads[each.id] for each in by_length})

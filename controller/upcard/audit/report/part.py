@@ -11,8 +11,11 @@ from upcard.round.events.base import Event
 
 @dataclass(frozen=True, slots=True)
 class Scope:
+    """A report that is `veiled` tells nothing of the hands that stayed face down."""
+
     period: Period
     calendar: Calendar
+    veiled: bool = False
 
     def moment(self, at_ms: int) -> Moment:
         return Moment(self.calendar.local(at_ms), "%m-%d %H:%M:%S")

@@ -10,6 +10,7 @@ from upcard.audit.sources.summaries import Summary
 from upcard.game.hands import HAND_SIZE, title_of
 from upcard.game.wording import bet_title
 from upcard.odds.frequencies import class_counts
+from upcard.round.places import Place
 
 _STANDINGS = (*evidence.GRADES, "unverified", "void")
 # With sixteen rows to a report, chance alone marks one in about sixty reports.
@@ -88,7 +89,11 @@ class SideBets(Part):
 
 
 class Hands(Part):
-    """Folded hands count too, so that how people play has no bearing on it."""
+    """Folded hands count too, so that how people play has no bearing on it.
+
+    No count of them is too large to give one away: two reports a round apart differ by just that
+    round's. So a veiled report counts the dealers' hands, which are shown whatever they are.
+    """
 
     def __init__(self, scope: Scope) -> None:
         super().__init__(scope)
@@ -96,15 +101,21 @@ class Hands(Part):
 
     def count(self, summary: Summary) -> None:
         # With no deal on record, the hands that are shown are the good ones.
-        if summary.settlement and summary.rules and summary.rules.rig.deals:
-            self._dealt[summary.rules.game.dealer_cards][summary.settlement.dealer.name] += 1
-            self._dealt[HAND_SIZE].update(seat.hand.name for seat in summary.settlement.seats)
+        settlement, closed, rules = summary.settlement, summary.closed, summary.rules
+        if not (settlement and closed and rules and rules.rig.deals):
+            return
+        if not (self.scope.veiled and Place.DEALER in closed.deal.doubted):
+            self._dealt[rules.game.dealer_cards][settlement.dealer.name] += 1
+        if not self.scope.veiled:
+            self._dealt[HAND_SIZE].update(seat.hand.name for seat in settlement.seats)
 
     def exhibits(self) -> list[Exhibit]:
-        return [_hands(size, dealt) for size, dealt in sorted(self._dealt.items())]
+        return [
+            _hands(size, dealt, self.scope.veiled) for size, dealt in sorted(self._dealt.items())
+        ]
 
 
-def _hands(size: int, dealt: Counter[str]) -> Exhibit:
+def _hands(size: int, dealt: Counter[str], veiled: bool) -> Exhibit:
     counts, hands = class_counts(size), dealt.total()
     rows: list[Row] = []
     bars = []
@@ -115,12 +126,16 @@ def _hands(size: int, dealt: Counter[str]) -> Exhibit:
         figures = Figure(hands * chance, 2), Figure(100 * chance, 4, "%"), Figure(luck, 3)
         rows.append((title_of(name), dealt[name], *figures, mark))
         bars.append((title_of(name), dealt[name], f"{dealt[name]:,}", hands * chance))
+    five = "Dealers' five-card hands dealt" if veiled else "Five-card hands dealt"
+    whose = (
+        ". Players' hands are counted only for surveillance" if veiled else ", folded ones included"
+    )
     return Exhibit(
-        "Five-card hands dealt" if size == HAND_SIZE else "Dealers' six-card hands dealt",
+        five if size == HAND_SIZE else "Dealers' six-card hands dealt",
         ("Best four", "Dealt", "Expected", "Exact frequency", "p", "Remark"),
         rows,
-        f"Of {hands:,} hands in settled rounds, folded ones included. p is the chance, with a fair "
-        f"deal, of a count at least this far out; under {_RARE} it is marked.",
+        f"Of {hands:,} hands in settled rounds{whose}. p is the chance, with a fair deal, "
+        f"of a count at least this far out; under {_RARE} it is marked.",
         chart=Bars(bars, "Hands dealt. The upright line is the number expected."),
     )
 

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from upcard.audit.recall.dispute import Dispute, read_dispute
 from upcard.audit.recall.extract import Extract, extract
+from upcard.audit.recall.veil import veiled
 from upcard.audit.sources import facts
 from upcard.audit.sources.history import History
+from upcard.audit.sources.replay import Unsound
 from upcard.audit.verify.findings import Findings
 from upcard.records.store import LAST
 from upcard_config.errors import UserError
@@ -19,6 +21,11 @@ _PAGE = {
         "does not cover it: it may be another release's, or it may have been rewritten."
     ),
 }
+_VEILED = (
+    "it leaves out the hands that stayed face down, the stub and the order of the deck. So it "
+    "cannot show that the shown hands came from the deal, that the deck was whole, or that the "
+    "other hands won nothing. Surveillance can export the whole round."
+)
 
 
 def check_dispute(path: Path, histories: Sequence[History], findings: Findings) -> None:
@@ -32,13 +39,21 @@ def check_dispute(path: Path, histories: Sequence[History], findings: Findings) 
             f"{path}: it lacks its round's records before {cut}, where an archive cuts it. Export "
             "the round again, with that archive."
         )
+    if original and found.veiled:
+        try:
+            original = veiled(original, None if original.closed else found)
+        except Unsound as error:
+            raise UserError(f"{path}: in the journal of {found.table}, {error}.") from None
     absent = _not_here(found, history) if history else set()
     if original and (what := _difference(dispute, original, absent)):
         raise UserError(f"{path}: {what} differs from the journal of {original.table}.")
+    settles = "settles its shown hands again" if found.veiled else "settles again"
     findings.sound.append(
-        f"{path}: round {found.number} at {found.table} chains, replays and settles again"
+        f"{path}: round {found.number} at {found.table} chains, replays and {settles}"
         f"{', and is as in its journal' if original and not absent else ''}. Seal {dispute.seal}."
     )
+    if found.veiled:
+        findings.notes.append(f"{path}: {_VEILED}")
     if original and len(original.sequels) > len(found.sequels):
         findings.notes.append(
             f"{path}: the journal has later records about its round. Export the round again."

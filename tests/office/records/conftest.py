@@ -1,0 +1,37 @@
+import shutil
+
+import pytest
+
+from tests.audit.conftest import day
+from tests.audit.day import GAMING_DAY
+from tests.support.couriers import deliver, link_floor
+from tests.support.office_staff import hire
+from tests.support.offices import running_office, write_office
+from upcard.office.viewings import viewings
+
+__all__ = ["day"]
+
+
+@pytest.fixture(scope="module")
+def floor(day, tmp_path_factory):
+    """An office that has the whole simulated day, for tests that add nothing but viewings."""
+    folder = tmp_path_factory.mktemp("floor")
+    path = write_office(folder)
+    with path.open("a") as file:
+        file.write(f'[gaming_day]\ntime_zone = "{GAMING_DAY["gaming_day"]["time_zone"]}"\n')
+    with running_office(path) as office:
+        hire(office)
+        deliver(*link_floor(office, shutil.copytree(day.folder, folder / "pcs")))
+        yield office
+
+
+@pytest.fixture
+def new_viewings(floor):
+    """Called, it gives who was given what since the test began."""
+
+    def recorded():
+        with floor.database.reading() as connection:
+            return [(act.by, act.words) for act in reversed(viewings(connection, None, 1000))]
+
+    before = len(recorded())
+    return lambda: recorded()[before:]

@@ -1,0 +1,65 @@
+"""From an office, the audit commands give hidden cards only to surveillance, and on record."""
+
+import pytest
+
+from tests.audit.day import CARD, sheet
+from tests.support.command_line import upcard
+from tests.support.office_staff import AUDITOR, MANAGER, SURVEILLANCE
+
+FOLD, FOLDED = (4, "--table", "table-1"), {"Kd", "9c", "7h", "4s", "2d"}
+AS = "--as", SURVEILLANCE.id
+
+
+def test_a_story_and_a_dispute_file_leave_the_folded_hand_out(floor, day, tmp_path, new_viewings):
+    told = upcard("show", *FOLD, floor.path).stdout
+    exported = upcard("export", *FOLD, floor.path, "-o", path := tmp_path / "4.dispute.html")
+
+    hands = day.rounds["table-1"][3].hands
+    assert set(CARD.findall(told)) == {*hands["seat2"], *hands["dealer"]}
+    assert set(CARD.findall(path.read_text())) == set(CARD.findall(told))
+    assert "with only the hands that were shown" in exported.stdout
+    assert upcard("show", 4, path).stdout == told
+    assert "is as in its journal" in " ".join(upcard("verify", path, floor.path).stdout.split())
+    assert new_viewings() == []
+
+
+def test_surveillance_is_given_it_and_each_time_is_recorded(floor, day, tmp_path, new_viewings):
+    told = upcard("show", *FOLD, floor.path, *AS, typed=SURVEILLANCE.pin).stdout
+    path = tmp_path / "4.dispute.html"
+    upcard("export", *FOLD, floor.path, "-o", path, *AS, typed=SURVEILLANCE.pin)
+
+    assert told == upcard("show", *FOLD, day.folder).stdout
+    assert set(CARD.findall(told)) > FOLDED
+    assert len(set(CARD.findall(path.read_text()))) == 52
+    given = "Was given the hidden cards of round 4 at table-1"
+    assert new_viewings() == [
+        (str(SURVEILLANCE), f"{given}, on the command line."),
+        (str(SURVEILLANCE), f"{given}, in a dispute file, on the command line."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("id", "pin", "words"),
+    [
+        (AUDITOR.id, AUDITOR.pin, "for surveillance alone"),
+        (MANAGER.id, MANAGER.pin, "for surveillance alone"),
+        (SURVEILLANCE.id, AUDITOR.pin, "not recognised"),
+        (SURVEILLANCE.id, "", "has no line for it"),
+        ("", SURVEILLANCE.pin, "not recognised"),
+    ],
+)
+def test_nobody_else_is(floor, new_viewings, id, pin, words):
+    refused = upcard("show", *FOLD, floor.path, "--as", id, typed=pin)
+
+    assert (refused.exit_code != 0, refused.stdout, new_viewings()) == (True, "", [])
+    assert words in refused.stderr
+
+
+def test_files_need_no_surveillance_and_keep_no_record_of_it(day):
+    assert "--as needs an office" in upcard("show", *FOLD, day.folder, *AS).stderr
+
+
+def test_a_report_counts_only_the_dealers_hands(floor, new_viewings):
+    counted = [title for title in sheet(floor.path) if "hands dealt" in title]
+
+    assert (counted, new_viewings()) == (["Dealers' six-card hands dealt"], [])
