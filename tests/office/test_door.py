@@ -76,3 +76,9 @@ def test_a_dismissal_signs_out_but_the_last_manager_stays(either_office):
     assert not signed_in(client)
     with pytest.raises(UserError, match="no manager"):
         dismiss(SECOND_MANAGER)
+
+
+def test_a_pin_and_a_badge_are_masked_as_they_are_typed(office):
+    page = Client(office).get("/sign-in").text
+
+    assert all(f'name="{name}" type="password"' in page for name in ("pin", "badge"))
