@@ -6,13 +6,12 @@ and times inside the events repeat.
 """
 
 import itertools
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import re
 from functools import reduce
 from pathlib import Path
 
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import CHECKPOINT, NewRecord, Record
+from upcard.journal.records import CHECKPOINT, NewRecord
 from upcard.journal.writer import Journal
 from upcard.round.events.table import Checkpoint
 from upcard.round.evolve import evolve
@@ -23,14 +22,37 @@ from upcard_sim import plans
 from upcard_sim.floor import virtual_floor
 
 SEATS = range(1, 8)
+_NUMBER = re.compile(r"(\d+)")
 
 
-@dataclass(frozen=True)
 class PlayedStretch:
-    """`opening` has the table's start and two checkpoints. `stretch` is what lies between them."""
+    """`opening` is a journal up to its second checkpoint. The stretch lies between the two."""
 
-    opening: list[Record]
-    stretch: list[Record]
+    def __init__(self, path: Path) -> None:
+        with JournalReader(path) as journal:
+            first, self._last = journal.records(kinds=[CHECKPOINT])
+            self.opening = list(journal.records(last=self._last.seq))
+        self._stretch = self.opening[first.seq : -1]
+        self.lasts_ms = self._last.at_ms - self._stretch[0].at_ms
+        events = [load_event(each.kind, each.body) for each in self._stretch]
+        once = reduce(evolve, events, load_event(CHECKPOINT, self._last.body).apply(State()))
+        twice = reduce(evolve, events, once)
+        words = (_NUMBER.split(Checkpoint(state=each).dump()) for each in (once, twice))
+        self._words = list(zip(*words, strict=True))
+
+    def again(self, turn: int, later_ms: int) -> list[NewRecord]:
+        """Its repeat of this number, from 1, and the checkpoint that ends it."""
+        later = turn * CHECKPOINT_ROUNDS
+        rows = [(r.at_ms, r.round, r.kind, r.body) for r in self._stretch]
+        rows.append((self._last.at_ms, self._last.round, CHECKPOINT, self._checkpoint(turn)))
+        return [NewRecord(at_ms + later_ms, round + later, *rest) for at_ms, round, *rest in rows]
+
+    def _checkpoint(self, turn: int) -> str:
+        """Replaying would take minutes. Only counters differ, by as much with each repeat."""
+        return "".join(
+            one if one == two else str(int(one) + (turn - 1) * (int(two) - int(one)))
+            for one, two in self._words
+        )
 
 
 async def record(folder: Path) -> PlayedStretch:
@@ -46,40 +68,15 @@ async def record(folder: Path) -> PlayedStretch:
                 for seat in SEATS
             }
             await table.play(plans.RoundPlan(seats, noise=True))
-    with JournalReader(table.settings.journal_path) as journal:
-        first, second = journal.records(kinds=[CHECKPOINT])
-        stretch = list(journal.records(first.seq + 1, second.seq - 1))
-        return PlayedStretch(list(journal.records(last=second.seq)), stretch)
+    return PlayedStretch(table.settings.journal_path)
 
 
 def write(recording: PlayedStretch, path: Path, table: str, rounds: int) -> None:
     with Journal.open(path, table, durable=False) as journal:
         journal.append([NewRecord(r.at_ms, r.round, r.kind, r.body) for r in recording.opening])
-        for entries in _repeats(recording):
+        for turn in itertools.count(1):
+            entries = recording.again(turn, turn * recording.lasts_ms)
             if entries[-1].round > rounds + 1:
                 journal.append([entry for entry in entries if entry.round <= rounds])
                 return
             journal.append(entries)
-
-
-def _repeats(recording: PlayedStretch) -> Iterator[list[NewRecord]]:
-    stretch, last = recording.stretch, recording.opening[-1]
-    events = [load_event(each.kind, each.body) for each in stretch]
-    before = load_event(last.kind, last.body).apply(State())
-    state = reduce(evolve, events, before)
-    ids_used, lasts_ms = state.next_id - before.next_id, last.at_ms - stretch[0].at_ms
-    for turn in itertools.count(1):
-        later_ms, later = turn * lasts_ms, turn * CHECKPOINT_ROUNDS
-        entries = [NewRecord(r.at_ms + later_ms, r.round + later, r.kind, r.body) for r in stretch]
-        checkpoint = Checkpoint(state=state).dump()
-        yield [*entries, NewRecord(last.at_ms + later_ms, state.number, CHECKPOINT, checkpoint)]
-        state = _a_stretch_later(state, ids_used)
-
-
-def _a_stretch_later(state: State, ids_used: int) -> State:
-    """Only the counters differ, and replaying every event to learn that would take minutes."""
-    number = state.number + CHECKPOINT_ROUNDS
-    previous = state.previous and replace(
-        state.previous, round=replace(state.previous.round, number=number - 1)
-    )
-    return replace(state, number=number, next_id=state.next_id + ids_used, previous=previous)
