@@ -19,7 +19,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from upcard import clock
 from upcard.game.library import load_game
@@ -50,6 +50,9 @@ from upcard_sim.wire.real import RealBench
 from upcard_sim.wire.virtual import VirtualPorts
 from upcard_sim.world.pace import Pace
 
+if TYPE_CHECKING:
+    from upcard_sim.rig.office import Office
+
 POOL_ID = "floor"
 # Noon on 1 January 2026, UTC: when virtual time begins.
 EPOCH_MS = 1_767_268_800_000
@@ -60,7 +63,10 @@ Changes = Mapping[str, Any]
 
 
 class Floor(ABC):
-    """Settings, journals, the ledger and logs all go in `folder`."""
+    """Settings, journals, the ledger and logs all go in `folder`.
+
+    Once it has an `office`, each pool and table that is added is defined there, and joins it.
+    """
 
     broker: MemoryBroker | Broker
     pool: Service
@@ -72,6 +78,7 @@ class Floor(ABC):
         self.folder.mkdir(parents=True, exist_ok=True)
         self.tables: dict[str, Table] = {}
         self.services: list[Service] = []
+        self.office: Office | None = None
         self._seed = seed
         self._bench = bench
         self._mqtt_port = mqtt_port
@@ -110,6 +117,7 @@ class Floor(ABC):
         )
         write_staff_file(self.folder / "staff.toml")
         usual = {"pool": {"allow_player_edge": True}, **levels_of(load_game(game))}
+        usual |= self.office.join("pool", POOL_ID) if self.office else {}
         write_toml(path, merged(merged(tomllib.loads(text), usual), settings or {}))
         self.pool_settings = load_pool(path)
         self.pool = self._pool_service(self.pool_settings)
@@ -145,7 +153,11 @@ class Floor(ABC):
             game, rig, pace, table_id=table_id, seats=seats, pool=pool, mqtt_port=self._mqtt_port
         )
         path = self.folder / f"{table_id}.toml"
-        loaded = await install(path, rig, merged(shipped, settings or {}), equipment)
+        sections = merged(shipped, settings or {})
+        if self.office:
+            self.office.define(sections, rig)
+            sections |= self.office.join("table", table_id)
+        loaded = await install(path, rig, sections, equipment)
         patience_s = PATIENCE_S + loaded.rules.timing.stall_ms / 1000
         bus, wall_ms = self.client(f"{table_id}-terminal"), self.clock_of(table_id)
         terminal = Terminal(table_id, bus, wall_ms, patience_s)
@@ -157,6 +169,11 @@ class Floor(ABC):
         if opened:
             await table.open()
         return table
+
+    def keepers(self) -> dict[str, TableSettings | PoolSettings]:
+        """Each table and any pool, by id."""
+        pool = {POOL_ID: self.pool_settings} if self._has_pool else {}
+        return {**{id: table.settings for id, table in self.tables.items()}, **pool}
 
     @contextlib.asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -270,6 +287,23 @@ class RealFloor(Floor):
         """Any `upcard` command, with its output in NAME.log."""
         return ProcessService(arguments, self.folder / f"{name}.log", self.spawn)
 
+    async def start(self, name: str, *arguments: str | Path) -> ProcessService:
+        """The same, running until the floor ends."""
+        self.services.append(service := self.process(name, *arguments))
+        await service.start()
+        return service
+
+    async def start_couriers(self) -> None:
+        """One for each table, and one for any pool."""
+        for name, settings in self.keepers().items():
+            await self.start(f"{name}-courier", "courier", settings.path)
+
+    async def close(self) -> None:
+        """Stops the tables before the pool, or each journal would end with an outage of it."""
+        await asyncio.gather(*(table.controller.stop() for table in self.tables.values()))
+        if self._has_pool:
+            await self.pool.stop()
+
     def _first_shuffle(self) -> int:
         """A journal may be kept from an earlier run, and a shuffle's id must never repeat."""
         return self.wall_ms()
@@ -302,8 +336,7 @@ async def real_floor(
                 try:
                     yield floor
                 finally:
-                    # Before the pool, or each journal would end with an outage of it.
-                    await asyncio.gather(*(t.controller.stop() for t in floor.tables.values()))
+                    await floor.close()
 
 
 def _first(failure: BaseException) -> BaseException:

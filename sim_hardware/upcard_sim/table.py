@@ -51,6 +51,7 @@ class Table:
         self.purses = Purses(self.felt)
         self._held = self.purses.holdings()
         self._at = Station(settings.rules, self.felt, terminal, equipment.pace, self.purses)
+        self.crew = self._at.crew
         self.players = Players(self._at)
         self._hire_staff(equipment.console)
         self._seen = 0
@@ -79,6 +80,11 @@ class Table:
         await self.terminal.work_until(
             _has_joined, self._accept_a_loss, "the table to join the pool"
         )
+
+    def follow(self, settings: TableSettings) -> None:
+        """The people learn rules that have changed."""
+        self.settings, self._at.rules = settings, settings.rules
+        self._oracle_rules = known_to_the_oracle(settings.rules.game)
 
     def random_plan(
         self, *, mistake: str | None = None, noise: bool = True, crowd: Crowd | None = None

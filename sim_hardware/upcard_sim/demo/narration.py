@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Callable, Sequence
+from typing import Protocol
 
 from rich.console import Console
 from rich.text import Text
@@ -18,6 +19,29 @@ LABEL_WIDTH = 10
 CATCH_UP_S = 5.0
 # The pool hears of a void just after the round closes.
 METER_LAG_S = 0.3
+
+
+class Teller(Protocol):
+    """Of one table's rounds."""
+
+    def begin_round(self, number: int, staged: str) -> None: ...
+
+    async def catch_up(self, number: int) -> None: ...
+
+    def say(self, label: str, what: str, style: str = "cyan") -> None: ...
+
+
+def print_labelled(
+    console: Console, labels: Sequence[tuple[str, str]], what: str | Text | Sequence[Text]
+) -> None:
+    """Each label has its style and its column, and `what` is wrapped beside them."""
+    text = Text(what) if isinstance(what, str) else what
+    text = text if isinstance(text, Text) else Text("\n").join(text)
+    margin = Text.assemble(*((f"{label} ".ljust(LABEL_WIDTH), style) for label, style in labels))
+    for line in text.wrap(console, max(20, console.width - len(margin))):
+        line.rstrip()
+        console.print(margin + line)
+        margin = Text(" " * len(margin))
 
 
 class Narrator:
@@ -64,12 +88,7 @@ class Narrator:
         await asyncio.sleep(METER_LAG_S)
 
     def say(self, label: str, what: str | Text | Sequence[Text], style: str = "cyan") -> None:
-        text = Text(what) if isinstance(what, str) else what
-        text = text if isinstance(text, Text) else Text("\n").join(text)
-        for line in text.wrap(self._console, max(20, self._console.width - LABEL_WIDTH)):
-            line.rstrip()
-            self._console.print(Text.assemble((label.ljust(LABEL_WIDTH), style), line))
-            label = ""
+        print_labelled(self._console, [(label, style)], what)
 
     def _hear(self, delivery: Delivery) -> None:
         if delivery.payload and delivery.topic in self._handlers:

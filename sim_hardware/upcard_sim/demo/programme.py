@@ -34,22 +34,33 @@ Staged = tuple[RoundPlan, str]
 def programme(table: Table) -> Iterator[Staged]:
     """Each round's plan, with a line for the audience on what is staged in it."""
     rules = table.settings.rules
-    seen = [name for name, verdict in coverage(rules).items() if verdict == "catches"]
     yield _opening(rules), ""
-    first = next(name for name in _FIRST_MISTAKES if name in seen)
+    first = next(name for name in _FIRST_MISTAKES if name in _caught(rules))
     yield _with_mistake(_three_seats(rules, mistake=first))
     hands = _jackpot_hands(rules)
     yield from (_jackpot(rules, hand) for hand in hands) if hands else [(_ordinary(table), "")]
+    yield from ordinary_play(table, but=first)
+
+
+def ordinary_play(table: Table, *, ahead: int = 0, but: str = "") -> Iterator[Staged]:
+    """With a mistake now and then. A table that is `ahead` makes other ones, in other rounds."""
+    rules = table.settings.rules
+    hands = _jackpot_hands(rules)
     jackpots = itertools.cycle(hands)
     # A repeated run needs two sound rounds just before it, which cannot be promised here.
-    mistakes = itertools.cycle(name for name in seen if name not in (first, "repeated-run"))
-    for count in itertools.count(1):
+    possible = (name for name in _caught(rules) if name not in (but, "repeated-run"))
+    mistakes = itertools.islice(itertools.cycle(possible), ahead, None)
+    for count in itertools.count(1 + ahead):
         if hands and count % ROUNDS_BETWEEN_JACKPOTS == 0:
             yield _jackpot(rules, next(jackpots))
         elif count % ROUNDS_BETWEEN_MISTAKES == 0:
             yield _with_mistake(_ordinary(table, next(mistakes)))
         else:
             yield _ordinary(table), ""
+
+
+def _caught(rules: Rules) -> list[str]:
+    return [name for name, verdict in coverage(rules).items() if verdict == "catches"]
 
 
 def _ordinary(table: Table, mistake: str | None = None) -> RoundPlan:

@@ -20,7 +20,6 @@ from upcard_sim.people.station import Station
 from upcard_sim.people.terminal import ANSWER_S
 from upcard_sim.rig.card_sources import DECK_FAULTS, CardSource
 from upcard_sim.rig.console import Console
-from upcard_sim.rig.staff import DEALER_1
 from upcard_sim.world import habits, pace
 from upcard_sim.world.felt import DEALER, RANKS, SUITS, bet_spot, card_spot, seat_place
 from upcard_sim.world.procedure import HAND
@@ -43,8 +42,9 @@ class Dealer:
         return self._by_hand if self._at.terminal.state.by_hand else self._machine
 
     async def sign_in(self) -> None:
-        if not await self._console.identify(DEALER_1):
-            await self._at.terminal.command(SignIn(), DEALER_1.credential)
+        dealer = self._at.crew["dealer"]
+        if not await self._console.identify(dealer):
+            await self._at.terminal.command(SignIn(), dealer.credential)
 
     async def load(self) -> None:
         """Take out whatever the shuffler gives up, and put in every deck that is not in use."""

@@ -5,7 +5,6 @@ from upcard.contract.views import DealerState
 from upcard_sim.people.station import Station
 from upcard_sim.people.terminal import ANSWER_S
 from upcard_sim.rig.console import Console
-from upcard_sim.rig.staff import SUPERVISOR_1
 from upcard_sim.truth import oracle
 from upcard_sim.world.felt import seat_place
 from upcard_sim.world.procedure import HAND
@@ -48,5 +47,5 @@ async def pick(at: Station, console: Console, place: str) -> bool:
     if seat and await console.pick_seat(seat) and await at.terminal.shows_within(ANSWER_S, asks):
         return True
     if (await at.terminal.command(ScanHand(place=place))).code == "not-permitted":
-        await at.terminal.command(ScanHand(place=place), SUPERVISOR_1.credential)
+        await at.terminal.command(ScanHand(place=place), at.crew["supervisor"].credential)
     return await at.terminal.shows_within(ANSWER_S, asks)

@@ -5,11 +5,13 @@ import random
 from collections.abc import Coroutine, Sequence
 from dataclasses import dataclass, field
 
+from upcard.contract.base import Role
 from upcard.game.rules import Game
 from upcard.game.settlement import largest_play
 from upcard.round.rules import Rules
 from upcard_sim.people.memory import Memory
 from upcard_sim.people.terminal import Terminal
+from upcard_sim.rig.staff import STAFF, Member
 from upcard_sim.truth.rounds import Round
 from upcard_sim.world import pace
 from upcard_sim.world.felt import Felt
@@ -27,6 +29,8 @@ class Station:
     purses: Purses
     round: Round = field(default_factory=Round)
     memory: Memory = field(default_factory=Memory)
+    # Who is on duty, by role.
+    crew: dict[Role, Member] = field(default_factory=lambda: {m.person.role: m for m in STAFF})
     # Folds that the dealer has begun to sweep.
     sweeping: int = 0
     # What people do of their own accord. The table runs it.

@@ -23,7 +23,7 @@ from upcard_sim.people.players import Players
 from upcard_sim.people.station import Station
 from upcard_sim.people.terminal import ANSWER_S
 from upcard_sim.rig.console import Console
-from upcard_sim.rig.staff import MANAGER_1, SUPERVISOR_1, Member
+from upcard_sim.rig.staff import Member
 from upcard_sim.world import habits, pace
 from upcard_sim.world.felt import DEALER, bet_spot
 
@@ -47,11 +47,11 @@ class Supervisor:
         self._players = players
 
     async def command(self, action: Action) -> Reply:
-        """Any action at the terminal, with Supervisor 1's PIN."""
-        return await self._at.terminal.command(action, SUPERVISOR_1.credential)
+        """Any action at the terminal, with the supervisor's PIN."""
+        return await self._at.terminal.command(action, self._at.crew["supervisor"].credential)
 
     async def open_table(self) -> None:
-        if not await self._console.identify(SUPERVISOR_1):
+        if not await self._console.identify(self._at.crew["supervisor"]):
             await self.command(OpenTable())
 
     async def change_decks(self) -> None:
@@ -86,13 +86,13 @@ class Supervisor:
         for warning in terminal.state.warnings:
             if warning.rulings:
                 ruling = Rule(hold=warning.id, ruling="resume", reason="The slips are checked")
-                await terminal.command(ruling, MANAGER_1.credential)
+                await terminal.command(ruling, self._at.crew["manager"].credential)
 
     async def rule_at_keypad(self) -> None:
         """ENTER and a badge or PIN give the first hold its default ruling, with no terminal."""
         hold = (await self._at.terminal.until(lambda state: state.holds, "a hold")).holds[0]
         await self._console.press("enter")
-        await self._console.identify(SUPERVISOR_1)
+        await self._console.identify(self._at.crew["supervisor"])
         await self._carry_out(hold, offered(hold)[0])
 
     async def attend_prize(self) -> None:
@@ -123,7 +123,7 @@ class Supervisor:
         elif prize.step == "verify":
             await self._verify(prize)
         else:
-            await self.approve(prize, MANAGER_1 if prize.second_person else SUPERVISOR_1)
+            await self.approve(prize, at.crew["manager" if prize.second_person else "supervisor"])
 
     async def attend_wins(self) -> bool:
         """Take each must-hit-by win, of any round, as far as it will go. False if there is none."""
@@ -138,7 +138,7 @@ class Supervisor:
             elif win.step == "verify":
                 await self._verify(win)
             else:
-                await self.approve(win, MANAGER_1 if win.second_person else SUPERVISOR_1)
+                await self.approve(win, at.crew["manager" if win.second_person else "supervisor"])
             if not await at.terminal.shows_within(ANSWER_S, lambda state: win not in state.prizes):
                 break
             moves.pay_wins(at)
@@ -164,7 +164,9 @@ class Supervisor:
             await self._verify(prize)
             return
         approval = {"prize": prize.id, "slip": _slip(prize), "after_loss": choice}
-        await at.terminal.command(ApprovePrize.model_validate(approval), MANAGER_1.credential)
+        await at.terminal.command(
+            ApprovePrize.model_validate(approval), self._at.crew["manager"].credential
+        )
 
     async def _verify(self, prize: PrizeView) -> None:
         round_ = self._at.round

@@ -114,19 +114,23 @@ def url_of(*servers: Server) -> str:
 
 
 @contextlib.contextmanager
-def running_postgres() -> Iterator[Server]:
-    """With one empty database. Its files are under TMPDIR, and go when it does."""
-    with tempfile.TemporaryDirectory(prefix="upcard-postgres-") as name:
-        folder = Path(name)
-        (password_file := folder / "password").write_text(secrets.token_hex(16))
-        if user := _user():
-            shutil.chown(folder, user)
-            shutil.chown(password_file, user)
-        login = "--username=postgres", "--auth=scram-sha-256", f"--pwfile={password_file}"
-        _run(folder / "primary", "initdb", *login, "--encoding=UTF8", "--no-locale", "--no-sync")
-        with _running(folder / "primary", password_file) as server:
-            server.sql(f"CREATE ROLE {NAME} LOGIN PASSWORD '{server.password}'", "postgres")
-            server.sql(f"CREATE DATABASE {NAME} OWNER {NAME}", "postgres")
+def running_postgres(kept: Path | None = None) -> Iterator[Server]:
+    """With one database, which is empty at first. Its files go when it does, unless `kept`."""
+    with tempfile.TemporaryDirectory(prefix="upcard-postgres-") as scratch:
+        folder = (kept or Path(scratch)).absolute()
+        primary, password_file = folder / "primary", folder / "password"
+        if new := not primary.exists():
+            folder.mkdir(mode=0o700, exist_ok=True)
+            password_file.write_text(secrets.token_hex(16))
+            if user := _user():
+                shutil.chown(folder, user)
+                shutil.chown(password_file, user)
+            login = "--username=postgres", "--auth=scram-sha-256", f"--pwfile={password_file}"
+            _run(primary, "initdb", *login, "--encoding=UTF8", "--no-locale", "--no-sync")
+        with _running(primary, password_file) as server:
+            if new:
+                server.sql(f"CREATE ROLE {NAME} LOGIN PASSWORD '{server.password}'", "postgres")
+                server.sql(f"CREATE DATABASE {NAME} OWNER {NAME}", "postgres")
             yield server
 
 
