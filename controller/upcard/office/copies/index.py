@@ -20,8 +20,8 @@ from upcard_config.problems import fold
 PAGE = 50
 
 _EVERY = "round"
-# Awards are marked from 100.00 up, at each power of ten.
-_LEAST_MARKED_DIGITS = 5
+# An award is marked with each of these that it reaches: a cent, and powers of ten from 10.00.
+_AWARD_STEPS = (1, *(10**power for power in range(3, 12)))
 
 
 class Listed(Model):
@@ -150,5 +150,4 @@ def _dealer_mark(who: str) -> str:
 
 
 def _award_marks(cents: int) -> Iterator[str]:
-    digits = range(_LEAST_MARKED_DIGITS, len(str(cents)) + 1)
-    return (f"award {10 ** (each - 1)}" for each in digits)
+    return (f"award {step}" for step in _AWARD_STEPS if step <= cents)

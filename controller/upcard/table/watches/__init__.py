@@ -1,1 +1,0 @@
-"""Notices, off the event loop, what changes in files while a table runs."""
