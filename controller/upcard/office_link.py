@@ -1,6 +1,7 @@
 """A PC's `[office]` section, and the files that its courier keeps for the services beside it."""
 
-import ipaddress
+import contextlib
+import json
 import os
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,6 +12,7 @@ from upcard.contract.office import EDITION_FILE, STAFF_FILE, Edition
 from upcard.fields import SettingsModel, Text
 from upcard_config.problems import Problem, SettingsError
 from upcard_config.text_files import read_text
+from upcard_drivers.mqtt.settings import is_loopback
 
 # The longest staff file, a game and settings, with room for JSON's escapes.
 MAX_EDITION_BYTES = 8 * 2**20
@@ -34,7 +36,7 @@ class OfficeLink(SettingsModel):
             raise ValueError('it is not the office\'s address. Write "https://NAME:PORT".')
         if parts.path.strip("/") or parts.query or parts.fragment:
             raise ValueError('it goes on after the port. Write "https://NAME:PORT".')
-        if parts.scheme == "http" and not _is_loopback(host):
+        if parts.scheme == "http" and not is_loopback(host):
             raise ValueError("records and staff would cross the network in clear. Use https.")
         return f"{parts.scheme}://{parts.netloc.lower()}"
 
@@ -42,13 +44,6 @@ class OfficeLink(SettingsModel):
     @classmethod
     def _beside_the_settings(cls, path: Path, info: ValidationInfo) -> Path:
         return Path((info.context or {}).get("folder", "")) / path
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def staff_file_in_force(own: Path, office: OfficeLink | None) -> Path:
@@ -61,11 +56,13 @@ def read_edition(folder: Path, name: str = EDITION_FILE) -> Edition | None:
     path = folder / name
     if not _may_exist(path):
         return None
-    try:
-        return Edition.model_validate_json(read_text(path, MAX_EDITION_BYTES))
-    except ValidationError:
-        message = "this is not an edition. Delete it, and the courier will fetch it again."
-        raise SettingsError([Problem(str(path), None, (), message)]) from None
+    text = read_text(path, MAX_EDITION_BYTES)
+    with contextlib.suppress(ValidationError):
+        edition = Edition.model_validate_json(text)
+        if json.loads(text).get("seal") == edition.seal:
+            return edition
+    message = "it is not as the office sent it. Delete it, and make the change at the office."
+    raise SettingsError([Problem(str(path), None, (), message)])
 
 
 def _may_exist(path: Path) -> bool:

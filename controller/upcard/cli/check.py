@@ -7,7 +7,7 @@ import click
 from rich.console import Console
 
 from upcard.cli import check_report as report
-from upcard.cli.edges import Edge, game_edges, refuse_player_edge, table_edges
+from upcard.cli.edges import Edge, game_edges, refuse_player_edge, table_edges, vet_edition
 from upcard.cli.pool import edge_refusal, pricing_warnings
 from upcard.cli.pricing import pace_option, players_option, price, terms_told
 from upcard.display.settings import load_display
@@ -79,7 +79,7 @@ def _check_file(console: Console, file: SettingsFile, pace: int, players: int | 
 
 def _check_table(console: Console, file: SettingsFile, pace: int, players: int | None) -> None:
     _check_login(file)
-    settings = read_table(file)
+    settings = read_table(file, vet_edition)
     faults = map_faults(settings.devices)
     file.complain_of((("devices", it.device, it.key), it.message) for it in faults if it.total)
     staff_warnings = _check_records(file, "table", settings.staff_file, settings.data_dir)
@@ -98,7 +98,7 @@ def _check_table(console: Console, file: SettingsFile, pace: int, players: int |
     report.show_warnings(console, paytable_warnings(game))
     report.show_warnings(console, [fault.message for fault in faults])
     report.show_warnings(console, [*table_warnings(settings, told=bool(terms)), *staff_warnings])
-    report.show_warnings(console, edition_warnings(settings, file))
+    report.show_warnings(console, edition_warnings(settings))
     if settings.allow_player_edge:
         report.show_warnings(console, _edge_warnings(edges))
     else:

@@ -8,7 +8,9 @@ from upcard.audit.output.document import counted, printable
 from upcard.audit.sources.history import History
 from upcard.audit.sources.shelf import open_shelf
 from upcard.cli import auditing
+from upcard.cli.edges import vet_edition
 from upcard.game.library import load_game, shipped_games
+from upcard.round.events.changes import SetupAdopted
 from upcard.round.events.table import Started
 from upcard.table.digests import code_digest, digests, software_version
 from upcard.table.settings.file import load_table
@@ -21,7 +23,7 @@ def command(sources: tuple[Path, ...]) -> None:
 
     With no SOURCE, they are those of this installation and its shipped games. With a table's
     settings, they are what its next start will record. With those, a journal or a folder, it also
-    prints what each start did record, and marks what changed.
+    prints what each start and each edition did record, and marks what changed.
 
     \b
       upcard digest /etc/upcard/table.toml
@@ -36,7 +38,8 @@ def command(sources: tuple[Path, ...]) -> None:
         histories = shelf.tables()
         if not paths and not histories:
             raise shelf.nothing("journal and no table's settings")
-        now = {(table := load_table(path)).id: installed | digests(table) for path in paths}
+        tables = (load_table(path, vet=vet_edition) for path in paths)
+        now = {table.id: installed | digests(table) for table in tables}
         blocks = []
         last: dict[str, dict[str, str]] = {}
         for history in histories:
@@ -51,18 +54,26 @@ def command(sources: tuple[Path, ...]) -> None:
 
 
 def _starts(history: History) -> Iterator[tuple[str, dict[str, str]]]:
-    """Starts in a row with the same digests are given once."""
-    runs: list[tuple[dict[str, str], list[int]]] = []
-    for found in history.records(history.first, kinds=[Started.kind]):
+    """Starts and editions in a row with the same digests are given once."""
+    runs: list[tuple[dict[str, str], int, list[Started | SetupAdopted]]] = []
+    for found in history.records(history.first, kinds=[Started.kind, SetupAdopted.kind]):
         record = next(history.checked(found.seq))
-        if isinstance(started := history.event(record), Started):
-            values = {"version": started.version, **started.digests}
-            if not runs or runs[-1][0] != values:
-                runs.append((values, []))
-            runs[-1][1].append(record.at_ms)
-    for values, times in runs:
-        when = f"{datetime.fromtimestamp(times[0] // 1000, UTC):%Y-%m-%d %H:%M:%S} UTC"
-        yield f"{history.table}, {counted(len(times), 'start')} from {when}", values
+        match event := history.event(record):
+            case Started():
+                values = {"version": event.version, **event.digests}
+            case SetupAdopted(setup=setup):
+                values = {"version": setup.software, **setup.digests}
+            case _:
+                continue
+        if not runs or runs[-1][0] != values:
+            runs.append((values, record.at_ms, []))
+        runs[-1][2].append(event)
+    for values, at_ms, events in runs:
+        when = f"{datetime.fromtimestamp(at_ms // 1000, UTC):%Y-%m-%d %H:%M:%S} UTC"
+        what = counted(sum(isinstance(each, Started) for each in events), "start")
+        if isinstance(first := events[0], SetupAdopted):
+            what = f"edition {first.setup.edition}"
+        yield f"{history.table}, {what} from {when}", values
 
 
 def _block(

@@ -11,8 +11,9 @@ from upcard.game.money import format_money
 from upcard.game.rules import Game
 from upcard.game.wording import bet_title, listed
 from upcard.odds.edges import house_edges
+from upcard.table.settings import editions
 from upcard.table.settings.file import TableSettings
-from upcard_config.reader import Key, SettingsError, SettingsFile
+from upcard_config.reader import Key, SettingsError
 
 
 class Edge(NamedTuple):
@@ -46,12 +47,18 @@ def table_edges(settings: TableSettings) -> list[Edge]:
     return [edge for edge in edges if edge.bet in rules.offered]
 
 
-def require_house_edge(settings: TableSettings) -> None:
-    """Once its pool has told its terms, the progressive is judged by them, and only warned of."""
+def vet_edition(settings: TableSettings) -> None:
+    """So that a command follows the edition that the running table would."""
+    if settings.edition:
+        require_house_edge(settings)
+
+
+def require_house_edge(settings: TableSettings, told: bool | None = None) -> None:
+    """Once its pool has `told` its terms, the progressive is judged by them, and only warned of."""
     if settings.allow_player_edge:
         return
     losing = [edge for edge in table_edges(settings) if edge.share < 0]
-    if losing and terms_told(settings):
+    if losing and (terms_told(settings) if told is None else told):
         losing = [edge for edge in losing if not edge.bet.pooled]
     refuse_player_edge(settings, losing)
 
@@ -59,7 +66,7 @@ def require_house_edge(settings: TableSettings) -> None:
 def refuse_player_edge(settings: TableSettings, edges: Iterable[Edge]) -> None:
     faults = [_refusal(edge, settings.pool_seed) for edge in edges if edge.share < 0]
     if faults:
-        file = SettingsFile(settings.path)
+        file = editions.under(settings.edition, settings.source)
         raise SettingsError(file.problem(key, message) for key, message in faults)
 
 

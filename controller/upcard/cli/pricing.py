@@ -1,7 +1,5 @@
 """Judges a progressive by its long-run return, for a pool and for the tables that join it."""
 
-from collections.abc import Callable
-
 import click
 import structlog
 
@@ -14,6 +12,7 @@ from upcard.odds.long_run import LongRun, long_run
 from upcard.odds.long_run_words import USUAL_PACE, players_edge
 from upcard.odds.progressive import ProgressiveOdds
 from upcard.round.events.progressive import TermsTold
+from upcard.round.rules import Rules
 from upcard.round.state import State
 from upcard.round.stored import load_event
 from upcard.table.settings.file import TableSettings
@@ -59,12 +58,8 @@ def terms_told(settings: TableSettings) -> PoolTerms | None:
     return state.terms_of(settings.rules.pool)
 
 
-def edge_watch(game: Game, players: int, table: str) -> Callable[[PoolTerms], None]:
+def warn_of_edge(table: str, rules: Rules, terms: PoolTerms) -> None:
     """Terms that are in force can only be warned of: a floor that is running must not stop."""
-    odds = game.progressive and ProgressiveOdds(game.progressive)
-
-    def judge(terms: PoolTerms) -> None:
-        if odds and (run := long_run(odds, terms, players)).may_favour_player:
-            _log.warning("long-run", table=table, why=f"The progressive {players_edge(run)}.")
-
-    return judge
+    game = rules.game
+    if game.progressive and (run := price(game, terms, rules.rig.seats)).may_favour_player:
+        _log.warning("long-run", table=table, why=f"The progressive {players_edge(run)}.")

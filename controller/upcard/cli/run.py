@@ -1,6 +1,7 @@
 import contextlib
 import gc
 import secrets
+from functools import partial
 from pathlib import Path
 from random import SystemRandom
 
@@ -11,7 +12,7 @@ from upcard.logs import configure_logging, log_crashes
 
 # isort: split
 from upcard.cli.edges import require_house_edge
-from upcard.cli.pricing import edge_watch
+from upcard.cli.pricing import warn_of_edge
 from upcard.clock import wall_ms
 from upcard.journal.writer import Journal
 from upcard.process import forbid_core_dumps, until_stopped
@@ -33,8 +34,7 @@ def command(table: Path) -> None:
     It starts whether or not its devices and broker are there, and takes them up as they appear.
     If it was stopped during a round, it comes back in that round, held for a supervisor.
     """
-    settings = load_table(table)
-    require_house_edge(settings)
+    settings = load_table(table, vet=require_house_edge)
     configure_logging()
     log_crashes()
     forbid_core_dumps()
@@ -58,7 +58,8 @@ async def _run(settings: TableSettings, journal: Journal) -> None:
         wall_ms=wall_ms,
         random=SystemRandom(),
         holder=Holder.of_file(settings.journal_path),
-        judge_terms=edge_watch(settings.rules.game, settings.rules.rig.seats, table=settings.id),
+        judge_terms=partial(warn_of_edge, settings.id),
+        vet=require_house_edge,
     )
     with contextlib.ExitStack() as stack:
         metrics = None

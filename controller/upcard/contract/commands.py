@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 
 from upcard.contract.base import Message, Model, Ruling
+from upcard.game.money import MAX_CENTS
 
 MAX_STAKE_CENTS = 100_000_000
 MAX_NAME = 64
@@ -131,6 +132,15 @@ class DealByHand(_Action):
     on: bool
 
 
+class SetLimits(_Action):
+    """One bet's limits from the next round, within the range that the table's settings approve."""
+
+    do: Literal["set_limits"] = "set_limits"
+    bet: Name
+    minimum: int = Field(gt=0, le=MAX_CENTS, strict=True)
+    maximum: int = Field(gt=0, le=MAX_CENTS, strict=True)
+
+
 class Rule(_Action):
     do: Literal["rule"] = "rule"
     hold: int
@@ -206,6 +216,7 @@ SupervisorAction = (
     | ChangeDecks
     | SetSpot
     | DealByHand
+    | SetLimits
     | Rule
     | VerifyPrize
     | ApprovePrize

@@ -1,8 +1,10 @@
 """What a PC's courier and the office say to each other: JSON, posted with the PC's credential."""
 
+import hashlib
+import json
 from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, computed_field
 
 from upcard.contract.base import Message, Model
 
@@ -36,6 +38,11 @@ class Version(Model):
     by: str
     approved_by: str | None = None
 
+    @property
+    def kind(self) -> str:
+        """A subject is a kind and perhaps a name, as in "limits" or "staff 101"."""
+        return self.subject.partition(" ")[0]
+
 
 class Edition(Model):
     """All that the office lays down for one PC, as the text of files. Only a table has a game.
@@ -49,6 +56,14 @@ class Edition(Model):
     staff: str = Field(repr=False)
     game: str = ""
     settings: str = ""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def seal(self) -> str:
+        """Written with it, so that an edit by hand shows. It has no key, and stops no forger."""
+        made = [(it.number, it.subject, it.at_ms, it.by, it.approved_by) for it in self.versions]
+        text = json.dumps([self.number, made, self.staff, self.game, self.settings])
+        return hashlib.sha256(text.encode()).hexdigest()
 
 
 class CheckIn(Message):

@@ -295,8 +295,20 @@ class StaffState(Snapshot):
     fault: str | None
 
 
+class LimitView(Model):
+    """A bet's limits in the next round. A supervisor may set any from `lowest` to `highest`."""
+
+    bet: str
+    minimum: int
+    maximum: int
+    usual_minimum: int
+    usual_maximum: int
+    lowest: int
+    highest: int
+
+
 class DealerState(StaffState):
-    """For the terminal. `notice` says why the last press or entry was refused.
+    """For the terminal. `notice` says why a press or entry was refused, or what has changed.
 
     `moves` are in pay order. Those of a round that has closed stay until `next_round` or the next
     lock. `allowed` names the commands that this phase admits.
@@ -311,6 +323,7 @@ class DealerState(StaffState):
     moves: tuple[MoveView, ...] = ()
     allowed: tuple[str, ...] = ()
     sessions: tuple[SessionView, ...] = ()
+    limits: tuple[LimitView, ...] = ()
 
 
 class PitState(StaffState):

@@ -3,23 +3,18 @@
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from upcard.courier.outboxes import LedgerOutbox, Outbox, journal_outbox
 from upcard.display.settings import load_display
+from upcard.journal.reader import JournalReader
 from upcard.office_link import OfficeLink
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.settings.file import read_pool
 from upcard.table.digests import code_digest
 from upcard.table.settings.file import load_table
+from upcard.table.standing import Standing, standing
 from upcard_config.errors import UserError
 from upcard_config.reader import SettingsFile
-
-
-class Said(NamedTuple):
-    in_force: int
-    digests: dict[str, str]
-    trouble: tuple[str, ...] = ()
 
 
 class Duty:
@@ -30,8 +25,8 @@ class Duty:
             raise UserError(f"{path}: it has no [office] section. Run `upcard join`.")
         self.office = office
 
-    def standing(self, received: int) -> Said:
-        return Said(received, {"code": code_digest()})
+    def standing(self, received: int) -> Standing:
+        return Standing(received, {"code": code_digest()}, ())
 
     @contextlib.contextmanager
     def outbox(self) -> Iterator[Outbox | None]:
@@ -58,6 +53,16 @@ class TableDuty(Duty):
     def __init__(self, path: Path) -> None:
         self._table = load_table(path, without_maps=True)
         super().__init__(path, self._table.office)
+
+    def standing(self, received: int) -> Standing:
+        """A journal that cannot be read must not keep a dismissal from the table."""
+        if not self._table.journal_path.exists():
+            return Standing(0, {}, ("The table has yet to be started.",))
+        try:
+            with JournalReader(self._table.journal_path) as journal:
+                return standing(self._table, journal)
+        except UserError as error:
+            return Standing(0, {}, (str(error),))
 
     @contextlib.contextmanager
     def outbox(self) -> Iterator[Outbox | None]:

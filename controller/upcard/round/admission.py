@@ -25,6 +25,7 @@ ALLOWED: dict[type[do.Action], When] = {
     do.ChangeDecks: When(_BETWEEN_ROUNDS, while_held=True),
     do.DealByHand: When(_BETWEEN_ROUNDS, while_held=True),
     do.SetSpot: When(_ANY, while_held=True),
+    do.SetLimits: When(_ANY, while_held=True),
     do.Lock: When(("betting", "settling")),
     do.CountStub: When(("dealing",)),
     do.KeyCards: When(("dealing", "settling")),

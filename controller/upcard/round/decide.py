@@ -23,6 +23,7 @@ from upcard.round.state import State
 from upcard.round.steps import (
     blind,
     card_entry,
+    changes,
     closing,
     dealing,
     floor,
@@ -54,12 +55,16 @@ def decide(rules: Rules, state: State, given: inputs.Input) -> Consequences:
     turn = Turn(rules, state, given.at_ms)
     _HAPPENINGS[type(given.what)](turn, given.what)
     _review(turn)
+    if changes.may_adopt(turn):
+        following.before_new_rules(turn)
+        changes.adopt(turn)
+    changes.between_rounds(turn)
     wins.open_wins(turn)
     return Consequences(turn.events, turn.state, turn.wake_ms)
 
 
 def _start(turn: Turn, started: inputs.Start) -> None:
-    following.before_start(turn)
+    following.before_new_rules(turn)
     floor.start(turn, started)
 
 
@@ -117,6 +122,9 @@ def _review_betting(turn: Turn) -> None:
 
 _HAPPENINGS: dict[type[inputs.Happening], Callable[[Turn, Any], None]] = {
     inputs.Start: _start,
+    inputs.Configured: changes.configure,
+    inputs.StaffRead: changes.staff_read,
+    inputs.Dismissed: changes.dismissed,
     inputs.Tick: lambda turn, tick: None,
     inputs.Commanded: _command,
     inputs.Refusal: floor.record_refusal,
@@ -150,6 +158,7 @@ _ACTIONS: dict[type[do.Action], Callable[[Turn, Any, Person], None]] = {
     do.ChangeDecks: floor.change_decks,
     do.DealByHand: floor.deal_by_hand,
     do.SetSpot: floor.set_spot,
+    do.SetLimits: changes.set_limits,
     do.CountStub: dealing.count_stub,
     do.KeyCards: card_entry.key_cards,
     do.ScanHand: card_entry.scan_hand,

@@ -7,7 +7,30 @@ from upcard.contract.base import Person
 from upcard.contract.commands import Action
 from upcard.contract.pool import Answer, Heard, PoolTerms
 from upcard.round.places import Spot
+from upcard.round.setup import Declined, Setup, StaffChange, StaffSeen
 from upcard.round.values import Cards, Change, Device, Packet, Shuffle
+
+
+@dataclass(frozen=True, slots=True)
+class Configured:
+    """What goes with the rules that the core is given from now on."""
+
+    setup: Setup
+    declined: Declined | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class StaffRead:
+    """`changes` are None if they are not known."""
+
+    staff: StaffSeen
+    changes: tuple[StaffChange, ...] | None
+    from_office: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Dismissed:
+    dealer: Person
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +44,8 @@ class Start:
     devices: dict[str, Device]
     blind_ms: int
     lost: str | None = None
+    own: dict[str, str] | None = None
+    configured: Configured | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,6 +205,9 @@ class RatingAnswered:
 
 Happening = (
     Start
+    | Configured
+    | StaffRead
+    | Dismissed
     | Tick
     | Commanded
     | Refusal

@@ -127,6 +127,9 @@ class Rules(Section):
     awards: Awards = Awards()
     deviations: dict[str, Handling] = {}
 
+    def with_limits(self, limits: dict[Bet, Limit]) -> "Rules":
+        return self.model_copy(update={"limits": self.limits | limits}) if limits else self
+
     @cached_property
     def bet_spots(self) -> dict[int, dict[Bet, Spot]]:
         """For each seat, the spot of each bet that a device watches. No other bet is offered."""

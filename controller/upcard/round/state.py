@@ -15,6 +15,7 @@ from upcard.game.settlement import Settlement
 from upcard.round.places import Closable, Place, Spot
 from upcard.round.rules import Rules
 from upcard.round.seating import Seating
+from upcard.round.setup import Declined, Override, Setup, StaffSeen
 from upcard.round.values import (
     CardEntry,
     Cards,
@@ -276,6 +277,13 @@ class State:
     slips: tuple[str, ...] = ()  # Of the latest prizes paid.
 
     seating: Seating = field(default_factory=Seating)
+    setup: Setup | None = None
+    setup_due: Setup | None = None
+    declined: Declined | None = None
+    overrides: dict[Bet, Override] = field(default_factory=dict)  # These are in `rules` too.
+    limits_due: dict[Bet, Override] = field(default_factory=dict)
+    staff: StaffSeen | None = None
+    dismissed: bool = False  # The dealer finishes this round, and no other.
 
     witnessed: bool = False  # The last start kept a witness beside the journal.
     loss: Loss | None = None  # The latest, which is kept after it has been accepted.
@@ -303,6 +311,12 @@ class State:
 
     def terms_of(self, pool: str | None) -> PoolTerms | None:
         return self.told.terms if self.told and self.told.pool == pool else None
+
+    @property
+    def usual_rules(self) -> Rules | None:
+        """As the settings gave them, without any supervisor's limits."""
+        usual = {bet: each.usual for bet, each in self.overrides.items()}
+        return self.rules and self.rules.with_limits(usual)
 
     @property
     def pool_terms(self) -> PoolTerms | None:

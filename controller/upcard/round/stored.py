@@ -11,6 +11,7 @@ from typing import Any
 
 from upcard.round.events import (
     bets,
+    changes,
     losses,
     order,
     play,
@@ -27,6 +28,7 @@ from upcard.round.events.base import KINDS, Event
 # Importing a module of events registers their kinds.
 _EVENT_MODULES = (
     bets,
+    changes,
     losses,
     order,
     play,

@@ -9,9 +9,10 @@ import structlog
 from upcard.contract import topics
 from upcard.contract.base import HEARTBEAT_MS, Refused
 from upcard.records.errors import StoreUnavailable
+from upcard.round.events.changes import SetupAdopted
 from upcard.round.events.progressive import TermsTold
-from upcard.round.events.table import Started
-from upcard.round.inputs import Commanded, PoolHeard, Start, TwinMet
+from upcard.round.events.table import RulesAdopted, Started
+from upcard.round.inputs import Commanded, Configured, PoolHeard, Start, TwinMet
 from upcard.staff.roster import Roster
 from upcard.systemd import notify
 from upcard.table.batch import Batch
@@ -23,13 +24,16 @@ from upcard.table.devices.hardware import Hardware
 from upcard.table.digests import digests, software_version
 from upcard.table.inbox import Inbox, Letter, Sender
 from upcard.table.losses import compare
-from upcard.table.pool_link import PoolLink, refuse_another_pool
+from upcard.table.pool_link import PoolLink
 from upcard.table.recovery import recover
 from upcard.table.settings.file import TableSettings
+from upcard.table.settings.setup import own_settings, setup_of
 from upcard.table.surroundings import Surroundings
 from upcard.table.views.log_lines import log_event
 from upcard.table.views.publisher import Publisher
 from upcard.table.views.steps import lamps
+from upcard.table.watches.editions import EditionWatch
+from upcard.table.watches.staff import StaffWatch
 from upcard.twins import Claimant, SoleBus
 from upcard_drivers.mqtt.bus import Bus, Delivery
 
@@ -47,9 +51,11 @@ class Controller:
     def __init__(
         self, settings: TableSettings, surroundings: Surroundings, metrics: "Metrics | None" = None
     ) -> None:
-        self._settings, self._around, self._metrics = settings, surroundings, metrics
+        self._around, self._metrics = surroundings, metrics
         self.state, self._accounts, self._last_record_ms, self._lost = recover(surroundings.journal)
-        refuse_another_pool(settings, self.state)
+        self._editions = EditionWatch(settings, self.state, surroundings)
+        # The newest that the core has been given. It adopts them between rounds.
+        self._settings = settings = self._editions.latest
         self._fault: str | None = None
         self._wake_ms: int | None = None
         self._beat_ms = 0
@@ -57,6 +63,7 @@ class Controller:
         self._inbox = inbox = Inbox(max(surroundings.wall_ms(), self.state.clock_ms + 1))
         roster = Roster(settings.staff_file, settings.office)
         self._desk = Desk(roster, inbox, surroundings, lambda: self._fault)
+        self._staff = StaffWatch(settings, inbox, surroundings.offload, lambda: self.state)
         self._keypad = keypad = Keypad(self._desk, lambda: self.state, inbox.now_ms)
         self._scans = Scans(self._desk, keypad, lambda: self.state)
         self._hardware = Hardware(
@@ -76,7 +83,8 @@ class Controller:
         try:
             async with asyncio.TaskGroup() as tasks:
                 commands = (self._keypad.run(), self._scans.run())
-                for job in (self._inbox.pulse(), *commands, *self._hardware.jobs()):
+                watches = (self._editions.run(self._inbox, lambda: self.state), self._staff.run())
+                for job in (self._inbox.pulse(), *commands, *watches, *self._hardware.jobs()):
                     tasks.create_task(job)
                 if self._bus and self._publisher:
                     tasks.create_task(self._listen(self._bus, self._publisher.will))
@@ -104,6 +112,8 @@ class Controller:
             devices=self._hardware.devices(),
             blind_ms=max(0, now_ms - (self._last_record_ms or now_ms)),
             lost=self._lost,
+            own=own_settings(self._settings),
+            configured=_configured(self._settings),
         )
 
     async def _listen(self, bus: Bus, will: Delivery) -> None:
@@ -165,6 +175,9 @@ class Controller:
             else:
                 batch.read(letter, record)
         batch.catch_up(now_ms)
+        if (latest := self._editions.latest) is not self._settings:
+            self._settings, batch.rules = latest, latest.rules
+            batch.decide(now_ms, _configured(latest))
         return batch
 
     async def _commit(self, batch: Batch) -> None:
@@ -192,6 +205,11 @@ class Controller:
     def _act(self, batch: Batch) -> None:
         for each in batch.to_note:
             self._accounts.note(*each)
+        if any(isinstance(event, SetupAdopted) for event in batch.events):
+            if self._publisher:
+                self._publisher.adopt(self._settings)
+            if self._pool:
+                self._pool.adopt(self._settings, self.state.rules or self._settings.rules)
         self._show()
         # At a start too, because the last run may have ended before its anchor was taken.
         restarted = isinstance(batch.events[0], Started) and self.state.round is None
@@ -200,8 +218,9 @@ class Controller:
             self._pool.anchor(journal.id, self.state.previous.round.number, *journal.anchor())
         for entry, event in zip(batch.entries, batch.events, strict=True):
             log_event(self._settings.id, entry.round, event)
-            if isinstance(event, Started | TermsTold) and self.state.pool_terms:
-                self._around.judge_terms(self.state.pool_terms)
+        repriced = any(isinstance(e, Started | TermsTold | RulesAdopted) for e in batch.events)
+        if repriced and self.state.rules and self.state.pool_terms:
+            self._around.judge_terms(self.state.rules, self.state.pool_terms)
 
     def _show(self) -> None:
         state = self.state
@@ -224,6 +243,10 @@ class Controller:
             self._pool.beat()
         if self._metrics:
             self._metrics.observe(self.state, self._around.bus.waiting if self._around.bus else 0)
+
+
+def _configured(settings: TableSettings) -> Configured:
+    return Configured(setup_of(settings, software_version(), digests(settings)), settings.declined)
 
 
 def _first(failure: Exception) -> Exception:

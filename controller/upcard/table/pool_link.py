@@ -10,6 +10,7 @@ from upcard.contract import topics
 from upcard.contract.pool import Anchor, Answer, Join, Mark, PoolStatus, Request, Sent
 from upcard.heartbeat import Heartbeats, is_a_late_will
 from upcard.round.inputs import PoolAnswer, PoolHealth, PoolHeard, PoolJoined
+from upcard.round.rules import Rules
 from upcard.round.state import State
 from upcard.table.inbox import Inbox
 from upcard.table.settings.file import TableSettings
@@ -35,19 +36,23 @@ def refuse_another_pool(settings: TableSettings, state: State) -> None:
         )
 
 
+def _join_for(settings: TableSettings, rules: Rules) -> Join:
+    return Join(
+        name=settings.name,
+        simulated=settings.simulated,
+        currency=settings.currency,
+        terms=rules.game.progressive_terms(),
+        pays_wins=True,
+    )
+
+
 class PoolLink:
     def __init__(self, pool: str, settings: TableSettings, bus: Bus, inbox: Inbox, boot: str):
         self._pool, self._bus, self._inbox, self._boot = pool, bus, inbox, boot
         self._requests = topics.pool_request(pool, settings.id)
         self._status = topics.pool_status(pool)
         self.subscriptions = (self._status, topics.pool_answer(pool, settings.id))
-        self._join = Join(
-            name=settings.name,
-            simulated=settings.simulated,
-            currency=settings.currency,
-            terms=settings.rules.game.progressive_terms(),
-            pays_wins=True,
-        )
+        self._join = _join_for(settings, settings.rules)
         self._pool_boot = ""
         self._heartbeats = Heartbeats(inbox.now_ms)
         self._heard_ms: int | None = None
@@ -90,6 +95,14 @@ class PoolLink:
         elif oldest is not self._money:
             self._money = oldest
             self._send(oldest)
+
+    def adopt(self, settings: TableSettings, rules: Rules) -> None:
+        """No progressive bet is taken under a new paytable until the pool has agreed to it."""
+        before, self._join = self._join, _join_for(settings, rules)
+        if self._join != before and self._pool_boot:
+            self._ask_to_join()
+            self._send(self._joining)
+            self._report()
 
     def compared(self) -> None:
         """Until any loss is on record, a new request could replace what the pool last heard."""

@@ -7,6 +7,8 @@ from random import Random
 from upcard.contract.pool import PoolTerms
 from upcard.journal.writer import Journal
 from upcard.offload import Offload, in_thread
+from upcard.round.rules import Rules
+from upcard.table.settings.file import TableSettings
 from upcard.twins import SIMULATED, Holder
 from upcard_drivers.links import Ports
 from upcard_drivers.mqtt.bus import Bus
@@ -14,7 +16,11 @@ from upcard_drivers.mqtt.bus import Bus
 
 @dataclass(frozen=True, slots=True)
 class Surroundings:
-    """`boot` is a short name that no other start of this table has had."""
+    """`boot` is a short name that no other start of this table has had.
+
+    `vet` raises `UserError` for an edition that favours the player. It is told whether the pool
+    has given its terms.
+    """
 
     ports: Ports
     bus: Bus | None
@@ -24,4 +30,5 @@ class Surroundings:
     random: Random
     offload: Offload = in_thread
     holder: Holder = SIMULATED
-    judge_terms: Callable[[PoolTerms], None] = lambda terms: None
+    judge_terms: Callable[[Rules, PoolTerms], None] = lambda rules, terms: None
+    vet: Callable[[TableSettings, bool], None] = lambda settings, told: None

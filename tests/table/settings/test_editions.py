@@ -85,7 +85,7 @@ def test_the_last_good_edition_rules_while_the_latest_is_refused(joined, bad):
     settings = joined.load()
 
     assert (settings.edition.number, settings.name) == (7, "Friday")
-    assert settings.refusal.number == getattr(bad, "number", None)
+    assert settings.declined.edition == getattr(bad, "number", None)
 
 
 def test_the_office_checks_texts_with_no_devices():

@@ -9,6 +9,7 @@ from upcard.game.money import format_money
 from upcard.game.wording import bet_title, listed, seats_in_words, sentence_case
 from upcard.round.events import (
     bets,
+    changes,
     losses,
     order,
     play,
@@ -22,6 +23,7 @@ from upcard.round.events import (
 )
 from upcard.round.events.base import Event
 from upcard.round.places import Place, Spot
+from upcard.round.rules import Limit
 from upcard.round.state import Round, State
 
 # What may be told of a round that is still open. Of a packet or the stub, only that it was taken.
@@ -39,6 +41,8 @@ TOLD_WHILE_OPEN = frozenset(
         *("hand-shown", "hand-withdrawn", "deck-counted"),
         *("history-lost", "loss-accepted"),
         *("seat-rated", "session-ended"),
+        *("setup-due", "setup-adopted", "edition-declined", "staff-changed", "dealer-dismissed"),
+        *("limits-set", "limits-adopted", "limits-lapsed", "announced"),
     )
 )
 
@@ -64,6 +68,10 @@ def after_a_loss(paid: progressive.PrizePaid) -> str:
     return "It may also have been paid before the journal stepped back." if paid.after_loss else ""
 
 
+def limits_in_words(limit: Limit) -> str:
+    return f"{format_money(limit.minimum)} – {format_money(limit.maximum)}"
+
+
 def closed_spot(name: str) -> str:
     return Spot.named(name).words if "." in name else Place(name).words
 
@@ -82,6 +90,7 @@ def sentence(event: Event, state: State, *, with_cards: bool) -> str | None:
     """`state` is the one after the event. None for an event that only keeps the books."""
     text = (
         _of_table(event)
+        or _of_changes(event)
         or _of_devices(event, with_cards)
         or _of_deal(event, state.round, with_cards)
         or _of_bets(event)
@@ -154,6 +163,28 @@ def _refusal(event: table.CommandRefused) -> str:
     where = "on the keypad" if event.source == "keypad" else "over MQTT"
     others = f" Refusals left unrecorded before it: {event.unrecorded}." * bool(event.unrecorded)
     return f"{what}{who}, {where}, is refused: {event.message}{others}"
+
+
+def _of_changes(event: Event) -> str | None:
+    match event:
+        case changes.SetupDue(setup=setup) if setup.edition:
+            return f"Edition {setup.edition} arrives from the office."
+        case changes.SetupAdopted(setup=setup) if setup.edition:
+            return f"Edition {setup.edition} comes into force."
+        case changes.EditionDeclined(declined=declined) if declined:
+            return str(declined)
+        case changes.DealerDismissed():
+            return f"{person(event.dealer)} is no longer on the staff."
+        case changes.LimitsSet():
+            limits = f"{bet_title(event.bet)}'s limits to {limits_in_words(event.new.limit)}"
+            return f"{person(event.by)} sets the {limits}, from the next lock."
+        case changes.LimitsAdopted():
+            return "The supervisor's limits come into force."
+        case changes.LimitsLapsed():
+            return f"The supervisor's limits for the {bet_title(event.bet)} give way to new ones."
+        case changes.Announced():
+            return f"The terminal says: {event.message}"
+    return None
 
 
 def _of_devices(event: Event, with_cards: bool) -> str | None:

@@ -5,11 +5,13 @@ from datetime import date
 
 from upcard.audit.output.document import Cell, Document, Moment, share
 from upcard.audit.output.terminal import Advance, Progress
+from upcard.audit.report.changes import Changes
 from upcard.audit.report.chips import Chips
 from upcard.audit.report.clocks import Clocks
 from upcard.audit.report.equipment import Outages
 from upcard.audit.report.losses import Losses
 from upcard.audit.report.meter import meter_exhibits
+from upcard.audit.report.overrides import Overrides
 from upcard.audit.report.part import Part, Scope
 from upcard.audit.report.people import Dealers, LateDisputes, Rulings
 from upcard.audit.report.play import Hands, Rounds, SideBets
@@ -72,7 +74,8 @@ def report(
     rounds, prizes, trials = Rounds(scope), Prizes(scope), Trials(scope)
     others = (part(scope) for part in (Rulings, LateDisputes, Chips, Dealers, Outages, SideBets))
     clocks, losses = Clocks(scope, pools), Losses(scope, money)
-    parts: list[Part] = [trials, Twins(scope), money, losses, clocks, prizes, *others]
+    parts: list[Part] = [trials, Twins(scope), money, losses, clocks, prizes]
+    parts += [Changes(scope), Overrides(scope), *others]
     parts += [rounds, Hands(scope)]
     reaches = [(history, reach(history, scope.period)) for history in histories]
     with progress("Reading", sum(len(seqs) for _, seqs in reaches)) as advance:

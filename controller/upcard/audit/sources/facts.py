@@ -24,6 +24,8 @@ def of_table(state: State) -> Facts:
         (state.pool_trouble is None, state.requests, [*map(_of_prize, state.prizes)]),
         (state.witnessed, state.loss, state.told, state.sealed_wins),
         state.seating.kept and state.seating,
+        (state.setup, state.setup_due, state.declined, state.staff, state.dismissed),
+        (state.overrides, state.limits_due),
     )
 
 

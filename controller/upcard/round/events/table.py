@@ -31,6 +31,8 @@ class Checkpoint(Event, kind="checkpoint"):
 
 
 class Started(Event, kind="started"):
+    """`own` are the settings that only the PC's file gives, in words. Release 1 recorded none."""
+
     boot: str
     version: str
     digests: dict[str, str]
@@ -40,6 +42,7 @@ class Started(Event, kind="started"):
     at_ms: int
     witnessed: bool = False
     keeps_sessions: bool = False
+    own: dict[str, str] | None = None
 
     def apply(self, state: State) -> State:
         live = state.round
@@ -85,11 +88,14 @@ class Restored(Event, kind="restored"):
 
 
 class RulesAdopted(Event, kind="rules-adopted"):
+    """As the settings give them. A supervisor's limits stand until they lapse."""
+
     rules: Rules
 
     def apply(self, state: State) -> State:
         same_pool = state.rules and state.rules.pool == self.rules.pool
-        return replace(state, rules=self.rules, served=state.served if same_pool else None)
+        rules = self.rules.with_limits({bet: each.limit for bet, each in state.overrides.items()})
+        return replace(state, rules=rules, served=state.served if same_pool else None)
 
 
 class TableOpened(Event, kind="table-opened"):
@@ -111,7 +117,7 @@ class DealerChanged(Event, kind="dealer-changed"):
     dealer: Person | None
 
     def apply(self, state: State) -> State:
-        return replace(state, dealer=self.dealer, press=None, notice=None)
+        return replace(state, dealer=self.dealer, dismissed=False, press=None, notice=None)
 
 
 class SpotSet(Event, kind="spot-set"):

@@ -15,8 +15,7 @@ from upcard.round.events.table import MovedOn
 from upcard.round.places import Spot, spot_of
 from upcard.round.prizes.awards import won_on
 from upcard.round.state import State
-from upcard.round.steps import presses
-from upcard.round.steps.floor import adopt_rules
+from upcard.round.steps import changes, presses
 from upcard.round.turn import Turn
 from upcard.round.values import Press
 
@@ -116,7 +115,8 @@ def close_round(turn: Turn) -> None:
     _report_fixed_prizes(turn)
     pressed = turn.state.press
     end_round(turn)
-    if pressed:
+    # What has just been announced was not known when LOCK was pressed.
+    if pressed and not turn.state.notice:
         presses.press(turn, "lock", sampled=pressed.sampled)
 
 
@@ -128,7 +128,7 @@ def end_round(turn: Turn) -> None:
     if deal.shuffle and deal.stub is None:
         turn.record(ShuffleDiscarded(shuffle=deal.shuffle.id))
     turn.record(RoundClosed())
-    adopt_rules(turn)
+    changes.adopt(turn)
 
 
 def _report_fixed_prizes(turn: Turn) -> None:

@@ -6,7 +6,7 @@ from upcard.round.events import table
 from upcard.round.events.sensing import DecksChanged, ShuffleDiscarded
 from upcard.round.inputs import Refusal, Start
 from upcard.round.places import Spot, place_of
-from upcard.round.steps import losses
+from upcard.round.steps import changes, losses
 from upcard.round.turn import Turn
 
 
@@ -22,10 +22,13 @@ def start(turn: Turn, started: Start) -> None:
             at_ms=turn.now_ms,
             witnessed=True,
             keeps_sessions=True,
+            own=started.own,
         )
     )
+    if started.configured:
+        changes.configure(turn, started.configured)
     if turn.state.round is None:
-        adopt_rules(turn)
+        changes.adopt(turn, quietly=True)
     if started.lost:
         losses.found_at_start(turn, started.lost)
     if turn.state.round is None:
@@ -44,11 +47,6 @@ def shoe_is_live(turn: Turn) -> bool:
     """A shoe says each card once, so whatever is drawn while it is unheard is lost."""
     deal = turn.deal
     return deal.shuffle is None and not deal.by_hand and not deal.all_taken
-
-
-def adopt_rules(turn: Turn) -> None:
-    if turn.state.rules is not turn.configured and turn.state.rules != turn.configured:
-        turn.record(table.RulesAdopted(rules=turn.configured))
 
 
 def record_refusal(turn: Turn, refusal: Refusal) -> None:

@@ -54,7 +54,7 @@ def stub_is_wanted(state: State) -> bool:
     return state.round is not None and "stub" in state.round.inferred
 
 
-def before_start(turn: Turn) -> None:
+def before_new_rules(turn: Turn) -> None:
     """A deck cannot be released twice, so one that a trial released is no use once it has ended."""
     state = turn.state
     ends = deals_freely(state.rules) and not deals_freely(turn.configured)

@@ -12,7 +12,6 @@ from upcard.round.rules import Rules
 from upcard.table.settings import editions
 from upcard.table.settings.file import TableSettings
 from upcard.table.settings.wiring import sensed_seats
-from upcard_config.reader import SettingsFile
 
 _NO_SEED = (
     "The progressive is judged on an empty meter, until its pool gives its terms. For the "
@@ -26,11 +25,11 @@ def table_warnings(settings: TableSettings, *, told: bool = False) -> list[str]:
     return [*_about_bets(settings), *([_NO_SEED] if unjudged else []), *_about_running(settings)]
 
 
-def edition_warnings(settings: TableSettings, own: SettingsFile) -> Iterator[str]:
-    if refusal := settings.refusal:
-        yield from (f"The latest edition is refused. {each}" for each in refusal.error.problems)
+def edition_warnings(settings: TableSettings) -> Iterator[str]:
+    if settings.declined:
+        yield str(settings.declined)
     if edition := settings.edition:
-        unused = [key for key in editions.laid_down(edition) if own.has(*key)]
+        unused = [key for key in editions.laid_down(edition) if settings.source.has(*key)]
         if names := [".".join(key) if key[1:] else f"[{key[0]}]" for key in unused]:
             yield f"Not used, because the office sets them: this file's {listed(names)}."
 

@@ -1,9 +1,10 @@
 """A table's settings: one file, checked as a whole."""
 
+import contextlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from upcard.contract.office import Edition
 from upcard.fields import GamingDay
@@ -11,10 +12,12 @@ from upcard.game.library import read_game
 from upcard.game.rules import Game
 from upcard.office_link import OfficeLink, read_edition, staff_file_in_force
 from upcard.round.rules import Awards, Habits, Procedure, Rig, Rules, Timing
+from upcard.round.setup import Declined
 from upcard.table.settings import editions, policy, wiring
 from upcard.table.settings.devices import read_devices, rig_of
 from upcard.table.settings.sections import ProgressiveSection, TablePolicy, TableSection
-from upcard_config.reader import SettingsError, SettingsFile
+from upcard_config.errors import UserError
+from upcard_config.reader import SettingsFile
 from upcard_drivers.device import DeviceSettings
 from upcard_drivers.mqtt.client import MqttSettings
 
@@ -34,18 +37,12 @@ SECTIONS = {
 }
 
 
-class Refusal(NamedTuple):
-    """Why the office's latest edition does not rule. It has no number if it cannot be read."""
-
-    number: int | None
-    error: SettingsError
-
-
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TableSettings:
-    """`edition` is the one that these follow."""
+    """`source` is the PC's own file, and `edition` the one that has been laid over it."""
 
     path: Path
+    source: SettingsFile = field(compare=False, repr=False)
     id: str
     name: str
     currency: str
@@ -62,14 +59,14 @@ class TableSettings:
     rules: Rules
     office: OfficeLink | None = None
     edition: Edition | None = None
-    refusal: Refusal | None = None
+    declined: Declined | None = None
 
     @property
     def journal_path(self) -> Path:
         return self.data_dir / f"{self.id}.journal.sqlite"
 
 
-# A further check of sound settings, such as of the house edge. It raises `SettingsError`.
+# A further check of sound settings, such as of the house edge. It raises `UserError`.
 Vet = Callable[[TableSettings], None]
 
 
@@ -97,12 +94,15 @@ def read_table(file: SettingsFile, vet: Vet = lambda settings: None) -> TableSet
     try:
         latest = read_edition(office.folder)
         return read_under(latest or _last_good(file), file, vet)
-    except SettingsError as error:
-        refusal = Refusal(latest.number if latest else None, error)
-    try:
-        return replace(read_under(_last_good(file), file, vet), refusal=refusal)
-    except SettingsError:
-        raise refusal.error from None
+    except UserError as error:
+        with contextlib.suppress(UserError):
+            settings = read_under(_last_good(file), file, vet)
+            return replace(settings, declined=declined_for(latest, error))
+        raise
+
+
+def declined_for(edition: Edition | None, error: UserError) -> Declined:
+    return Declined(edition.number if edition else None, tuple(str(error).splitlines()[:5]))
 
 
 def _last_good(file: SettingsFile) -> Edition | None:
@@ -111,7 +111,7 @@ def _last_good(file: SettingsFile) -> Edition | None:
 
 
 def read_under(edition: Edition | None, own: SettingsFile, vet: Vet) -> TableSettings:
-    settings = _read(editions.under(edition, own), edition)
+    settings = _read(own, edition)
     vet(settings)
     return settings
 
@@ -135,7 +135,8 @@ def check_edition(
     return Rules(game=read, rig=Rig(), **house)
 
 
-def _read(file: SettingsFile, edition: Edition | None) -> TableSettings:
+def _read(own: SettingsFile, edition: Edition | None) -> TableSettings:
+    file = editions.under(edition, own)
     file.expect_sections(SECTIONS)
     if edition and edition.game:
         table = file.validate(TableSection, "table", given={"game": ""})
@@ -153,6 +154,7 @@ def _read(file: SettingsFile, edition: Edition | None) -> TableSettings:
         raise file.error()
     return TableSettings(
         path=file.path,
+        source=own,
         id=table.id,
         name=table.name or table.id,
         currency=table.currency,

@@ -2,7 +2,7 @@
 
 import structlog
 
-from upcard.round.events import losses, play, progressive, sensing, table
+from upcard.round.events import changes, losses, play, progressive, sensing, table
 from upcard.round.events.base import Event
 
 _FIELDS: dict[type[Event], tuple[str, ...]] = {
@@ -12,6 +12,8 @@ _FIELDS: dict[type[Event], tuple[str, ...]] = {
     table.DealerChanged: (),
     table.SpotSet: ("spot", "closed"),
     table.ByHandSet: ("on",),
+    changes.LimitsAdopted: (),
+    changes.DealerDismissed: (),
     table.PressRefused: ("code", "message"),
     table.CommandRefused: ("code", "source", "unrecorded"),
     table.Ruled: ("code", "ruling"),
@@ -37,6 +39,10 @@ def log_event(table_id: str, number: int, event: Event) -> None:
     elif isinstance(event, progressive.PrizeOpened) and (won := event.prize).by_chip:
         what = {"seat": won.seat, "title": won.level, "cents": won.cents}
         _log.info("must-hit-by", table=table_id, round=won.round, **what)
+    elif isinstance(event, changes.EditionDeclined) and event.declined:
+        _log.warning(event.kind, table=table_id, round=number, why=str(event.declined))
+    elif isinstance(event, changes.SetupAdopted) and event.setup.edition:
+        _log.info("edition-adopted", table=table_id, round=number, edition=event.setup.edition)
     elif (fields := _FIELDS.get(type(event))) is not None:
         values = {name: getattr(event, name) for name in fields}
         _log.info(event.kind, table=table_id, round=number, **values)

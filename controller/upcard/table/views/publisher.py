@@ -38,6 +38,9 @@ class Publisher:
         offline = Status(online=False, boot=self._around.boot).model_dump_json().encode()
         return Delivery(topics.table_status(self._settings.id), offline, retained=True)
 
+    def adopt(self, settings: TableSettings) -> None:
+        self._settings, self._rules = settings, None
+
     def beat(self) -> None:
         now_ms = self._around.wall_ms()
         behind_ms = self._around.journal.watermark.behind_ms(now_ms)
@@ -76,6 +79,7 @@ class Publisher:
             moves=moves,
             allowed=allowed(state),
             sessions=staff.sessions(state),
+            limits=staff.limits(rules, state),
         )
         recent = self._recent()
         self._retain(

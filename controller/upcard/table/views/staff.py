@@ -10,6 +10,7 @@ from upcard.game.money import format_money
 from upcard.game.wording import bet_title, sentence_case
 from upcard.round.places import Spot, spot_of
 from upcard.round.rules import Rules
+from upcard.round.setup import Override
 from upcard.round.state import Round, State
 from upcard.round.steps import lock, losses
 from upcard.round.steps.reveal import is_blind, undecided
@@ -172,6 +173,25 @@ def _differences(rules: Rules, state: State, live: Round) -> tuple[str, ...]:
             elif locked and chips and chips.cents and locked.cents not in (None, chips.cents):
                 found.append(f"{name} is now {format_money(chips.cents)}.")
     return tuple(found) or ("The bets on the felt match the locked bets.",)
+
+
+def limits(rules: Rules, state: State) -> tuple[views.LimitView, ...]:
+    overrides, found = state.overrides | state.limits_due, []
+    for bet in rules.offered:
+        if limit := rules.limits.get(bet):
+            chosen = overrides.get(bet) or Override(limit.minimum, limit.maximum, limit)
+            lowest, highest = chosen.usual.approved
+            view = views.LimitView(
+                bet=bet,
+                minimum=chosen.minimum,
+                maximum=chosen.maximum,
+                usual_minimum=chosen.usual.minimum,
+                usual_maximum=chosen.usual.maximum,
+                lowest=lowest,
+                highest=highest,
+            )
+            found.append(view)
+    return tuple(found)
 
 
 def checks(live: Round | None) -> tuple[views.CheckView, ...]:

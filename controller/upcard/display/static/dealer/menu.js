@@ -3,6 +3,7 @@ import { button, h } from "../common/dom.js";
 import { leave, screenLabel } from "../common/gate.js";
 import { group, openChoices } from "./choices.js";
 import { openTable, signIn } from "./keys.js";
+import { openLimits } from "./limits.js";
 import { checks } from "./recall.js";
 import { handButton, isRetrofit, sensesAntes } from "./showing.js";
 import { deviceTitle } from "./warnings.js";
@@ -79,6 +80,7 @@ export function openMenu(table) {
           ? offer("Open the table", "open_table", () => openTable(table))
           : supervised("Close the table", { do: "close_table" }),
         supervised("Change decks", { do: "change_decks" }),
+        state.limits?.length > 0 && offer("Change limits", "set_limits", () => openLimits(table)),
         (state.by_hand || !isRetrofit(table)) &&
           supervised(state.by_hand ? "Stop dealing by hand" : "Deal by hand", {
             do: "deal_by_hand",

@@ -1,0 +1,1 @@
+"""Notices, off the event loop, what changes in files while a table runs."""
