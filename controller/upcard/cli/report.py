@@ -1,13 +1,18 @@
 from datetime import date, time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from upcard.audit.output.terminal import progress_bar
 from upcard.audit.report.assemble import clocks_adrift, latest_day, report
-from upcard.audit.sources.days import calendar_for
+from upcard.audit.report.play import counted_in_a_report
+from upcard.audit.sources.days import Calendar, Period, calendar_for
 from upcard.cli import auditing, documents, viewing
 from upcard.cli.sources import open_sources
+
+if TYPE_CHECKING:
+    from upcard.office.reports.own_part import OwnPart
 
 
 @click.command(epilog=auditing.SOURCES_HELP)
@@ -37,7 +42,8 @@ def command(
 ) -> None:
     """Report on a gaming day: the meter, jackpots, rulings, dealers, faults and hands.
 
-    The same records always give the same report.
+    The same records always give the same report. From an office it also has the changes made
+    there, and counts only the dealers' hands unless --as is given.
 
     \b
       upcard report /var/lib/upcard --day 2026-03-01 -o 2026-03-01.html
@@ -47,17 +53,28 @@ def command(
     with open_sources(sources) as shelf:
         ledgers = [copies[0] for copies in shelf.ledgers.values()]
         histories = shelf.tables(table)
-        if not histories and not ledgers:
+        if not (histories or ledgers or (shelf.office and day)):
             raise shelf.nothing("journal or ledger")
         calendar = calendar_for(shelf.owners, day_starts, time_zone)
         day = day or latest_day(histories, ledgers, calendar)
         days = day, to or day
-        what = f"{table or 'the floor'} from {days[0]} to {days[1]}, as counts in a report"
-        veiled = not viewing.sees_hidden_cards(sources, viewer, what)
+        only = histories[0].table if table else None
+        veiled = not viewing.sees_hidden_cards(sources, viewer, counted_in_a_report(only, days))
+        own = shelf.office and _own_part(shelf.office, calendar.days(*days), calendar, only)
         document = report(
             histories, ledgers, shelf.first_heads, calendar, days, progress_bar, veiled=veiled
         )
         passing = [*clocks_adrift(histories, ledgers, calendar), *map(str, shelf.steps_back())]
-    documents.deliver(document, form, output)
+    documents.deliver(own.added_to(document) if own else document, form, output)
     for warning in passing:
         click.echo(warning, err=True)
+
+
+def _own_part(office: Path, period: Period, calendar: Calendar, table: str | None) -> "OwnPart":
+    # Imported only now, because SQLAlchemy is slow to load.
+    from upcard.office.reports.own_part import own_part
+    from upcard.office.settings import load_office
+    from upcard.office.store.database import Database
+
+    with Database(load_office(office)) as database, database.reading() as connection:
+        return own_part(connection, period, calendar, table)

@@ -9,23 +9,12 @@ import click
 from upcard.audit.output.document import Row
 from upcard.audit.output.sheet import BYTE_ORDER_MARK, csv_line
 from upcard.audit.output.terminal import progress_bar
-from upcard.audit.recall import listing
+from upcard.audit.recall import asking, listing
 from upcard.audit.sources.days import Calendar, Period, calendar_for
 from upcard.audit.sources.summaries import reach
 from upcard.cli import auditing
 from upcard.cli.sources import open_sources
 from upcard.game.money import parse_money
-from upcard.round.deviations import CATALOGUE
-from upcard_config.problems import clip, match, nearest
-
-
-def _code(text: str) -> str:
-    codes = (listing.ANY, *CATALOGUE)
-    if code := match(text, codes):
-        return code
-    close = nearest(text, codes)
-    remedy = f'Did you mean "{close}"?' if close else f"Use one of: {', '.join(codes)}."
-    raise ValueError(f'"{clip(text)}" is not a deviation. {remedy}')
 
 
 @click.command(epilog=auditing.SOURCES_HELP)
@@ -39,7 +28,7 @@ def _code(text: str) -> str:
 @click.option(
     "--deviation",
     "deviations",
-    type=_code,
+    type=asking.deviation,
     multiple=True,
     metavar="CODE",
     help='With this deviation, or "any". May be repeated.',

@@ -35,6 +35,8 @@ def test_the_audit_commands_read_the_office_as_they_read_the_pcs(either_office, 
     hire(office)
     ours = sheet(office.path, *DAY, "--as", SURVEILLANCE.id, typed=SURVEILLANCE.pin)
     theirs = sheet(copy, *DAY)
+    # These couriers never checked in, so the office cannot know that it has everything.
+    assert "may not have arrived" in ours["warnings"].pop(0)
     assert {title: ours[title] for title in theirs} == theirs
     assert {row["Unexplained"] for row in ours["Tables against the pool"]} == {"0.00"}
     verified = upcard("verify", office.path)

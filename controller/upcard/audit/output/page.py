@@ -1,5 +1,6 @@
 """A document as one printable page, which runs no script and fetches nothing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from math import floor, log10
@@ -9,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from upcard.audit.output import document as cells
 from upcard.audit.output.document import Document, Trace
+from upcard.game.money import format_money
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -53,6 +55,17 @@ def _axis(trace: Trace) -> Axis:
     return Axis(range(low, high + 1, step))
 
 
+FILTERS: dict[str, Callable[..., object]] = {
+    "words": cells.in_words,
+    "face": cells.card_face,
+    "kind": lambda thing: type(thing).__name__,
+    "axis": _axis,
+    "css_text": _css_text,
+    "fit": _fit,
+    "money": format_money,
+}
+
+
 @cache
 def _template() -> Template:
     environment = Environment(
@@ -63,13 +76,5 @@ def _template() -> Template:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(
-        words=cells.in_words,
-        face=cells.card_face,
-        kind=lambda thing: type(thing).__name__,
-        axis=_axis,
-        css_text=_css_text,
-        fit=_fit,
-        money=lambda cents: cells.in_words(cells.Cents(cents)),
-    )
+    environment.filters.update(FILTERS)
     return environment.get_template("page.html")

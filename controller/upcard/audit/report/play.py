@@ -1,6 +1,7 @@
 """The play itself: rounds and their evidence, side bets, and the hands that were dealt."""
 
 from collections import Counter, defaultdict
+from datetime import date
 from math import exp, lgamma, log
 
 from upcard.audit.output.document import Bars, Exhibit, Figure, Marked, Row, share
@@ -113,6 +114,12 @@ class Hands(Part):
         return [
             _hands(size, dealt, self.scope.veiled) for size, dealt in sorted(self._dealt.items())
         ]
+
+
+def counted_in_a_report(table: str | None, days: tuple[date, date]) -> str:
+    """For the record of a viewing."""
+    when = f"on {days[0]}" if days[0] == days[1] else f"from {days[0]} to {days[1]}"
+    return f"{table or 'the floor'} {when}, as counts in a report"
 
 
 def _hands(size: int, dealt: Counter[str], veiled: bool) -> Exhibit:

@@ -6,7 +6,7 @@ from upcard.display.guard import STATIC, guarded_app
 from upcard.office.floor.editions import Editions
 from upcard.office.floor.edits import follow_gaming_day
 from upcard.office.settings import OfficeSettings
-from upcard.office.site import copies, couriers, door, pages
+from upcard.office.site import copies, couriers, door, finder, pages, reports, stories, viewings
 from upcard.office.site.context import DATABASE, EDITIONS, SETTINGS
 from upcard.office.store.database import Database
 
@@ -22,6 +22,8 @@ def build_office(settings: OfficeSettings, database: Database) -> web.Applicatio
     app.add_routes([web.get("/healthz", _health), web.static("/static", STATIC)])
     app.add_routes(couriers.routes)
     app.add_routes(copies.routes)
+    app.add_routes([*finder.routes, *stories.routes, *viewings.routes])
+    reports.fit(app)
     return app
 
 

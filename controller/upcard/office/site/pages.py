@@ -3,16 +3,17 @@
 from collections.abc import Container
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from upcard.audit.output.document import printable
+from upcard.audit.output.document import SIMULATION, graded, printable
+from upcard.audit.output.page import FILTERS, TEMPLATES
 from upcard.audit.sources.days import Calendar
 from upcard.display.guard import HttpRefused
-from upcard.game.money import format_money
 from upcard.office.site.context import SETTINGS
 
 STATIC = Path(__file__).with_name("static")
@@ -35,7 +36,12 @@ class Visitor(NamedTuple):
 VISITOR = web.RequestKey("visitor", Visitor)
 
 # Each is shown only to someone with its right. The route itself must still ask for that right.
-NAVIGATION: tuple[Link, ...] = (Link("/copies", "Copies", "read-records"),)
+NAVIGATION: tuple[Link, ...] = (
+    Link("/rounds", "Rounds", "read-records"),
+    Link("/reports", "Reports", "read-records"),
+    Link("/viewings", "Viewings", "read-records"),
+    Link("/copies", "Copies", "read-records"),
+)
 
 _HEADINGS = {
     403: "You may not do that",
@@ -69,6 +75,11 @@ def private(response: web.Response) -> web.Response:
     """The next person at this browser must not find it with Back, or in a cache."""
     response.headers["Cache-Control"] = "no-store"
     return response
+
+
+def download(name: str, text: str, content_type: str) -> web.Response:
+    saved = {"Content-Disposition": f'attachment; filename="{quote(name)}"'}
+    return private(web.Response(text=text, content_type=content_type, headers=saved))
 
 
 def floor_calendar(request: web.Request) -> Calendar:
@@ -112,11 +123,17 @@ async def in_words(request: web.Request, handler: Handler) -> web.StreamResponse
 
 
 _environment = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    loader=FileSystemLoader([Path(__file__).with_name("templates"), TEMPLATES]),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
 )
-_environment.filters.update(money=format_money, printable=printable)
+_environment.globals.update(simulation=SIMULATION)
+_environment.filters.update(
+    FILTERS,
+    printable=printable,
+    graded=graded,
+    pairs=lambda words: [(each, each) for each in words],
+)

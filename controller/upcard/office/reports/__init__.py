@@ -1,0 +1,1 @@
+"""The day's report, with what only the office knows."""

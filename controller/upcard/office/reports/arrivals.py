@@ -1,0 +1,50 @@
+"""Whose records of a period may not all have reached the office."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import Connection, select
+
+from upcard.audit.sources.days import Period
+from upcard.contract.office import CHECK_IN_MS
+from upcard.office import pcs
+from upcard.office.copies.store import TABLES, Copy, find_copies
+from upcard.office.pcs import Known
+
+# A PC that was heard so lately is still in touch.
+_LATELY_MS = 5 * CHECK_IN_MS
+
+
+def awaited(connection: Connection, period: Period, now_ms: int) -> Iterator[tuple[Known, str]]:
+    """Each table or pool, with the reason."""
+    copies = [copy for copy in find_copies(connection) if not copy.superseded]
+    for known in pcs.known(connection):
+        retired = known.revoked and (known.heard_ms or 0) < period.start_ms
+        if known.pc.kind not in TABLES or retired:
+            continue
+        own = [copy for copy in copies if (copy.kind, copy.owner) == known.pc]
+        if any(copy.parting is not None for copy in own):
+            yield known, "Its records differ from the office's copy, and a manager must decide."
+        elif not _runs_past(connection, own, period) and (
+            why := _doubt(known, min(period.end_ms, now_ms - _LATELY_MS))
+        ):
+            yield known, why
+
+
+def _runs_past(connection: Connection, copies: Sequence[Copy], period: Period) -> bool:
+    """Records come in order, so one from after the period means that all before it are here."""
+    for copy in copies:
+        records = TABLES[copy.kind].c
+        last = select(records.at_ms).where(records.copy == copy.copy, records.seq == copy.head_seq)
+        if (connection.scalar(last) or 0) >= period.end_ms:
+            return True
+    return False
+
+
+def _doubt(known: Known, due_ms: int) -> str | None:
+    if known.said is None or known.heard_ms is None:
+        return "It has never checked in."
+    if known.heard_ms < due_ms:
+        return "Its credential is revoked." if known.revoked else "It is out of touch."
+    if known.said.backlog:
+        return f"It had {known.said.backlog:,} still to send."
+    return " ".join(known.said.trouble) or None
