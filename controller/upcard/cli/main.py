@@ -24,6 +24,7 @@ SUMMARIES = {
     "export": "Write one round as a dispute file.",
     "verify": "Check journals, ledgers and dispute files for tampering.",
     "report": "Report on a gaming day.",
+    "leads": "Find seats, staff, decks and shufflers that surveillance should look at.",
     "trial": "Say whether a table on trial can go live, and with what settings.",
     "digest": "Print the digests of the code, rules and settings.",
     "backup": "Copy a journal or ledger while it is in use.",

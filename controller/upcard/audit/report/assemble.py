@@ -9,6 +9,7 @@ from upcard.audit.report.changes import Changes
 from upcard.audit.report.chips import Chips
 from upcard.audit.report.clocks import Clocks
 from upcard.audit.report.equipment import Outages
+from upcard.audit.report.leads import Leads
 from upcard.audit.report.losses import Losses
 from upcard.audit.report.meter import meter_exhibits
 from upcard.audit.report.overrides import Overrides
@@ -76,7 +77,7 @@ def report(
     clocks, losses = Clocks(scope, pools), Losses(scope, money)
     parts: list[Part] = [trials, Twins(scope), money, losses, clocks, prizes]
     parts += [Changes(scope), Overrides(scope), *others]
-    parts += [rounds, Hands(scope)]
+    parts += [rounds, Hands(scope), Leads(scope)]
     reaches = [(history, reach(history, scope.period)) for history in histories]
     with progress("Reading", sum(len(seqs) for _, seqs in reaches)) as advance:
         warnings = [text for each in reaches for text in _read(*each, parts, scope, advance)]

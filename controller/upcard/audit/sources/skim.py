@@ -4,7 +4,7 @@ Its states are right in their rounds' bets, hands, decisions, results, grades an
 their sessions. It checks no hash: that is for `upcard verify`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from upcard.audit.sources.history import History
 from upcard.journal.records import CHECKPOINT, Record
@@ -38,17 +38,24 @@ _READ = (
 )
 
 
-def skim(history: History, first: int) -> Iterator[tuple[Record, Event, State]]:
-    """Each event that it reads, and the state that follows. `first` is where a replay can begin."""
+def skim(
+    history: History, first: int, also: Collection[str] = (), without: Collection[str] = ()
+) -> Iterator[tuple[Record, Event, State]]:
+    """Each event that it reads, and the state that follows. `first` is where a replay can begin.
+
+    Events of the kinds in `also` are given too, but leave the state as it was. Those in
+    `without` are passed over, and the state lacks what they tell.
+    """
     state, resumes = State(), {first, *(last + 1 for _, last in history.gaps())}
-    for record in history.records(first, kinds=[each.kind for each in _READ]):
+    kinds = [*also, *(each.kind for each in _READ if each.kind not in without)]
+    for record in history.records(first, kinds=kinds):
         if record.kind == CHECKPOINT and record.seq not in resumes:
             continue
         event = history.event(record)
         if isinstance(event, play.Revealed):
             event = event.model_copy(update={"lying": ()})  # Only the sensors could place them.
         try:
-            state = event.apply(state)
+            state = state if record.kind in also else event.apply(state)
         except (ValueError, LookupError):
             cause = f"({event.kind}) cannot follow the records before it"
             raise history.broken(record.seq, cause) from None
