@@ -53,6 +53,7 @@ TARGETS = {
         "kib_per_round": Target(most=16),
     },
     "order": {"p99_ms": Target(most=5)},
+    "leads": {"seconds": Target(most=60), "rss_mib": Target(most=500)},
     "sim": {"rounds_per_s": Target(least=50)},
 }
 
@@ -77,6 +78,7 @@ def command(name: str, seconds: int, as_json: bool) -> None:
     failover  A pool and its PostgreSQL primary fail under 100 tables.
     growth    Restarts on journals of 10,000 and 100,000 rounds. Needs 3 GB.
     order     The inference of where the packets went: seven seats, 200 touches.
+    leads     `upcard leads` on a day of 40 tables. Needs 1 GB.
     sim       Clean rounds a second in virtual time.
 
     Run it on a quiet machine. Files go under TMPDIR, which should be on the disk that is to be

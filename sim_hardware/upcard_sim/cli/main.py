@@ -8,6 +8,7 @@ SUMMARIES = {
     "run": "Play a scenario file and check what it expects.",
     "matrix": "Measure which rig catches which mistake.",
     "handling": "Measure the check of the deal against untidy people.",
+    "leads": "Measure the search for leads against honest players and cheats.",
     "serve": "Run only the simulated devices, and print their ports.",
     "soak": "Run a floor of tables under injected faults.",
     "crash": "Kill real controller and pool processes, and check that nothing is lost.",

@@ -1,0 +1,1 @@
+"""How often honest play gives a lead, and how soon a cheat does."""

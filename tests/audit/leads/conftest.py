@@ -1,0 +1,12 @@
+import pytest
+from structlog.testing import capture_logs
+
+from tests.support import cheats
+
+
+@pytest.fixture(scope="session")
+def cheated(tmp_path_factory):
+    """The folder, and each round's deal."""
+    folder = tmp_path_factory.mktemp("cheated")
+    with capture_logs():
+        return folder, cheats.play(folder)

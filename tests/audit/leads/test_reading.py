@@ -1,0 +1,75 @@
+"""What is taken from a real journal, and what is left out because it could mislead."""
+
+from tests.audit.day import simulate
+from upcard.audit.leads.reading import rounds
+from upcard.audit.sources.days import Period
+from upcard.audit.sources.shelf import open_shelf
+from upcard_sim.plans import RoundPlan, seat
+
+
+def read(folder):
+    with open_shelf([folder]) as shelf:
+        return list(rounds(shelf.tables()[0], Period(), lambda records: None))
+
+
+def play(folder, *plans, rig="standard"):
+    """The simulator's truth of each round, and what the search is given."""
+
+    async def script(floor):
+        table = await floor.add_table(rig=rig, seats=3, pace=0.25)
+        return [await table.play(plan) for plan in plans]
+
+    return zip(simulate(folder, script), read(folder), strict=True)
+
+
+def plan(**options):
+    plays = {1: 0, 2: 1, 3: 3}
+    return RoundPlan({n: seat(ante=10, play=play) for n, play in plays.items()}, **options)
+
+
+def decisions(dealt):
+    return [each.decision for each in dealt.sitters]
+
+
+def test_every_card_is_read_where_it_lay(cheated):
+    folder, deals = cheated
+    for deal, dealt in zip(deals, read(folder), strict=True):
+        assert (dealt.order, dealt.dealer_cards) == (deal.deck, deal.dealer)
+        assert {each.seat: each.cards for each in dealt.sitters} == deal.hands
+        assert dealt.as_drawn == deal.dealer
+
+
+def test_a_raise_counts_where_the_chips_are_read(tmp_path):
+    ((_, dealt),) = play(tmp_path, plan(), rig="rfid")
+
+    assert decisions(dealt) == ["fold", "least", "raise"]
+
+
+def test_what_is_ruled_before_the_reveal_counts_and_what_is_ruled_after_does_not(tmp_path):
+    (_, late), (_, sixth), (misdealt, void), (_, killed) = play(
+        tmp_path,
+        plan(disputed_at=2, ruling="void"),
+        plan(mistake="top-card-as-sixth", ruling="play-as-dealt"),
+        plan(mistake="short-packet", mistake_seat=3),
+        plan(mistake="pulled-bet", mistake_seat=2, ruling="kill-hand"),
+    )
+
+    assert (decisions(late), late.calls[-1].ruling) == (["fold", "play", "play"], "void")
+    assert (decisions(sixth), sixth.calls[0].seat) == ([None] * 3, None)
+    assert sixth.as_drawn != sixth.dealer_cards
+    assert (decisions(void), void.dealer_cards) == ([None] * 3, ())
+    assert list(void.sitters[0].cards) == misdealt.hands["seat1"]
+    assert (decisions(killed), killed.calls[0].seat) == (["fold", None, "play"], 2)
+
+
+def test_hands_that_are_known_only_because_they_won_are_not_used(tmp_path):
+    async def script(floor):
+        await floor.add_pool()
+        table = await floor.add_table(rig="retrofit", seats=3, pace=0.25)
+        await table.play(RoundPlan({1: seat(ante=10, progressive=1, play=1, hand="flush")}))
+
+    simulate(tmp_path, script)
+    (dealt,) = read(tmp_path)
+
+    assert [(each.cards, each.decision) for each in dealt.sitters] == [((), None)]
+    assert (dealt.dealer_cards, dealt.order) == ((), ())
