@@ -4,7 +4,7 @@ UV := .venv/uv/bin/uv
 JS := .ci/javascript
 DENO := DENO_NO_UPDATE_CHECK=1 .venv/deno/bin/deno
 
-.PHONY: setup demo lint lint-js test test-usb
+.PHONY: setup demo lint lint-js test test-usb test-deploy
 
 setup: .venv/ready
 
@@ -44,3 +44,9 @@ test-usb: KERNEL ?= $(HOME)/.cache/upcard/kernel
 test-usb: setup
 	tests/usb_kernel/prepare "$(KERNEL)"
 	UPCARD_TEST_KERNEL="$(KERNEL)" $(BIN)/pytest tests/usb_kernel/real_kernel.py $(ARGS)
+
+# The manual's installation on a bare Debian, in containers under systemd. It needs root.
+test-deploy: DEBIAN ?= $(HOME)/.cache/upcard/deploy
+test-deploy: setup
+	tests/deploy/live/prepare "$(DEBIAN)"
+	UPCARD_TEST_DEBIAN="$(DEBIAN)" $(BIN)/pytest tests/deploy/live/real_systemd.py $(ARGS)

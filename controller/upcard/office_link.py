@@ -16,6 +16,7 @@ from upcard_drivers.mqtt.settings import is_loopback
 
 # The longest staff file, a game and settings, with room for JSON's escapes.
 MAX_EDITION_BYTES = 8 * 2**20
+USUAL_PORT = 8443
 
 
 class OfficeLink(SettingsModel):
@@ -27,23 +28,35 @@ class OfficeLink(SettingsModel):
     @field_validator("url")
     @classmethod
     def _as_origin(cls, url: str) -> str:
-        try:
-            parts = urlsplit(url)
-            host = parts.hostname if parts.port != 0 and " " not in url else None
-        except ValueError:
-            host = None
-        if not host or parts.scheme not in ("http", "https") or "@" in parts.netloc:
-            raise ValueError('it is not the office\'s address. Write "https://NAME:PORT".')
-        if parts.path.strip("/") or parts.query or parts.fragment:
-            raise ValueError('it goes on after the port. Write "https://NAME:PORT".')
-        if parts.scheme == "http" and not is_loopback(host):
-            raise ValueError("records and staff would cross the network in clear. Use https.")
-        return f"{parts.scheme}://{parts.netloc.lower()}"
+        return as_office_url(url)
 
     @field_validator("credential_file", "folder")
     @classmethod
     def _beside_the_settings(cls, path: Path, info: ValidationInfo) -> Path:
         return Path((info.context or {}).get("folder", "")) / path
+
+
+def as_office_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        host = parts.hostname if parts.port != 0 and " " not in url else None
+    except ValueError:
+        host = None
+    if not host or parts.scheme not in ("http", "https") or "@" in parts.netloc:
+        raise ValueError('it is not the office\'s address. Write "https://NAME:PORT".')
+    if parts.path.strip("/") or parts.query or parts.fragment:
+        raise ValueError('it goes on after the port. Write "https://NAME:PORT".')
+    if parts.scheme == "http" and not is_loopback(host):
+        raise ValueError("records and staff would cross the network in clear. Use https.")
+    return f"{parts.scheme}://{parts.netloc.lower()}"
+
+
+def typed_office_url(typed: str) -> str:
+    """On a command line, a name alone will do."""
+    if "://" in (typed := typed.strip()):
+        return as_office_url(typed)
+    url = as_office_url(f"https://{typed}")
+    return url if urlsplit(url).port else f"{url}:{USUAL_PORT}"
 
 
 def staff_file_in_force(own: Path, office: OfficeLink | None) -> Path:

@@ -66,6 +66,12 @@ def absent_broker():
         yield held.getsockname()[1]
 
 
+WITH_THE_OFFICES = pytest.mark.parametrize(
+    "unit", [*KINDS, "office", "broker", "courier@"], indirect=True
+)
+
+
+@WITH_THE_OFFICES
 def test_systemd_finds_no_fault_in_a_unit(unit):
     verdict = run("systemd-analyze", "verify", unit)
 
@@ -73,6 +79,7 @@ def test_systemd_finds_no_fault_in_a_unit(unit):
     assert unit.name not in verdict.stderr  # An unknown key is only a warning to systemd.
 
 
+@WITH_THE_OFFICES
 def test_systemd_rates_a_units_exposure_at_2_or_less(unit):
     verdict = run("systemd-analyze", "security", "--offline=true", "--threshold=20", unit)
 
@@ -83,8 +90,8 @@ def test_the_users_that_the_units_run_as_are_created(tmp_path):
     made = run("systemd-sysusers", "--dry-run", f"--root={tmp_path}", DEPLOY / "upcard.sysusers")
 
     assert made.returncode == 0, made.stderr
-    for kind in KINDS:
-        user = setting(DEPLOY / f"upcard-{kind}.service", "User")
+    for unit in DEPLOY.glob("*.service"):
+        user = setting(unit, "User")
         assert re.search(rf"Creating user '?{user}'? ", made.stderr)
 
 

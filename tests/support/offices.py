@@ -11,10 +11,9 @@ import pytest
 import tomli_w
 
 from tests.display.stage import in_thread
-from upcard.display.server import serving
 from upcard.office import pcs
 from upcard.office.settings import OfficeSettings, load_office
-from upcard.office.site.app import build_office
+from upcard.office.site.app import serving_office
 from upcard.office.store.database import Database
 from upcard_sim.runtime.postgres import url_of
 from upcard_sim.runtime.processes import free_port
@@ -64,7 +63,7 @@ def running_office(path):
 
     @contextlib.asynccontextmanager
     async def serve(database):
-        async with serving(build_office(settings, database), settings.office):
+        async with serving_office(settings, database):
             yield Office(path, settings, database)
 
     with Database(settings, create=True) as database, in_thread(serve(database)) as office:

@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+from upcard.table.settings.file import load_table
 from upcard_drivers.maps import files as maps
 from upcard_sim.devices.feig import Reader
 from upcard_sim.devices.keypad import Keypad
@@ -108,6 +109,39 @@ async def test_commission_maps_crossed_wires_and_proves_the_bottom_card(table):
     assert "ok: it reports the cards as they lie" in table.output
     assert '[devices.spots.inputs]\n"seat1.ante" = "1:2"\n"seat1.play" = "1:1"\n' in table.output
     assert not {*packet, *stub} & {*re.findall(r"\w+", table.output.replace("such as Th", ""))}
+
+
+async def test_commission_writes_the_port_the_wires_and_the_polarity_that_it_finds(table):
+    port = table.folder / "ports" / "spots"
+    table.settings = "# By the cage.\n" + table.settings.replace(str(port), f"{port}-gone")
+    table.bus.set_input(1, 1, True)
+    await table.start("commission", "table.toml", "--seat", "1", "--only", "spots", "--write")
+    table.process.stdin.write(f"http://wrong\n{port}\n".encode())
+    for spot, channel, covered in (("seat1.ante", 2, True), ("seat1.play", 1, False)):
+        await table.told(f"Put a chip on {spot}")
+        table.bus.set_input(1, channel, covered)
+        await table.told("WRONG")
+        table.bus.set_input(1, channel, not covered)
+
+    assert await table.status() == 0
+    assert "not a device server's address" in table.output
+    spots = load_table(table.folder / "table.toml").devices["spots"]
+    assert (spots.port, spots.inverted) == (str(port), ("seat1.play",))
+    assert spots.inputs == {"seat1.ante": "1:2", "seat1.play": "1:1"}
+    assert (table.folder / "table.toml").read_text().startswith("# By the cage.\n")
+
+
+async def test_commission_writes_nothing_that_would_put_two_spots_on_one_wire(table):
+    await table.start("commission", "table.toml", "--seat", "1", "--only", "spots", "--write")
+    for spot in ("seat1.ante", "seat1.play"):
+        await table.told(f"Put a chip on {spot}")
+        table.bus.set_input(1, 2, True)
+        await table.told("WRONG")
+        table.bus.set_input(1, 2, False)
+
+    assert await table.status() == 1
+    assert "The wiring is not written" in table.output
+    assert (table.folder / "table.toml").read_text() == table.settings
 
 
 async def test_enrol_maps_a_deck_of_barcodes_and_keeps_their_zeros(table):

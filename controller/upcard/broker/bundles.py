@@ -1,6 +1,5 @@
 """A folder for each PC, holding its own secrets and nobody else's."""
 
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,9 +29,21 @@ class Bundle:
 
 
 class Bundler:
-    """With `here`, the files are used where they are written, and not installed under /etc."""
+    """With `here`, the files are used where they are written, and not installed under /etc.
 
-    def __init__(self, floor: FloorPlan, out: Path, password: Callable[[str], str], *, here: bool):
+    With a `root`, they are installed under that folder.
+    """
+
+    def __init__(
+        self,
+        floor: FloorPlan,
+        out: Path,
+        password: Callable[[str], str],
+        *,
+        here: bool,
+        root: Path | None = None,
+    ) -> None:
+        self._root = root
         self._floor = floor
         self._out = out
         self._password = password
@@ -40,13 +51,13 @@ class Bundler:
         self._ports = floor.ports(one_pc=here)
 
     def bundles(self) -> list[Bundle]:
-        bundles = [self._table(id) for id in self._floor.tables]
+        bundles = [self.table(id) for id in self._floor.tables]
         if broker := self._floor.floor:
             guests = [("pools", roles.pool_service(pool)) for pool in self._floor.pools]
             guests += [("displays", roles.pit_display(name)) for name in broker.pit_displays]
             guests += [("displays", roles.public_display(name)) for name in broker.public_displays]
             bundles.insert(0, self._floor_broker(broker, [user for _, user in guests]))
-            bundles += [self._guest(broker, group, user) for group, user in guests]
+            bundles += [self.guest(broker, group, user) for group, user in guests]
         if not self._here:
             for bundle in bundles:
                 bundle.put("install.sh", installer(bundle.files))
@@ -64,7 +75,7 @@ class Bundler:
         self._add_broker(bundle, settings, bridges + guests)
         return bundle
 
-    def _table(self, id: str) -> Bundle:
+    def table(self, id: str) -> Bundle:
         table, port = self._floor.tables[id], self._ports[id]
         bundle = Bundle(self._out / "tables" / id, f"a table and its own broker, on port {port}")
         users = [role(id, table.pool) for role in (roles.controller, roles.terminal, roles.sign)]
@@ -95,7 +106,7 @@ class Bundler:
     def _bridge(self, name: str, host: str, port: int, user: User) -> list[str]:
         return mosquitto.bridge(name, f"{host}:{port}", user, self._password(user.name))
 
-    def _guest(self, broker: FloorBroker, group: str, user: User) -> Bundle:
+    def guest(self, broker: FloorBroker, group: str, user: User) -> Bundle:
         purpose = "a progressive pool" if user.role == "pool" else f"a {user.role} display"
         bundle = Bundle(self._out / group / user.id, purpose)
         section: dict[str, object] = {"host": broker.host, "port": broker.port}
@@ -108,9 +119,8 @@ class Bundler:
         return bundle
 
     def _add_broker(self, bundle: Bundle, settings: list[str], users: list[User]) -> None:
-        if self._here and os.geteuid() == 0:
-            # Mosquitto would become a user who cannot read these files.
-            settings.insert(1, "user root")
+        if self._here or self._root:
+            settings[1:1] = mosquitto.as_this_user()
         bundle.put("mosquitto/upcard.conf", settings)
         bundle.put("mosquitto/acl", mosquitto.acl(users))
         passwords = {user.name: self._password(user.name) for user in users}
@@ -124,4 +134,6 @@ class Bundler:
         bundle.users.append(user.name)
 
     def _home(self, bundle: Bundle, part: str) -> Path:
-        return bundle.folder.absolute() / part if self._here else INSTALLED[part]
+        if self._here:
+            return bundle.folder.absolute() / part
+        return self._root / INSTALLED[part].relative_to("/") if self._root else INSTALLED[part]

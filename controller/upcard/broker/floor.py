@@ -117,7 +117,8 @@ def _tls_problems(broker: FloorBroker) -> Iterator[tuple[Key, str]]:
     for key in absent:
         cause = f"there is no file {files[key]}" if files[key] else "it is missing"
         yield ("floor", key), f"{cause}. TLS needs ca_file, cert_file and key_file, as PEM."
-    if not absent and (cause := _rehearse(broker)):
+    tls = broker.cert_file, broker.key_file, broker.ca_file
+    if not absent and (cause := rehearse(broker.host, *tls)):
         yield (
             ("floor", "cert_file"),
             f"a table could not connect with these files ({cause}). Use a current certificate for "
@@ -125,15 +126,15 @@ def _tls_problems(broker: FloorBroker) -> Iterator[tuple[Key, str]]:
         )
 
 
-def _rehearse(broker: FloorBroker) -> str:
+def rehearse(host: str, cert: Path | None, key: Path | None, authority: Path | None) -> str:
     """A handshake in memory finds now what would otherwise fail on every table. "" if it works."""
     to_server, to_client = ssl.MemoryBIO(), ssl.MemoryBIO()
     try:
         serving = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        serving.load_cert_chain(str(broker.cert_file), broker.key_file, password="")
+        serving.load_cert_chain(str(cert), key, password="")
         server = serving.wrap_bio(to_server, to_client, server_side=True)
-        client = ssl.create_default_context(cafile=broker.ca_file).wrap_bio(
-            to_client, to_server, server_hostname=broker.host
+        client = ssl.create_default_context(cafile=authority).wrap_bio(
+            to_client, to_server, server_hostname=host
         )
         for side in (client, server) * 3:
             try:

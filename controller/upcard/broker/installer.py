@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 from upcard.broker.mosquitto import HEADER
 
@@ -30,31 +31,42 @@ PrivateDevices=yes
 WantedBy=multi-user.target"""
 
 _UNIT = Path("/etc/systemd/system/upcard-relay.service")
+RELAY = _UNIT.stem
 _ELSEWHERE = {"upcard.conf": Path("/etc/mosquitto/conf.d/upcard.conf"), _UNIT.name: _UNIT}
+
+
+class Placing(NamedTuple):
+    target: Path
+    mode: int
+    owner: str = "root"
+    group: str = "root"
 
 
 def installer(names: Collection[str]) -> list[str]:
     lines = ["#!/bin/sh", HEADER, "set -eu", 'cd "$(dirname "$0")"']
     for name in sorted(names):
-        part, file = name.split("/")
-        target = _ELSEWHERE.get(file, INSTALLED[part] / file)
-        lines.append(f'install -D {_access(part, file)} {name} "${{DESTDIR:-}}{target}"')
+        target, mode, owner, group = placing(name)
+        access = f"-m {mode:o} -o {owner}" + f" -g {group}" * (group != "root")
+        lines.append(f'install -D {access} {name} "${{DESTDIR:-}}{target}"')
     if "mosquitto/upcard.conf" not in names:
         return lines
     lines += ['[ -z "${DESTDIR:-}" ] || exit 0', "systemctl restart mosquitto"]
     if "mosquitto/relay.conf" in names:
-        return [*lines, f"systemctl enable {_UNIT.stem}", f"systemctl restart {_UNIT.stem}"]
+        return [*lines, f"systemctl enable {RELAY}", f"systemctl restart {RELAY}"]
     # One left from earlier settings would fight the broker's own bridge for its login.
-    return [*lines, f"[ ! -e {_UNIT} ] || systemctl disable --now {_UNIT.stem}"]
+    return [*lines, f"[ ! -e {_UNIT} ] || systemctl disable --now {RELAY}"]
 
 
-def _access(part: str, file: str) -> str:
+def placing(name: str) -> Placing:
     """The web server must not be able to read the password of the table beside it."""
+    part, file = name.split("/")
+    target = _ELSEWHERE.get(file, INSTALLED[part] / file)
     if file in ("passwords", "acl"):
         # Later Mosquittos warn that they will refuse these unless both owner and group are theirs.
-        return "-m 400 -o mosquitto -g mosquitto"
+        return Placing(target, 0o400, "mosquitto", "mosquitto")
     if part == "mosquitto" and file != _UNIT.name:
-        return "-m 640 -g mosquitto"
+        return Placing(target, 0o640, group="mosquitto")
     if not file.endswith(".password"):
-        return "-m 644 -o root"
-    return f"-m 400 -o {'upcard' if file.startswith(('table.', 'pool.')) else 'upcard-display'}"
+        return Placing(target, 0o644)
+    owner = "upcard" if file.startswith(("table.", "pool.")) else "upcard-display"
+    return Placing(target, 0o400, owner)

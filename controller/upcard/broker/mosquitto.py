@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import os
 import secrets
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from upcard.broker.roles import User
 from upcard_drivers.mqtt.connection import MAX_PAYLOAD_BYTES
 
-HEADER = "# Written by `upcard broker`. Change the floor's file, and run it again."
+HEADER = "# Written by Upcard, which will write it again. An edit here would be lost."
 # Mosquitto's own default. The passwords are random, so more would add nothing.
 _ITERATIONS = 101
 
@@ -23,14 +24,15 @@ def acl(users: Iterable[User]) -> list[str]:
     return lines
 
 
+def password_hash(password: str) -> str:
+    salt = secrets.token_bytes(12)
+    digest = hashlib.pbkdf2_hmac("sha512", password.encode(), salt, _ITERATIONS)
+    encoded = (base64.b64encode(part).decode() for part in (salt, digest))
+    return f"$7${_ITERATIONS}${'$'.join(encoded)}"
+
+
 def password_hashes(passwords: Mapping[str, str]) -> list[str]:
-    lines = []
-    for name, password in passwords.items():
-        salt = secrets.token_bytes(12)
-        digest = hashlib.pbkdf2_hmac("sha512", password.encode(), salt, _ITERATIONS)
-        encoded = (base64.b64encode(part).decode() for part in (salt, digest))
-        lines.append(f"{name}:$7${_ITERATIONS}${'$'.join(encoded)}")
-    return lines
+    return [f"{name}:{password_hash(password)}" for name, password in passwords.items()]
 
 
 def listener(home: Path, port: int, address: str, *, tls: bool) -> list[str]:
@@ -50,6 +52,11 @@ def listener(home: Path, port: int, address: str, *, tls: bool) -> list[str]:
     if tls:
         lines += [f"certfile {home / 'cert.pem'}", f"keyfile {home / 'key.pem'}"]
     return lines
+
+
+def as_this_user() -> list[str]:
+    """Started by root, Mosquitto would become a user who cannot read root's files."""
+    return ["user root"] if os.geteuid() == 0 else []
 
 
 def relay(socket: Path, bridges: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 from rich.console import Console
 
+from upcard.broker.floor import rehearse
 from upcard.cli import check_report as report
 from upcard.cli.edges import Edge, game_edges, refuse_player_edge, table_edges, vet_edition
 from upcard.cli.pool import edge_refusal, pricing_warnings
@@ -17,6 +18,7 @@ from upcard.game.library import load_game, shipped_games
 from upcard.game.rules import Game
 from upcard.game.wording import bet_title
 from upcard.odds.long_run_words import long_run_warnings
+from upcard.office.settings import load_office
 from upcard.pool.settings.file import read_pool
 from upcard.records.postgres.address import Address
 from upcard.staff.file import read_staff
@@ -36,7 +38,7 @@ _WORKING = "Working out the house edges"
 @pace_option
 @players_option
 def command(file: str, pace: int, players: int | None) -> None:
-    """Check the settings of a table, a pool or a display, or a game.
+    """Check the settings of a table, a pool, a display or an office, or a game.
 
     FILE is a TOML file, or the name of a shipped game. Every error is reported at once, with its
     line and its remedy. For a table, this also shows each bet's house edge, how often it will ask
@@ -67,12 +69,14 @@ def _check_file(console: Console, file: SettingsFile, pace: int, players: int | 
         _check_game(console, load_game(file.path))
     elif has("display"):
         _check_display(console, file)
+    elif has("office"):
+        _check_office(console, file)
     else:
         file.complain(
             (),
-            "this has no [table], [pool], [display] or [deal] section, so it is neither settings "
-            "nor a game. `upcard init` writes settings to start from. A floor's file is checked by "
-            "`upcard broker`, and a scenario by `upcard-sim run`.",
+            "this has no [table], [pool], [display], [office] or [deal] section, so it is neither "
+            "settings nor a game. `upcard init` writes settings to start from. A floor's file is "
+            "checked by `upcard broker`, and a scenario by `upcard-sim run`.",
         )
         raise file.error()
 
@@ -108,7 +112,7 @@ def _check_table(console: Console, file: SettingsFile, pace: int, players: int |
 def _check_pool(console: Console, file: SettingsFile, pace: int, players: int | None) -> None:
     _check_login(file)
     settings = read_pool(file)
-    _check_database(file, settings.database)
+    _check_database(file, "pool", settings.database)
     staff_warnings = _check_records(file, "pool", settings.staff_file, settings.data_dir)
     report.show_pool(console, settings)
     game, terms = settings.game, settings.terms.told
@@ -129,6 +133,35 @@ def _check_display(console: Console, file: SettingsFile) -> None:
     broker = f"{settings.mqtt.host}, port {settings.mqtt.port}"
     report.show_facts(console, "Display", {"Pages": settings.url, "Broker": broker})
     report.show_warnings(console, staff_warnings)
+
+
+def _check_office(console: Console, file: SettingsFile) -> None:
+    settings = load_office(file.path)
+    own, store = settings.office, settings.store
+    _check_database(file, "office", store if isinstance(store, Address) else None)
+    if os.path.isfile(own.data_dir):  # noqa: PTH113
+        file.complain(("office", "data_dir"), f"{own.data_dir} is a file. Name a folder.")
+    if own.cert_file and (
+        cause := rehearse(settings.name, own.cert_file, own.key_file, own.ca_file)
+    ):
+        message = (
+            f"a PC could not connect with these files ({cause}). Use a current certificate for "
+            f"{settings.name}, its key with no passphrase, and its authority as ca_file."
+        )
+        file.complain(("office", "cert_file"), message)
+    file.raise_problems()
+    facts = {
+        "Pages": settings.url,
+        "Certificate": str(own.cert_file or ("its own" if settings.makes_certificate else "none")),
+        "Floor's broker": f"{settings.name}, port {own.broker_port}",
+        "Records": str(store),
+    }
+    report.show_facts(console, "Office", facts)
+    report.show_warnings(console, time_zone_warnings(settings.gaming_day.time_zone))
+    if own.is_local:
+        report.show_warnings(console, ['No other PC can reach it. Set url, and host = "0.0.0.0".'])
+    if own.cert_file and not own.ca_file:
+        report.show_warnings(console, ["No PC can join until ca_file names the authority."])
 
 
 def _check_game(console: Console, game: Game) -> None:
@@ -153,7 +186,7 @@ def _check_login(file: SettingsFile) -> None:
             file.complain(("mqtt", key), str(error))
 
 
-def _check_database(file: SettingsFile, address: Address | None) -> None:
+def _check_database(file: SettingsFile, section: str, address: Address | None) -> None:
     """Like the broker, it is not called."""
     if address is None:
         return
@@ -161,7 +194,7 @@ def _check_database(file: SettingsFile, address: Address | None) -> None:
         address.need_driver()
         address.password()
     except UserError as error:
-        file.complain(("pool", "database"), str(error))
+        file.complain((section, "database"), str(error))
 
 
 def _check_records(file: SettingsFile, section: str, staff_file: Path, data_dir: Path) -> list[str]:

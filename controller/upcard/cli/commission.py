@@ -1,20 +1,24 @@
 """`upcard commission`: the walk test, and the known deck."""
 
 import asyncio
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from upcard.game.cards import parse_card
+from upcard.install import usb
+from upcard.install.machine import SETTINGS, Machine, can_install
 from upcard.table.settings.file import TableSettings, load_table
-from upcard.technician import known_deck
+from upcard.technician import finding, known_deck, rewriting
 from upcard.technician.bench import running
 from upcard.technician.walk import Walk, WalkResult
 from upcard.technician.wiring import plan_walk, walking_order
 from upcard_config.errors import UserError
 from upcard_config.problems import printable
 from upcard_drivers.device import DeviceSettings
-from upcard_drivers.links import SystemPorts
+from upcard_drivers.links import LinkSettings, SystemPorts
 from upcard_drivers.modbus.terminals import MAX_CHANNEL
 
 
@@ -35,8 +39,9 @@ from upcard_drivers.modbus.terminals import MAX_CHANNEL
     metavar="SECONDS",
     help="How long to wait at each spot.",
 )
+@click.option("--write", is_flag=True, help="Find the devices too, and write it all into TABLE.")
 def command(
-    table: Path, only: str | None, seat: int | None, channels: int | None, wait: float
+    table: Path, only: str | None, seat: int | None, channels: int | None, wait: float, write: bool
 ) -> None:
     """Prove the wiring and the card source of the table whose settings file is TABLE.
 
@@ -44,21 +49,84 @@ def command(
     its correct line is printed. Then deal a packet and type its end cards, to prove which end is
     the bottom.
 
-    Stop the controller and clear the felt first. The exit status is 1 if anything is wrong.
+    Clear the felt and stop the controller first. With --write, it offers to stop an installed one,
+    and starts it again afterwards. The exit status is 1 if anything is still wrong.
     """
     settings = load_table(table, without_maps=only == "spots")
-    outcome = WalkResult()
-    if only != "deck":
-        outcome = asyncio.run(_walk(settings, seat, channels or 0, wait))
-    try:
-        if only != "spots":
-            outcome.faults += _prove_source(settings, required=only == "deck")
-    finally:
-        # A walk takes minutes, and must not be lost with a shuffler that will not answer.
-        _report(outcome)
+    with _out_of_service(table) if write else contextlib.nullcontext():
+        if write:
+            _find_devices(settings)
+            settings = load_table(table, without_maps=only == "spots")
+        outcome = WalkResult()
+        if only != "deck":
+            outcome = asyncio.run(_walk(settings, seat, channels or 0, wait))
+        try:
+            if write and outcome.mendable:
+                outcome = _mend(settings, outcome)
+            if only != "spots":
+                outcome.faults += _prove_source(settings, required=only == "deck")
+        finally:
+            # A walk takes minutes, and must not be lost with a shuffler that will not answer.
+            _report(outcome)
     if outcome.faults:
         raise SystemExit(1)
     click.secho("\nAll that was tested is right.", fg="green")
+
+
+@contextlib.contextmanager
+def _out_of_service(table: Path) -> Iterator[None]:
+    """For the table that this PC's service runs. It comes back with the devices that were found."""
+    if not (table.resolve() == SETTINGS / "table.toml" and can_install()):
+        yield
+        return
+    machine, unit = Machine(), "upcard-table"
+    if was_running := machine.is_running(unit):
+        click.confirm("The controller has the devices. Is the table closed?", abort=True)
+        machine.run("systemctl", "stop", unit)
+    try:
+        yield
+    finally:
+        try:
+            usb.grant(machine, load_table(table, without_maps=True).devices.values())
+        finally:
+            if was_running:
+                machine.run("systemctl", "start", unit)
+
+
+def _find_devices(settings: TableSettings) -> None:
+    for name, device in settings.devices.items():
+        if isinstance(device, LinkSettings) and asyncio.run(finding.is_absent(device)):
+            _say(f"{name} ({device.driver}): nothing is at {device.place()}.")
+            _find(settings.path, name, device)
+
+
+def _find(table: Path, name: str, device: LinkSettings) -> None:
+    while True:
+        before = finding.attached()
+        typed = click.prompt(
+            "  Unplug it and press ENTER, or type its port", "", show_default=False
+        )
+        try:
+            keys = finding.address(device, typed, before)
+            rewriting.write(table, {"devices": {name: keys}})
+        except (ValueError, UserError) as error:
+            _say(f"  {error}")
+            continue
+        _say("  Written: " + ", ".join(f"{key} = {it}" for key, it in keys.items() if it) + ".")
+        if not typed.strip():
+            click.prompt("  Plug it into the same socket, and press ENTER", "", show_default=False)
+        return
+
+
+def _mend(settings: TableSettings, outcome: WalkResult) -> WalkResult:
+    """What is left to put right."""
+    try:
+        rewriting.write(settings.path, rewriting.rewired(settings.devices, outcome))
+    except UserError as error:
+        click.echo(f"The wiring is not written, since the settings would be unsound:\n{error}")
+        return outcome
+    _say(f"The wiring as it was found is written into {settings.path}. Lamps are as they were.")
+    return WalkResult([fault for fault in outcome.faults if fault not in outcome.mendable])
 
 
 async def _walk(

@@ -11,6 +11,8 @@ from click.core import ParameterSource
 from upcard.display.template import display_toml
 from upcard.fields import as_id
 from upcard.game.library import load_game, shipped_games
+from upcard.office.template import office_toml
+from upcard.office_link import typed_office_url
 from upcard.pool.settings.template import pool_toml
 from upcard.table.settings.template import RIGS, map_files, table_toml
 from upcard_config.errors import UserError
@@ -20,6 +22,7 @@ _OPTIONS = {
     "table": ("game", "rig", "id", "seats", "pool", "progressive_only"),
     "pool": ("game", "id"),
     "display": (),
+    "office": ("url",),
 }
 
 
@@ -51,6 +54,12 @@ def _folder(typed: str) -> str:
     "--progressive-only", is_flag=True, help="A retrofit that senses only the progressive spots."
 )
 @click.option(
+    "--url",
+    type=typed_office_url,
+    metavar="https://NAME:PORT",
+    help="How other PCs will reach an office.  [default: only this PC can]",
+)
+@click.option(
     "--data-dir",
     default="data",
     type=_folder,
@@ -67,9 +76,10 @@ def command(
     seats: int,
     pool: str | None,
     progressive_only: bool,
+    url: str | None,
     data_dir: str,
 ) -> None:
-    """Write commented settings for a table (the default), a pool or a display.
+    """Write commented settings for a table (the default), a pool, a display or an office.
 
     An existing file is never replaced.
 
@@ -78,6 +88,7 @@ def command(
       upcard init --game crazy-4-poker --rig shoe --id table-12 --pool floor
       upcard init --rig retrofit --progressive-only --pool floor
       upcard init pool -o /etc/upcard/pool.toml --data-dir /var/lib/upcard
+      upcard init office --url https://office.casino.example:8443
     """
     _refuse_idle_options(kind)
     if progressive_only and (rig != "retrofit" or pool is None):
@@ -96,6 +107,8 @@ def command(
         )
     elif kind == "pool":
         text = pool_toml(game, pool_id=id or "floor", data_dir=data_dir)
+    elif kind == "office":
+        text = office_toml(url, data_dir)
     else:
         text = display_toml(data_dir=data_dir)
     _write(path, text, map_files(rig) if kind == "table" else {})
@@ -104,11 +117,11 @@ def command(
 
 def _refuse_idle_options(kind: str) -> None:
     context = click.get_current_context()
-    for name in _OPTIONS["table"]:
+    for name in (*_OPTIONS["table"], "url"):
         given = context.get_parameter_source(name) is ParameterSource.COMMANDLINE
         if given and name not in _OPTIONS[kind]:
-            flag = name.replace("_", "-")
-            raise click.UsageError(f"--{flag} does not apply to a {kind}. Leave it out.")
+            flag, what = name.replace("_", "-"), f"{'an' if kind == 'office' else 'a'} {kind}"
+            raise click.UsageError(f"--{flag} does not apply to {what}. Leave it out.")
 
 
 def _game_reference(typed: str, *, needs_progressive: bool) -> str:

@@ -3,7 +3,10 @@ import click
 from upcard.cli.lazy import LazyGroup
 
 SUMMARIES = {
-    "init": "Write commented settings for a table, a pool or a display.",
+    "init": "Write commented settings for a table, a pool, a display or an office.",
+    "install": "Set up and start this PC's services.",
+    "join": "Make this PC a table, a pool or a display of an office.",
+    "code": "Give a one-time code with which a PC joins the office.",
     "check": "Check settings, and show the house edges and what the rig can catch.",
     "run": "Run a table's controller.",
     "pool": "Run a progressive pool.",

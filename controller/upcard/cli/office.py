@@ -4,11 +4,10 @@ from pathlib import Path
 import click
 import structlog
 
-from upcard.display.server import serving
 from upcard.logs import configure_logging, log_crashes
 from upcard.office.copies.indexing import index_all
 from upcard.office.settings import OfficeSettings, load_office
-from upcard.office.site.app import build_office
+from upcard.office.site.app import serving_office
 from upcard.office.store.database import Database
 from upcard.process import forbid_core_dumps, until_stopped
 from upcard.systemd import stay_alive
@@ -32,6 +31,6 @@ def command(settings_file: Path) -> None:
 
 
 async def _serve(settings: OfficeSettings, database: Database) -> None:
-    async with serving(build_office(settings, database), settings.office):
+    async with serving_office(settings, database):
         structlog.get_logger().info("serving the office", url=settings.url)
         await stay_alive()

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from upcard.cli.stored import reach, stored_for
+from upcard.cli.stored import Stored, reach, stored_for
 from upcard.clock import wall_ms
 from upcard.journal.copies import JOURNALS
 from upcard.pool.ledger import moving
@@ -46,4 +46,8 @@ def command(backup: Path, settings: Path, replace: bool) -> None:
     if aside:
         click.echo(f"{aside}: the {stored.kind.form.name} that was there, set aside.")
     click.echo(f"{stored.database or stored.path}: restored, {reach(contents)}.")
-    click.echo(_FOR_A_TABLE if stored.kind is JOURNALS else _FOR_A_POOL)
+    click.echo(after_restoring(stored))
+
+
+def after_restoring(stored: Stored) -> str:
+    return _FOR_A_TABLE if stored.kind is JOURNALS else _FOR_A_POOL

@@ -23,7 +23,7 @@ class Duty:
     def __init__(self, path: Path, office: OfficeLink | None) -> None:
         if office is None:
             raise UserError(f"{path}: it has no [office] section. Run `upcard join`.")
-        self.office = office
+        self.path, self.office = path, office
 
     def standing(self, received: int) -> Standing:
         return Standing(received, {"code": code_digest()}, ())

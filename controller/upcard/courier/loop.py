@@ -1,4 +1,4 @@
-"""The courier's two rounds. Each goes on whatever becomes of the other, or of the office."""
+"""The courier's rounds. Each goes on whatever becomes of the others, or of the office."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,6 +7,7 @@ import structlog
 
 from upcard.clock import wall_ms
 from upcard.contract.office import CHECK_IN, CHECK_IN_MS, MAX_LINE, CheckedIn, CheckIn, Edition
+from upcard.courier.belongings import LOOK_EVERY_MS, Keeper
 from upcard.courier.duties import Duty
 from upcard.courier.editions import install
 from upcard.courier.post import Post, open_post
@@ -27,6 +28,7 @@ async def run_courier(duty: Duty) -> None:
         courier = Courier(duty, post)
         tasks.create_task(courier.repeat(courier.check_in, CHECK_IN_MS))
         tasks.create_task(courier.repeat(courier.sender.send_all, _SEND_EVERY_MS))
+        tasks.create_task(courier.repeat(courier.keeper.send_belongings, LOOK_EVERY_MS))
         await stay_alive()
 
 
@@ -34,6 +36,7 @@ class Courier:
     def __init__(self, duty: Duty, post: Post) -> None:
         self._duty, self._post = duty, post
         self.sender = Sender(post, duty.outbox)
+        self.keeper = Keeper(post, duty.path)
         # As the office gave it in this run. The folder's may have been edited.
         self._edition: Edition | None = None
         self._troubles: dict[str, str] = {}
@@ -64,6 +67,7 @@ class Courier:
                 # It may come back from a backup, with fewer records or another edition.
                 self._edition = None
                 self.sender.forget()
+                self.keeper.forget()
                 raise
             await self._keep(answer.edition or self._edition)
             if answer.edition is None:

@@ -31,8 +31,8 @@ class _Refusal(BaseModel):
 
 
 class Post:
-    def __init__(self, link: OfficeLink, session: aiohttp.ClientSession) -> None:
-        self._link, self._session = link, session
+    def __init__(self, link: OfficeLink, session: aiohttp.ClientSession, remedy: str) -> None:
+        self._link, self._session, self._remedy = link, session, remedy
 
     async def send(self, route: str, message: BaseModel, answer: type[M], patience_s: float) -> M:
         # Read each time, so that a new credential needs no restart.
@@ -52,22 +52,27 @@ class Post:
                 return answer.model_validate_json(body)
             raise TurnedAway(_Refusal.model_validate_json(body).message)
         except aiohttp.ClientConnectorCertificateError:
-            cause = "its certificate is not one that `ca_file` vouches for, or a clock is wrong"
+            cause = (
+                "its certificate is not one that `ca_file` vouches for under that name, or a clock "
+                "is wrong"
+            )
         except TimeoutError:
             cause = "no answer came in time"
         except ValidationError:
             cause = f"its answer (HTTP {response.status}) is not an office's"
         except (aiohttp.ClientError, ValueError) as error:
             cause = str(error) if isinstance(error, aiohttp.ClientOSError) else type(error).__name__
-        raise Unanswered(f"{url}: {cause}. The courier keeps trying.")
+        raise Unanswered(f"{url}: {cause}. {self._remedy}")
 
 
 @contextlib.asynccontextmanager
-async def open_post(link: OfficeLink) -> AsyncIterator[Post]:
+async def open_post(
+    link: OfficeLink, remedy: str = "The courier keeps trying."
+) -> AsyncIterator[Post]:
     try:
         tls = ssl.create_default_context(cafile=link.ca_file)
     except OSError as error:
         cause = "it is not a PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
         raise UserError(f"{link.ca_file}: {cause}. Correct `ca_file` under [office].") from None
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(ssl=tls)) as session:
-        yield Post(link, session)
+        yield Post(link, session, remedy)

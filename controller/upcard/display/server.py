@@ -12,7 +12,8 @@ from upcard_config.errors import UserError
 
 
 @contextlib.asynccontextmanager
-async def serving(app: web.Application, own: Listener) -> AsyncIterator[None]:
+async def serving(app: web.Application, own: Listener) -> AsyncIterator[ssl.SSLContext | None]:
+    """Gives its TLS settings, into which a renewed certificate can be loaded."""
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=2)
     tls = _tls(own)
     await runner.setup()
@@ -21,7 +22,7 @@ async def serving(app: web.Application, own: Listener) -> AsyncIterator[None]:
             await web.TCPSite(runner, own.host, own.port, ssl_context=tls).start()
         except OSError as error:
             raise _cannot_listen(own, error) from None
-        yield
+        yield tls
     finally:
         await runner.cleanup()
 

@@ -30,11 +30,11 @@ class Known(NamedTuple):
     said: CheckIn | None
 
 
-def admit(connection: Connection, pc: Pc, by: str) -> str:
+def admit(connection: Connection, pc: Pc, by: str, credential: str = "") -> str:
     """A new credential, in place of any that it had. Only its hash is kept."""
-    credential = secrets.token_urlsafe(32)
+    credential = credential or secrets.token_urlsafe(32)
     replaced = connection.execute(delete(pcs).where(*_is(pc))).rowcount
-    connection.execute(insert(pcs), {**pc._asdict(), "credential_hash": _hashed(credential)})
+    connection.execute(insert(pcs), {**pc._asdict(), "credential_hash": hashed(credential)})
     how = "takes the place of the one before" if replaced else "joins the floor"
     record_act(connection, "pc", by, f"A PC for {pc} {how}.")
     return credential
@@ -49,7 +49,7 @@ def revoke(connection: Connection, pc: Pc, by: str) -> bool:
 
 
 def holder(connection: Connection, credential: str) -> Pc | None:
-    found = select(pcs.c.kind, pcs.c.id).where(pcs.c.credential_hash == _hashed(credential))
+    found = select(pcs.c.kind, pcs.c.id).where(pcs.c.credential_hash == hashed(credential))
     row = connection.execute(found).first()
     return Pc(*row) if row else None
 
@@ -72,6 +72,6 @@ def _is(pc: Pc) -> tuple[ColumnElement[bool], ...]:
     return pcs.c.kind == pc.kind, pcs.c.id == pc.id
 
 
-def _hashed(credential: str) -> bytes:
+def hashed(credential: str) -> bytes:
     """It is too random to be guessed, so it needs no slow hash."""
     return sha256(credential.encode(errors="replace")).digest()

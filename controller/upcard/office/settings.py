@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from pydantic import Field
 
 from upcard.database_keys import DatabaseKeys
 from upcard.display.settings import Listener
 from upcard.fields import GamingDay, SettingsModel
+from upcard.office_link import USUAL_PORT
 from upcard.records.postgres.address import Address
 from upcard_config.reader import Key, read_settings
 
@@ -16,8 +18,10 @@ _SCHEMA_OWNER = "_office"
 
 
 class OfficeSection(Listener, DatabaseKeys):
-    port: int = Field(default=8443, ge=1, le=65535)
+    port: int = Field(default=USUAL_PORT, ge=1, le=65535)
     data_dir: Path = Path("data")
+    ca_file: Path | None = None
+    broker_port: int = Field(default=8883, ge=1, le=65535)
 
 
 class OfficeSettings(SettingsModel):
@@ -26,7 +30,16 @@ class OfficeSettings(SettingsModel):
 
     @property
     def url(self) -> str:
-        return self.office.origin(tls=bool(self.office.cert_file))
+        return self.office.origin(tls=bool(self.office.cert_file) or not self.office.is_local)
+
+    @property
+    def makes_certificate(self) -> bool:
+        return self.url.startswith("https:") and not self.office.cert_file
+
+    @property
+    def name(self) -> str:
+        """By which other PCs reach the office and the floor's broker."""
+        return urlsplit(self.url).hostname or ""
 
     @property
     def store(self) -> Address | Path:
@@ -47,11 +60,16 @@ def load_office(path: Path) -> OfficeSettings:
 
 def _conflicts(settings: OfficeSettings) -> Iterator[tuple[Key, str]]:
     own = settings.office
-    if own.key_file and not own.cert_file:
-        yield ("office", "key_file"), "it does nothing without a certificate. Set cert_file."
-    if not (own.cert_file or own.is_local):
+    for key in ("key_file", "ca_file"):
+        if getattr(own, key) and not own.cert_file:
+            yield ("office", key), "it does nothing without a certificate. Set cert_file."
+    if not (own.is_local or settings.url.startswith("https:")):
+        yield ("office", "url"), "PINs and cards would cross the network in clear. Use https."
+    if own.host in ("0.0.0.0", "::") and not (own.url or own.cert_file):
         yield (
             ("office", "host"),
-            "other machines can reach it, so PINs and cards would cross the network in clear. "
-            "Set cert_file and key_file.",
+            "other machines can reach it, so its certificate must name it as they do. "
+            'Set url = "https://NAME:PORT".',
         )
+    if own.broker_port == own.port:
+        yield ("office", "broker_port"), "the pages have this port. Choose another."

@@ -18,10 +18,15 @@ _KEY = "key."
 
 @dataclass(slots=True)
 class WalkResult:
-    """`moved` holds the spots that answered on another wire than the settings give."""
+    """`moved` holds the spots that answered on another wire than the settings give.
+
+    `polarity` says of each input whether it is on when clear. New settings would end `mendable`.
+    """
 
     faults: list[str] = field(default_factory=list)
     moved: list[tuple[str, Wire]] = field(default_factory=list)
+    polarity: dict[tuple[str, Wire], bool] = field(default_factory=dict)
+    mendable: list[str] = field(default_factory=list)
 
 
 class Walk:
@@ -80,20 +85,27 @@ class Walk:
         elif Spot.named(answers[0].address).place or answers[0].address.startswith(_KEY):
             self._fault(spot, f"{answers[0]} answered. Correct that device's settings.")
         else:
-            self._fault(spot, f"it is on {answers[0]}, but the settings say {wire}.")
+            self._mendable(spot, f"it is on {answers[0]}, but the settings say {wire}.")
             self._outcome.moved.append((spot, answers[0]))
         if len(answers) == 1 and answers[0].kind == "input":
+            self._outcome.polarity[spot, answers[0]] = answers[0] in self._on_at_rest
             self._judge_polarity(spot, answers[0] in self._on_at_rest, wire in self._plan.inverted)
 
     def _judge_polarity(self, spot: str, on_when_clear: bool, inverted: bool) -> None:
         if on_when_clear and not inverted:
-            self._fault(spot, "its input is on when the spot is clear. Add it to `inverted`.")
+            self._mendable(spot, "its input is on when the spot is clear. Add it to `inverted`.")
         elif inverted and not on_when_clear:
-            self._fault(spot, "its input is off when the spot is clear. Take it from `inverted`.")
+            self._mendable(
+                spot, "its input is off when the spot is clear. Take it from `inverted`."
+            )
 
     def _fault(self, spot: str, text: str) -> None:
         self._say(f"  WRONG: {text}")
         self._outcome.faults.append(f"{spot}: {text}")
+
+    def _mendable(self, spot: str, text: str) -> None:
+        self._fault(spot, text)
+        self._outcome.mendable.append(self._outcome.faults[-1])
 
     def _active(self) -> list[Wire]:
         return sorted(self._on ^ self._on_at_rest | self._pressed)

@@ -52,7 +52,7 @@ def plan_walk(devices: Mapping[str, DeviceSettings], ports: Ports, channels: int
     plan = Plan()
     for name, settings in devices.items():
         able = settings.abilities()
-        wires = list(_wires(name, settings))
+        wires = list(wires_of(name, settings))
         if not wires and not able.lamps:
             continue
         for spot, wire in wires:
@@ -73,7 +73,7 @@ def walking_order(wired: set[str], bets: tuple[Bet, ...]) -> list[Spot]:
     return [spot for spot in seats + dealer if spot in wired]
 
 
-def _wires(device: str, settings: DeviceSettings) -> Iterator[tuple[str, Wire]]:
+def wires_of(device: str, settings: DeviceSettings) -> Iterator[tuple[str, Wire]]:
     able = settings.abilities()
     inputs = {spot: spot for spot in (*able.spots, *(KEYS if able.has_keys else ()))}
     antennas = {spot: spot for spot in able.chip_antennas | able.card_antennas}

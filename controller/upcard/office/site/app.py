@@ -1,14 +1,45 @@
 """Puts the office's routes behind the guard that the display's pages have."""
 
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+
 from aiohttp import web
 
 from upcard.display.guard import STATIC, guarded_app
+from upcard.display.server import serving
 from upcard.office.floor.editions import Editions
 from upcard.office.floor.edits import follow_gaming_day
+from upcard.office.joining.certificates import certified
+from upcard.office.joining.upkeep import Upkeep
 from upcard.office.settings import OfficeSettings
-from upcard.office.site import copies, couriers, door, finder, pages, reports, stories, viewings
+from upcard.office.site import (
+    copies,
+    couriers,
+    door,
+    finder,
+    joiners,
+    joining,
+    pages,
+    reports,
+    stories,
+    viewings,
+)
 from upcard.office.site.context import DATABASE, EDITIONS, SETTINGS
 from upcard.office.store.database import Database
+
+
+@contextlib.asynccontextmanager
+async def serving_office(settings: OfficeSettings, database: Database) -> AsyncIterator[None]:
+    upkeep = Upkeep(settings, database)
+    async with serving(build_office(settings, database), certified(settings)) as tls:
+        # The floor's broker is started once the office is ready, and needs its files.
+        await upkeep.attend(tls)
+        running = asyncio.create_task(upkeep.run(tls))
+        try:
+            yield
+        finally:
+            running.cancel()
 
 
 def build_office(settings: OfficeSettings, database: Database) -> web.Application:
@@ -24,6 +55,8 @@ def build_office(settings: OfficeSettings, database: Database) -> web.Applicatio
     app.add_routes(copies.routes)
     app.add_routes([*finder.routes, *stories.routes, *viewings.routes])
     reports.fit(app)
+    app.add_routes(joining.routes)
+    joiners.fit(app)
     return app
 
 

@@ -41,6 +41,7 @@ NAVIGATION: tuple[Link, ...] = (
     Link("/reports", "Reports", "read-records"),
     Link("/viewings", "Viewings", "read-records"),
     Link("/copies", "Copies", "read-records"),
+    Link("/joining", "Joining", "change"),
 )
 
 _HEADINGS = {

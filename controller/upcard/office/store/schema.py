@@ -62,6 +62,39 @@ sign_ins = Table(
     Column("expires_ms", BigInteger, nullable=False),
 )
 
+# One-time codes that have not been used.
+codes = Table(
+    "codes",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("code_hash", LargeBinary, nullable=False, unique=True),
+    Column("by", Text, nullable=False),
+    Column("expires_ms", BigInteger, nullable=False),
+)
+
+# The last code that each PC used. A row counts while `pcs` has the same credential.
+joins = Table(
+    "joins",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("credential_hash", LargeBinary, nullable=False),
+    Column("broker_hash", Text, nullable=False),
+    Column("by", Text, nullable=False),
+    Column("open_until_ms", BigInteger, nullable=False),  # Until then it may fetch its records.
+    Column("fetched", Boolean, nullable=False, default=False),
+)
+
+# Each PC's own settings and maps, for the PC that replaces it.
+belongings = Table(
+    "belongings",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("id", Text, primary_key=True),
+    Column("files", Text, nullable=False),
+)
+
 # One for each journal or ledger, and one more for each fork that has been accepted.
 copies = Table(
     "copies",

@@ -13,7 +13,7 @@ from upcard.round.rules import Awards, Habits, Procedure, Timing
 from upcard.table.settings.template_devices import RIGS, devices_toml, map_files
 from upcard_config.syntax import literal
 
-__all__ = ["RIGS", "map_files", "table_toml"]
+__all__ = ["RIGS", "joined_table_toml", "map_files", "table_toml"]
 
 # Their models hold cents, and a file holds whole units.
 _AMOUNTS = ("verify_above", "second_approval_above", "tax_amount")
@@ -48,6 +48,24 @@ def table_toml(
         ),
     ]
     return "\n".join(filter(None, parts))
+
+
+def joined_table_toml(
+    game: Game, rig: str, table_id: str, seats: int, *, has_pool: bool, progressive_only: bool
+) -> str:
+    """With only what is the PC's own. It names no game, so it can run only by the office's."""
+    own = f"""\
+# The {rig} rig: {RIGS[rig]}.
+# The game, the limits and the staff come from the office. `upcard commission THIS_FILE --write`
+# finds the devices and their wiring. docs/settings.md explains every setting.
+
+[table]
+id = {literal(table_id)}
+# Seat 1 is at the dealer's left.
+seats = {seats}
+"""
+    devices = devices_toml(game, rig, seats, has_pool=has_pool, progressive_only=progressive_only)
+    return "\n".join([own, *devices])
 
 
 def _header(game: Game, rig: str, *, progressive_only: bool) -> str:

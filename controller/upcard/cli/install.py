@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import click
+
+from upcard.install.machine import Machine
+from upcard.install.roles import KINDS, install
+
+root_option = click.option(
+    "--root",
+    type=click.Path(path_type=Path, file_okay=False),
+    metavar="FOLDER",
+    help="Write everything under this folder, and start nothing. This needs no root.",
+)
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(KINDS, case_sensitive=False))
+@root_option
+def command(kind: str, root: Path | None) -> None:
+    """Set up this PC's users, folders and services for /etc/upcard/KIND.toml, and start them.
+
+    A table also gets its udev rules, its display and its screens, and a broker if it has no login
+    yet. Run it again after an upgrade. `upcard join` runs it for a PC that joins an office.
+    """
+    install(Machine(root), kind, click.echo)

@@ -1,0 +1,1 @@
+"""How a PC comes onto the floor: certificates, one-time codes, and the floor's broker."""

@@ -1,0 +1,103 @@
+"""One-time codes, and the page that gives them."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.command_line import upcard
+from tests.support.joining import acts, code_for, define, try_join
+from tests.support.office_staff import AUDITOR, MANAGER, SUPERVISOR, Client, hire, sign_in
+from upcard.clock import wall_ms
+from upcard.contract.joining import BELONGINGS, ENTER, Code, Knock
+from upcard.office.joining import codes
+
+CREDENTIAL = "a" * 64
+
+
+def test_a_manager_gives_a_code_and_revokes_the_pc(office, profile, tmp_path):
+    hire(office, [MANAGER])
+    define(office, "table-1")
+    page = sign_in(profile.open("about:blank"), office, MANAGER)
+    page.get_by_role("link", name="Joining").click()
+    page.get_by_role("button", name="Get a code").click()
+    code = page.locator("#code").inner_text()
+    assert try_join(office, tmp_path / "pc", code).exit_code == 0
+
+    page.get_by_role("link", name="Back to the list").click()
+    expect(page.locator(".mark")).to_have_text("joined")
+    page.get_by_role("link", name="Revoke").click()
+    page.get_by_role("button", name="Revoke").click()
+    expect(page.locator(".mark")).to_have_text("revoked")
+
+    page.get_by_label("Its id").fill("<b>pit 1")
+    page.get_by_role("button", name="Get its code").click()
+    expect(page.get_by_role("alert")).to_contain_text('"<b>pit 1" cannot be an id')
+    expect(page.get_by_label("Its id")).to_have_value("<b>pit 1")
+    page.get_by_label("Its id").fill("Pit-1")
+    page.get_by_role("button", name="Get its code").click()
+    page.get_by_role("link", name="Back to the list").click()
+    page.get_by_role("button", name="Withdraw the code").click()
+    expect(page.locator("tbody tr")).to_have_count(1)
+
+    assert acts(office) == [
+        "A code is given for table table-1 to join.",
+        "The code for table table-1 is used, from 127.0.0.1.",
+        "A PC for table table-1 joins the floor.",
+        "The credential of table table-1 is revoked.",
+        "A code is given for display pit-1 to join.",
+        "The code for display pit-1 is withdrawn.",
+    ]
+    profile.clear()
+
+
+@pytest.mark.parametrize("employee", [SUPERVISOR, AUDITOR], ids=str)
+def test_nobody_else_gives_or_revokes(office, employee):
+    hire(office, [MANAGER, employee])
+    client = Client(office, employee)
+
+    assert client.post("/joining", kind="display", id="pit-1").status == 403
+    assert client.post("/joining/table/table-1/revoke").status == 403
+
+
+def enter(office, code, credential=CREDENTIAL):
+    return office.post(ENTER, credential, Knock(secret=Code.typed(code).secret))[0]
+
+
+def test_a_code_works_once_and_only_the_latest_and_is_not_stored(either_office):
+    office = either_office
+    earlier, code = (code_for(office, "pit-1", "display") for _ in range(2))
+
+    assert [enter(office, earlier), enter(office, code, "short")] == [401, 400]
+    assert [enter(office, code), enter(office, code), enter(office, code, "b" * 64)] == [
+        200,
+        200,
+        401,
+    ]
+    stored = b"".join(path.read_bytes() for path in office.settings.office.data_dir.glob("*.*"))
+    assert Code.typed(code).secret.encode() not in stored
+    assert CREDENTIAL.encode() not in stored
+
+
+def test_a_code_ends_after_an_hour(office, monkeypatch):
+    code = code_for(office, "pit-1", "display")
+    monkeypatch.setattr(codes, "wall_ms", lambda: wall_ms() + codes.LIFE_MS)
+
+    assert enter(office, code) == 401
+
+
+def test_after_five_wrong_codes_even_the_right_one_waits(office):
+    code = code_for(office, "pit-1", "display")
+
+    assert [enter(office, str(Code.new(b""))) for _ in range(5)] == [401] * 5
+    assert enter(office, code) == 429
+
+
+def test_the_command_names_what_the_floor_lacks(office):
+    assert "no table table-9" in upcard("code", office.path, "table-9").output
+    assert "No table table-9 has" in upcard("code", office.path, "table-9", "--revoke").output
+
+
+@pytest.mark.parametrize("name", ["../chips.csv", "office.toml", ".csv", "chips.csv\\n"])
+def test_a_pc_can_leave_nothing_but_maps_for_its_replacement(office, name):
+    body = f'{{"settings": "", "files": {{"{name}": ""}}}}'.encode()
+
+    assert office.post(BELONGINGS, office.admit("table", "table-1"), body)[0] == 400
