@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from upcard import clock
+from upcard.contract.ratings import Rating
 from upcard.game.library import load_game
 from upcard.journal.writer import Journal
 from upcard.offload import inline
@@ -30,6 +31,7 @@ from upcard.pool.service.loop import PoolService
 from upcard.pool.settings.file import PoolSettings, load_pool
 from upcard.pool.settings.template import pool_toml
 from upcard.table.controller import Controller
+from upcard.table.ratings import Wanted
 from upcard.table.settings.file import TableSettings
 from upcard.table.surroundings import Surroundings
 from upcard.twins import SIMULATED, Holder
@@ -244,7 +246,7 @@ class VirtualFloor(Floor):
         boot, bus = self._new_boot(), self.client(settings.id)
         holder, wall_ms = self._holder(settings.journal_path), self.clock_of(settings.id)
         around = Surroundings(
-            self.ports, bus, journal, boot, wall_ms, random.Random(boot), inline, holder
+            self.ports, bus, journal, boot, wall_ms, random.Random(boot), inline, holder, rate=_rate
         )
         self.controllers[settings.id] = Controller(settings, around)
         return self.controllers[settings.id]
@@ -343,3 +345,10 @@ def _first(failure: BaseException) -> BaseException:
     while isinstance(failure, BaseExceptionGroup):
         failure = failure.exceptions[0]
     return failure
+
+
+async def _rate(journal: Path, wanted: Wanted) -> list[Rating]:
+    """In this process, because virtual time would run on while another worked."""
+    from upcard.audit.ratings.worker import rate  # Only a floor that ends a session loads NumPy.
+
+    return rate(journal, wanted)

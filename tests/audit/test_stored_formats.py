@@ -18,6 +18,7 @@ from tests.support.command_line import upcard
 from tests.support.freezing import freeze
 from tests.support.project import FIXTURES
 from upcard.contract import commands as do
+from upcard.contract import topics
 from upcard.journal.reader import JournalReader
 from upcard.journal.writer import Journal
 from upcard.round.events.base import KINDS
@@ -148,6 +149,9 @@ async def a_doubt_and_a_mistyped_card(table):
 
 async def with_a_shoe(floor):
     floor.clock_offset_ms += 3_600_000
+    # A rating has its id, so it does as its own receipt.
+    receipt = topics.receipt("table-1")
+    floor.broker.watch(topics.rating("+"), lambda sent: floor.broker.publish(receipt, sent.payload))
     await floor.add_pool()
     procedure = {"stub_count_every": 1, "showdown": "dealer"}
     table = await floor.add_table(rig="shoe", seats=2, pace=PACE, settings={"procedure": procedure})
@@ -238,7 +242,7 @@ def test_a_fresh_journal_with_every_kind_of_event_verifies(tmp_path, monkeypatch
         next(stored.glob("*-backup.sqlite")).rename(stored / name)
     upcard("export", 1, stored, "-o", stored)
 
-    assert kinds_in(stored / JOURNAL) | {"rating-received"} == set(KINDS)
+    assert kinds_in(stored / JOURNAL) == set(KINDS)
     for number in range(1, ROUNDS + 4):
         upcard("export", number, stored, "-o", tmp_path / "round.html")
         assert_only_its_own_cards(tmp_path / "round.html")

@@ -35,6 +35,7 @@ cert_file = "floor.pem"
 key_file = "floor.key"
 pit_displays = ["desk"]
 public_displays = ["lobby"]
+management_systems = ["cms"]
 [tables.t1]
 pool = "main"
 port = {1}
@@ -44,7 +45,7 @@ port = {2}
 """
 
 EVERYBODY = {
-    *("pool.main", "pit.desk", "public.lobby"),
+    *("pool.main", "pit.desk", "public.lobby", "management.cms"),
     *(f"{role}.{table}" for role in ("table", "terminal", "sign") for table in ("t1", "t2")),
 }
 
@@ -52,7 +53,7 @@ EVERYBODY = {
 def policy():
     """For each topic: who can write it, and who can read it. Not derived from the generator."""
     rules = {
-        topic: ({"pool.main"}, EVERYBODY - {"pool.main"})
+        topic: ({"pool.main"}, EVERYBODY - {"pool.main", "management.cms"})
         for topic in (topics.meter("main"), topics.pool_status("main"))
     }
     rules[topics.pool_presence("main")] = {"pool.main"}, {"pool.main"}
@@ -64,6 +65,8 @@ def policy():
         for topic in (topics.dealer_state, topics.recall, topics.reply):
             rules[topic(id)] = {table}, {terminal, "pit.desk"}
         rules[topics.pit_state(id)] = {table}, {"pit.desk"}
+        rules[topics.rating(id)] = {table}, {"management.cms"}
+        rules[topics.receipt(id)] = {"management.cms"}, {table}
         rules[topics.command(id)] = {terminal, "pit.desk"}, {table}
         rules[topics.pool_request("main", id)] = {table}, {"pool.main"}
         rules[topics.pool_answer("main", id)] = {"pool.main"}, {table}
@@ -164,7 +167,8 @@ async def test_every_user_reads_and_writes_exactly_its_own_topics(site):
                 await relay(
                     peers[f"table.{id}"], topics.pool_request("main", id), peers["pool.main"]
                 )
-            for user in EVERYBODY - {"pool.main"}:
+                await relay(peers[f"table.{id}"], topics.rating(id), peers["management.cms"])
+            for user in EVERYBODY - {"pool.main", "management.cms"}:
                 await relay(peers["pool.main"], topics.meter("main"), peers[user])
 
         await settle()
@@ -189,7 +193,11 @@ async def test_every_user_reads_and_writes_exactly_its_own_topics(site):
 async def test_on_the_floor_one_tables_bridge_cannot_hear_or_speak_for_another(site):
     site.brokers["tables/t1"].kill()
     will = Delivery(topics.table_status("t2"), b"t1", retained=True)
-    async with site.join("pit.desk") as pit, site.join("pool.main") as pool:
+    async with (
+        site.join("pit.desk") as pit,
+        site.join("pool.main") as pool,
+        site.join("management.cms") as management,
+    ):
         async with site.join_as_bridge("t1", will=will) as bridge:
             for topic in policy():
                 bridge.bus.send(topic, b"t1")
@@ -197,8 +205,11 @@ async def test_on_the_floor_one_tables_bridge_cannot_hear_or_speak_for_another(s
             await relay(pit, topics.command("t1"), bridge)
         await relay(pool, topics.meter("main"), pit)
         await pool.hears(topics.pool_request("main", "t1"))
+        await management.hears(topics.rating("t1"))
 
-    spoken = {each.topic for each in pit.heard + pool.heard if each.payload == b"t1"}
+    spoken = {
+        each.topic for each in pit.heard + pool.heard + management.heard if each.payload == b"t1"
+    }
     own = {topic for topic, (writers, _) in policy().items() if "table.t1" in writers}
     assert spoken == own - {topics.table_presence("t1")}
     assert {each.topic for each in bridge.heard} == {

@@ -1,5 +1,6 @@
 """The published contract is current, and is true of what tables and pools really send."""
 
+import asyncio
 import inspect
 import json
 import re
@@ -9,7 +10,7 @@ from jsonschema import Draft7Validator
 
 from tests.support.project import DOCS
 from upcard.contract import asyncapi, topics
-from upcard.contract.commands import CallFloor
+from upcard.contract.commands import CallFloor, EndSession
 from upcard_sim.plans import RoundPlan, seat
 
 PUBLISHED = json.loads((DOCS / "asyncapi.json").read_text())
@@ -52,6 +53,9 @@ async def test_real_messages_fit_the_document(floor):
     await table.play(RoundPlan({1: seat(ante=10, progressive=1, hand="royal-flush", play=1)}))
     await table.play(RoundPlan({2: seat(ante=10, progressive=1)}, mistake="top-card-as-sixth"))
     await table.terminal.command(CallFloor(about="dispute"))
+    await table.supervisor.command(EndSession(seat=1))
+    await asyncio.sleep(3)
+    floor.broker.publish(topics.receipt(table.id), b'{"id": "table-1.1"}')
 
     validators = {name: validator(name) for name in PUBLISHED["channels"]}
     used = set()

@@ -15,6 +15,7 @@ from tests.display.browsers import (
     tap,
 )
 from tests.display.stage import in_thread
+from tests.display.terminals import assert_fits
 from tests.support.brokers import need_mosquitto
 from upcard.display.pairing import pairing_link
 from upcard_sim.play.site import playroom
@@ -140,6 +141,60 @@ def test_a_clean_round_shows_each_card_only_in_its_time(bench):
     bench.step("lock")
     expect(bench.sign.locator("#dealer")).to_contain_text("Last round")
     assert bench.cards_sent() == {*winner.split(), *dealer.split()}
+
+
+def test_a_supervisor_rates_and_joins_seats_and_the_round_still_takes_two_presses(bench):
+    terminal = bench.terminal
+
+    def open_player(seat):
+        terminal.bring_to_front()
+        terminal.locator(f"#work [data-seat='{seat}']").click()
+        tap(terminal, "Rate the player")
+
+    bench.force(seat6="9h 9d 8c 4s 2d", seat7="7c 7d 3h 2s Jc")
+    bench.bet_and_lock("seat6.ante", "seat7.ante")
+    open_player(6)
+    tap(terminal, "Card and average bet")
+    terminal.get_by_label("Player's card number").fill("Player 1")
+    terminal.get_by_label("Average Ante").fill("25")
+    tap(terminal, "Next")
+    expect(terminal.locator(".problem")).to_contain_text("No name is kept")
+    expect(terminal.get_by_label("Average Ante")).to_have_value("25")
+    assert_fits(terminal)
+    terminal.get_by_label("Player's card number").fill("0040 2118")
+    tap(terminal, "Next")
+    enter_pin(terminal, DEALER_1)
+    expect(terminal.locator(".problem")).to_contain_text("supervisor")
+    enter_pin(terminal, SUPERVISOR_1)
+    expect(terminal.locator("dialog")).to_have_count(0)
+    open_player(7)
+    tap(terminal, "Seat 6")
+    scan_badge(terminal, SUPERVISOR_1)
+    expect(terminal.locator("dialog")).to_have_count(0)
+    open_player(7)
+    expect(terminal.locator(".note")).to_contain_text(
+        "Card 00402118. No average bet. Also at seat 6"
+    )
+    expect(terminal.get_by_role("button", name="Player has left")).to_be_disabled()
+    assert_fits(terminal)
+    tap(terminal, "Close")
+
+    bench.touch("seat6.cards", "seat7.cards", "dealer.cards", "dealer.cards")
+    bench.use("Bottom", "Unload the stub", "Scan the sixth card")
+    bench.decide(6, "1×")
+    bench.decide(7, "Fold")
+    bench.reveal()
+    bench.step("pay")
+    bench.use("Clear the table")
+    bench.step("lock")
+
+    open_player(6)
+    tap(terminal, "Player has left")
+    scan_badge(terminal, SUPERVISOR_1)
+    expect(terminal.locator("dialog")).to_have_count(0)
+    open_player(6)
+    expect(terminal.locator(".note")).to_have_text("No session has begun at this seat.")
+    tap(terminal, "Close")
 
 
 def test_the_top_card_as_the_sixth_is_held_until_a_supervisor_voids_it(bench):

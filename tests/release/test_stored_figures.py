@@ -34,7 +34,7 @@ DIGEST = re.compile(r"\b[0-9a-f]{64}\b")
 ADDED = {
     *("Chips", "Stakes entered", "Showdown that the void cancelled"),
     *("Payments that the void cancelled", "Chips returned or taken back", "Closed spots"),
-    *("Disputes over closed rounds", "Changes", "Overrides", "Leads"),
+    *("Disputes over closed rounds", "Changes", "Overrides", "Leads", "Wagered and won"),
 }
 # Release 1 left the meter out of a jackpot's net, which read "wins, -1.00". By floor and round:
 JACKPOTS = {

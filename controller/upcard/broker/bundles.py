@@ -13,6 +13,7 @@ from upcard.broker.roles import User
 from upcard_drivers.mqtt.settings import is_address, is_loopback
 
 LOOPBACK = "127.0.0.1"
+_PURPOSES = {"pool": "a progressive pool", "management": "a casino management system"}
 
 
 @dataclass(slots=True)
@@ -56,6 +57,8 @@ class Bundler:
             guests = [("pools", roles.pool_service(pool)) for pool in self._floor.pools]
             guests += [("displays", roles.pit_display(name)) for name in broker.pit_displays]
             guests += [("displays", roles.public_display(name)) for name in broker.public_displays]
+            systems = map(roles.management_system, broker.management_systems)
+            guests += [("systems", user) for user in systems]
             bundles.insert(0, self._floor_broker(broker, [user for _, user in guests]))
             bundles += [self.guest(broker, group, user) for group, user in guests]
         if not self._here:
@@ -107,7 +110,7 @@ class Bundler:
         return mosquitto.bridge(name, f"{host}:{port}", user, self._password(user.name))
 
     def guest(self, broker: FloorBroker, group: str, user: User) -> Bundle:
-        purpose = "a progressive pool" if user.role == "pool" else f"a {user.role} display"
+        purpose = _PURPOSES.get(user.role, f"a {user.role} display")
         bundle = Bundle(self._out / group / user.id, purpose)
         section: dict[str, object] = {"host": broker.host, "port": broker.port}
         if broker.ca_file:

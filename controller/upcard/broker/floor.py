@@ -27,6 +27,7 @@ cert_file = "floor.pem"
 key_file = "floor.key"
 pit_displays = ["pit-1"]       # see every table, and carry supervisors' commands
 public_displays = ["lobby"]    # see only what players may, and can publish nothing
+# management_systems = ["cms"] # are sent players' ratings, and see nothing else
 
 # One section for each table, named by its id.
 [tables.table-1]
@@ -49,6 +50,7 @@ class FloorBroker(SettingsModel):
     allow_plaintext: bool = False
     pit_displays: tuple[Id, ...] = Field(default=(), max_length=MAX_NAMES)
     public_displays: tuple[Id, ...] = Field(default=(), max_length=MAX_NAMES)
+    management_systems: tuple[Id, ...] = Field(default=(), max_length=MAX_NAMES)
 
 
 class TableBroker(SettingsModel):
@@ -95,10 +97,10 @@ def _problems(floor: FloorPlan, one_pc: bool) -> Iterator[tuple[Key, str]]:
             yield ("tables", id, "pool"), "a pool is reached through the floor. Add [floor]."
     if broker := floor.floor:
         named: set[str] = set()
-        for key in ("pit_displays", "public_displays"):
+        for key in ("pit_displays", "public_displays", "management_systems"):
             for name in getattr(broker, key):
                 if name in named:
-                    yield ("floor", key), f"{name} is listed twice. Give each display its own name."
+                    yield ("floor", key), f"{name} is listed twice. Give each its own name."
                 named.add(name)
         yield from _tls_problems(broker)
 

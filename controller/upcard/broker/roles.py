@@ -25,6 +25,8 @@ def controller(table: str, pool: str | None) -> User:
     presence = topics.table_presence(table)
     reads = [topics.command(table), presence, *_meter(pool)]
     writes = [*_public(table), *_for_dealer(table), topics.pit_state(table), presence]
+    reads.append(topics.receipt(table))
+    writes.append(topics.rating(table))
     if pool:
         reads.append(topics.pool_answer(pool, table))
         writes.append(topics.pool_request(pool, table))
@@ -60,6 +62,10 @@ def pit_display(name: str) -> User:
 
 def public_display(name: str) -> User:
     return User("public", name, (*_public(ANY), *_meter(ANY)))
+
+
+def management_system(name: str) -> User:
+    return User("management", name, (topics.rating(ANY),), (topics.receipt(ANY),))
 
 
 def pool_service(pool: str) -> User:

@@ -23,6 +23,8 @@ SUMMARIES = {
     "settle": "Settle rounds from a file.",
     "odds": "Print a game's exact odds sheet.",
     "rounds": "List and filter recorded rounds.",
+    "hands": "List each seat's hand, stakes, decision and results.",
+    "sessions": "List players' sessions, and what each was worth.",
     "show": "Tell one round in words.",
     "export": "Write one round as a dispute file.",
     "verify": "Check journals, ledgers and dispute files for tampering.",

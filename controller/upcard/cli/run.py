@@ -17,6 +17,7 @@ from upcard.clock import wall_ms
 from upcard.journal.writer import Journal
 from upcard.process import forbid_core_dumps, until_stopped
 from upcard.table.controller import Controller
+from upcard.table.ratings import in_a_subprocess
 from upcard.table.settings.file import TableSettings, load_table
 from upcard.table.surroundings import Surroundings
 from upcard.twins import Holder
@@ -60,6 +61,7 @@ async def _run(settings: TableSettings, journal: Journal) -> None:
         holder=Holder.of_file(settings.journal_path),
         judge_terms=partial(warn_of_edge, settings.id),
         vet=require_house_edge,
+        rate=in_a_subprocess,
     )
     with contextlib.ExitStack() as stack:
         metrics = None

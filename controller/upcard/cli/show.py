@@ -1,9 +1,11 @@
+import json
 from datetime import time
 from pathlib import Path
 
 import click
 
 from upcard.audit.output.terminal import as_text
+from upcard.audit.recall.as_data import as_data
 from upcard.audit.recall.lookup import find_round
 from upcard.audit.recall.story import story
 from upcard.audit.recall.veil import veiled
@@ -19,12 +21,14 @@ from upcard_config.errors import UserError
 @auditing.sources
 @auditing.table
 @viewing.viewer
+@click.option("--json", "as_json", is_flag=True, help="Write it as one JSON object.")
 @auditing.gaming_day
 def command(
     number: int,
     sources: tuple[Path, ...],
     table: str | None,
     viewer: str | None,
+    as_json: bool,
     day_starts: time | None,
     time_zone: str | None,
 ) -> None:
@@ -45,7 +49,10 @@ def command(
         try:
             if not viewing.sees_hidden_cards(sources, viewer, f"round {number} at {found.table}"):
                 found = veiled(found)
-            told = story(found, calendar)
+            if as_json:
+                told = json.dumps(as_data(found, calendar)) + "\n"
+            else:
+                told = as_text(story(found, calendar), for_screen=True)
         except Unsound as error:
             raise UserError(f"{found.table}: {error}. Run `upcard verify`.") from None
-    click.echo(as_text(told, for_screen=True), nl=False)
+    click.echo(told, nl=False)

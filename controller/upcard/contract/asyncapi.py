@@ -14,6 +14,7 @@ from upcard.contract.base import Message, Snapshot, Status
 from upcard.contract.commands import Command, Reply
 from upcard.contract.pool import Answer, Meter, PoolStatus, Sent
 from upcard.contract.presence import Presence
+from upcard.contract.ratings import Rating, Receipt
 from upcard.contract.views import DealerState, PitState, PublicState, Recall, TableInfo
 
 _TABLE, _POOL = "{table}", "{pool}"
@@ -24,8 +25,9 @@ class Channel(NamedTuple):
     address: str
     model: type[Message]
     summary: str
-    # For a request, the channel that answers it. Upcard sends on every other channel.
+    # Upcard sends on every channel but these: a request, which another answers, and a receipt.
     answered_on: str | None = None
+    received: bool = False
 
 
 CHANNELS = {
@@ -37,6 +39,8 @@ CHANNELS = {
     "command": Channel(topics.command(_TABLE), Command, "What staff ask of a table.", "reply"),
     "reply": Channel(topics.reply(_TABLE), Reply, "A table's answer to a command."),
     "pitState": Channel(topics.pit_state(_TABLE), PitState, "What a supervisor watches."),
+    "rating": Channel(topics.rating(_TABLE), Rating, "A session that has ended."),
+    "receipt": Channel(topics.receipt(_TABLE), Receipt, "That a rating is stored.", received=True),
     "poolStatus": Channel(topics.pool_status(_POOL), PoolStatus, "A pool's heartbeat."),
     "meter": Channel(topics.meter(_POOL), Meter, "A pool's meter and recent hits."),
     "poolRequest": Channel(
@@ -111,7 +115,7 @@ def _channel(channel: Channel) -> dict[str, Any]:
 def _operation(name: str, channel: Channel) -> dict[str, Any]:
     retained = issubclass(channel.model, Snapshot | Status | Presence)
     operation: dict[str, Any] = {
-        "action": "receive" if channel.answered_on else "send",
+        "action": "receive" if channel.answered_on or channel.received else "send",
         "channel": {"$ref": f"#/channels/{name}"},
         "bindings": {"mqtt": {"qos": 1, "retain": retained}},
     }

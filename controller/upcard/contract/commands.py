@@ -184,7 +184,10 @@ class RateSeat(_Action):
 
 
 class JoinSeats(_Action):
-    """One player has both seats, which then share a card. With no `other`, the seat is parted."""
+    """One player has both seats, which then share a card.
+
+    With no `other`, this seat is parted from the rest, and is left with no card.
+    """
 
     do: Literal["join_seats"] = "join_seats"
     seat: Seat

@@ -38,6 +38,14 @@ def pit_state(table: str) -> str:
     return f"{ROOT}/pit/{table}/state"
 
 
+def rating(table: str) -> str:
+    return f"{ROOT}/ratings/{table}/session"
+
+
+def receipt(table: str) -> str:
+    return f"{ROOT}/ratings/{table}/receipt"
+
+
 def pool_status(pool: str) -> str:
     return f"{ROOT}/public/pool/{pool}/status"
 

@@ -5,14 +5,12 @@ for the edges, best play is that of the base game: it ignores side bets and payo
 """
 
 import contextlib
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
 from math import comb
-from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile
 
@@ -23,7 +21,7 @@ from upcard.game.bets import Bet
 from upcard.game.cards import DECK
 from upcard.game.hands import FLOORS, HAND_SIZE, rate
 from upcard.game.rules import Game
-from upcard.odds.edges import FORMAT
+from upcard.odds.edges import FORMAT, user_cache
 from upcard.odds.sets import CardArray, Ints, Kinds, one_of_each_kind
 from upcard.odds.sweep import DealerHands, Sweep, Vantages
 from upcard.odds.tally import FOLD, Ending, base_wagers, net_parts, parts_of_an_ante
@@ -134,8 +132,7 @@ def decisions(game: Game) -> Decisions:
 @cache
 def _counts(dealer_cards: int, up_card: bool, qualifier: int) -> tuple[dict[int, int], Ints]:
     """The row of each kind of hand, by its key, and the counts. A damaged file is made again."""
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    path = Path(home, "upcard", f"hands-{FORMAT}-{dealer_cards}-{up_card:d}-{qualifier}.npz")
+    path = user_cache() / f"hands-{FORMAT}-{dealer_cards}-{up_card:d}-{qualifier}.npz"
     try:
         with path.open("rb") as file, np.load(file) as stored:
             keys, counts = stored["keys"], stored["counts"]

@@ -7,6 +7,7 @@ cache folder. Failing that, a subprocess computes them, so that NumPy never ente
 import contextlib
 import hashlib
 import json
+import os
 import subprocess
 import sys
 from fractions import Fraction
@@ -50,6 +51,13 @@ def house_edges(
         odds = ProgressiveOdds(game.progressive)
         edges[Bet.PROGRESSIVE] = odds.house_edge(seed_cents or 0, players)
     return edges
+
+
+def user_cache() -> Path:
+    """For a command that has no table's folder to write in."""
+    # Unlike Path.home(), this does not raise for a user who has none.
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return Path(home, "upcard")
 
 
 def stored_bets(game: Game) -> list[Bet]:

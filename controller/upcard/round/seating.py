@@ -85,3 +85,7 @@ class Seating:
             sessions[seat] = Session(id, first, round, at_ms, True, player)
         left = (seat for seat, each in sessions.items() if round - each.seen > ROUNDS_SAT_OUT)
         return replace(self, sessions=sessions).without(left)
+
+
+def session_id(table: str, at_the_table: str) -> str:
+    return f"{table}.{at_the_table}"

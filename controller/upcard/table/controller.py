@@ -25,6 +25,7 @@ from upcard.table.digests import digests, software_version
 from upcard.table.inbox import Inbox, Letter, Sender
 from upcard.table.losses import compare
 from upcard.table.pool_link import PoolLink
+from upcard.table.ratings import Ratings
 from upcard.table.recovery import recover
 from upcard.table.settings.file import TableSettings
 from upcard.table.settings.setup import own_settings, setup_of
@@ -71,11 +72,15 @@ class Controller:
         )
         self._publisher: Publisher | None = None
         self._pool: PoolLink | None = None
+        self._ratings: Ratings | None = None
         self._bus = self._sole_bus(surroundings.bus) if surroundings.bus else None
         if bus := self._bus:
             self._publisher = Publisher(settings, bus, surroundings, self._accounts)
             if settings.rules.pool:
                 self._pool = PoolLink(settings.rules.pool, settings, bus, inbox, surroundings.boot)
+            if surroundings.rate:
+                rate = partial(surroundings.rate, settings.journal_path)
+                self._ratings = Ratings(settings.id, bus, inbox, lambda: self.state, rate)
 
     async def run(self) -> None:
         """Until cancelled."""
@@ -117,23 +122,31 @@ class Controller:
         )
 
     async def _listen(self, bus: Bus, will: Delivery) -> None:
-        table, pool = self._settings.id, self._pool
+        table = self._settings.id
+        links = [each for each in (self._pool, self._ratings) if each]
         remote = Remote(table, bus, self._desk, self._around, self._inbox.now_ms)
         commands = topics.command(table)
 
         def deliver(delivery: Delivery) -> None:
             if delivery.topic == commands:
                 remote.receive(delivery)
-            elif pool and delivery.topic in pool.subscriptions:
-                pool.receive(delivery)
+            for link in links:
+                if delivery.topic in link.subscriptions:
+                    link.receive(delivery)
+
+        def on_link(up: bool) -> None:
+            for link in links:
+                link.on_link(up)
 
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(remote.run())
+            if self._ratings:
+                tasks.create_task(self._ratings.run())
             await bus.run(
-                subscriptions=(commands, *(pool.subscriptions if pool else ())),
+                subscriptions=(commands, *(each for link in links for each in link.subscriptions)),
                 will=will,
                 on_delivery=deliver,
-                on_link=pool.on_link if pool else lambda up: None,
+                on_link=on_link,
             )
 
     async def _turn(self) -> None:

@@ -8,6 +8,7 @@ from upcard.contract.pool import PoolTerms
 from upcard.journal.writer import Journal
 from upcard.offload import Offload, in_thread
 from upcard.round.rules import Rules
+from upcard.table.ratings import Rater
 from upcard.table.settings.file import TableSettings
 from upcard.twins import SIMULATED, Holder
 from upcard_drivers.links import Ports
@@ -32,3 +33,4 @@ class Surroundings:
     holder: Holder = SIMULATED
     judge_terms: Callable[[Rules, PoolTerms], None] = lambda rules, terms: None
     vet: Callable[[TableSettings, bool], None] = lambda settings, told: None
+    rate: Rater | None = None

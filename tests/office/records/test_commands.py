@@ -63,3 +63,18 @@ def test_a_report_counts_only_the_dealers_hands(floor, new_viewings):
     counted = [title for title in sheet(floor.path) if "hands dealt" in title]
 
     assert (counted, new_viewings()) == (["Dealers' six-card hands dealt"], [])
+
+
+def test_lists_and_json_give_folded_hands_only_to_surveillance(floor, day, new_viewings):
+    hands = "hands", floor.path, "--table", "table-1", "--seat", 1, "--json"
+    shown = upcard("show", *FOLD, floor.path, "--json").stdout
+    fourth = upcard(*hands).stdout.splitlines()[3]
+    for command in ("hands", "sessions"):
+        refused = upcard(command, floor.path, "--folded")
+        assert (refused.stdout, "Add --as ID" in refused.stderr) == ("", True)
+
+    assert FOLDED.isdisjoint(CARD.findall(shown + fourth))
+    assert ("??" in shown, new_viewings()) == (False, [])
+    assert set(CARD.findall(upcard(*hands, *AS, typed=SURVEILLANCE.pin).stdout)) > FOLDED
+    [(_, words)] = new_viewings()
+    assert "the hands listed for table table-1, seat 1" in words

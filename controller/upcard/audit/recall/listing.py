@@ -3,8 +3,9 @@
 import heapq
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 
-from upcard.audit.output.document import Cents, Moment, Row, in_words
+from upcard.audit.output.document import Cents, Moment, Row
 from upcard.audit.recall.moments import closed_spot
 from upcard.audit.sources.days import Calendar, Period
 from upcard.audit.sources.history import History
@@ -12,21 +13,19 @@ from upcard.audit.sources.summaries import Summary, summaries
 from upcard.game.wording import listed
 from upcard_config.problems import fold
 
-HEADS = (
-    "Table",
-    "Round",
-    "Locked",
-    "Dealer",
-    "Seats",
-    "Evidence",
-    "Top award",
-    "Deviations",
-    "Remarks",
-)
+# Each column's head and width, after the table's. A negative width is set to the right.
+COLUMNS = {
+    "Round": -6,
+    "Locked": 24,
+    "Dealer": 14,
+    "Seats": 13,
+    "Evidence": 12,
+    "Top award": -12,
+    "Deviations": 18,
+    "Remarks": 0,
+}
+HEADS = ("Table", *COLUMNS)
 ANY = "any"
-
-_WIDTHS = (6, 24, 14, 13, 12, 12, 18)
-_FIGURES = (1, 6)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,35 +54,33 @@ class Selection:
         )
 
 
-def rows(
-    reaches: Sequence[tuple[History, range]],
-    wanted: Selection,
-    calendar: Calendar,
-    advance: Callable[[int], None],
-) -> Iterator[Row]:
+def selected(
+    reaches: Sequence[tuple[History, range]], wanted: Selection, advance: Callable[[int], None]
+) -> Iterator[tuple[History, Summary]]:
     """Oldest first, with the tables interleaved."""
-    each_table = (_locked_in(wanted.period, history, seqs, advance) for history, seqs in reaches)
-    for summary in heapq.merge(*each_table, key=lambda summary: summary.locked_ms):
-        if summary.locked and wanted.takes(summary):
-            award = summary.largest_award
-            yield (
-                summary.table,
-                summary.number,
-                Moment(calendar.local(summary.locked_ms), "%Y-%m-%d %H:%M:%S %Z"),
-                summary.locked.dealer.name,
-                " ".join(map(str, sorted(summary.locked.bets))),
-                summary.standing,
-                Cents(award) if award else None,
-                " ".join(dict.fromkeys(summary.codes)),
-                "; ".join(remarks(summary)),
-            )
+
+    def taken(history: History, seqs: range) -> Iterator[tuple[History, Summary]]:
+        filed = wanted.period.records_of(history.timeline)
+        for summary in summaries(history, seqs, advance):
+            if summary.locked_seq in filed and wanted.takes(summary):
+                yield history, summary
+
+    return heapq.merge(*starmap(taken, reaches), key=lambda each: each[1].locked_ms)
 
 
-def _locked_in(
-    period: Period, history: History, seqs: range, advance: Callable[[int], None]
-) -> Iterator[Summary]:
-    filed = period.records_of(history.timeline)
-    return (each for each in summaries(history, seqs, advance) if each.locked_seq in filed)
+def row(summary: Summary, calendar: Calendar) -> Row:
+    locked, award = summary.locked, summary.largest_award
+    return (
+        summary.table,
+        summary.number,
+        Moment(calendar.local(summary.locked_ms), "%Y-%m-%d %H:%M:%S %Z"),
+        locked.dealer.name if locked else None,
+        " ".join(map(str, sorted(locked.bets if locked else ()))),
+        summary.standing,
+        Cents(award) if award else None,
+        " ".join(dict.fromkeys(summary.codes)),
+        "; ".join(remarks(summary)),
+    )
 
 
 def remarks(summary: Summary) -> Iterator[str]:
@@ -102,13 +99,3 @@ def remarks(summary: Summary) -> Iterator[str]:
         yield "chips returned"
     if any(move.chips == "winnings" for move in told.moves):
         yield "winnings taken back"
-
-
-def as_line(row: Row, table_width: int) -> str:
-    """Widths are fixed beforehand, so that lines can be written as they are found."""
-    widths = (max(table_width, len(HEADS[0])), *_WIDTHS, 0)
-    words = (str(cell) if isinstance(cell, int) else in_words(cell) for cell in row)
-    return "  ".join(
-        text.rjust(width) if column in _FIGURES else text.ljust(width)
-        for column, (text, width) in enumerate(zip(words, widths, strict=True))
-    ).rstrip()

@@ -30,16 +30,15 @@ VEILED = (
 def story(found: Extract, calendar: Calendar) -> Document:
     """Raises Unsound if the round does not settle again to what was recorded."""
     replayed = list(found.replayed())
-    account = _account(found, replayed)
+    account = account_of(found, replayed)
     closed = account.round if found.closed else None
     exhibits = _of_closed(account, closed, found.veiled) if closed else []
     if not closed and replayed and (live := replayed[-1][1].round):
         exhibits.append(money.bets(live))
-    timed = [each for each in replayed if _is_timed(found, *each)]
     exhibits += [
         *money.stake_entries(account.stakes, calendar),
         _deviations(account, [line for line, _ in replayed], calendar),
-        timeline(timed, calendar, found.closed, found.veiled),
+        timeline_of(found, replayed, calendar),
     ]
     facts = list(_facts(found, replayed, closed, calendar))
     if account.closed_spots:
@@ -49,11 +48,18 @@ def story(found: Extract, calendar: Calendar) -> Document:
     return Document(title, facts, exhibits, warnings, bool(found.simulated))
 
 
-def _account(found: Extract, replayed: Sequence[tuple[Excerpt, State]]) -> Account:
+def account_of(found: Extract, replayed: Sequence[tuple[Excerpt, State]]) -> Account:
     accounts = Accounts(found.opening)
     for line, state in replayed:
         accounts.note(line.event, state, line.at_ms)
     return accounts.of(found.number) or Account(found.number)
+
+
+def timeline_of(
+    found: Extract, replayed: Sequence[tuple[Excerpt, State]], calendar: Calendar
+) -> Exhibit:
+    timed = [each for each in replayed if _is_timed(found, *each)]
+    return timeline(timed, calendar, found.closed, found.veiled)
 
 
 def _of_closed(account: Account, closed: Round, veiled: bool) -> list[Exhibit]:

@@ -20,6 +20,7 @@ from upcard.audit.report.prizes import Prizes
 from upcard.audit.report.reconciliation import Reconciliation
 from upcard.audit.report.trials import Trials
 from upcard.audit.report.twins import Twins
+from upcard.audit.report.win import Win
 from upcard.audit.sources.days import Calendar
 from upcard.audit.sources.history import History
 from upcard.audit.sources.summaries import reach, walk
@@ -75,7 +76,7 @@ def report(
     rounds, prizes, trials = Rounds(scope), Prizes(scope), Trials(scope)
     others = (part(scope) for part in (Rulings, LateDisputes, Chips, Dealers, Outages, SideBets))
     clocks, losses = Clocks(scope, pools), Losses(scope, money)
-    parts: list[Part] = [trials, Twins(scope), money, losses, clocks, prizes]
+    parts: list[Part] = [trials, Twins(scope), money, losses, clocks, prizes, Win(scope)]
     parts += [Changes(scope), Overrides(scope), *others]
     parts += [rounds, Hands(scope), Leads(scope)]
     reaches = [(history, reach(history, scope.period)) for history in histories]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import get_args
 
 from upcard.contract.base import Grade
+from upcard.round.state import Round
 
 GRADES: tuple[Grade, ...] = get_args(Grade)
 MEANINGS: dict[Grade, str] = {
@@ -39,3 +40,11 @@ def overall(grades: Mapping[str, Grade]) -> Grade:
         default="assumed",
     )
     return weakest
+
+
+def standing(closed: Round) -> str:
+    """Void, unverified, or else the weakest grade of its deal."""
+    if closed.refunds is not None:
+        return "void"
+    settlement = closed.showdown.settlement
+    return overall(closed.grades) if settlement and settlement.whole else "unverified"

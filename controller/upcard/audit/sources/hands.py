@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from upcard.audit.sources.days import Period
@@ -16,11 +18,12 @@ from upcard.game.results import Outcome, Payment, SeatResult
 from upcard.game.rules import Game
 from upcard.odds.decisions import Prospect, decisions
 from upcard.odds.tally import FOLD
+from upcard.records.store import LAST
 from upcard.round.events.base import Event
 from upcard.round.events.play import Locked, RoundClosed
 from upcard.round.events.sessions import SeatRated
 from upcard.round.places import Place, place_of
-from upcard.round.seating import Player, Session
+from upcard.round.seating import Player, Session, session_id
 from upcard.round.state import Round, State
 from upcard.round.values import Cards, Decision, Stake
 
@@ -86,6 +89,11 @@ class Hand:
         return self.closed.seats[self.seat].dead
 
     @property
+    def hidden(self) -> bool:
+        """It was folded, or for some other reason was never turned up for a result."""
+        return self.decision == "fold" or not (self.result and self.result.shown)
+
+    @property
     def outcome(self) -> Outcome | None:
         """None unless the base game was settled."""
         settlement = self.closed.showdown.settlement
@@ -134,10 +142,11 @@ class Hand:
 class Dealing:
     """Makes the hands of one table's rounds, from record `first` on."""
 
-    def __init__(self, history: History, first: int) -> None:
+    def __init__(self, history: History, first: int, until: int = LAST) -> None:
         self._table, self._locked_ms = history.table, 0
         # Read ahead, because a card that is attached late is that of the whole session.
-        said = map(history.event, history.records(first, kinds=[SeatRated.kind]))
+        records = history.records(first, kinds=[SeatRated.kind])
+        said = map(history.event, takewhile(lambda record: record.seq < until, records))
         self._players = {each.session: each.player for each in said if isinstance(each, SeatRated)}
 
     def closed_by(self, event: Event, state: State, at_ms: int) -> list[Hand]:
@@ -152,7 +161,7 @@ class Dealing:
         )
 
     def of(self, summary: Summary) -> list[Hand]:
-        """With what was done about its prizes after it closed. None while it is open."""
+        """With what was done about its prizes after it closed. There are none while it is open."""
         if summary.closed is None or summary.account.rules is None:
             return []
         closed, game = summary.closed, summary.account.rules.game
@@ -189,7 +198,7 @@ def hands_in(
     """By seat."""
     settlement = closed.showdown.settlement if closed.refunds is None else None
     results = {each.seat: each for each in settlement.seats} if settlement else {}
-    dealers = _cards(closed, Place.DEALER)
+    dealers, game = _cards(closed, Place.DEALER), _the_first_like(game)
     return [
         Hand(
             table=table,
@@ -210,8 +219,10 @@ def hands_in(
     ]
 
 
-def session_id(table: str, within_table: str) -> str:
-    return f"{table}.{within_table}"
+@cache
+def _the_first_like(game: Game) -> Game:
+    """Each journal has its own copy, and to compare two for every hand would be slow."""
+    return game
 
 
 def _cards(closed: Round, place: Place) -> Cards:

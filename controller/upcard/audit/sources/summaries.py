@@ -4,9 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from upcard.audit.sources import replay
+from upcard.audit.sources import evidence, replay
 from upcard.audit.sources.days import Period
-from upcard.audit.sources.evidence import overall
 from upcard.audit.sources.history import History
 from upcard.contract.base import Grade
 from upcard.contract.views import RecalledRound
@@ -70,11 +69,7 @@ class Summary:
     @property
     def standing(self) -> str:
         """Open, void, unverified, or else the weakest grade of its deal."""
-        if self.closed is None:
-            return "open"
-        if self.void:
-            return "void"
-        return overall(self.grades) if self.settlement and self.settlement.whole else "unverified"
+        return evidence.standing(self.closed) if self.closed else "open"
 
     @property
     def largest_award(self) -> int | None:

@@ -17,7 +17,9 @@ def rate_seat(turn: Turn, action: do.RateSeat, by: Person) -> None:
 
 def join_seats(turn: Turn, action: do.JoinSeats, by: Person) -> None:
     if action.other is None:
-        _say(turn, action.seat, _session(turn, action.seat).player._replace(joined=None), by)
+        if (player := _session(turn, action.seat).player).joined:
+            # The card may be the other seat's, and would earn its holder this one's play.
+            _say(turn, action.seat, player._replace(card=None, joined=None), by)
         return
     if action.other == action.seat:
         raise Refused("same-seat", "Choose the player's other seat.")

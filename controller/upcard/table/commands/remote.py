@@ -124,7 +124,9 @@ def _reply(command_id: str, refused: Refused | None) -> Reply:
 
 
 def _refuse_a_badge_as_text(command: Command, credential: Credential) -> None:
-    """A reader types wherever the cursor is, and a reason or a slip goes into the journal."""
-    typed = command.action.model_dump(include={"reason", "slip"}).values()
+    """A reader types wherever the cursor is, and what is typed goes into the journal."""
+    typed = command.action.model_dump(
+        include={"reason", "slip", "card"}, exclude_none=True
+    ).values()
     if credential.badge and credential.badge.strip() in map(str.strip, typed):
-        raise Refused("badge-as-text", "Your badge was scanned as the reason or slip. Go back.")
+        raise Refused("badge-as-text", "Your badge was scanned into the form. Go back.")

@@ -3,6 +3,7 @@
 import { button } from "../common/dom.js";
 import { words } from "../common/format.js";
 import { group, openChoices } from "./choices.js";
+import { openPlayer } from "./rating.js";
 import { handChoices, isRetrofit, takesHands } from "./showing.js";
 import { stakeButton } from "./stakes.js";
 
@@ -47,6 +48,8 @@ export function openSeat(table, number) {
         group("Check", act("Scan this hand", { do: "scan_hand", place })),
       group(
         "Supervisor",
+        table.state.allowed.includes("rate_seat") &&
+          button("Rate the player", () => openPlayer(table, number)),
         spotSwitch(table, place, "seat"),
         spots.map(({ name, title }) => spotSwitch(table, `${place}.${name}`, title)),
       ),

@@ -1,0 +1,1 @@
+"""What play was worth: to the house, and by session."""
