@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from upcard.audit.leads.lead import Lead
-from upcard.audit.leads.study import cautions, study
+from upcard.audit.leads.study import as_a_viewing, cautions, study
 from upcard.audit.output.document import printable
 from upcard.audit.output.terminal import progress_bar
 from upcard.audit.sources.days import Calendar, Period, calendar_for
@@ -52,11 +52,9 @@ def command(
         if not (histories := shelf.tables(table)):
             raise shelf.nothing("journal")
         calendar = calendar_for(shelf.owners, day_starts, time_zone)
-        period = calendar.days(day, to or day) if day else Period()
-        days = f" from {day} to {to or day}" if day else ""
-        if not viewing.sees_hidden_cards(
-            sources, viewer, f"{table or 'the floor'}{days}, as leads"
-        ):
+        days = (day, to or day) if day else None
+        period = calendar.days(*days) if days else Period()
+        if not viewing.sees_hidden_cards(sources, viewer, as_a_viewing(table, days)):
             raise click.UsageError(
                 "An office gives leads only to surveillance. Add --as and an id."
             )

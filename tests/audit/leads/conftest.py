@@ -1,3 +1,5 @@
+from functools import cache
+
 import pytest
 from structlog.testing import capture_logs
 
@@ -7,6 +9,12 @@ from tests.support import cheats
 @pytest.fixture(scope="session")
 def cheated(tmp_path_factory):
     """The folder, and each round's deal."""
+    return _played(tmp_path_factory)
+
+
+@cache
+def _played(tmp_path_factory):
+    """Each module that imports a fixture gets one of its own."""
     folder = tmp_path_factory.mktemp("cheated")
     with capture_logs():
         return folder, cheats.play(folder)

@@ -29,7 +29,7 @@ def test_it_says_what_was_seen_and_what_to_pull_and_shows_no_card(cheated):
     folder, _ = cheated
     said = " ".join(upcard("leads", folder).stdout.split())
 
-    for words in ("SIMULATION", "accuses nobody", "Seat 3 at table-1", "Of 60 hands, 60 were"):
+    for words in ("SIMULATION", "accuses nobody", "Seat 3 at table-1", "Of 60, 60 came out"):
         assert words in said
     assert all(f"table-1 round {n} " in f"{said} " for n in found(folder)["leads"][0]["rounds"])
     assert not CARD.findall(said)

@@ -102,12 +102,12 @@ def test_a_round_that_was_altered_at_the_office_is_not_told(either_office, copy)
 async def test_reports_are_shared_taken_in_turn_and_limited(monkeypatch):
     running, finish = [], asyncio.Event()
 
-    async def make_apart(_settings, asked):
+    async def make_apart(_job, _settings, asked):
         running.append(asked)
         await finish.wait()
 
     monkeypatch.setattr(desk, "make_apart", make_apart)
-    clerk, days = desk.Desk(None), [date(2026, 3, day) for day in range(1, 14)]
+    clerk, days = desk.Desk(None, None), [date(2026, 3, day) for day in range(1, 14)]
     orders = [clerk.order(day) for day in days[:12]]
     await asyncio.sleep(1)
 

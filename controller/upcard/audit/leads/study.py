@@ -1,6 +1,7 @@
 """One search of some journals, and the words that go round its findings."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 
 from upcard.audit.leads import reading
 from upcard.audit.leads.search import Findings, Search
@@ -18,6 +19,12 @@ def study(histories: Sequence[History], period: Period, progress: Progress) -> F
             for dealt in reading.rounds(history, period, advance):
                 search.add(dealt)
     return search.findings()
+
+
+def as_a_viewing(table: str | None, days: tuple[date, date] | None) -> str:
+    """It completes "the hidden cards of"."""
+    when = " from {} to {}".format(*days) if days else ""
+    return f"{table or 'the floor'}{when}, as leads"
 
 
 def cautions(histories: Sequence[History], period: Period) -> Iterator[str]:

@@ -15,9 +15,9 @@ def of_decisions(clues: Floats, theory: int) -> str:
     chance = clues[:, sight.CHANCE]
     expected = np.where(played, chance, 1 - chance).sum()
     return (
-        f"Decisions followed {_sight(sight.sight_of(theory))}. Of {counted(len(clues), 'hand')}, "
-        f"{(played == won).sum():,} were played and not beaten, or folded and would have been. "
-        f"The cards that players could see would explain about {expected:,.0f}."
+        f"Decisions followed {_sight(sight.sight_of(theory))}. Of {len(clues):,}, "
+        f"{(played == won).sum():,} came out right: a Play that was not beaten, or a fold that "
+        f"would have been. The cards that players could see would explain about {expected:,.0f}."
     )
 
 

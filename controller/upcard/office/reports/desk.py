@@ -2,33 +2,32 @@
 
 import asyncio
 import secrets
-from typing import NamedTuple
+from typing import Generic, NamedTuple
 
-from upcard.audit.output.document import Document
 from upcard.clock import wall_ms
-from upcard.office.reports.making import Asked, make_apart
+from upcard.office.reports.making import Asked, Job, T, make_apart
 from upcard.office.settings import OfficeSettings
 from upcard_config.errors import UserError
 
 _AT_ONCE, _KEPT = 2, 12
 
 
-class Order(NamedTuple):
+class Order(NamedTuple, Generic[T]):
     """`made` gives the report, or the reason why there is none."""
 
     ticket: str
     at_ms: int
     asked: Asked
-    made: asyncio.Task[Document | UserError]
+    made: asyncio.Task[T | UserError]
 
 
-class Desk:
-    def __init__(self, settings: OfficeSettings) -> None:
-        self._settings = settings
-        self._orders: list[Order] = []
+class Desk(Generic[T]):
+    def __init__(self, job: Job[T], settings: OfficeSettings) -> None:
+        self._job, self._settings = job, settings
+        self._orders: list[Order[T]] = []
         self._turn = asyncio.Semaphore(_AT_ONCE)
 
-    def order(self, asked: Asked, ticket: str | None = None) -> Order:
+    def order(self, asked: Asked, ticket: str | None = None) -> Order[T]:
         """That of the ticket, or one like it that is still being made, or else a new one."""
         for order in self._orders:
             if order.asked == asked and (order.ticket == ticket or not order.made.done()):
@@ -48,9 +47,9 @@ class Desk:
             order.made.cancel()
         await asyncio.gather(*(order.made for order in self._orders), return_exceptions=True)
 
-    async def _make(self, asked: Asked) -> Document | UserError:
+    async def _make(self, asked: Asked) -> T | UserError:
         async with self._turn:
             try:
-                return await make_apart(self._settings, asked)
+                return await make_apart(self._job, self._settings, asked)
             except UserError as error:
                 return error

@@ -9,9 +9,10 @@ import contextlib
 import os
 import pickle
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from upcard.audit.output.document import Document
 from upcard.audit.output.terminal import progress_bar
@@ -34,14 +35,19 @@ class Asked(NamedTuple):
     veiled: bool
 
 
-async def make_apart(settings: OfficeSettings, asked: Asked) -> Document:
+T = TypeVar("T")
+# A function of a module, whose result can be pickled.
+Job = Callable[[OfficeSettings, Asked], T]
+
+
+async def make_apart(job: Job[T], settings: OfficeSettings, asked: Asked) -> T:
     """Raises UserError. Cancelling it ends the process."""
     pipe = asyncio.subprocess.PIPE
     maker = await asyncio.create_subprocess_exec(
         sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe, start_new_session=True
     )
     try:
-        answer, _ = await maker.communicate(pickle.dumps((settings, tuple(asked))))
+        answer, _ = await maker.communicate(pickle.dumps((job, settings, asked)))
     finally:
         with contextlib.suppress(ProcessLookupError):
             maker.kill()
@@ -50,7 +56,7 @@ async def make_apart(settings: OfficeSettings, asked: Asked) -> Document:
         raise UserError(
             "The report stopped before it was made. See the office's log, and try again."
         )
-    made: Document | str = pickle.loads(answer)
+    made: T | str = pickle.loads(answer)
     if isinstance(made, str):
         raise UserError(made)
     return made
@@ -74,9 +80,9 @@ def make(settings: OfficeSettings, asked: Asked) -> Document:
 def _answer() -> None:
     forbid_core_dumps()
     os.nice(_NICENESS)
-    settings, asked = pickle.load(sys.stdin.buffer)
+    job, settings, asked = pickle.load(sys.stdin.buffer)
     try:
-        made: Document | str = make(settings, Asked(*asked))
+        made = job(settings, asked)
     except UserError as error:
         made = str(error)
     pickle.dump(made, sys.stdout.buffer)

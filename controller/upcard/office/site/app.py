@@ -20,6 +20,7 @@ from upcard.office.site import (
     finder,
     joiners,
     joining,
+    leads,
     pages,
     reports,
     stories,
@@ -57,6 +58,7 @@ def build_office(settings: OfficeSettings, database: Database) -> web.Applicatio
     reports.fit(app)
     app.add_routes(joining.routes)
     joiners.fit(app)
+    leads.fit(app)
     return app
 
 

@@ -2,12 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import TypeVar
 
+from aiohttp import web
 from sqlalchemy import Connection
 
+from upcard.audit.recall import asking
+from upcard.clock import wall_ms
 from upcard.game.wording import sentence_case
+from upcard.office.copies.index import Wanted, find
 from upcard.office.copies.store import find_copies
+from upcard.office.site.context import read
+from upcard.office.site.pages import floor_calendar
 from upcard_config.problems import clip
 
 T = TypeVar("T")
@@ -35,10 +42,27 @@ class Filters:
 
         return self.read("table", one_of)
 
+    def days(self, most: int, command: str) -> tuple[date, date] | None:
+        """The first and the last. `command` is the one that takes more than the `most`."""
+        day, to = self.read("day", asking.day), self.read("to", asking.day)
+        if day is None:
+            self.problems.setdefault("day", "Choose the date on which the gaming day begins.")
+        elif to and to < day:
+            self.problems["to"] = "This is before the first day. Change it, or clear it."
+        elif to and (to - day).days >= most:
+            self.problems["to"] = f"A page takes {most} days at most. `{command}` takes more."
+        return (day, to or day) if day else None
+
     def field(self, name: str) -> dict[str, str]:
         """The arguments that draw it again."""
         value, problem = self.typed.get(name, ""), self.problems.get(name, "")
         return {"name": name, "value": value, "problem": problem}
+
+
+async def latest_day(request: web.Request) -> date:
+    last = await read(request, lambda connection: find(connection, Wanted(), limit=1))
+    at_ms = min([wall_ms(), *(each.cursor.locked_ms for each in last)])
+    return floor_calendar(request).day_of(at_ms)
 
 
 def known_tables(connection: Connection) -> list[str]:

@@ -39,6 +39,7 @@ VISITOR = web.RequestKey("visitor", Visitor)
 NAVIGATION: tuple[Link, ...] = (
     Link("/rounds", "Rounds", "read-records"),
     Link("/reports", "Reports", "read-records"),
+    Link("/leads", "Leads", "see-hidden-cards"),
     Link("/viewings", "Viewings", "read-records"),
     Link("/copies", "Copies", "read-records"),
     Link("/joining", "Joining", "change"),

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from datetime import date
 from typing import Any
 
 from aiohttp import web
@@ -10,15 +9,12 @@ from aiohttp import web
 from upcard.audit.output.document import Document
 from upcard.audit.output.page import as_html
 from upcard.audit.output.sheet import as_csv
-from upcard.audit.recall import asking
 from upcard.audit.report.play import counted_in_a_report
-from upcard.clock import wall_ms
-from upcard.office.copies.index import Wanted, find
 from upcard.office.reports.desk import Desk, Order
-from upcard.office.reports.making import Asked
+from upcard.office.reports.making import Asked, make
 from upcard.office.site.context import SETTINGS, read, write
 from upcard.office.site.door import may, needs, who
-from upcard.office.site.filters import Filters, known_tables
+from upcard.office.site.filters import Filters, known_tables, latest_day
 from upcard.office.site.pages import download, floor_calendar, read_form, render
 from upcard.office.viewings import record_viewing
 from upcard_config.errors import UserError
@@ -27,14 +23,14 @@ MOST_DAYS = 31
 # How long a page waits for its report, before it says so and asks again.
 PATIENCE_S = 4.0
 
-_DESK = web.AppKey("desk", Desk)
+_DESK = web.AppKey("desk", Desk[Document])
 _FORMS = {"html": (as_html, "text/html"), "csv": (as_csv, "text/csv")}
 _routes = web.RouteTableDef()
 
 
 def fit(app: web.Application) -> None:
     async def staffed(_app: web.Application) -> AsyncIterator[None]:
-        app[_DESK] = desk = Desk(app[SETTINGS])
+        app[_DESK] = desk = Desk(make, app[SETTINGS])
         yield
         await desk.close()
 
@@ -47,7 +43,7 @@ def fit(app: web.Application) -> None:
 async def _open(request: web.Request) -> web.Response:
     tables, form = await read(request, known_tables), Filters(request.query)
     if not request.query:
-        return _page(request, Filters({"day": str(await _latest_day(request))}), tables)
+        return _page(request, Filters({"day": str(await latest_day(request))}), tables)
     if (asked := _asked(request, form, tables, veiled=True)) is None:
         return _page(request, form, tables, status=400)
     order = request.app[_DESK].order(asked, request.query.get("ticket"))
@@ -78,28 +74,16 @@ async def _count_every_hand(request: web.Request) -> web.Response:
     return file
 
 
-async def _latest_day(request: web.Request) -> date:
-    last = await read(request, lambda connection: find(connection, Wanted(), limit=1))
-    at_ms = min([wall_ms(), *(each.cursor.locked_ms for each in last)])
-    return floor_calendar(request).day_of(at_ms)
-
-
 def _asked(
     request: web.Request, form: Filters, tables: Sequence[str], *, veiled: bool
 ) -> Asked | None:
-    day, to, table = form.read("day", asking.day), form.read("to", asking.day), form.table(tables)
-    if day is None:
-        form.problems.setdefault("day", "Choose the date on which the gaming day begins.")
-    elif to and to < day:
-        form.problems["to"] = "This is before the first day. Change it, or clear it."
-    elif to and (to - day).days >= MOST_DAYS:
-        form.problems["to"] = f"A page takes {MOST_DAYS} days at most. `upcard report` takes more."
-    if form.problems or day is None:
+    days, table = form.days(MOST_DAYS, "upcard report"), form.table(tables)
+    if form.problems or days is None:
         return None
-    return Asked(floor_calendar(request), (day, to or day), table, veiled)
+    return Asked(floor_calendar(request), days, table, veiled)
 
 
-async def _file(order: Order, kind: str) -> web.Response:
+async def _file(order: Order[Document], kind: str) -> web.Response:
     made: Document | UserError = await asyncio.shield(order.made)
     if isinstance(made, UserError):
         raise made
