@@ -40,7 +40,7 @@ async def test_one_change_at_the_office_is_one_change_however_many_tables_take_i
     await busy.bet(seat=1, ante=10, play=1)
     await busy.dealer.lock()
 
-    office.send("settings", by="Manager 3 (303)", gaming_day={"starts": "05:00"})
+    office.send("gaming-day", by="Manager 3 (303)", gaming_day={"starts": "05:00"})
     await asyncio.sleep(1)
     office.pay("flush = 5", "flush = 4")
     await asyncio.sleep(1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from upcard.contract.base import Person
 from upcard.contract.commands import Credential
-from upcard.staff.changes import add_person
+from upcard.staff import file, hashing
 from upcard.staff.file import Staff, StaffRole
 from upcard.staff.roster import NotRecognised, Recogniser
 
@@ -72,6 +72,12 @@ OFFICE_STAFF = (
 
 
 def write_staff_file(path: Path) -> None:
-    if not path.exists():
-        for member in STAFF:
-            add_person(path, member.person, pin=member.pin, badge=member.badge, quick=True)
+    """The salt is fixed, since a journal has a digest of the staff and a seed reproduces it."""
+    if path.exists():
+        return
+    recipe = f"{hashing.QUICK}${'0' * 32}"
+    with file.editing(path) as members:
+        for each in STAFF:
+            pin, badge = (hashing.hashed(secret, recipe) for secret in (each.pin, each.badge))
+            person = each.person.model_dump()
+            members[each.person.id] = file.Member(**person, pin_hash=pin, badge_hash=badge)

@@ -25,6 +25,7 @@ from upcard.round.events.table import Checkpoint, RulesAdopted, Started
 from upcard.round.rules import Rules
 from upcard.round.setup import Setup
 from upcard.round.state import State
+from upcard.table.settings.setup import GAMING_DAY
 
 IN_A_FILE = "A file on the PC"
 INSTALLED = "An install on the PC"
@@ -83,8 +84,9 @@ class Changes(Part):
             case Started():
                 yield from _at_a_start(self._start_before(record), state.setup, event)
             case SetupAdopted(setup=setup) if state.setup:
-                by = _maker("policy", state.setup, setup)
-                yield from ((each, by) for each in compare(state.setup.policy, setup.policy))
+                for each in compare(state.setup.policy, setup.policy):
+                    part = "gaming-day" if each.what.startswith(GAMING_DAY) else "settings"
+                    yield each, _maker(part, state.setup, setup)
             case RulesAdopted() if state.usual_rules:
                 yield from _in_rules(
                     state.usual_rules, event.rules, self._setup_before, state.setup
@@ -172,11 +174,13 @@ def _maker(part: str, before: Setup | None, setup: Setup | None) -> str:
         return IN_A_FILE
     if before is None or text not in before.laid_down:
         return f"The office, taking over with edition {setup.edition}"
-    kinds = ("table", part if part in ("game", "limits") else "settings")
+    kinds = ("table", part if part in ("game", "limits", "gaming-day") else "settings")
     fresh = [each for each in setup.versions if each not in before.versions]
     if not fresh:
         return f"{IN_A_FILE}: edition {setup.edition} has no version for it"
-    return _makers([each for each in fresh if each.kind in kinds] or fresh)
+    # A table that is given another game also gets that game's old version, which made no change.
+    made = [each for each in fresh if each.kind in kinds and each.number > before.edition]
+    return _makers(made or fresh)
 
 
 def _makers(versions: Iterable[Version]) -> str:

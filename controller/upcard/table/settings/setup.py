@@ -13,13 +13,15 @@ from upcard.table.settings.file import TableSettings
 from upcard.table.settings.sections import TablePolicy
 from upcard_drivers.registry import SHIPPED
 
+GAMING_DAY = "Gaming day"
+
 
 def setup_of(settings: TableSettings, software: str, digests: dict[str, str]) -> Setup:
     table = {key: getattr(settings, key) for key in TablePolicy.model_fields}
     seed = None if settings.pool_seed is None else format_money(settings.pool_seed)
     policy = (
         described("Table", table)
-        | described("Gaming day", settings.gaming_day)
+        | described(GAMING_DAY, settings.gaming_day)
         | described("Progressive", {"seed": seed})
     )
     if (edition := settings.edition) is None:

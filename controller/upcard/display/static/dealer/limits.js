@@ -14,8 +14,8 @@ export function openLimits(table) {
     const { info } = table;
     const next = limits(info, limit);
     const now = limits(info, info.bets.find(({ name }) => name === limit.bet) ?? {});
-    const label = [betTitle(info, limit.bet), h("small", next)];
-    if (now !== next) label.push(h("small", `This round: ${now}`));
+    const when = now === next ? "" : "Next round: ";
+    const label = [betTitle(info, limit.bet), h("small", when, next)];
     return button(label, () => openLimit(table, limit));
   }
   const choices = () => group("Which bet?", table.state.limits.map(choice));
