@@ -19,7 +19,7 @@ root_option = click.option(
 def command(kind: str, root: Path | None) -> None:
     """Set up this PC's users, folders and services for /etc/upcard/KIND.toml, and start them.
 
-    A table also gets its udev rules, its display and its screens, and a broker if it has no login
+    A table also gets its udev rules, its display and its screens, and a broker if it has none
     yet. Run it again after an upgrade. `upcard join` runs it for a PC that joins an office.
     """
     install(Machine(root), kind, click.echo)

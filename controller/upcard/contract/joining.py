@@ -89,7 +89,7 @@ class Invitation(Message):
 class Belongings(Carried):
     """A PC's own settings, and the maps or the game that they name."""
 
-    settings: str = Field(default="", max_length=2**18, pattern=r"^[^\x00]*$")
+    settings: str = Field(default="", max_length=2**19, pattern=r"^[^\x00]*$")
     files: dict[_FileName, bytes] = Field(default={}, max_length=64)
 
 

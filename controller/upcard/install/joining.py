@@ -68,6 +68,8 @@ class Joining:
         """Returns where they came from, in words."""
         had, kept = self.settings.exists(), self.welcome.belongings
         if self.kind == "display":
+            # Its old settings may name a certificate, which stays with the old PC.
+            kept = Belongings()
             need_display(self._machine)
         elif not had:
             self._put(kept if kept.settings else self._template(edition))

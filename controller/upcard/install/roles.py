@@ -91,13 +91,23 @@ def _office(machine: Machine, say: Say) -> _Needs:
 def _table(machine: Machine, say: Say) -> _Needs:
     table = load_table(machine.settings("table"))
     need_display(machine)
-    if not (table.mqtt and table.mqtt.username):
+    if table.refusal:
+        say(f"The office's settings do not fit, so it runs as before:\n{table.refusal.error}")
+    if _lacks_a_broker(machine, table.mqtt):
         for kind, changes in give_broker(machine, table.id).items():
             change_settings(machine, kind, changes)
     usb.grant(machine, table.devices.values())
     _let_write(machine, table.data_dir, "upcard-table", "upcard-courier@table")
     _display(machine, say)
     return ["upcard-table", "upcard-display"], ("dealer", "sign")
+
+
+def _lacks_a_broker(machine: Machine, mqtt: MqttSettings | None) -> bool:
+    """One that somebody has set up, here or elsewhere, is left alone."""
+    if mqtt and (mqtt.username or not is_loopback(mqtt.host)):
+        return False
+    found = machine.at(Path("/etc/mosquitto/conf.d")).glob("*.conf")
+    return all(path.name == "upcard.conf" for path in found)
 
 
 def _pool(machine: Machine, say: Say) -> _Needs:

@@ -51,5 +51,5 @@ async def test_the_floor_learns_of_a_table_and_its_pool_and_forgets_it(floor, tm
                 before = len(broker.output())
                 upcard("code", floor.path, "table-1", "--revoke")
                 await until(lambda: "not authorised" in broker.output()[before:])
-                assert at_pool.links[-1:] == [True]
-                assert at_table.links[-1:] == [True]
+                for peer in (at_pool, at_table):
+                    assert peer.links.count(True) == 1 and peer.linked

@@ -78,6 +78,16 @@ def test_a_new_table_gets_its_settings_staff_broker_services_and_screens(floor, 
     assert [bool(each) for each in paired] == [False, True]
 
 
+def test_a_table_with_no_office_gets_a_broker_unless_it_has_one(tmp_path):
+    for host, login in (("127.0.0.1", "table.table-1"), ("broker.casino.example", None)):
+        upcard("init", "-o", settings := tmp_path / host / "etc/upcard/table.toml")
+        settings.write_text(edited(settings.read_text(), "", {"mqtt": {"host": host, "tls": True}}))
+
+        assert upcard("install", "table", "--root", tmp_path / host).exit_code == 0
+        assert load_table(settings).mqtt.username == login
+        assert (tmp_path / host / "etc/mosquitto").exists() == bool(login)
+
+
 def test_a_pit_display_and_a_new_pool_share_a_pc(floor, tmp_path):
     display = load_display(join(floor, tmp_path, "pit-1", "display"))
     joined = try_join(floor, tmp_path, code_for(floor, "floor", "pool"))
