@@ -14,6 +14,7 @@ from upcard.install.machine import RECORDS, SETTINGS, Machine
 from upcard.install.services import make_users, start, write_units
 from upcard.office.settings import load_office
 from upcard.pool.settings.file import load_pool
+from upcard.table.settings.advice import edition_warnings
 from upcard.table.settings.file import load_table
 from upcard_config.editing import edited
 from upcard_config.errors import UserError
@@ -91,8 +92,8 @@ def _office(machine: Machine, say: Say) -> _Needs:
 def _table(machine: Machine, say: Say) -> _Needs:
     table = load_table(machine.settings("table"))
     need_display(machine)
-    if table.refusal:
-        say(f"The office's settings do not fit, so it runs as before:\n{table.refusal.error}")
+    for warning in edition_warnings(table):
+        say(f"Warning: {warning}")
     if _lacks_a_broker(machine, table.mqtt):
         for kind, changes in give_broker(machine, table.id).items():
             change_settings(machine, kind, changes)

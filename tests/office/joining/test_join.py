@@ -106,7 +106,7 @@ def test_a_table_of_release_1_keeps_its_devices_and_its_journal(floor, tmp_path)
     join(floor, tmp_path / "pc")
 
     table = load_table(settings)
-    assert (table.devices, table.journal_path, table.refusal) == (devices, journal, None)
+    assert (table.devices, table.journal_path, table.declined) == (devices, journal, None)
     assert journal.read_bytes() == records
     assert settings.with_name("table.toml.before").read_text() == text
     assert settings.read_text().startswith(text[: text.index("[mqtt]")])
