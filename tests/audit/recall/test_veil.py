@@ -30,6 +30,7 @@ from upcard.game.cards import DECK
 from upcard.round import inputs
 from upcard.round.events.base import KINDS
 from upcard.round.rules import Procedure
+from upcard.staff import hashing
 from upcard_sim.plans import RoundPlan, seat
 from upcard_sim.rig.shipped import FASTEST_PACE
 
@@ -218,7 +219,10 @@ def test_a_whole_report_of_one_round_would_give_its_folded_hand_away(tmp_path):
     assert told(one, lambda found: found)[2] != told(other, lambda found: found)[2]
 
 
-def test_hidden_cards_change_no_byte_at_a_simulated_table(tmp_path):
+def test_hidden_cards_change_no_byte_at_a_simulated_table(tmp_path, monkeypatch):
+    # The journal has the staff file's digest, so both floors need the same salts.
+    monkeypatch.setattr(hashing, "new_recipe", lambda cost: f"{cost}${'0' * 32}")
+
     def played(hidden):
         async def script(floor):
             table = await floor.add_table(rig="rfid", seats=2, pace=FASTEST_PACE["rfid"])

@@ -2,14 +2,14 @@ import shutil
 
 import pytest
 
-from tests.audit.conftest import copy, day
+from tests.audit.conftest import copy, day, journal
 from tests.audit.day import GAMING_DAY
 from tests.support.couriers import deliver, link_floor
 from tests.support.office_staff import hire
 from tests.support.offices import running_office, write_office
 from upcard.office.viewings import viewings
 
-__all__ = ["copy", "day"]
+__all__ = ["copy", "day", "journal"]
 
 
 @pytest.fixture(scope="module")

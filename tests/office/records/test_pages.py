@@ -121,7 +121,8 @@ def test_surveillance_asks_for_hidden_cards_and_a_manager_sees_that_it_did(
 
     page.get_by_role("button", name="Show hidden cards").click()
     expect(page.get_by_text("The viewing has been recorded")).to_be_visible()
-    assert drawn(page) > FOLDED
+    expect(page.get_by_role("row", name=re.compile("Seat 1.*High card Folded"))).to_be_visible()
+    assert len(drawn(page)) == 52
     path = saved(page, page.get_by_role("button", name="file with hidden cards"), tmp_path)
     assert len(set(CARD.findall(path.read_text()))) == 52
     assert upcard("verify", path).exit_code == 0

@@ -7,8 +7,11 @@ import pytest
 from sqlalchemy import update
 
 from tests.audit.day import CARD
+from tests.office.copies.test_refusals import restore_to_before
 from tests.support.couriers import deliver, link_floor
 from tests.support.office_staff import AUDITOR, MANAGER, SUPERVISOR, SURVEILLANCE, Client, hire
+from upcard.courier.post import TurnedAway
+from upcard.office.copies.forks import accept_fork
 from upcard.office.reports import desk
 from upcard.office.site import stories
 from upcard.office.store.schema import journal_records
@@ -97,6 +100,22 @@ def test_a_round_that_was_altered_at_the_office_is_not_told(either_office, copy)
     answer = client.get(ROUND)
     assert (answer.status, CARD.findall(answer.text)) == (409, [])
     assert "Round 4 at table-1 cannot be trusted" in answer.text
+
+
+def test_a_round_that_its_table_has_lost_is_still_told_and_says_so(office, copy, journal):
+    hire(office)
+    deliver(table := link_floor(office, copy)[0])
+    seq = restore_to_before(journal, 4)
+    with pytest.raises(TurnedAway):
+        deliver(table)
+    with office.database.writing() as connection:
+        accept_fork(connection, 1, seq, str(MANAGER), "Restored")
+    deliver(table)
+    client = Client(office, AUDITOR)
+
+    assert "has since lost this round" in client.get(ROUND).text
+    assert "has since lost this round" not in client.get("/rounds/table-1/3").text
+    assert client.get("/rounds").text.count("lost by its table") == 11
 
 
 async def test_reports_are_shared_taken_in_turn_and_limited(monkeypatch):

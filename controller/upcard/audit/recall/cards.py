@@ -1,12 +1,14 @@
 """The cards of a closed round. Unless it is veiled, even those that stayed face down."""
 
 from upcard.audit.output.document import CardsCell, Exhibit, Row
+from upcard.audit.recall.extract import Extract
 from upcard.contract.views import RecalledRound, RoundView, SeatView
 from upcard.game.cards import DECK
 from upcard.game.results import Settlement, Shown
 from upcard.round.places import Place, place_of
 from upcard.round.state import Round
 
+_IN_A_ROW = 16
 _KILLED = "Hand killed"
 _LEFT_OUT = None, None, "Left out"
 _OUTCOMES = {
@@ -42,6 +44,20 @@ def cancelled_showdown(closed: Round, told: RecalledRound) -> list[Exhibit]:
         return []
     rows = _showdown(closed, closed.showdown.settlement, told.showdown)
     return [Exhibit("Showdown that the void cancelled", _heads(closed), rows)]
+
+
+def deck_order(found: Extract) -> Exhibit:
+    *_, deal = (state.round.deal for _, state in found.replayed() if state.round)
+    stub = deal.stub or ()
+    rows: list[Row] = [
+        (f"Packet {number}", CardsCell(packet.cards))
+        for number, packet in enumerate(deal.packets, 1)
+    ]
+    rows += [
+        ("Stub", CardsCell(stub[at : at + _IN_A_ROW])) for at in range(0, len(stub), _IN_A_ROW)
+    ]
+    note = "As the cards came out. Each packet is from the bottom up."
+    return Exhibit("Order of the deck", ("Part", "Cards"), rows, note, "No device read the deal.")
 
 
 def _heads(closed: Round) -> tuple[str, ...]:

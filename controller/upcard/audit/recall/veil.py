@@ -36,9 +36,7 @@ KEPT = TOLD_WHILE_OPEN | {
     *("prize-rejected", "rating-received"),
 }
 # What people choose may spell a card, as the staff id 4d does.
-_CHOSEN = frozenset(
-    ("id", "name", "deck", "reason", "slip", "slips", "first_slip", "pool", "retired", "identity")
-)
+_CHOSEN = frozenset(("id", "name", "deck", "reason", "slip", "first_slip", "pool", "identity"))
 _UP_CARD = "up card"
 
 E = TypeVar("E", bound=Event)
@@ -97,11 +95,11 @@ def _with_only(shown: frozenset[Showing], event: Event) -> Event:
 
 
 def _blanked(event: E) -> E:
-    def blank(value: Any) -> Any:
+    def blank(value: Any, field: str = "") -> Any:
         if isinstance(value, dict):
-            return {key: each if key in _CHOSEN else blank(each) for key, each in value.items()}
+            return {key: blank(each, key) for key, each in value.items()}
         if isinstance(value, list):
             return [*map(blank, value)]
-        return BLANK if isinstance(value, str) and value in DECK else value
+        return BLANK if value in DECK and field not in _CHOSEN else value
 
     return event.model_validate_json(json.dumps(blank(json.loads(event.dump()))))

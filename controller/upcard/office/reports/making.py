@@ -1,7 +1,7 @@
 """Makes a report in a process of its own, which ends with it.
 
-A floor's day takes a minute or more to replay. A thread would hold Python's lock meanwhile, and
-slow every check-in and page.
+A floor's day takes minutes to replay. In a thread, it would vie for Python's lock all that time,
+and every check-in and page would take twice as long.
 """
 
 import asyncio

@@ -2,11 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from aiohttp import web
 from sqlalchemy import Connection
 
+from upcard.audit.output.document import Document
+from upcard.audit.recall.cards import deck_order
 from upcard.audit.recall.dispute import write_dispute
 from upcard.audit.recall.extract import Extract, extract
 from upcard.audit.recall.story import story
@@ -42,7 +45,7 @@ async def _read(request: web.Request) -> web.Response:
 @needs("see-hidden-cards")
 async def _read_whole(request: web.Request) -> web.Response:
     found = await _named(request)
-    told = await _made(request, found, story)
+    told = await _made(request, found, _with_the_deck)
     await _record(request, found, "on a page")
     return await _page(request, found, document=told, whole=True)
 
@@ -62,6 +65,12 @@ async def _export_whole(request: web.Request) -> web.Response:
     text, _ = await _made(request, found, write_dispute)
     await _record(request, found, "in a dispute file")
     return _file(found, text, ".hidden-cards")
+
+
+def _with_the_deck(whole: Extract, calendar: Calendar) -> Document:
+    told = story(whole, calendar)
+    hands, *rest = told.exhibits
+    return replace(told, exhibits=[hands, deck_order(whole), *rest])
 
 
 async def _named(request: web.Request) -> Found:
