@@ -43,6 +43,13 @@ def test_the_report_counts_it_and_names_nobody(cheated):
     assert "seat" not in section.lower()
 
 
+def test_a_report_of_more_than_a_week_says_that_it_did_not_count(cheated):
+    week, more = (("--day", "2026-01-01", "--to", f"2026-01-0{last}") for last in (7, 8))
+
+    assert sheet(cheated[0], *week)["Leads"][0]["Leads"] == "1"
+    assert "up to 7 days" in upcard("report", cheated[0], *more).stdout
+
+
 def test_another_day_has_none(cheated):
     folder, _ = cheated
 

@@ -21,6 +21,8 @@ from upcard.odds.unseen import Floats, Longs
 # The most that the chance can be of any lead at all, in one search of honest play.
 FALSE_ALARMS = 0.001
 ROUNDS_TO_PULL = 12
+# A search holds all of its clues at once, so a report or a page takes no more days than this.
+MOST_DAYS = 7
 
 _GATHERED: tuple[Kind, ...] = ("dealer", "deck", "voids", "rulings")
 # Sessions have half of the false alarms. Whole seats and the six other kinds share the rest.

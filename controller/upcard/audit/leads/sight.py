@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from upcard.audit.leads.dealt import Dealt, Decision, Sitter, beaten_from
 from upcard.audit.leads.evidence import Theories
 from upcard.game.bets import Bet
-from upcard.game.cards import DECK, RANKS
+from upcard.game.cards import DECK, RANKS, SUITS
 from upcard.game.hands import rate
 from upcard.game.rules import Game
 from upcard.odds.unseen import Floats, unseen
@@ -152,18 +152,18 @@ def _likelihood(
 
 @cache
 def _guesses(dealer_cards: int, up_rank: str) -> _Guesses:
-    """By level, roughly the chance that the dealer is below it, to one who has seen:
+    """A row for each level, of roughly the chance that the dealer is below it.
 
-    that it is not; that it is; no hidden card; one of each rank; and two of each two ranks.
+    The columns are for one who knows that it is not, and that it is; who has seen no hidden card;
+    one, of each rank; and two, of each two ranks.
     """
+    seen = ("", *RANKS, *(one + other for one in RANKS for other in RANKS))
+    below = [_below(dealer_cards, "".join(sorted(up_rank + ranks))) for ranks in seen]
+    return np.array([np.zeros_like(below[0]), np.ones_like(below[0]), *below]).T.copy()
 
-    @cache
-    def below(ranks: str) -> Floats:
-        cards = [rank + suit for rank, suit in zip(up_rank + ranks, "cdh", strict=False)]
-        weaker = unseen(dealer_cards).weaker(cards)
-        chances: Floats = weaker / weaker[-1]
-        return chances
 
-    seen = ("", *RANKS, *("".join(sorted(one + other)) for one in RANKS for other in RANKS))
-    certain = np.zeros_like(below("")), np.ones_like(below(""))
-    return np.array([*certain, *map(below, seen)], np.float16).T.copy()
+@cache
+def _below(dealer_cards: int, ranks: str) -> _Guesses:
+    weaker = unseen(dealer_cards).weaker([*map(str.__add__, ranks, SUITS)])
+    chances: _Guesses = (weaker / weaker[-1]).astype(np.float16)
+    return chances

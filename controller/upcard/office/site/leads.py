@@ -7,6 +7,7 @@ from functools import partial
 from aiohttp import web
 
 from upcard.audit.leads.chart import chart
+from upcard.audit.leads.search import MOST_DAYS
 from upcard.audit.leads.study import as_a_viewing
 from upcard.office.reports.desk import Desk
 from upcard.office.reports.leads import Searched, search
@@ -18,8 +19,6 @@ from upcard.office.site.pages import floor_calendar, render
 from upcard.office.site.reports import PATIENCE_S
 from upcard.office.viewings import record_viewing
 from upcard_config.errors import UserError
-
-MOST_DAYS = 7
 
 _DESK = web.AppKey("leads", Desk[Searched])
 
