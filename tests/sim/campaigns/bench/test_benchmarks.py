@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.brokers import need_mosquitto
-from upcard_sim.campaigns.bench import growth, latency, order, sensors, sim
+from upcard_sim.campaigns.bench import growth, latency, leads, order, sensors, sim
 from upcard_sim.campaigns.bench.gauges import percentile
 from upcard_sim.cli import bench
 from upcard_sim.cli.main import main
@@ -19,6 +19,7 @@ from upcard_sim.cli.main import main
         ("order", order.measure),
         ("sensors", sensors.measure),
         ("growth", lambda seconds: growth.measure(seconds, rounds=100)),
+        ("leads", lambda seconds: leads.measure(seconds, tables=2, rounds=70)),
         ("sim", sim.measure),
     ],
 )
@@ -28,6 +29,7 @@ def test_a_benchmark_gives_every_figure_that_has_a_target(name, measure, logs):
 
     assert bench.TARGETS[name].keys() <= figures.keys()
     figures.pop("idle_cpu_percent", None)  # A moment's idling may cost less than one clock tick.
+    assert figures.pop("leads", 0) == 0
     assert min(figures.values()) > 0
 
 
