@@ -3,15 +3,12 @@ from typing import get_args
 
 import click
 
-from upcard.audit.output.document import printable
+from upcard.audit.output.document import counted, printable
 from upcard.cli.secrets import ask
+from upcard.cli.staff_homes import StaffFile, home_of
 from upcard.staff import changes
-from upcard.staff.changes import change_person, find, plain_badge, remove_person
-from upcard.staff.file import Member, StaffRole, editing, read_staff
-from upcard_config.errors import UserError
-from upcard_drivers.maps.files import suit_rank_codes
-
-SHORTEST_BADGE = 4
+from upcard.staff.changes import check_new_badge, find
+from upcard.staff.file import Member, Staff, StaffRole
 
 _FILE = click.argument("file", metavar="STAFF.toml", type=click.Path(path_type=Path))
 _ROLES = click.Choice(get_args(StaffRole), case_sensitive=False)
@@ -23,12 +20,14 @@ _BADGE = click.option("--badge", is_flag=True, help="Ask for a badge: scan it, o
 def command() -> None:
     """Manage who can sign in. A running table sees each change at once.
 
-    STAFF.toml is the file that `staff_file` names in a table's or a pool's settings. PINs and
-    badges are asked for, or read from standard input one to a line (the PIN first), so that they
-    stay out of the shell's history.
+    STAFF.toml is the file that `staff_file` names in a table's or a pool's settings. Or it is an
+    office's settings, and each change is then a version, for the whole floor. PINs and badges are
+    asked for, or read from standard input one to a line (the PIN first), so that they stay out of
+    the shell's history.
 
     \b
       upcard staff add staff.toml 201 --name "Supervisor 1" --role supervisor --pin --badge
+      upcard staff add office.toml 301 --name "Manager 1" --role manager
     """
 
 
@@ -41,9 +40,10 @@ def command() -> None:
 @_BADGE
 def add(file: Path, id: str, name: str, role: StaffRole, pin: bool, badge: bool) -> None:
     """Add a person. With neither --pin nor --badge, it asks for a PIN."""
+    home = home_of(file)
     new_pin = ask("PIN", twice=True) if pin or not badge else None
     new_badge = _ask_badge() if badge else None
-    with editing(file) as members:
+    with home.editing() as members:
         member = changes.add(members, id, name, role, pin=new_pin, badge=new_badge)
     click.echo(f"Added {_describe(member)}.")
     if new_pin and not id.isdigit():
@@ -70,12 +70,14 @@ def change(
     """Change a person's name, role, PIN or badge."""
     if name is None and not (role or pin or badge or withdraw):
         raise click.UsageError("Say what to change: --name, --role, --pin, --badge or --withdraw.")
-    find(_existing(file), id)
+    home = home_of(file)
+    find(home.read(), id)
     new_pin = ask("PIN", twice=True) if pin else "" if withdraw == "pin" else None
     new_badge = _ask_badge() if badge else "" if withdraw == "badge" else None
-    member = change_person(file, id, name=name, role=role, pin=new_pin, badge=new_badge)
+    with home.editing() as members:
+        member = changes.change(members, id, name=name, role=role, pin=new_pin, badge=new_badge)
     click.echo(f"Changed {_describe(member)}.")
-    _warn_if_nobody_can_rule(file)
+    _warn_if_nobody_can_rule(members)
 
 
 @command.command()
@@ -83,38 +85,53 @@ def change(
 @click.argument("id")
 def remove(file: Path, id: str) -> None:
     """Remove a person. What they did stays in the journals."""
-    _existing(file)
-    member = remove_person(file, id)
+    home = home_of(file)
+    find(home.read(), id)
+    with home.editing() as members:
+        member = changes.remove(members, id)
     click.echo(f"Removed {printable(member.name)} ({member.id}).")
-    _warn_if_nobody_can_rule(file)
+    _warn_if_nobody_can_rule(members)
 
 
 @command.command("list")
 @_FILE
 def list_(file: Path) -> None:
     """Show everybody, and how each can sign in."""
+    members = home_of(file).read()
     rows = [("Id", "Role", "Signs in by", "Name")]
-    rows += [(each.id, each.role, _means(each), each.name) for each in _existing(file).values()]
+    rows += [(each.id, each.role, _means(each), each.name) for each in members.values()]
     width = max(len(row[0]) for row in rows)
     role_width = max(len("supervisor"), *(len(row[1]) for row in rows))
     for id, role, means, name in rows:
         click.echo(f"{id:<{width}}  {role:<{role_width}}  {means:<12}  {printable(name)}")
-    _warn_if_nobody_can_rule(file)
+    _warn_if_nobody_can_rule(members)
 
 
-def _existing(file: Path) -> dict[str, Member]:
-    members = read_staff(file)
-    if not members and not file.exists():
-        raise UserError(f"{file}: there is no such file. `upcard staff add` creates it.")
-    return members
+@command.command("import")
+@_FILE
+@click.argument("source", metavar="FROM.toml", type=click.Path(path_type=Path))
+def import_(file: Path, source: Path) -> None:
+    """Add everybody in the staff file FROM.toml, with their PINs and badges.
+
+    It changes nobody who is here already, and brings back nobody whom an office has dismissed.
+    """
+    home, brought = home_of(file), StaffFile(source).read()
+    dismissed, passed = home.dismissed(), []
+    with home.editing() as members:
+        before = len(members)
+        for id, member in brought.items():
+            if id in dismissed:
+                passed.append((member, "was dismissed here"))
+            elif members.setdefault(id, member) != member:
+                passed.append((member, "is here already, with another name, role, PIN or badge"))
+    click.echo(f"Added {counted(len(members) - before, 'person', 'people')}.")
+    for member, why in passed:
+        click.echo(f"Left out {printable(member.signature)}, who {why}.")
 
 
 def _ask_badge() -> str:
     badge = ask("Badge")
-    if len(plain_badge(badge)) < SHORTEST_BADGE:
-        raise UserError(f"That badge is too short. Use {SHORTEST_BADGE} characters or more.")
-    if plain_badge(badge) in suit_rank_codes():
-        raise UserError("A scanner would read that badge as a playing card. Use a longer code.")
+    check_new_badge(badge)
     return badge
 
 
@@ -129,7 +146,7 @@ def _describe(member: Member) -> str:
     return f"{name} ({member.id}), {role} who signs in by {_means(member)}"
 
 
-def _warn_if_nobody_can_rule(file: Path) -> None:
-    members = read_staff(file).values()
+def _warn_if_nobody_can_rule(staff: Staff) -> None:
+    members = staff.values()
     if not any(each.role in ("supervisor", "manager") and each.means for each in members):
         click.echo("Nobody here can open a table or clear a hold. Add a supervisor.", err=True)

@@ -8,7 +8,6 @@ from upcard.contract.base import Person
 from upcard.staff import hashing
 from upcard.staff.file import (
     ID_PATTERN,
-    MAX_PEOPLE,
     NAME_PATTERN,
     Member,
     Staff,
@@ -18,10 +17,13 @@ from upcard.staff.file import (
 from upcard_config.errors import UserError
 from upcard_config.problems import printable
 from upcard_drivers.barcode.codes import bare_code
+from upcard_drivers.maps.files import suit_rank_codes
+
+SHORTEST_BADGE = 4
 
 
 class Unusable(UserError):
-    """`field` is the id, name, pin or badge that has to be given again."""
+    """`field` is the id, name, role, pin or badge that has to be given again."""
 
     def __init__(self, field: str, message: str) -> None:
         super().__init__(message)
@@ -67,8 +69,6 @@ def add(
             f"{printable(taken.name)} already has the id {taken.id}. Choose another, or change "
             "that person.",
         )
-    if len(members) >= MAX_PEOPLE:
-        raise UserError(f"The staff is at its limit of {MAX_PEOPLE:,} people. Remove some.")
     members[id.lower()] = new = _with_secrets(_member(id, name, role), members, pin, badge, quick)
     return new
 
@@ -103,6 +103,15 @@ def find(members: Staff, id: str) -> Member:
 def plain_badge(badge: str) -> str:
     """Readers differ in the case of their letters, and in what they add at each end."""
     return bare_code(badge).upper()
+
+
+def check_new_badge(badge: str) -> None:
+    if len(plain_badge(badge)) < SHORTEST_BADGE:
+        remedy = f"Use {SHORTEST_BADGE} characters or more."
+        raise Unusable("badge", f"That badge is too short. {remedy}")
+    if plain_badge(badge) in suit_rank_codes():
+        remedy = "Use a longer code."
+        raise Unusable("badge", f"A scanner would read that badge as a playing card. {remedy}")
 
 
 def _member(id: str, name: str, role: StaffRole) -> Member:

@@ -16,6 +16,7 @@ from upcard.fields import SettingsModel
 from upcard.staff import hashing
 from upcard_config.errors import UserError
 from upcard_config.files import replacing
+from upcard_config.problems import printable
 from upcard_config.reader import read_settings
 
 VERSION = 1
@@ -76,14 +77,26 @@ class _StaffFile(SettingsModel):
     @field_validator("person")
     @classmethod
     def _distinct(cls, members: tuple[Member, ...]) -> tuple[Member, ...]:
-        owners: dict[str, Member] = {}
-        for member in members:
-            for what, key in (("id", member.id.lower()), ("badge", member.badge_hash)):
-                if key and (first := owners.setdefault(key, member)) is not member:
-                    raise ValueError(
-                        f"{first.name} and {member.name} have the same {what}. Give each their own"
-                    )
+        if shared := _shared(members):
+            raise ValueError(shared)
         return members
+
+
+def _shared(members: Iterable[Member]) -> str | None:
+    owners: dict[str, Member] = {}
+    for member in members:
+        for what, key in (("id", member.id.lower()), ("badge", member.badge_hash)):
+            if key and (first := owners.setdefault(key, member)) is not member:
+                return f"{first.name} and {member.name} have the same {what}. Give each their own"
+    return None
+
+
+def check_staff(staff: Staff) -> None:
+    """Before it is stored, since a file that cannot be read admits nobody."""
+    if len(staff) > MAX_PEOPLE:
+        raise UserError(f"That is over the limit of {MAX_PEOPLE:,} people. Remove some.")
+    if shared := _shared(staff.values()):
+        raise UserError(f"{printable(shared)}.")
 
 
 def read_staff(path: Path) -> dict[str, Member]:
@@ -119,6 +132,7 @@ def editing(path: Path) -> Iterator[dict[str, Member]]:
             fcntl.flock(folder, fcntl.LOCK_EX)
             members = read_staff(path)
             yield members
+            check_staff(members)
             _replace(path, as_toml(members.values()))
         finally:
             os.close(folder)

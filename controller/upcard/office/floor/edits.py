@@ -5,7 +5,7 @@ is stopped.
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 from upcard.fields import GamingDay
 from upcard.office import pcs
 from upcard.office.floor import keys
-from upcard.office.floor.checks import Fault, Unsound, check
+from upcard.office.floor.checks import Fault, Unsound, check, some_of
 from upcard.office.floor.keys import GAME, PLAYER_EDGE, POOL, TEXT, Values
 from upcard.office.floor.state import GAMING_DAY, Floor, game_in, read_floor
 from upcard.office.floor.versions import Subject, Version, latest, record
@@ -54,18 +54,27 @@ def applied(floor: Floor, edits: Iterable[Edit]) -> Floor:
 def tried(connection: Connection, edits: Sequence[Edit]) -> tuple[Floor, Floor]:
     """The floor as it is, and as it would be. Raises `Overtaken` or `Unsound`."""
     old = read_floor(connection)
-    for subject, key, was, new in edits:
-        if (now := old[subject].get(key, "")) not in (was, new):
-            version = latest(connection, subject)
-            who = f"{version.by}, in version {version.number}," if version else "An upgrade"
-            what = "" if key == TEXT else f" {keys.title(key)} is now {now or 'not set'}."
-            raise Overtaken(f"{who} has changed {subject} meanwhile.{what}")
+    if overtaken := "\n".join(_overtaken(connection, old, edits)):
+        raise Overtaken(overtaken)
     check(old, after := applied(old, edits))
     gone = {pcs.Pc("table", id) for id in old.tables if id not in after.tables}
     if joined := [each.pc.id for each in pcs.known(connection) if each.pc in gone]:
         message = "a PC has joined for it, so it stays on record. Revoke that PC instead."
         raise Unsound(Fault("id", message, tuple(joined)))
     return old, after
+
+
+def _overtaken(connection: Connection, floor: Floor, edits: Sequence[Edit]) -> Iterator[str]:
+    found: dict[tuple[str, str], list[str]] = {}
+    for subject, key, was, new in edits:
+        if (now := floor[subject].get(key, "")) not in (was, new):
+            version = latest(connection, subject)
+            what = "" if key == TEXT else f" {keys.title(key)} is now {now or 'not set'}."
+            found.setdefault((version.by if version else "An upgrade", what), []).append(
+                str(subject)
+            )
+    for (who, what), subjects in found.items():
+        yield f"{who} has changed {some_of(subjects)} meanwhile.{what}"
 
 
 def pays_by(floor: Floor, id: str) -> tuple[str, str, bool] | None:
@@ -99,10 +108,12 @@ def save(
     old, new = tried(connection, edits)
     if approved_by is None and needs_second_person(connection, old, new):
         raise NeedsSecondPerson("That changes what a table pays, so it needs a second person.")
-    # Kept as it is today, so that no upgrade of the office changes what a table pays.
-    played = dict.fromkeys(Subject("game", table[GAME]) for table in new.tables.values())
-    changed = [each for each in played if each not in new.subjects]
-    changed += [it for it in dict.fromkeys(edit.subject for edit in edits) if old[it] != new[it]]
+    changed = [it for it in dict.fromkeys(edit.subject for edit in edits) if old[it] != new[it]]
+    played = (Subject("game", table[GAME]) for table in new.tables.values())
+    for subject in dict.fromkeys((*played, *changed)):
+        # A shipped game is kept as it is today, so that no upgrade changes what a table pays.
+        if old[subject] and subject not in old.subjects:
+            record(connection, subject, _body(old[subject]), by)
     return [record(connection, each, _body(new[each]), by, approved_by) for each in changed]
 
 

@@ -103,6 +103,8 @@ def title(key: str) -> str:
 def tidy(key: str, typed: str) -> str:
     """One spelling for one value, so that 5 is no change from 5.00. A wrong one stays as typed."""
     typed = typed.strip()
+    if key in TABLE_KEYS and typed == TABLE_KEYS[key].default:
+        return ""  # Unlike a setting's, this default stands over no value of the floor's.
     with contextlib.suppress(ValueError):
         return format_money(parse_money(typed)) if key in KEYS and KEYS[key].is_money else typed
     return typed

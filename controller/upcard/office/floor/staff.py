@@ -7,7 +7,7 @@ from sqlalchemy import Connection, delete
 
 from upcard.office.floor.versions import Subject, Version, latest, latest_of_each, record
 from upcard.office.store.schema import sign_ins
-from upcard.staff.file import Member, Staff
+from upcard.staff.file import Member, Staff, check_staff
 from upcard_config.errors import UserError
 
 
@@ -35,6 +35,7 @@ def editing(connection: Connection, by: str) -> Iterator[dict[str, Member]]:
     before = members(connection)
     after = dict(before)
     yield after
+    check_staff(after)
     if not has_manager(after):
         raise UserError("That would leave no manager who can sign in. Add a manager first.")
     for id in before | after:

@@ -56,6 +56,20 @@ def latest_of_each(connection: Connection, *kinds: Kind, upto: int | None = None
     return matching(connection, versions.c.number.in_(last.group_by(*Subject._fields)))
 
 
+def newest(
+    connection: Connection, kind: str, name: str, before: int | None, most: int
+) -> list[Version]:
+    """An empty kind or name is any."""
+    found = select(versions).order_by(versions.c.number.desc()).limit(most)
+    if kind:
+        found = found.filter_by(kind=kind)
+    if name:
+        found = found.where(func.lower(versions.c.name) == name.lower())
+    if before:
+        found = found.where(versions.c.number < before)
+    return [Version(*row) for row in connection.execute(found)]
+
+
 def matching(connection: Connection, *conditions: ColumnElement[bool]) -> list[Version]:
     found = select(versions).where(*conditions).order_by(versions.c.number)
     return [Version(*row) for row in connection.execute(found)]

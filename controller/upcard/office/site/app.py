@@ -27,6 +27,7 @@ from upcard.office.site import (
     viewings,
 )
 from upcard.office.site.context import DATABASE, EDITIONS, SETTINGS
+from upcard.office.site.floor import routes as floor
 from upcard.office.store.database import Database
 
 
@@ -53,6 +54,7 @@ def build_office(settings: OfficeSettings, database: Database) -> web.Applicatio
     app.router.add_static("/static/office", pages.STATIC)
     app.add_routes([web.get("/healthz", _health), web.static("/static", STATIC)])
     app.add_routes(couriers.routes)
+    floor.fit(app)
     app.add_routes(copies.routes)
     app.add_routes([*finder.routes, *stories.routes, *viewings.routes])
     reports.fit(app)

@@ -18,12 +18,12 @@ from upcard.office.site.pages import VISITOR, Visitor, read_form, render
 from upcard.staff.file import Member, StaffRole
 from upcard.staff.roster import NotRecognised, Recogniser
 
-Right = Literal["see-floor", "read-records", "see-hidden-cards", "change"]
+Right = Literal["see-floor", "read-records", "see-hidden-cards", "change", "approve"]
 
 RIGHTS: dict[StaffRole, frozenset[Right]] = {
     "dealer": frozenset(),
-    "supervisor": frozenset({"see-floor"}),
-    "manager": frozenset({"see-floor", "read-records", "change"}),
+    "supervisor": frozenset({"see-floor", "approve"}),
+    "manager": frozenset({"see-floor", "read-records", "change", "approve"}),
     "auditor": frozenset({"see-floor", "read-records"}),
     "surveillance": frozenset({"see-floor", "read-records", "see-hidden-cards"}),
 }

@@ -37,6 +37,14 @@ VISITOR = web.RequestKey("visitor", Visitor)
 
 # Each is shown only to someone with its right. The route itself must still ask for that right.
 NAVIGATION: tuple[Link, ...] = (
+    Link("/", "PCs", "see-floor"),
+    Link("/tables", "Tables", "see-floor"),
+    Link("/limits", "Limits", "see-floor"),
+    Link("/games", "Games", "see-floor"),
+    Link("/settings", "Settings", "see-floor"),
+    Link("/requests", "Requests", "see-floor"),
+    Link("/staff", "Staff", "read-records"),
+    Link("/history", "History", "read-records"),
     Link("/rounds", "Rounds", "read-records"),
     Link("/reports", "Reports", "read-records"),
     Link("/leads", "Leads", "see-hidden-cards"),

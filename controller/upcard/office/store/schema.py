@@ -54,6 +54,20 @@ versions = Table(
     Index("versions_by_subject", "kind", "name", "number"),
 )
 
+requests = Table(
+    "requests",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("at_ms", BigInteger, nullable=False),
+    Column("staff", Text, nullable=False),
+    Column("by", Text, nullable=False),
+    Column("asked", Text, nullable=False),
+    Column("outcome", Text, index=True),  # None while it waits for a second person.
+    Column("closed_ms", BigInteger),
+    Column("closed_by", Text),
+    Column("reason", Text),
+)
+
 sign_ins = Table(
     "sign_ins",
     metadata,

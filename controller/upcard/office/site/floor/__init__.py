@@ -1,0 +1,1 @@
+"""The pages of the floor's PCs, staff, games, limits, settings and tables."""
