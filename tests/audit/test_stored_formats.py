@@ -15,6 +15,7 @@ import pytest
 
 from tests.audit.day import CARD, PACE, bodies, drained, plan, sheet, simulate
 from tests.support.command_line import upcard
+from tests.support.editions import Editions, office_table
 from tests.support.freezing import freeze
 from tests.support.project import FIXTURES
 from upcard.contract import commands as do
@@ -207,6 +208,21 @@ async def on_a_retrofit(floor):
     await drained(floor)
 
 
+async def under_an_office(floor):
+    """A supervisor's limits give way to the office's, and a bad edition dismisses the dealer."""
+    floor.clock_offset_ms += 5 * 1_800_000
+    table = await office_table(floor, seats=2, opened=False)
+    await asyncio.sleep(5)
+    await table.open()
+    office = Editions(table)
+    await table.supervisor.command(do.SetLimits(bet="ante", minimum=2500, maximum=50_000))
+    office.send("limits", limits={"ante": {"minimum": 10}})
+    await asyncio.sleep(5)
+    office.game = "oops"
+    office.dismiss("101")
+    await asyncio.sleep(5)
+
+
 async def in_a_trial(floor):
     """LOCK is pressed after a restart. The next deal begins with a sleeve over a bet spot."""
     floor.clock_offset_ms += 3 * 3_600_000
@@ -236,6 +252,7 @@ def test_a_fresh_journal_with_every_kind_of_event_verifies(tmp_path, monkeypatch
     upcard("restore", backup, floor / "table-1.toml", "--replace")
     simulate(floor, with_a_shoe, seed=2)
     simulate(floor, on_a_retrofit, seed=3)
+    simulate(floor, under_an_office, seed=5)
     simulate(floor, in_a_trial, seed=4)
     for name in (JOURNAL, LEDGER):
         upcard("backup", floor / name, stored)

@@ -12,13 +12,17 @@ from tests.support.wins import TERMS, joined, won
 from upcard.contract import commands as do
 from upcard.contract.base import Phase, Refused, Ruling
 from upcard.contract.pool import Answer, Heard, HeardPrize
+from upcard.game.bets import Bet
 from upcard.game.cards import DECK
 from upcard.round import inputs
 from upcard.round.admission import ALLOWED
 from upcard.round.deviations import CATALOGUE
 from upcard.round.events.table import Checkpoint
+from upcard.round.evolve import evolve
 from upcard.round.prizes.earlier import paid_before
-from upcard.round.rules import Handling, Procedure
+from upcard.round.rules import Handling, Limit, Procedure
+from upcard.round.setup import Declined, Setup, StaffSeen
+from upcard.round.state import State
 from upcard.round.steps.losses import awaits_second
 from upcard.round.steps.rulings import permitted
 from upcard.round.stored import load_event
@@ -75,6 +79,7 @@ def every_input(core, pick):
         do.ChangeDecks(),
         do.SetSpot(spot=pick([spot, f"seat{seat}", "nonsense"]), closed=pick([True, False])),
         do.DealByHand(on=pick([True, False])),
+        do.SetLimits(bet=pick(["ante", "play"]), minimum=pick([1, 100, 500]), maximum=10_000),
         do.Rule(hold=hold, ruling=pick(get_args(Ruling)), reason="Seen."),
         do.VerifyPrize(prize=prize_id, cards=pick([(), hand])),
         do.ApprovePrize(prize=prize_id, slip="1", after_loss=pick([None, None, "already-paid"])),
@@ -94,6 +99,11 @@ def every_input(core, pick):
             5,
             pick([None, None, "It is lost."]),
         ),
+        inputs.Configured(
+            Setup("0", {}, {"name": pick("ab")}), pick([None, Declined(2, ("No.",))])
+        ),
+        inputs.StaffRead(StaffSeen(pick("ab")), pick([(), None]), from_office=False),
+        inputs.Dismissed(pick([DEALER, MANAGER])),
         inputs.Tick(),
         inputs.Refusal("malformed", "No.", "mqtt"),
         inputs.Spots((inputs.Change(spot, pick([True, False, None]), now - 20, now),)),
@@ -140,11 +150,9 @@ def rule_until_free(core):
         elif loss := awaits_second(core.state):
             core.command(do.Rule(hold=loss.hold, ruling="resume", reason="Seen."), ANOTHER_MANAGER)
         elif core.state.prizes:
-            by, prize = (
-                MANAGER if core.state.dealer != MANAGER else SUPERVISOR,
-                core.state.prizes[0],
-            )
             core.answer_pool(5)
+            by = MANAGER if core.state.dealer != MANAGER else SUPERVISOR
+            prize = core.state.prizes[0]
             action = do.RejectPrize(prize=prize.id, reason="No.")
             if paid_before(core.state, prize) and prize.cents is not None:
                 action = do.ApprovePrize(prize=prize.id, slip=prize.id, after_loss="already-paid")
@@ -217,6 +225,27 @@ def test_any_run_of_inputs_replays_to_the_same_state_and_can_be_ruled_out_of(see
 
     assert core.replayed() == core.state
     rule_until_free(core)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_rules_or_limits_change_under_a_round_or_a_press(seed):
+    dice = random.Random(seed)
+    core = in_phase(dice.choice(get_args(Phase)))
+    for number in range(1, 60):
+        if dice.random() < 0.2:
+            limit = Limit(minimum=dice.choice([100, 200]), maximum=10_000)
+            core.rules = core.rules.with_limits({Bet.ANTE: limit})
+            core.give(inputs.Configured(Setup("0", {}, {}, number)))
+        apt = [inputs.Commanded(do.Lock()), inputs.Commanded(do.CallFloor(about="misdeal"))] * 5
+        give_and_show(core, dice.choice([*every_input(core, dice.choice), *apt]))
+        core.wait(dice.choice([0, 300, 3000]))
+        rule_until_free(core)
+
+    state = State()
+    for event in core.events:
+        before, state = state, evolve(state, event)
+        assert state.rules == before.rules or not (before.round or before.press)
+    assert state.setup_due or state.usual_rules == core.rules
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -325,7 +325,7 @@ def test_a_round_that_an_absent_archive_cut_cannot_be_compared(tmp_path):
     simulate(tmp_path, night)
     journal, out = tmp_path / "table-1.journal.sqlite", tmp_path / "out"
     paths = {number: exported(journal, number, out) for number in (4, 5, 6)}
-    cut = first(journal, "rules-adopted", 5).seq
+    cut = first(journal, "setup-adopted", 5).seq
     upcard("archive", journal, "--before-round", 6, "--to", out)
 
     results = {n: upcard("verify", path, journal, "--partial") for n, path in paths.items()}
