@@ -22,6 +22,7 @@ class OfficeSection(Listener, DatabaseKeys):
     data_dir: Path = Path("data")
     ca_file: Path | None = None
     broker_port: int = Field(default=8883, ge=1, le=65535)
+    management_password_file: Path | None = None
 
 
 class OfficeSettings(SettingsModel):

@@ -1,13 +1,13 @@
-"""The quick reading of hands, against the full replay and the simulator's truth."""
+"""The quick reading of hands, against the full replay."""
 
-from datetime import date
 
 import pytest
 
 from tests.release.stored import FLOORS, unpack
-from upcard.audit.sources.days import Period, calendar_for
-from upcard.audit.sources.hands import Dealing, hands
+from upcard.audit.sources.days import Period
+from upcard.audit.sources.hands import Dealing
 from upcard.audit.sources.shelf import open_shelf
+from upcard.audit.sources.skim import skim
 from upcard.audit.sources.summaries import reach, summaries
 
 
@@ -24,7 +24,9 @@ def assert_read_alike(folder):
             rounds = summaries(history, reach(history, Period()), lambda _: None)
             whole = [facts(hand) for summary in rounds for hand in dealing.of(summary)]
             assert whole
-            assert [*map(facts, hands(history, Period()))] == whole
+            events = skim(history, history.first)
+            closed = (dealing.closed_by(event, state, at.at_ms) for at, event, state in events)
+            assert [facts(hand) for hands in closed for hand in hands] == whole
 
 
 @pytest.mark.parametrize("name", FLOORS)
@@ -34,12 +36,3 @@ def test_a_journal_of_release_1_is_skimmed_as_it_is_replayed(name, tmp_path):
 
 def test_a_day_is_skimmed_as_it_is_replayed(day):
     assert_read_alike(day.folder)
-
-
-def test_a_later_day_has_the_same_sessions_as_the_whole_journal(day):
-    with open_shelf([day.folder]) as shelf:
-        [history] = shelf.tables("table-1")
-        period = calendar_for(shelf.owners, None, None).days(date(2026, 3, 8), date(2026, 3, 8))
-        *_, last = hands(history, Period())
-
-        assert [*map(facts, hands(history, period))] == [facts(last)]

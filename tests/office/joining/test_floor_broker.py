@@ -8,10 +8,14 @@ from tests.support.brokers import need_mosquitto, running, until
 from tests.support.command_line import upcard
 from tests.support.joining import define, join
 from upcard.contract import topics
+from upcard.office.joining.floor_broker import management_login, write_broker
+from upcard.office.joining.upkeep import Upkeep
+from upcard.office.settings import load_office
 from upcard.pool.settings.file import load_pool
 from upcard.table.settings.file import load_table
 from upcard.table.settings.template import table_toml
-from upcard_drivers.mqtt.client import MqttBus
+from upcard_config.errors import UserError
+from upcard_drivers.mqtt.client import MqttBus, MqttSettings
 from upcard_sim.runtime.processes import Child, free_port, is_listening
 
 pytestmark = pytest.mark.real_time
@@ -53,3 +57,27 @@ async def test_the_floor_learns_of_a_table_and_its_pool_and_forgets_it(floor, tm
                 await until(lambda: "not authorised" in broker.output()[before:])
                 for peer in (at_pool, at_table):
                     assert peer.links.count(True) == 1 and peer.linked
+
+
+async def test_a_management_system_has_the_password_that_the_settings_name(floor, tmp_path):
+    password = floor.path.with_name("management.password")
+    text = floor.path.read_text().replace(
+        "[office]", f'[office]\nmanagement_password_file = "{password.name}"'
+    )
+    (path := floor.path.with_name("another.toml")).write_text(text + "\n")
+    settings = load_office(path)
+    with pytest.raises(UserError, match="Save the management system's password there"):
+        Upkeep(settings, floor.database)
+
+    password.write_text("a long password\n")
+    own = settings.office.model_copy(
+        update={"data_dir": tmp_path, "broker_port": free_port(), "cert_file": None}
+    )
+    write_broker(own, management_login(own))
+    login = MqttSettings(
+        host="127.0.0.1", port=own.broker_port, username="management.casino", password_file=password
+    )
+    with Child([need_mosquitto(), "-c", tmp_path / "broker/upcard.conf"], tmp_path / "log"):
+        async with running(MqttBus(login, "any"), topics.rating("+")) as system:
+            assert system.linked
+    assert f"topic read {topics.rating('+')}" in (tmp_path / "broker/acl").read_text()

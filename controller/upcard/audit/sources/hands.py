@@ -1,15 +1,13 @@
 """One value for each seat with a bet in each closed round. It holds hidden cards."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from upcard.audit.sources.days import Period
 from upcard.audit.sources.history import History
-from upcard.audit.sources.skim import seated_from, skim
 from upcard.audit.sources.summaries import Summary
 from upcard.contract.base import Grade, Person
 from upcard.game.bets import Bet
@@ -168,23 +166,6 @@ class Dealing:
         return hands_in(
             self._table, closed, game, summary.locked_ms, summary.sessions, self._players
         )
-
-
-def hands(history: History, period: Period) -> Iterator[Hand]:
-    """Of the rounds that were locked in the period, oldest first. It is quick, and unchecked."""
-    filed = period.records_of(history.timeline)
-    if filed.start > history.last:
-        return
-    first, locked_seq = seated_from(history, filed.start), 0
-    dealing = Dealing(history, first)
-    for record, event, state in skim(history, first):
-        if isinstance(event, Locked):
-            if record.seq >= filed.stop:
-                return
-            locked_seq = record.seq
-        found = dealing.closed_by(event, state, record.at_ms)
-        if found and locked_seq in filed:
-            yield from found
 
 
 def hands_in(

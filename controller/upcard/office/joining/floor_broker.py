@@ -14,6 +14,7 @@ from upcard.office.floor.tables import tables
 from upcard.office.settings import OfficeSection
 from upcard.office.store.schema import joins, pcs
 from upcard_config.files import new_file
+from upcard_drivers.mqtt.settings import read_password
 
 Logins = dict[roles.User, str]
 
@@ -30,6 +31,14 @@ def logins(connection: Connection) -> Logins:
         elif row.id in defined:
             found[roles.bridge(row.id, defined[row.id].pool)] = row.broker_hash
     return found
+
+
+def management_login(own: OfficeSection) -> Logins:
+    """The casino's management system is no PC of ours, and so cannot join. Raises UserError."""
+    if own.management_password_file is None:
+        return {}
+    password = read_password(own.management_password_file, "management system's")
+    return {roles.management_system("casino"): mosquitto.password_hash(password)}
 
 
 def write_broker(own: OfficeSection, users: Logins) -> bool:

@@ -6,7 +6,7 @@ import ssl
 import structlog
 
 from upcard.office.joining.certificates import certified
-from upcard.office.joining.floor_broker import logins, reload_broker, write_broker
+from upcard.office.joining.floor_broker import logins, management_login, reload_broker, write_broker
 from upcard.office.settings import OfficeSettings
 from upcard.office.store.database import Database
 from upcard_config.errors import UserError
@@ -21,6 +21,7 @@ class Upkeep:
 
     def __init__(self, settings: OfficeSettings, database: Database) -> None:
         self._settings, self._database = settings, database
+        self._management = management_login(settings.office)
         self._trouble = ""
         self._owed = True
 
@@ -42,7 +43,7 @@ class Upkeep:
     def _attend(self, tls: ssl.SSLContext | None) -> None:
         own = certified(self._settings)
         with self._database.reading() as connection:
-            users = logins(connection)
+            users = logins(connection) | self._management
         if write_broker(own, users) or self._owed:
             if tls and own.cert_file:
                 # Tried first on a spare, since a pair that is half replaced would end all service.
