@@ -56,4 +56,5 @@ def test_a_day_with_no_play_yet_has_the_offices_changes_and_is_not_final(office)
     today = Calendar(time(6), ZoneInfo("UTC")).day_of(wall_ms())
 
     report = sheet(office.path, "--day", today)
+    assert "Auditor 1" in [row["New"] for row in report["Changes at the office"]]
     assert "has not ended" in report["warnings"][0]

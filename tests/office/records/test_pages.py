@@ -146,6 +146,7 @@ def test_an_auditor_waits_for_a_report_and_saves_what_the_command_gives(
 
     expect(page.get_by_role("status")).to_contain_text("The report is being made")
     expect(page.get_by_role("heading", level=1)).to_have_text("Gaming day 2026-03-07")
+    expect(page.get_by_role("heading", name="Changes at the office")).to_be_visible()
     expect(page.locator("main")).to_contain_text(REASON)
     for link, form in (("Printable page", "html"), ("CSV", "csv")):
         path = saved(page, page.get_by_role("link", name=link), tmp_path)

@@ -8,6 +8,7 @@ from upcard.audit.output.document import Document, Exhibit, Moment, Row
 from upcard.audit.sources.days import Calendar, Period
 from upcard.clock import wall_ms
 from upcard.game.wording import listed
+from upcard.office.floor import history
 from upcard.office.pcs import Pc
 from upcard.office.reports.arrivals import awaited
 
@@ -36,6 +37,8 @@ def own_part(
     ]
     warnings = ["The gaming day has not ended, so this is not its final report."]
     part = OwnPart(warnings if now_ms < period.end_ms else [], [])
+    if table is None:
+        part.exhibits.extend(history.exhibits(connection, period, calendar))
     if late:
         names = listed(_name(known.pc) for known, _ in late)
         part.warnings.append(f"Some records may not have arrived from {names}. See “{_AWAITED}”.")
