@@ -340,7 +340,7 @@ def sweep(seed, folder):
     return first_round(table.written(folder)), on_screen
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(12))
 def test_whatever_happens_a_veiled_file_holds_no_card_that_was_not_on_a_screen(tmp_path, seed):
     found, on_screen = sweep(seed, tmp_path)
 

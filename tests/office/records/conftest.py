@@ -12,9 +12,8 @@ from upcard.office.viewings import viewings
 __all__ = ["copy", "day", "journal"]
 
 
-@pytest.fixture(scope="module")
-def floor(day, tmp_path_factory):
-    """An office that has the whole simulated day, for tests that add nothing but viewings."""
+@pytest.fixture(scope="session")
+def delivered(day, tmp_path_factory):
     folder = tmp_path_factory.mktemp("floor")
     path = write_office(folder)
     with path.open("a") as file:
@@ -22,6 +21,13 @@ def floor(day, tmp_path_factory):
     with running_office(path) as office:
         hire(office)
         deliver(*link_floor(office, shutil.copytree(day.folder, folder / "pcs")))
+    return path
+
+
+@pytest.fixture(scope="module")
+def floor(delivered):
+    """An office that has the whole simulated day, for tests that add nothing but viewings."""
+    with running_office(delivered) as office:
         yield office
 
 
