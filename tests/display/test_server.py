@@ -180,6 +180,15 @@ async def test_removing_a_person_ends_their_sign_in(visitor):
     assert not await visitor.is_fed(TERMINAL)
 
 
+async def test_somebody_who_is_made_an_auditor_loses_the_pit_and_cannot_come_back(visitor):
+    await visitor.sign_in("pit", SUPERVISOR_1)
+    change_person(visitor.stage.settings.display.staff_file, SUPERVISOR_1.person.id, role="auditor")
+    assert not await visitor.is_fed("pit")
+
+    await visitor.sign_in("pit", SUPERVISOR_1)
+    assert not await visitor.is_fed("pit")
+
+
 async def test_a_sign_in_ends_with_the_pin_or_badge_that_made_it(visitor):
     staff_file, id = visitor.stage.settings.display.staff_file, SUPERVISOR_1.person.id
     await visitor.sign_in("pit", SUPERVISOR_1)

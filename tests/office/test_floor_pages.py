@@ -122,7 +122,7 @@ def test_a_person_is_added_changed_and_dismissed(floor, page, capfd):
 
     go(page, "History")
     expect(row(page, "dealersupervisor")).to_contain_text(str(MANAGER))
-    expect(row(page, "dismissed")).to_contain_text("staff 202")
+    expect(row(page, "dismissed")).to_contain_text(f"{HOSTILE} (202)")
     assert not re.search("90817263|scrypt", page.content() + "".join(capfd.readouterr()))
     fits(page)
 

@@ -19,6 +19,7 @@ from upcard.staff.file import Member
 
 class Told(NamedTuple):
     version: Version
+    of: str
     differences: list[Difference]
 
 
@@ -28,9 +29,14 @@ def told(connection: Connection, version: Version) -> Told:
 
     old = before(version.subject)
     if version.kind == "staff":
-        return Told(version, staff_differences(member_in(old), member_in(version)))
+        was, now = member_in(old), member_in(version)
+        member = now or was
+        return Told(
+            version, member.signature if member else version.name, _staff_differences(was, now)
+        )
     floors = {**values_in(before(LIMITS)), **values_in(before(SETTINGS))}
-    return Told(version, differences(version.subject, values_in(old), values_in(version), floors))
+    found = differences(version.subject, values_in(old), values_in(version), floors)
+    return Told(version, str(version.subject), found)
 
 
 def differences(subject: Subject, old: Values, new: Values, floors: Values) -> list[Difference]:
@@ -56,7 +62,7 @@ def _game(values: Values) -> dict[str, str]:
     return in_words(game) | {"Rules digest": game.digest()} if game else {}
 
 
-def staff_differences(old: Member | None, new: Member | None) -> list[Difference]:
+def _staff_differences(old: Member | None, new: Member | None) -> list[Difference]:
     """Of a PIN or a badge, only that there is a new one."""
     found = compare(*({"Name": it.name, "Role": it.role} if it else {} for it in (old, new)))
     for what, field in (("PIN", "pin_hash"), ("Badge", "badge_hash")):
@@ -87,7 +93,7 @@ def exhibits(connection: Connection, period: Period, calendar: Calendar) -> list
 
 def _rows(change: Told, calendar: Calendar) -> Iterator[Row]:
     version = change.version
-    which = _moment(version.at_ms, calendar), version.number, str(version.subject)
+    which = _moment(version.at_ms, calendar), version.number, change.of
     for difference in change.differences:
         yield (*which, *difference, version.by, version.approved_by)
 
