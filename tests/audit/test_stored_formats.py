@@ -14,6 +14,7 @@ import shutil
 import pytest
 
 from tests.audit.day import CARD, PACE, bodies, drained, plan, sheet, simulate
+from tests.audit.hands.test_skim import assert_read_alike
 from tests.support.command_line import upcard
 from tests.support.editions import Editions, office_table
 from tests.support.freezing import freeze
@@ -260,6 +261,7 @@ def test_a_fresh_journal_with_every_kind_of_event_verifies(tmp_path, monkeypatch
     upcard("export", 1, stored, "-o", stored)
 
     assert kinds_in(stored / JOURNAL) == set(KINDS)
+    assert_read_alike(stored)
     for number in range(1, ROUNDS + 4):
         upcard("export", number, stored, "-o", tmp_path / "round.html")
         assert_only_its_own_cards(tmp_path / "round.html")

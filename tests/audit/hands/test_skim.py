@@ -1,6 +1,5 @@
 """The quick reading of hands, against the full replay."""
 
-
 import pytest
 
 from tests.release.stored import FLOORS, unpack

@@ -56,6 +56,8 @@ def for_screen(rating: Rating, calendar: Calendar) -> Row:
         remarks.append("joined to another seat")
     if rating.by_stake.keys() - {"read"}:
         remarks.append(f"stakes {listed(rating.by_stake)}")
+    if rating.unsized:
+        remarks.append("departures may be more")
     if rating.unknown_stakes:
         remarks.append(f"stakes unknown: {rating.unknown_stakes:,}")
     remarks += [f"{bet_title(b)} {n / rating.hands:.0%}" for b, n in rating.side_bets.items()]
