@@ -152,3 +152,11 @@ async def test_a_journal_of_release_1_tells_its_changes_of_rules_and_software(tm
     told = {row[3]: row[4:6] for row in exhibit(folder, "Changes", "--day", "2026-01-01")}
     assert told["Ante limits: minimum"] == ["5.00", "9.00"]
     assert {"Software: digest", "Settings: digest"} <= set(told)
+
+
+async def test_the_report_keeps_the_gaming_day_that_the_office_set(floor):
+    table = await office_table(floor)
+    Editions(table).send("gaming-day", gaming_day={"time_zone": "Asia/Macau"})
+    await asyncio.sleep(1)
+
+    assert re.search(r"Time zone +Asia/Macau", upcard("report", table.settings.path).stdout)
