@@ -14,6 +14,8 @@ R = TypeVar("R")
 
 # Each batch is a read of its own, so that a slow reader never holds up the writer.
 BATCH = 1000
+# Many readers stop after a few records, so batches begin at this size and double.
+_FIRST_BATCH = 16
 # More than a start writes, so that a second one still sees the clock from before the first.
 _LATEST = 32
 
@@ -56,12 +58,13 @@ class Log(Generic[R]):
 
     def stored(self, first: int, last: int, match: Match) -> Iterator[Columns]:
         """Unchecked, as the store has them."""
-        while first <= last and (batch := self.store.read(first, last, match, BATCH, back=False)):
+        size = _FIRST_BATCH
+        while first <= last and (batch := self.store.read(first, last, match, size, back=False)):
             # A damaged index can give an earlier record, and the reading would never end.
             if batch[-1][0] < first:
                 raise ChainBroken(self.store.path, batch[-1][0], "does not belong in the chain")
             yield from batch
-            first = batch[-1][0] + 1
+            first, size = batch[-1][0] + 1, min(2 * size, BATCH)
 
     def times(self, first: int, last: int) -> Iterator[tuple[int, int]]:
         """Each record's number and time, unchecked."""

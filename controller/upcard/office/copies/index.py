@@ -1,14 +1,15 @@
-"""Finds closed rounds in the same time however many there are.
+"""Finds closed rounds without reading their records.
 
 Each round has marks, such as its table and each of its seats. A search walks back through the
-rounds that have its rarest mark, and looks up the others.
+rounds that have its rarest mark, and looks up the others, until its page is full. So it takes
+longer in a larger office only if each of its marks is common, and few rounds have them all.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, exists, select, tuple_
+from sqlalchemy import Connection, Select, exists, select, tuple_
 
 from upcard.audit.recall.listing import ANY, remarks
 from upcard.audit.sources.days import Period
@@ -20,6 +21,7 @@ from upcard_config.problems import fold
 PAGE = 50
 
 _EVERY = "round"
+_SAMPLE = 200
 # An award is marked with each of these that it reaches: a cent, and powers of ten from 10.00.
 _AWARD_STEPS = (1, *(10**power for power in range(3, 12)))
 
@@ -66,7 +68,7 @@ class Wanted:
     void: bool = False
 
     def marks(self) -> Iterator[str]:
-        """The one that is likely to be rarest is first."""
+        """A number is first, since few rounds share one."""
         if self.number is not None:
             yield f"number {self.number}"
         if self.void:
@@ -109,15 +111,14 @@ def find(
     connection: Connection, wanted: Wanted, before: Cursor | None = None, limit: int = PAGE
 ) -> list[Found]:
     """Newest first, by the table's clock at the lock. `before` is the last of the page before."""
-    rarest, *others = [*wanted.marks()] or [_EVERY]
     place = marks.c.locked_ms, marks.c.copy, marks.c.number
-    walked = select(*place).where(
-        marks.c.mark == rarest,
-        marks.c.locked_ms >= wanted.period.start_ms,
-        marks.c.locked_ms < wanted.period.end_ms,
+    within = select(*place).where(
+        marks.c.locked_ms >= wanted.period.start_ms, marks.c.locked_ms < wanted.period.end_ms
     )
     if before:
-        walked = walked.where(tuple_(*place) < tuple(before))
+        within = within.where(tuple_(*place) < tuple(before))
+    rarest, *others = _rarest_first(connection, wanted, within)
+    walked = within.where(marks.c.mark == rarest)
     for mark in others:
         other = marks.alias()
         same = (other.c[column.name] == column for column in place)
@@ -142,6 +143,18 @@ def find(
         Found(Cursor(*cursor), table, award, bool(is_lost), Listed.model_validate_json(text))
         for *cursor, table, award, is_lost, text in connection.execute(query)
     ]
+
+
+def _rarest_first(connection: Connection, wanted: Wanted, within: Select[Any]) -> list[str]:
+    """The rarer a mark is, the further back its latest few hundred rounds reach."""
+    named = [*wanted.marks()] or [_EVERY]
+    if len(named) == 1 or wanted.number is not None:
+        return named
+    latest = within.with_only_columns(marks.c.locked_ms).order_by(marks.c.locked_ms.desc())
+    ends = (latest.where(marks.c.mark == mark).offset(_SAMPLE).limit(1) for mark in named)
+    reached = connection.execute(select(*(end.scalar_subquery() for end in ends))).one()
+    order = sorted(zip(reached, named, strict=True), key=lambda it: (it[0] is not None, it[0] or 0))
+    return [mark for _, mark in order]
 
 
 def _dealer_mark(who: str) -> str:

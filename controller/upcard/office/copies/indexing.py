@@ -11,6 +11,9 @@ from upcard.office.copies.store import Copy, copy_numbered, find_copies, open_jo
 from upcard.office.store.database import Database
 from upcard.office.store.schema import copies, marks, rounds
 from upcard.records.errors import ChainBroken
+from upcard.table.views.account import NOTED
+
+_NOTED = {event.kind for event in NOTED}
 
 
 def index_all(database: Database) -> None:
@@ -31,6 +34,10 @@ def index(database: Database, copy: Copy) -> None:
         try:
             history = History([open_journal(connection, copy._replace(superseded=False))])
             seqs = range(history.replay_from(copy.settled_seq), history.last + 1)
+            # Most parcels only tell of chips being put down, and a replay is up to 16 rounds.
+            news = (record.kind for record in history.records(copy.indexed_seq + 1))
+            if not copy.trouble and _NOTED.isdisjoint(news):
+                seqs = range(0)
             for summary in summaries(history, seqs, lambda _: None):
                 if summary.locked_seq >= copy.settled_seq:
                     found.append(summary)

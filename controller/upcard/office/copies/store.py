@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Table, func, select, union_all
 
 from upcard.audit.sources.copied import CopiedJournal, CopiedLedger
 from upcard.office.store.database import explained
@@ -79,18 +79,32 @@ class CopyStore:
 
     def read(self, first: int, last: int, match: Match, limit: int, *, back: bool) -> list[Columns]:
         found: list[Columns] = []
-        seq = self._table.c.seq
-        matching = self._select.where(*_conditions(self._table, match))
-        matching = matching.order_by(seq.desc() if back else seq)
         for copy, begins, ends in self._stretches[:: -1 if back else 1]:
             if (within := (max(first, begins), min(last, ends)))[0] > within[1]:
                 continue
-            query = matching.where(self._table.c.copy == copy, seq.between(*within))
+            query = self._query(copy, within, match, limit - len(found), back=back)
             with explained(self.path):
-                found += map(tuple, self._connection.execute(query.limit(limit - len(found))))
+                found += map(tuple, self._connection.execute(query))
             if len(found) == limit:
                 break
         return found
+
+    def _query(
+        self, copy: int, within: tuple[int, int], match: Match, limit: int, *, back: bool
+    ) -> Select[Any]:
+        table, seq = self._table, self._table.c.seq
+
+        def first_of(query: Select[Any], *where: ColumnElement[bool]) -> Select[Any]:
+            ordered = query.order_by(seq.desc() if back else seq)
+            return ordered.where(table.c.copy == copy, *where).limit(limit)
+
+        if table is not journal_records or not isinstance(kinds := match.get("kind"), Sequence):
+            return first_of(self._select, seq.between(*within), *_conditions(table, match))
+        # Asked for whole records, or for several kinds, a database reads through the journal. Asked
+        # for the numbers of one kind, it goes by the index.
+        numbers = (first_of(select(seq), table.c.kind == k, seq.between(*within)) for k in kinds)
+        merged = union_all(*(select(each.subquery()) for each in numbers))
+        return first_of(self._select, seq.in_(merged))
 
     def hash_at(self, seq: int) -> bytes | None:
         hashes = (columns[-1] for columns in self.read(seq, seq, {}, 1, back=False))
