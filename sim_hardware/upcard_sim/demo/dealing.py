@@ -1,9 +1,10 @@
-"""One of the demo's tables at work, whatever a person changes at the office meanwhile."""
+"""One of the demo's tables at work, whatever a person changes meanwhile."""
 
 import asyncio
 import itertools
 from collections.abc import Iterator
 
+from upcard.contract.office import Edition
 from upcard.game.bets import Bet
 from upcard.journal.reader import JournalReader
 from upcard.office_link import read_edition
@@ -25,13 +26,13 @@ class Dealing:
     def __init__(self, table: Table, teller: Teller, *, quick: bool, reading_s: float) -> None:
         self._table, self._teller = table, teller
         self._quick, self._reading_s = quick, reading_s
-        self._rules_changed = False
+        self._learnt, self._rules_changed = table.settings.edition, False
 
     async def run(self, programme: Iterator[Staged], rounds: int | None) -> None:
         """Raises `UserError` if a result is wrong, or the table cannot go on."""
         try:
             async with asyncio.TaskGroup() as tasks:
-                following = tasks.create_task(self._follow_the_office())
+                following = tasks.create_task(self._follow_changes())
                 for plan, aside in itertools.islice(programme, rounds):
                     await self._play(plan, aside)
                 await self._until_the_pool_has_answered()
@@ -66,23 +67,28 @@ class Dealing:
                     return
                 await asyncio.sleep(_LOOK_S)
 
-    async def _follow_the_office(self) -> None:
-        """Staff are told at once, and learn new rules between rounds, as the table does."""
+    async def _follow_changes(self) -> None:
+        """Staff are relieved at once. Rules and limits are learnt between rounds."""
         table = self._table
         link, known = table.settings.office, table.settings.edition
-        while link and known:
+        while True:
             await asyncio.sleep(_LOOK_S)
-            if (edition := read_edition(link.folder)) and edition.number != known.number:
-                for version in edition.versions:
-                    if version.number > known.number:
-                        what = f"Version {version.number}, by {version.by}: {version.subject}."
-                        self._teller.say("Office", what, "magenta")
-                known = edition
+            latest = read_edition(link.folder) if link else None
+            if latest and known and latest.number != known.number:
+                self._tell(latest, since=known.number)
                 self._relieve()
+                known = latest
             if table.terminal.state.phase in ("closed", "betting"):
-                if table.settings.edition != known:
+                if self._learnt != known:
                     self._learn_the_rules()
+                    self._learnt = known
                 self._keep_to_the_limits(table.round.plan)
+
+    def _tell(self, edition: Edition, *, since: int) -> None:
+        for version in edition.versions:
+            if version.number > since:
+                said = f"{version.by} changed {version.subject}, in version {version.number}."
+                self._teller.say("Office", said, "magenta")
 
     def _learn_the_rules(self) -> None:
         table = self._table
@@ -104,11 +110,11 @@ class Dealing:
                 self._teller.say("Office", f"{gone}. {able[0].person.name} takes over.", "magenta")
 
     def _keep_to_the_limits(self, plan: RoundPlan) -> None:
-        rules = self._table.settings.rules
-        for seat in plan.seats.values():
-            for bet, limit in rules.limits.items():
-                if bet in seat.bets:
-                    seat.bets[bet] = max(limit.minimum, min(seat.bets[bet], limit.maximum))
-            for bet in rules.game.equal_to_ante:
-                if bet in seat.bets:
-                    seat.bets[bet] = seat.bets[Bet.ANTE]
+        table = self._table
+        for bets in (seat.bets for seat in plan.seats.values()):
+            for limit in table.terminal.state.limits:
+                if limit.bet in bets:
+                    bets[limit.bet] = max(limit.minimum, min(bets[limit.bet], limit.maximum))
+            for bet in table.settings.rules.game.equal_to_ante:
+                if bet in bets:
+                    bets[bet] = bets[Bet.ANTE]
