@@ -1,16 +1,22 @@
 import json
 import logging
 import math
+from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 import click
 from rich import box
 from rich.console import Console
+from rich.progress import Progress, TaskID
 from rich.table import Table
 from rich.text import Text
 
 from upcard.logs import configure_logging
+from upcard_sim.cli.folders import working_folder
+from upcard_sim.cli.options import data_dir_option
+from upcard_sim.cli.progress import progress_bar
 from upcard_sim.runtime.bytecode import children_start_compiled
 
 LONGEST_S = 3600
@@ -52,6 +58,7 @@ TARGETS = {
         "restart_ratio": Target(most=1.2),
         "kib_per_round": Target(most=16),
     },
+    "office": {"p99_ms": Target(most=200), "worst_ratio": Target(most=1.5)},
     "order": {"p99_ms": Target(most=5)},
     "leads": {"seconds": Target(most=60), "rss_mib": Target(most=500)},
     "sim": {"rounds_per_s": Target(least=50)},
@@ -67,8 +74,10 @@ TARGETS = {
     show_default=True,
     help="How long to measure, apart from setting up.",
 )
+@click.option("--postgres", is_flag=True, help="For office: keep its records in PostgreSQL.")
+@data_dir_option(help="For office: keep what is built here, and use or finish what is there.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
-def command(name: str, seconds: int, as_json: bool) -> None:
+def command(name: str, seconds: int, postgres: bool, data_dir: Path | None, as_json: bool) -> None:
     """Run one benchmark, and set its figures beside their targets.
 
     \b
@@ -77,6 +86,7 @@ def command(name: str, seconds: int, as_json: bool) -> None:
     pool      1,000 linked tables on one pool.
     failover  A pool and its PostgreSQL primary fail under 100 tables.
     growth    Restarts on journals of 10,000 and 100,000 rounds. Needs 3 GB.
+    office    Finding and opening a round among 20,000 and 200,000. Needs 4 GB.
     order     The inference of where the packets went: seven seats, 200 touches.
     leads     `upcard leads` on a day of 40 tables. Needs 1 GB.
     sim       Clean rounds a second in virtual time.
@@ -84,12 +94,20 @@ def command(name: str, seconds: int, as_json: bool) -> None:
     Run it on a quiet machine. Files go under TMPDIR, which should be on the disk that is to be
     measured. A missed target does not change the exit status.
     """
+    if name != "office" and (postgres or data_dir):
+        raise click.UsageError("Only `bench office` takes --postgres and --data-dir.")
     configure_logging(logging.ERROR)
     errors = Console(stderr=True)
     if errors.is_terminal:
         errors.print(f"Setting up, then measuring for {seconds} s.", highlight=False)
     with children_start_compiled():
-        measured = import_module(f"upcard_sim.campaigns.bench.{name}").measure(seconds)
+        measure = import_module(f"upcard_sim.campaigns.bench.{name}").measure
+        if name == "office":
+            with working_folder(data_dir, resumes=True) as folder, progress_bar() as bar:
+                show = partial(_show_building, bar, bar.add_task("Building", total=None))
+                measured = measure(seconds, folder, in_postgres=postgres, on_built=show)
+        else:
+            measured = measure(seconds)
     figures = {key: round(value, 3) for key, value in measured.items()}
     if as_json:
         click.echo(json.dumps(figures))
@@ -101,3 +119,9 @@ def command(name: str, seconds: int, as_json: bool) -> None:
         shown = f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
         table.add_row(key, shown, target.judged(value) if target else "")
     Console().print(table)
+
+
+def _show_building(bar: Progress, task: TaskID, built: int, due: int) -> None:
+    bar.update(task, completed=built, total=due)
+    if built == due:
+        bar.stop()

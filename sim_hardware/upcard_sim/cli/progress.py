@@ -1,5 +1,7 @@
+from rich import box
 from rich.console import Console
 from rich.progress import Progress, ProgressColumn
+from rich.table import Table
 
 
 def progress_bar(*extra_columns: ProgressColumn) -> Progress:
@@ -7,3 +9,12 @@ def progress_bar(*extra_columns: ProgressColumn) -> Progress:
     errors = Console(stderr=True)
     columns = (*Progress.get_default_columns(), *extra_columns)
     return Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
+
+
+def print_counts(counts: dict[str, int]) -> None:
+    table = Table(box=box.SIMPLE, show_header=False)
+    table.add_column()
+    table.add_column(justify="right")
+    for name, count in counts.items():
+        table.add_row(name.replace("_", " ").capitalize(), f"{count:,}")
+    Console().print(table)
