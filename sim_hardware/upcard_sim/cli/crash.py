@@ -6,13 +6,10 @@ import tempfile
 from pathlib import Path
 
 import click
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
 from upcard.logs import configure_logging
 from upcard_sim.campaigns.crash.run import crash
-from upcard_sim.cli.progress import progress_bar
+from upcard_sim.cli.progress import print_counts, progress_bar
 from upcard_sim.runtime.bytecode import children_start_compiled
 
 MOST_KILLS = 10_000
@@ -55,7 +52,7 @@ def command(kills: int, seed: int, as_json: bool) -> None:
         if as_json:
             click.echo(json.dumps(counts | {"violations": report.violations}))
         else:
-            _print(counts | {"violations": len(report.violations)})
+            print_counts(counts | {"violations": len(report.violations)})
         if report.violations:
             click.echo("\n".join(report.violations), err=True)
             raise SystemExit(1)
@@ -63,12 +60,3 @@ def command(kills: int, seed: int, as_json: bool) -> None:
     finally:
         if folder.exists():
             click.echo(f"The journals, the ledger and the logs are kept in {folder}.", err=True)
-
-
-def _print(counts: dict[str, int]) -> None:
-    table = Table(box=box.SIMPLE, show_header=False)
-    table.add_column()
-    table.add_column(justify="right")
-    for name, count in counts.items():
-        table.add_row(name.replace("_", " ").capitalize(), f"{count:,}")
-    Console().print(table)

@@ -12,6 +12,7 @@ SUMMARIES = {
     "serve": "Run only the simulated devices, and print their ports.",
     "soak": "Run a floor of tables under injected faults.",
     "crash": "Kill real controller and pool processes, and check that nothing is lost.",
+    "day": "Kill an office and cut its network all day, and check it to the cent.",
     "bench": "Measure speed and size against a bare pipeline.",
 }
 

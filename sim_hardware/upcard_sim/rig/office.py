@@ -15,7 +15,7 @@ from upcard.courier.outboxes import ready_in
 from upcard.game.library import SHIPPED, load_game, shipped_games
 from upcard.journal.reader import JournalReader
 from upcard.office import pcs
-from upcard.office.copies.store import find_copies
+from upcard.office.copies.store import Copy, find_copies
 from upcard.office.floor import edits, keys, staff, tables
 from upcard.office.floor.editions import edition_for
 from upcard.office.floor.state import LIMITS, SETTINGS, read_floor
@@ -95,26 +95,29 @@ class Office:
 
     def heads(self) -> dict[str, int]:
         """The last record that it has of each table and pool."""
-        with self.database.reading() as connection:
-            found = find_copies(connection, ~copies.c.superseded)
-        return {copy.owner: copy.head_seq for copy in found}
+        return {copy.owner: copy.head_seq for copy in self._copies()}
 
     async def catch_up(
         self, keepers: Mapping[str, TableSettings | PoolSettings], patience_s: float
     ) -> list[str]:
-        """Waits for all that these PCs, which are at rest, may send. Returns any that are behind.
+        """Waits until it has, and can find, all that these PCs may send. They must be at rest.
 
-        Patience begins again whenever something comes.
+        Patience begins again whenever something comes. Returns any PCs that are still behind.
         """
         ready = {id: _ready_at(pc) for id, pc in keepers.items()}
-        heads, since_s = self.heads(), time.monotonic()
-        while behind := [id for id in ready if heads.get(id, 0) < ready[id]]:
+        found, since_s = self._copies(), time.monotonic()
+        while True:
+            done = {c.owner: c.indexed_seq if c.kind == "table" else c.head_seq for c in found}
+            behind = [id for id in ready if done.get(id, 0) < ready[id]]
+            if not behind or time.monotonic() - since_s > patience_s:
+                return behind
             await asyncio.sleep(_LOOK_S)
-            if heads != (heads := self.heads()):
+            if found != (found := self._copies()):
                 since_s = time.monotonic()
-            elif time.monotonic() - since_s > patience_s:
-                break
-        return behind
+
+    def _copies(self) -> list[Copy]:
+        with self.database.reading() as connection:
+            return find_copies(connection, ~copies.c.superseded)
 
 
 def _ready_at(pc: TableSettings | PoolSettings) -> int:

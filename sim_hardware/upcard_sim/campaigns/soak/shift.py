@@ -60,6 +60,7 @@ class Shift:
     rigs: tuple[str, ...] = tuple(RIGS)
     pool: PoolKind = "meter"
     in_postgres: bool = False
+    disasters: bool = True
 
 
 def shifts(seed: int, rounds: int, *, in_postgres: bool = False) -> list[Shift]:
@@ -91,7 +92,7 @@ class Work:
         self._secrecy = Secrecy(self.tables, self.floor.history.draws, self._notebook)
         self._checkers: dict[str, RoundChecker] = {}
         self._purses: dict[str, PurseChecker] = {}
-        self._takings: dict[str, Takings] = {}
+        self.takings: dict[str, Takings] = {}
         self._wins: dict[str, WinChecker] = {}
         self._left = shift.rounds
         self._walks = self._random("walks")
@@ -122,7 +123,8 @@ class Work:
         disks, messages, equipment = (rng.choice(_STRENGTHS) for _ in range(3))
         self.gremlin.strength, self._network.strength = disks, messages
         self._saboteur.start(equipment)
-        self.disasters.start([name for name, each in self.tables.items() if not self._rests(each)])
+        if self._shift.disasters:
+            self.disasters.start([name for name, it in self.tables.items() if not self._rests(it)])
         await asyncio.wait([self.floor.spawn(self._deal(table)) for table in self.tables.values()])
         await self.disasters.stop()
         self.gremlin.strength = self._network.strength = 0
@@ -139,7 +141,7 @@ class Work:
         outcome = self._checkers[table.id].judge(round_, blinded=blinded)
         self._purses[table.id].judge(round_, outcome)
         self._secrecy.closed(table, round_, as_recorded=outcome in ("settled", "void"))
-        self._takings[table.id].add(round_, outcome)
+        self.takings[table.id].add(round_, outcome)
         self._wins[table.id].add(round_)
         self._report.faults["mistake"] += round_.mistake_made
         self._report.rulings.update(given.partition(": ")[2] for given in round_.rulings)
@@ -165,7 +167,7 @@ class Work:
             playing.cancel()
         if table.round.number:
             self._secrecy.closed(table, table.round, as_recorded=False)
-        for checker in (self._takings[name], self._purses[name]):
+        for checker in (self.takings[name], self._purses[name]):
             checker.write_off(lambda number: number >= state.number or number in reopened)
         unplayed = state.number + (state.round is not None)
         self._secrecy.forget_rounds(name, unplayed)
@@ -202,7 +204,7 @@ class Work:
             )
             self._checkers[rig] = RoundChecker(table, self._notebook)
             self._purses[rig] = PurseChecker(table, self._notebook)
-            self._takings[rig] = Takings(table, floor.history.tables[rig])
+            self.takings[rig] = Takings(table, floor.history.tables[rig])
             self._wins[rig] = WinChecker(table, floor.history, self._notebook)
         await asyncio.gather(*(table.open() for table in self.tables.values()))
 
@@ -259,8 +261,8 @@ class Work:
             if state.requests or state.prizes:
                 self._notebook.complain("liveness", name, "a request or a prize is still open")
             for won in table.supervisor.rejected_late:
-                self._takings[name].winners.pop(won, None)
-        self._report.faults["jackpot"] = sum(len(each.winners) for each in self._takings.values())
+                self.takings[name].winners.pop(won, None)
+        self._report.faults["jackpot"] = sum(len(each.winners) for each in self.takings.values())
         sign = floor.broker.retained.get(topics.meter(POOL_ID))
         meter = Meter.model_validate_json(sign) if sign else None
         floor.history.check_at_rest()
@@ -268,7 +270,7 @@ class Work:
         for wins in self._wins.values():
             wins.check(levels)
         books = Books(floor.pool_settings, floor.history, self._notebook)
-        books.check(list(self._takings.values()), meter)
+        books.check(list(self.takings.values()), meter)
         # The books have already complained of a ledger that cannot be read.
         with suppress(StoreRefused):
             for name, purses in self._purses.items():

@@ -27,16 +27,16 @@ def check_reports(stores: Sequence[Path], history: HistoryChecker, notebook: Not
     blind = {(name, _METER) for name, table in history.tables.items() if table.blind}
     for day in _daily_reports(stores):
         today = Totals()
-        for table, money, _, cents in _rows(day, "Only the pool has"):
-            today[str(table), str(money)] += _amount(cents)
+        for table, money, _, cents in rows_of(day, "Only the pool has"):
+            today[str(table), str(money)] += amount(cents)
         listed.update(today)
-        for table, money, *_, cents in _rows(day, "Tables against the pool"):
+        for table, money, *_, cents in rows_of(day, "Tables against the pool"):
             account = str(table), str(money)
-            if (left := _amount(cents) - today[account]) and account not in blind:
+            if (left := amount(cents) - today[account]) and account not in blind:
                 what = f"{money} at {table}: {left} cents are unexplained, and not listed"
                 notebook.complain("reports", day.title, what)
-        for name, *funds in _rows(day, "Meter roll-forward"):
-            if name == "Unexplained" and any(map(_amount, funds)):
+        for name, *funds in rows_of(day, "Meter roll-forward"):
+            if name == "Unexplained" and any(map(amount, funds)):
                 notebook.complain("reports", day.title, "the meter does not roll forward")
     lost = _only_at_the_pool(history)
     for account in sorted({*listed, *lost} - blind):
@@ -52,7 +52,7 @@ def _daily_reports(stores: Sequence[Path]) -> Iterator[Document]:
         logs = [(each.timeline, each.last) for each in tables]
         logs += [(each.timeline, each.head[0]) for each in ledgers]
         for day in sorted({day for log in logs for day in _days(*log, calendar)}):
-            yield report(tables, ledgers, shelf.first_heads, calendar, (day, day), _no_progress)
+            yield report(tables, ledgers, shelf.first_heads, calendar, (day, day), no_progress)
 
 
 def _days(timeline: Timeline, last: int, calendar: Calendar) -> Iterator[date]:
@@ -71,16 +71,16 @@ def _only_at_the_pool(history: HistoryChecker) -> Totals:
     return lost
 
 
-def _rows(day: Document, title: str) -> list[Row]:
+def rows_of(day: Document, title: str) -> list[Row]:
     return [row for each in day.exhibits if each.title.startswith(title) for row in each.rows]
 
 
-def _amount(cell: object) -> int:
+def amount(cell: object) -> int:
     if not isinstance(cell, Cents):
         raise TypeError(f"the report has {cell!r} where an amount is due")
     return cell.amount
 
 
 @contextlib.contextmanager
-def _no_progress(_what: str, _total: int) -> Iterator[Advance]:
+def no_progress(_what: str, _total: int) -> Iterator[Advance]:
     yield lambda *_: None
