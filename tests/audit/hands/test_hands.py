@@ -132,6 +132,15 @@ def test_release_1s_hands_are_all_in_its_sessions(name, tmp_path):
     assert later == [each for each in hands if each["round"] == hands[-1]["round"]]
 
 
+async def test_a_table_with_no_scanner_judges_by_the_sixth_card_that_it_settled_on(floor):
+    table = await floor.add_table(rig="basic", seats=1, pace=PACE)
+    played = await table.play(RoundPlan({1: seat(ante=10, play=1, hand="three-of-a-kind")}))
+    [hand] = listed("hands", floor.folder)
+
+    assert (hand["up_card"], hand["best_multiple"]) == (played.sixth, 3)
+    assert hand["grades"]["sixth-card"] == "assumed"
+
+
 async def a_retrofit_and_a_trial(floor):
     trial = await floor.add_table(seats=2, settings={"procedure": {"observe_only": True}})
     for _ in range(2):

@@ -76,7 +76,7 @@ def told(hand: Hand, public: RoundView, calendar: Calendar, *, with_folded: bool
         player_card=hand.player.card,
         cards=cards or None,
         hand=hand_name(hand.game, rate(cards)[0]) if cards else None,
-        up_card=hand.up_card if with_folded else public.up_card,
+        up_card=hand.up_card if with_folded or dealers else public.up_card,
         dealer_cards=dealers or None,
         decision=hand.decision if hand.decision in ("play", "fold") else None,
         multiple=_number(multiple),

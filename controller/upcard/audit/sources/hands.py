@@ -69,10 +69,14 @@ class Hand:
 
     @property
     def up_card(self) -> str | None:
-        """The card that the players saw, in a game that shows one."""
+        """The card that the players saw, in a game that shows one.
+
+        Where nobody scanned or keyed it, it is the sixth card on which the round was settled.
+        """
         if not self.game.deal.up_card or self.closed.deal.unrecorded:
             return None
-        return self.closed.deal.up_card
+        settled_on = self.dealer_cards[-1] if self.result and self.dealer_cards else None
+        return self.closed.deal.up_card or settled_on
 
     @property
     def grades(self) -> dict[str, Grade]:
