@@ -14,6 +14,11 @@ from upcard.records.store import FIRST, LAST, Head, Store, StoreOwner
 class JournalReader(StoreOwner):
     """Records hold hidden cards. What may be shown of an open round is for the caller to judge."""
 
+    table: str
+    id: str
+    # What the first record follows. Its number is 0 unless older records were archived.
+    base: Head
+
     def __init__(self, path: Path) -> None:
         self._open(SqliteStore.to_read(path, JOURNAL_FILE))
 
@@ -24,10 +29,7 @@ class JournalReader(StoreOwner):
         except BaseException:
             self.close()
             raise
-        self.table = self.identity.table
-        self.id = self.identity.id
-        # What the first record follows. Its number is 0 unless older records were archived.
-        self.base = self._log.base
+        self.table, self.id, self.base = self.identity.table, self.identity.id, self._log.base
 
     @property
     def head(self) -> Head:
