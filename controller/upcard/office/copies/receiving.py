@@ -32,7 +32,7 @@ class Forked(Refused):
             "forked",
             f"Record {seq:,} of {copy.owner}'s {RECIPES[copy.kind].name} is not the one that the "
             "office has. The PC has stepped back, been restored or been copied. Both keep their "
-            "records, and a manager decides at the office.",
+            "records, and a manager decides on the office's Copies page.",
         )
         self.copy, self.seq = copy, seq
 
