@@ -1,9 +1,9 @@
-import getpass
 from pathlib import Path
 from typing import get_args
 
 import click
 
+from upcard.cli.staff_homes import whoever_is_here
 from upcard.contract.office import PcKind
 from upcard.fields import as_id
 from upcard.office.joining import codes
@@ -29,8 +29,7 @@ def command(office: Path, id: str, kind: PcKind, revoke: bool) -> None:
 
     Run it on the office's PC. Managers get the same from the office's Joining page.
     """
-    settings, pc = load_office(office), Pc(kind, id)
-    by = f"{getpass.getuser()}, at the office's command line"
+    settings, pc, by = load_office(office), Pc(kind, id), whoever_is_here()
     with Database(settings) as database, database.writing() as connection:
         if not revoke:
             code = codes.give(connection, settings, pc, by)

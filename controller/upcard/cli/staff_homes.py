@@ -62,7 +62,7 @@ class OfficeStaff(StaffFile):
         with (
             self._database(create=True) as database,
             database.writing() as connection,
-            staff.editing(connection, f"{_user()}, at the office's PC") as members,
+            staff.editing(connection, whoever_is_here()) as members,
         ):
             yield members
 
@@ -81,6 +81,11 @@ def home_of(path: Path) -> StaffFile:
         if is_office(path):
             return OfficeStaff(path)
     return StaffFile(path)
+
+
+def whoever_is_here() -> str:
+    """What a command's change to an office is recorded under."""
+    return f"{_user()}, at the office's PC"
 
 
 def _user() -> str:
