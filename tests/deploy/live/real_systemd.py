@@ -96,6 +96,7 @@ def test_an_office_a_new_table_and_its_replacement(new_pc, tmp_path):
         at_the_office(office, add, secrets_of(member))
     office.run(f"{GUEST} define {OFFICE_TOML}")
     said, _ = join(office, office, "floor", "pool")
+    office.run("sed -i 's/^simulated = false/simulated = true/' /etc/upcard/pool.toml")
     for told in re.findall(r"^  (.*)$", said, re.MULTILINE):
         office.run(told)
     join(office, office, "pit-1", "display")
