@@ -12,7 +12,7 @@ from upcard.install.machine import Machine, shipped
 from upcard.install.services import write_units
 from upcard_config.reader import SettingsFile
 
-SCREEN = "Kiosk"
+SCREEN = "This PC's kiosk"
 PROGRAMS = ("chromium", "sway", "seatd")
 
 

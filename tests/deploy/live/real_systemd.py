@@ -129,8 +129,7 @@ def test_an_office_a_new_table_and_its_replacement(new_pc, tmp_path):
     assert "restored, up to record" in said
     assert second.run("sed -n '/^.devices/,/^.office/p' /etc/upcard/table.toml") == devices
     after = play(second)
-    assert after["rounds"] == [3]
-    assert after["holds"]
+    assert (after["rounds"], after["holds"][:1]) == ([3], ["history-lost"])
     until(lambda: rounds_at(office) == 3, "the new PC's round to reach the office")
     office.run(f"upcard verify {OFFICE_TOML}")
     shows(second, tmp_path, "dealer_table-1", "sign_table-1")

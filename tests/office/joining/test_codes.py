@@ -17,7 +17,7 @@ def test_a_manager_gives_a_code_and_revokes_the_pc(office, profile, tmp_path):
     hire(office, [MANAGER])
     define(office, "table-1")
     page = sign_in(profile.open("about:blank"), office, MANAGER)
-    page.get_by_role("link", name="Joining").click()
+    page.get_by_role("link", name="Join or revoke a PC").click()
     page.get_by_role("button", name="Get a code").click()
     code = page.locator("#code").inner_text()
     assert try_join(office, tmp_path / "pc", code).exit_code == 0

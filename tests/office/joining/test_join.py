@@ -4,6 +4,7 @@ import asyncio
 import lzma
 import shutil
 import stat
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from sqlalchemy import update
@@ -198,6 +199,16 @@ def test_a_copy_that_was_edited_at_the_office_is_not_put_in_place(floor, copy, t
     assert "broken at record 20" in joined.output
     assert not list((tmp_path / "new/var/lib/upcard").iterdir())
     assert not (tmp_path / "new/etc/systemd").exists()
+
+
+def test_the_days_report_lists_codes_and_revocations(floor, copy, tmp_path):
+    in_use(copy, tmp_path / "pc")
+    deliver(join(floor, tmp_path / "pc"))
+    upcard("code", floor.path, "table-1", "--revoke")
+    day = (datetime.now(UTC) - timedelta(hours=6)).date()
+    report = " ".join(upcard("report", floor.path, "--day", day).output.split())
+
+    assert [words for words in acts(floor) if words in report] == acts(floor) != []
 
 
 def test_records_are_not_given_once_the_join_is_done(floor, copy, tmp_path):
