@@ -82,29 +82,31 @@ class CopyStore:
         for copy, begins, ends in self._stretches[:: -1 if back else 1]:
             if (within := (max(first, begins), min(last, ends)))[0] > within[1]:
                 continue
-            query = self._query(copy, within, match, limit - len(found), back=back)
             with explained(self.path):
-                found += map(tuple, self._connection.execute(query))
+                found += self._read(copy, within, match, limit - len(found), back=back)
             if len(found) == limit:
                 break
         return found
 
-    def _query(
+    def _read(
         self, copy: int, within: tuple[int, int], match: Match, limit: int, *, back: bool
-    ) -> Select[Any]:
+    ) -> list[Columns]:
         table, seq = self._table, self._table.c.seq
 
         def first_of(query: Select[Any], *where: ColumnElement[bool]) -> Select[Any]:
-            ordered = query.order_by(seq.desc() if back else seq)
-            return ordered.where(table.c.copy == copy, *where).limit(limit)
+            query = query.where(table.c.copy == copy, seq.between(*within), *where)
+            return query.order_by(seq.desc() if back else seq).limit(limit)
 
-        if table is not journal_records or not isinstance(kinds := match.get("kind"), Sequence):
-            return first_of(self._select, seq.between(*within), *_conditions(table, match))
-        # Asked for whole records, or for several kinds, a database reads through the journal. Asked
-        # for the numbers of one kind, it goes by the index.
-        numbers = (first_of(select(seq), table.c.kind == k, seq.between(*within)) for k in kinds)
-        merged = union_all(*(select(each.subquery()) for each in numbers))
-        return first_of(self._select, seq.in_(merged))
+        if table is journal_records and isinstance(kinds := match.get("kind"), Sequence):
+            # Asked for whole records in order, a database reads through the journal for a rare
+            # kind. Asked for the numbers of one kind, it goes by the index.
+            each = (first_of(select(seq), table.c.kind == kind).subquery() for kind in kinds)
+            numbers = set(self._connection.scalars(union_all(*map(select, each))))
+            chosen = sorted(numbers, reverse=back)[:limit]
+            query = self._select.where(table.c.copy == copy, seq.in_(chosen))
+        else:
+            query = first_of(self._select, *_conditions(table, match))
+        return sorted(map(tuple, self._connection.execute(query)), reverse=back)
 
     def hash_at(self, seq: int) -> bytes | None:
         hashes = (columns[-1] for columns in self.read(seq, seq, {}, 1, back=False))

@@ -24,6 +24,11 @@ _BEGIN = {
         f"SELECT pg_advisory_xact_lock({int.from_bytes(b'UpcO')})",
     ),
 }
+# Every large query wants a few rows in the order of an index. Left to its estimates, PostgreSQL
+# gathers all of a journal or a mark first. JIT would take a forbidden step's price for a real one.
+_IN_INDEX_ORDER = dict.fromkeys(
+    ("enable_bitmapscan", "enable_hashjoin", "enable_mergejoin", "enable_sort", "jit"), "off"
+)
 
 
 class Database:
@@ -151,5 +156,5 @@ def _postgres(address: Address) -> Engine:
     address.need_driver()
     from upcard.records.postgres.session import connect
 
-    patience = {"lock_timeout": _PATIENCE_S * 1000}
-    return _engine("postgresql+psycopg://", lambda: connect(address, patience, writes=True))
+    settings = {"lock_timeout": _PATIENCE_S * 1000, **_IN_INDEX_ORDER}
+    return _engine("postgresql+psycopg://", lambda: connect(address, settings, writes=True))
