@@ -6,6 +6,7 @@ seed fixes all that they do. What each fault meets depends on the clock too.
 
 import asyncio
 import random
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Coroutine, Iterator
 from dataclasses import dataclass, field
@@ -114,6 +115,9 @@ class _Run:
         self._day = Day(Auditor(office.path, office.database, stores, days))
         self._dealt = self._parcels = 0
         self._called_off = False
+        # Held while the tables move. A process that is being started briefly shares their files'
+        # locks, and would keep a controller that restarts just then out of its own journal.
+        self._moving = threading.Lock()
 
     async def run(self) -> Day:
         day, office = self._day, self._office
@@ -138,7 +142,8 @@ class _Run:
         async def play() -> SoakReport:
             self._tables = _Tables(self._shift, self._folder, self._stand_still)
             self._tables.floor.office = self._office
-            return await self._tables.run()
+            with self._moving:
+                return await self._tables.run()
 
         playing = asyncio.ensure_future(asyncio.to_thread(run_virtual, play()))
         try:
@@ -149,6 +154,13 @@ class _Run:
 
     def _stand_still(self) -> None:
         """In the tables' thread. One table has closed a round, and the others are anywhere."""
+        self._moving.release()
+        try:
+            self._look()
+        finally:
+            self._moving.acquire()
+
+    def _look(self) -> None:
         self._dealt += 1
         self._on_round()
         if self._dealt % _ROUNDS_AHEAD == 0:
@@ -194,7 +206,8 @@ class _Run:
         child = self._children[name]
         self._note_any_exit(name)
         child.kill()
-        child.start()
+        with self._moving:
+            child.start()
         self._day.counts["office-kills" if name == "office" else "courier-kills"] += 1
 
     def _note_any_exit(self, name: str) -> None:
