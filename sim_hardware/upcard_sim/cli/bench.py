@@ -86,7 +86,7 @@ def command(name: str, seconds: int, postgres: bool, data_dir: Path | None, as_j
     pool      1,000 linked tables on one pool.
     failover  A pool and its PostgreSQL primary fail under 100 tables.
     growth    Restarts on journals of 10,000 and 100,000 rounds. Needs 3 GB.
-    office    Finding and opening a round among 20,000 and 200,000. Needs 4 GB.
+    office    Finding and opening a round among 20,000 and 200,000. Needs 2 GB.
     order     The inference of where the packets went: seven seats, 200 touches.
     leads     `upcard leads` on a day of 40 tables. Needs 1 GB.
     sim       Clean rounds a second in virtual time.

@@ -22,7 +22,7 @@ MOST_ROUNDS = 5_000
     type=click.IntRange(1, MOST_ROUNDS),
     default=600,
     show_default=True,
-    help="On the whole floor. Two take about a second.",
+    help="On the whole floor.",
 )
 @click.option(
     "--seed", type=int, default=1, show_default=True, help="Fixes the play, and the faults' order."
