@@ -4,6 +4,7 @@ from tests.audit.day import simulate
 from upcard.audit.leads.reading import rounds
 from upcard.audit.sources.days import Period
 from upcard.audit.sources.shelf import open_shelf
+from upcard.contract.commands import DealByHand, RateSeat
 from upcard_sim.plans import RoundPlan, seat
 
 
@@ -73,3 +74,28 @@ def test_hands_that_are_known_only_because_they_won_are_not_used(tmp_path):
 
     assert [(each.cards, each.decision) for each in dealt.sitters] == [((), None)]
     assert (dealt.dealer_cards, dealt.order) == ((), ())
+
+
+def test_a_late_card_number_new_decks_and_a_deal_by_hand(tmp_path):
+    async def script(floor):
+        table = await floor.add_table(seats=3, pace=0.25)
+        await table.play(plan())
+        await table.supervisor.command(RateSeat(seat=2, card="7001"))
+        await table.supervisor.change_decks()
+        await table.play(plan())
+        await table.supervisor.command(DealByHand(on=True))
+        await table.play(plan())
+
+    simulate(tmp_path, script)
+    first, second, by_hand = read(tmp_path)
+
+    assert [each.player for each in first.sitters] == [None, "7001", None]
+    assert (first.deck[1], second.deck[1], by_hand.deck) == (0, 1, None)
+    assert (decisions(by_hand), by_hand.order) == ([None] * 3, ())
+
+
+def test_a_shoe_gives_the_cards_that_were_drawn_and_names_no_deck(tmp_path):
+    ((truth, dealt),) = play(tmp_path, plan(), rig="shoe")
+
+    assert list(dealt.order[:5]) == truth.hands["seat1"]
+    assert (decisions(dealt), dealt.deck) == (["fold", "play", "play"], None)

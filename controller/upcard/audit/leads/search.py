@@ -39,7 +39,7 @@ class Findings:
 
     @property
     def summary(self) -> str:
-        """It says what could not be looked at, so that no lead is not taken for a clean bill."""
+        """It says what could not be looked at, lest finding nothing be taken for a clean bill."""
         found = counted(len(self.leads), "lead") if self.leads else "No leads"
         sentences = [f"{found} in {counted(self.rounds, 'closed round')}."]
         if self.leads:
@@ -115,13 +115,9 @@ class Search:
             self._numbers[Subject("deck", dealt.table, None, *dealt.deck)].extend(numbers)
         for number, sitter in zip(numbers, sitters, strict=True):
             seat = Subject("seat", dealt.table, sitter.seat)
-            self._numbers[Subject("seat", dealt.table, sitter.seat, "", sitter.session)].append(
-                number
-            )
-            for whole in (
-                seat,
-                *([Subject("player", name=sitter.player)] if sitter.player else ()),
-            ):
+            self._numbers[seat._replace(spell=sitter.session)].append(number)
+            players = [Subject("player", name=sitter.player)] if sitter.player else []
+            for whole in (seat, *players):
                 self._numbers[whole].append(number)
                 self._sessions[whole].add(sitter.session)
 
