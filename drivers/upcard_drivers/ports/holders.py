@@ -62,16 +62,19 @@ def _holder_of(device: Path) -> str:
     """Only root is shown other users' programs."""
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
-            files = set(_open_files(process))
+            files = dict(_open_files(process))
             # Whatever stands behind a pseudo-terminal, such as socat, keeps both its ends open.
-            is_behind_it = _is_pseudo_terminal(device) and files & _PSEUDO_TERMINAL_MAKERS
-            if device in files and not is_behind_it and process.name != str(os.getpid()):
+            is_behind_it = _is_pseudo_terminal(device) and files.keys() & _PSEUDO_TERMINAL_MAKERS
+            # A container has pseudo-terminals of its own, under the same names.
+            has_it = device in files and files[device].samefile(device)
+            if has_it and not is_behind_it and process.name != str(os.getpid()):
                 name = (process / "comm").read_text(errors="replace")
                 return f"{''.join(filter(str.isprintable, name))} (process {process.name})"
     return ""
 
 
-def _open_files(process: Path) -> Iterator[Path]:
+def _open_files(process: Path) -> Iterator[tuple[Path, Path]]:
+    """Each by the name that it was opened under, with its descriptor."""
     for descriptor in (process / "fd").iterdir():
         with contextlib.suppress(OSError):  # It was closed meanwhile.
-            yield descriptor.readlink()
+            yield descriptor.readlink(), descriptor
