@@ -131,6 +131,17 @@ def test_a_dispute_file_does_not_say_who_a_player_is(evening, tmp_path):
     assert upcard("verify", file, evening.folder).exit_code == 0
 
 
+@pytest.mark.parametrize("ending", [do.EndSession(seat=1), do.CloseTable()])
+async def test_the_card_of_one_who_never_bet_is_not_the_next_players(table, ending):
+    await table.supervisor.command(do.RateSeat(seat=1, card="4021", average_bet=2500))
+    await table.supervisor.command(ending)
+    await table.open()
+    await table.play(ONE_HAND)
+
+    [rating] = listed("sessions", table.floor.folder)
+    assert (rating["card"], rating["average_bet"]) == (None, None)
+
+
 def heard_ratings(floor):
     heard = []
     floor.broker.watch(topics.rating("+"), lambda each: heard.append(json.loads(each.payload)))

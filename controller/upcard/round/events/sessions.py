@@ -25,8 +25,8 @@ class SeatRated(Event, kind="seat-rated"):
 
     def apply(self, state: State) -> State:
         session = state.seating.at(self.seat, state.boot, state.number, self.at_ms)
-        seating = state.seating.seated(self.seat, session._replace(player=self.player))
-        return replace(state, seating=seating)
+        rated = session._replace(id=self.session, player=self.player)
+        return replace(state, seating=state.seating.seated(self.seat, rated))
 
 
 class SessionEnded(Event, kind="session-ended"):

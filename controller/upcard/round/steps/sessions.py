@@ -66,5 +66,6 @@ def _session(turn: Turn, seat: int) -> Session:
 
 def _say(turn: Turn, seat: int, player: Player, by: Person) -> None:
     if (session := _session(turn, seat)).player != player:
-        said = player._asdict()
-        turn.record(SeatRated(seat=seat, session=session.id, by=by, at_ms=turn.now_ms, **said))
+        # It may end before any bet, and the next one at the seat then begins in the same round.
+        id = session.id if seat in turn.state.seating.sessions else f"{session.id}-{turn.now_ms}"
+        turn.record(SeatRated(seat=seat, session=id, by=by, at_ms=turn.now_ms, **player._asdict()))
