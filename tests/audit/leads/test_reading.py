@@ -1,10 +1,11 @@
 """What is taken from a real journal, and what is left out because it could mislead."""
 
 from tests.audit.day import simulate
+from tests.audit.hands.conftest import listed
 from upcard.audit.leads.reading import rounds
 from upcard.audit.sources.days import Period
 from upcard.audit.sources.shelf import open_shelf
-from upcard.contract.commands import DealByHand, RateSeat
+from upcard.contract.commands import DealByHand, RateSeat, SetSpot
 from upcard_sim.plans import RoundPlan, seat
 
 
@@ -38,6 +39,22 @@ def test_every_card_is_read_where_it_lay(cheated):
         assert (dealt.order, dealt.dealer_cards) == (deal.deck, deal.dealer)
         assert {each.seat: each.cards for each in dealt.sitters} == deal.hands
         assert dealt.as_drawn == deal.dealer
+
+
+def test_a_doubt_that_a_card_settled_costs_no_hand(tmp_path):
+    async def script(floor):
+        table = await floor.add_table(seats=3, pace=0.25)
+        for spot in ("seat1.cards", "seat2.cards"):
+            await table.supervisor.command(SetSpot(spot=spot, closed=True))
+        return await table.play(plan())
+
+    truth, [dealt] = simulate(tmp_path, script), read(tmp_path)
+    folded, played, _ = listed("hands", tmp_path)
+
+    assert truth.cards_asked
+    assert decisions(dealt) == ["fold", "play", "play"]
+    assert [{*each.cards} for each in dealt.sitters] == [{*truth.hand(n)} for n in (1, 2, 3)]
+    assert (folded["cards"], {*played["cards"]}) == (None, {*truth.hand(2)})
 
 
 def test_a_raise_counts_where_the_chips_are_read(tmp_path):

@@ -183,7 +183,7 @@ def hands_in(
     """By seat."""
     settlement = closed.showdown.settlement if closed.refunds is None else None
     results = {each.seat: each for each in settlement.seats} if settlement else {}
-    dealers, game = _cards(closed, Place.DEALER), _the_first_like(game)
+    known, game = _known_hands(closed), _the_first_like(game)
     return [
         Hand(
             table=table,
@@ -193,8 +193,8 @@ def hands_in(
             seat=number,
             session=session_id(table, sessions[number].id),
             player=players.get(sessions[number].id) or sessions[number].player,
-            cards=_cards(closed, place_of(number)),
-            dealer_cards=dealers,
+            cards=known.get(place_of(number), ()),
+            dealer_cards=known.get(Place.DEALER, ()),
             decision=seat.decision,
             stakes=seat.staked,
             result=results.get(number),
@@ -210,7 +210,14 @@ def _the_first_like(game: Game) -> Game:
     return game
 
 
-def _cards(closed: Round, place: Place) -> Cards:
-    deal = closed.deal
-    in_doubt = place in deal.doubted or (deal.in_doubt and not deal.unrecorded)
-    return () if in_doubt else deal.hands.get(place, ())
+def _known_hands(closed: Round) -> dict[Place, Cards]:
+    """The results waited for cards that settled every doubt about the hands that they show."""
+    deal, settlement = closed.deal, closed.showdown.settlement
+    if deal.in_doubt and not deal.unrecorded:
+        return {}
+    doubted = set(deal.doubted)
+    if settlement and (shown := {place_of(each.seat) for each in settlement.seats if each.shown}):
+        doubted -= {Place.DEALER, *shown}
+        if len(doubted) == 1:  # It has the one packet that is left.
+            doubted.clear()
+    return {place: cards for place, cards in deal.hands.items() if place not in doubted}
