@@ -188,6 +188,8 @@ def test_a_supervisor_rates_and_joins_seats_and_the_round_still_takes_two_presse
     bench.use("Clear the table")
     bench.step("lock")
 
+    rated = terminal.locator("#work .seat", has_text="Rated").locator(".number")
+    expect(rated).to_have_text(["6", "7"])
     open_player(6)
     tap(terminal, "Player has left")
     scan_badge(terminal, SUPERVISOR_1)
@@ -195,6 +197,7 @@ def test_a_supervisor_rates_and_joins_seats_and_the_round_still_takes_two_presse
     open_player(6)
     expect(terminal.locator(".note")).to_have_text("No session has begun at this seat.")
     tap(terminal, "Close")
+    expect(rated).to_have_text(["7"])
 
 
 def test_the_top_card_as_the_sixth_is_held_until_a_supervisor_voids_it(bench):

@@ -8,7 +8,7 @@ import { openSeat } from "./seat.js";
 
 const seatNumbers = (info) => Array.from({ length: info.seats }, (_, index) => index + 1);
 
-function status({ phase, step, closed_spots, blind_seats }, number, seat) {
+function status({ phase, step, closed_spots, blind_seats, sessions }, number, seat) {
   if (seat?.killed) return ["killed", "Killed"];
   if (step.place === `seat${number}`)
     return ["next", step.code === "deal" ? "▶ Next" : "▶ This hand"];
@@ -19,7 +19,10 @@ function status({ phase, step, closed_spots, blind_seats }, number, seat) {
   if (seat && ["deciding", "settling"].includes(phase))
     return [seat.decision, DECISIONS[seat.decision]];
   if (closed_spots.includes(`seat${number}`)) return ["closed", "Closed"];
-  return seat ? ["betting", ""] : ["empty", blind_seats.includes(number) ? "No sensor" : ""];
+  // Seen between rounds, which is when another player may have taken the seat.
+  const { card, average_bet } = sessions.find((each) => each.seat === number) ?? {};
+  const rated = phase === "betting" && (card || average_bet) ? "Rated" : "";
+  return seat ? ["betting", rated] : ["empty", blind_seats.includes(number) ? "No sensor" : rated];
 }
 
 /** One tile for each spot that has a bet, is closed, or has chips to be moved. */

@@ -21,8 +21,8 @@ export function holdingPrizes(state) {
 }
 
 function seatsData({ info, state }) {
-  const { round, phase, step, closed_spots, blind_seats, moves } = state;
-  return [info, round, phase, step, closed_spots, blind_seats, moves];
+  const { round, phase, step, closed_spots, blind_seats, moves, sessions } = state;
+  return [info, round, phase, step, closed_spots, blind_seats, moves, sessions];
 }
 
 function list(table) {
