@@ -56,6 +56,7 @@ def test_a_seat_that_begins_to_cheat_late_is_found_by_its_late_rounds(rng):
 
     assert lead.seat == 2
     assert sum(number >= 200 for number in lead.rounds["table-1"]) >= 10
+    assert lead.seen.endswith("of the 280 rounds weighed.")
 
 
 def test_a_seat_that_sees_one_card_is_found_and_the_card_is_named(rng):

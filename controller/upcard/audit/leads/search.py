@@ -177,12 +177,13 @@ class Search:
         spell = numbers[starts[first] : starts[growth.peak + 1]]
         spell = spell[clues.seats(spell) == seat] if seat else spell
         seats = set(clues.seats(spell).tolist())
+        run = wording.of_a_run(growth.peak + 1 - first, len(rounds))
         staff = case.subject.kind in ("dealer", "voids", "rulings")
         return Lead(
             subject=case.subject,
             person=self._staff[case.subject.name] if staff else None,
             seat=(seats.pop() or None) if len(seats) == 1 else None,
-            seen=describe(clues.rows(spell), theory),
+            seen=describe(clues.rows(spell), theory) + run,
             p=float(f"{case.allowance / growth.greatest:.3g}"),
             looked_at=len(self._subjects()),
             pull=tuple(rounds[at] for at in sorted(telling) if factors[at] > 1),

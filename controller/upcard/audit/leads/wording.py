@@ -46,6 +46,13 @@ def of_shuffles(clues: Floats, theory: int) -> str:
     )
 
 
+def of_a_run(rounds: int, weighed: int) -> str:
+    """Counts that were picked for being odd must not pass for the whole record."""
+    if rounds == weighed:
+        return ""
+    return f" That is over the most telling run: {rounds:,} of the {weighed:,} rounds weighed."
+
+
 def _sight(seen: sight.Sight) -> str:
     if seen.cards is None:
         return "the dealer's hidden hand"
