@@ -83,6 +83,12 @@ def test_a_card_that_is_attached_late_is_on_every_hand_of_its_session(evening):
     assert len({each["session"] for each in hands}) == 3
 
 
+def test_a_sheet_tells_two_dealers_of_one_name_apart(evening):
+    row = as_sheet("hands", evening.folder)[0]
+
+    assert (row["Dealer id"], row["Dealer"], row["Seat"]) == ("'101", "Dealer 1", "1")
+
+
 def test_a_jackpot_has_its_share_of_the_meter(day):
     hands = listed("hands", day.folder, "--min-award", "5000")
     won = next(each for each in hands if each["seat"] == 2)

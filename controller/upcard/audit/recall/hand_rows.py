@@ -117,18 +117,8 @@ def _of_wager(bet: Bet) -> tuple[str, ...]:
 
 
 SHEET_HEADS = (
-    *(
-        "Table",
-        "Round",
-        "Time",
-        "Dealer",
-        "Seat",
-        "Session",
-        "Player card",
-        "Bets",
-        "Cards",
-        "Hand",
-    ),
+    *("Table", "Round", "Time", "Dealer id", "Dealer", "Seat", "Session", "Player card"),
+    *("Bets", "Cards", "Hand"),
     *("Up card", "Dealer's cards", "Decision", "Multiple", "Best play", "Best multiple"),
     *("Cost in Antes", "Outcome", "Net"),
     *(f"{bet_title(bet)} {part}" for bet in Bet for part in _of_wager(bet)),
@@ -140,8 +130,8 @@ SHEET_HEADS = (
 def for_sheet(hand: Told) -> Row:
     wagers = (getattr(hand.bets.get(bet), part, None) for bet in Bet for part in _of_wager(bet))
     return (
-        *(hand.table, hand.round, Moment(hand.time), hand.dealer_name, hand.seat, hand.session),
-        *(hand.player_card, " ".join(bet for bet in hand.bets if bet.placed)),
+        *(hand.table, hand.round, Moment(hand.time), hand.dealer, hand.dealer_name, hand.seat),
+        *(hand.session, hand.player_card, " ".join(bet for bet in hand.bets if bet.placed)),
         *(CardsCell(hand.cards or ()), hand.hand, hand.up_card, CardsCell(hand.dealer_cards or ())),
         *(hand.decision, _figure(hand.multiple, 2), hand.best_play, hand.best_multiple),
         *(_figure(hand.cost_antes, 6), hand.outcome, None if hand.net is None else Cents(hand.net)),
