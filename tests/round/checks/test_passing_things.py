@@ -246,6 +246,34 @@ def test_waiting_for_a_lifted_play_gives_no_other_seat_a_second_choice():
     assert (set(core.holds), core.state.phase) == ({"pulled-bet"}, "deciding")
 
 
+@pytest.mark.parametrize("lay_ms", [180, 5000])
+def test_a_hand_that_rests_where_a_play_was_lifted_does_not_play_the_seat(lay_ms):
+    core = lifted_before_reveal(lay_ms=lay_ms, off_ms=360)
+    core.wait(4000)
+    core.cover("seat1.play")
+    core.wait(3000)
+    assert core.step.text == "Check seat 1's Play. Keep your cards down."
+
+    core.clear("seat1.play")
+    core.finish_press()
+    assert (core.state.phase, core.state.notice) == ("deciding", "Still to play or fold: seat 1.")
+
+
+def test_a_seat_that_reveal_found_swept_has_no_play_to_put_back():
+    core = deciding(1)
+    rest(core, "seat1.play", ms=180)
+    core.clear("seat1.ante")
+    core.wait(360)
+    core.begin_press(do.Reveal())
+    core.wait(400)
+    core.cover("seat1.ante")
+    core.wait(3000)
+    core.play(1)
+    core.finish_press()
+
+    assert (core.state.phase, core.state.notice) == ("deciding", "Still to play or fold: seat 1.")
+
+
 def test_tapping_a_swept_antes_spot_does_not_keep_its_hand_open():
     core = Core()
     core.lock(1)

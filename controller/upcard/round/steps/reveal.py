@@ -120,6 +120,8 @@ def _just_lifted(turn: Turn, pressed: Press, number: int) -> bool:
     sight, past = turn.state.sight(spot), turn.state.past.get(spot)
     if past is None or past.rested is None or sight.covered is not False:
         return False
+    if turn.round.seats[number].called_ms is not None:
+        return False  # REVEAL found its Ante swept, so this was a fold.
     # One that never rested may have been a sleeve, and is given less time.
     just_ms = timing.rest_ms if past.rested else timing.restack_ms
     return pressed.at_ms - just_ms < sight.at_ms <= deadlines.last_moves(turn, pressed)
@@ -137,17 +139,22 @@ def _waits(turn: Turn, pressed: Press, waiting: list[int], plays: dict[int, Stak
     if presses.waits_out(turn, pressed, {s: f"{ask} {CARDS_DOWN}" for s, ask in asks.items()}):
         return True
     for number in plays:
-        if _may_be_an_arm(turn, pressed, number):
-            presses.tell(turn, pressed, f"Check {spot_of(number, Bet.ANTE).words}. {CARDS_DOWN}")
+        if spot := _in_doubt(turn, pressed, number):
+            presses.tell(turn, pressed, f"Check {spot.words}. {CARDS_DOWN}")
             return True
     return False
 
 
-def _may_be_an_arm(turn: Turn, pressed: Press, number: int) -> bool:
-    """One can lie over both spots of a seat that has folded, and so seem to revive and play it."""
-    ante = spot_of(number, Bet.ANTE)
-    back = turn.raised("bet-returned", ante) and turn.state.sight(ante).covered is True
-    return back and not presses.has_rested(turn, pressed, ante, turn.rules.timing.rest_ms)
+def _in_doubt(turn: Turn, pressed: Press, number: int) -> Spot | None:
+    """A bet that has come back may only be a hand or an arm, until it has rested."""
+    ante, play = spot_of(number, Bet.ANTE), spot_of(number, Bet.PLAY)
+    timing, back = turn.rules.timing, []
+    if turn.raised("bet-returned", ante) and turn.state.sight(ante).covered is True:
+        back.append(ante)
+    awaited = pressed.waits_for or turn.state.sight(play).at_ms > pressed.at_ms + timing.restack_ms
+    if awaited and number in pressed.lifted and turn.round.seats[number].decision == "undecided":
+        back.append(play)
+    return next((s for s in back if not presses.has_rested(turn, pressed, s, timing.rest_ms)), None)
 
 
 def _fix_plays(turn: Turn, pressed: Press, plays: dict[int, Stake]) -> None:
@@ -158,7 +165,7 @@ def _fix_plays(turn: Turn, pressed: Press, plays: dict[int, Stake]) -> None:
         for number, stake in plays.items()
         if live.seats[number].decision == "undecided"
         and spot_of(number, Bet.ANTE) not in live.queries
-        and not _may_be_an_arm(turn, pressed, number)
+        and not _in_doubt(turn, pressed, number)
     }
     if fixed:
         turn.record(PlaysFixed(plays=fixed))
