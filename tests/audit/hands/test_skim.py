@@ -12,7 +12,8 @@ from upcard.audit.sources.summaries import reach, summaries
 
 def facts(hand):
     who = hand.table, hand.round, hand.locked_ms, hand.dealer, hand.seat, hand.session, hand.player
-    cards = hand.deck, hand.cards, hand.dealer_cards, hand.up_card
+    shuffle = hand.closed.deal.shuffle
+    cards = shuffle and shuffle.deck, hand.cards, hand.dealer_cards, hand.up_card
     return *who, *cards, hand.decision, hand.stakes, hand.outcome, hand.results, hand.grades
 
 

@@ -63,11 +63,6 @@ class Hand:
         return self.closed.dealer
 
     @property
-    def deck(self) -> str | None:
-        """The shuffler's name for it, which lasts until the decks are changed."""
-        return self.closed.deal.shuffle.deck if self.closed.deal.shuffle else None
-
-    @property
     def up_card(self) -> str | None:
         """The card that the players saw, in a game that shows one.
 
