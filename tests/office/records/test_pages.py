@@ -63,6 +63,7 @@ def test_an_auditor_finds_rounds_by_table_seat_dealer_time_deviation_and_award(v
 
     assert find(page, {"Table": "table-2"}) == [2, 1]
     assert find(page, {"Dealer": "102", "With a bet at seat": "3"}) == [12]
+    assert find(page, {"Dealer": "Dealer 2 (102)", "With a bet at seat": "3"}) == [12]
     night = {"Gaming day": "2026-03-07", "From": "22:00", "Until": "1:00"}
     assert find(page, night) == [6, 5, 4, 3]
     assert find(page, {"Deviation": "wrong-sixth-card"}) == [VOID]

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import starmap
 
 from upcard.audit.output.document import Cents, Moment, Row
-from upcard.audit.recall.moments import closed_spot
+from upcard.audit.recall.moments import closed_spot, person
 from upcard.audit.sources.days import Calendar, Period
 from upcard.audit.sources.history import History
 from upcard.audit.sources.summaries import Summary, summaries
+from upcard.contract.base import Person
 from upcard.game.wording import listed
 from upcard_config.problems import fold
 
@@ -28,6 +29,11 @@ HEADS = ("Table", *COLUMNS)
 ANY = "any"
 
 
+def known_as(dealer: Person) -> tuple[str, ...]:
+    """The last is as it would be copied from a story or a report."""
+    return dealer.id, dealer.name, person(dealer)
+
+
 @dataclass(frozen=True, slots=True)
 class Selection:
     """A round must meet every condition that is given, and have any one of `deviations`."""
@@ -43,10 +49,9 @@ class Selection:
         locked = summary.locked
         if locked is None:
             return False
-        names = fold(locked.dealer.id), fold(locked.dealer.name)
         codes = {*summary.codes, ANY} if summary.codes else set()
         return (
-            (self.dealer is None or fold(self.dealer) in names)
+            (self.dealer is None or fold(self.dealer) in map(fold, known_as(locked.dealer)))
             and (self.seat is None or self.seat in locked.bets)
             and (not self.deviations or not codes.isdisjoint(self.deviations))
             and (self.min_award is None or (summary.largest_award or 0) >= self.min_award)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Select, exists, select, tuple_
 
-from upcard.audit.recall.listing import ANY, remarks
+from upcard.audit.recall.listing import ANY, known_as, remarks
 from upcard.audit.sources.days import Period
 from upcard.audit.sources.summaries import Summary
 from upcard.contract.base import Model
@@ -87,7 +87,7 @@ class Wanted:
 def marks_of(summary: Summary) -> set[str]:
     found = {_EVERY, f"number {summary.number}", f"table {summary.table}"}
     if locked := summary.locked:
-        found.update(map(_dealer_mark, (locked.dealer.id, locked.dealer.name)))
+        found.update(map(_dealer_mark, known_as(locked.dealer)))
         found.update(f"seat {seat}" for seat in locked.bets)
     if summary.codes:
         found.update(f"deviation {code}" for code in (ANY, *summary.codes))
