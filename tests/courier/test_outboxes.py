@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.couriers import deliver, link
+from tests.support.couriers import courier_of, deliver, link
 from tests.support.journals import played
 from upcard.courier.outboxes import ready_in
 from upcard.journal.archive import archive
@@ -82,3 +82,22 @@ def test_an_archive_that_the_office_lacks_is_asked_for(office, tmp_path):
     deliver(settings)
     with one_history(office.database, 1) as history:
         assert [record.seq for record in history.checked()] == list(range(1, 17))
+
+
+@pytest.mark.real_time
+async def test_a_courier_says_that_nothing_waits_only_when_it_knows(office, tmp_path):
+    (settings := tmp_path / "table.toml").write_text(table_toml("four-card-poker", "standard"))
+    link(office, settings, "table", "table-1")
+    journal = played(tmp_path / "data" / "table-1.journal.sqlite", rounds=0)
+    with Journal.open(journal, "table-1", durable=False) as writer:
+        writer.append([NewRecord(0, 1, kind, "{}") for kind in ("checkpoint", "round-closed")])
+
+    async with courier_of(settings) as courier:
+        assert courier.sender.backlog is None
+        await courier.sender.send_all()
+        assert courier.sender.backlog == 0
+
+        journal.write_bytes(b"damaged" * 1000)
+        with pytest.raises(UserError):
+            await courier.sender.send_all()
+        assert courier.sender.backlog is None

@@ -244,6 +244,7 @@ def test_the_first_page_marks_each_pc_that_needs_attention(tmp_path, page, monke
         "t3": {"software": HOSTILE, "digests": digests | {"code": "d" * 64}},
         "t4": {"digests": digests | {"rules": "e" * 64}},
         "t5": {"clock_ms": wall_ms() - 7_200_000, "backlog": 12_345},
+        "t6": {"in_force": 1, "waiting": True, "backlog": None},
     }
     with running_office(write_office(tmp_path)) as office:
         hire(office)
@@ -257,7 +258,7 @@ def test_the_first_page_marks_each_pc_that_needs_attention(tmp_path, page, monke
             usual = {"software": "1", "digests": digests, "clock_ms": wall_ms(), "in_force": number}
             office.post(CHECK_IN, keys[id], CheckIn(**usual | said))
 
-        for id in ("t1", *odd, "t6"):
+        for id in ("t1", *odd):
             check_in(id, **odd.get(id, {}))
         sign_in(page, office, AUDITOR)
 
@@ -265,7 +266,7 @@ def test_the_first_page_marks_each_pc_that_needs_attention(tmp_path, page, monke
             [
                 "No PC has joined for t8.",
                 "Away, and so behind: t7.",
-                "Behind, with an edition that is not yet in force: t2.",
+                "Behind, with an edition that is not yet in force: t2 and t6.",
                 "Not playing the approved game: t4.",
                 "Other software than most: t3.",
                 "Other code than most: t3.",
@@ -276,6 +277,7 @@ def test_the_first_page_marks_each_pc_that_needs_attention(tmp_path, page, monke
             ]
         )
         expect(row(page, "t4").locator(".bad")).to_have_text("e" * 8)
+        expect(row(page, "t6")).to_contain_text("It waits for the round in play")
         fits(page)
 
         check_in("t2")

@@ -50,7 +50,7 @@ async def test_an_idle_table_shows_new_limits_and_pays_within_a_second(table):
     assert {"title": "Flush", "pays": "4 to 1"} in on_sign(table, "aces_up")["lines"]
     assert "Tell the players" in table.terminal.state.notice
     assert table.terminal.state.boot == boot
-    assert standing_of(table) == (3, digests(load_table(table.settings.path)), ())
+    assert standing_of(table) == (3, digests(load_table(table.settings.path)), (), False)
     assert standing_of(table).digests["rules"] != before.digests["rules"]
 
 
@@ -63,8 +63,8 @@ async def test_chips_that_are_down_are_paid_as_the_sign_said(table, locked):
     table.office.pay("flush = 5", "flush = 4")
     await a_second()
 
-    assert standing_of(table).in_force == 1
-    assert standing_of(table).trouble[0].startswith("Edition 2 waits for the round")
+    standing = standing_of(table)
+    assert (standing.in_force, standing.waiting, standing.trouble) == (1, True, ())
     played = await table.finish()
     assert table.differences(played) == []
     assert standing_of(table)[::2] == (2, ())

@@ -67,9 +67,10 @@ class Edition(Model):
 
 
 class CheckIn(Message):
-    """`received` and `in_force` are editions. `backlog` counts records that are ready to be sent.
+    """`received` and `in_force` are editions. `waiting` is for play to let a change in.
 
-    `trouble` says why the two editions differ, or why records are not going, if the PC knows.
+    `backlog` counts records that are ready to be sent, and is None if the PC cannot tell.
+    `trouble` says why an edition is not taken up, or why records are not going.
     """
 
     software: Line
@@ -77,7 +78,8 @@ class CheckIn(Message):
     clock_ms: Count
     received: Count = 0
     in_force: Count = 0
-    backlog: Count = 0
+    waiting: bool = False
+    backlog: Count | None = 0
     trouble: tuple[Line, ...] = Field(default=(), max_length=16)
 
 

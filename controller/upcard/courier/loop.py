@@ -92,6 +92,7 @@ class Courier:
             clock_ms=max(0, wall_ms()),
             received=received,
             in_force=standing.in_force,
+            waiting=standing.waiting,
             backlog=self.sender.backlog,
             trouble=tuple(line.replace("\0", "")[:MAX_LINE] for line in trouble),
         )

@@ -25,15 +25,12 @@ class Sender:
         self._confirmed = False
         self._stride = 1
         self._most = MAX_PARCEL_RECORDS
-        self.ready = 0
-
-    @property
-    def backlog(self) -> int:
-        return max(0, self.ready - self._after)
+        # None until both ends have been asked, since a report takes 0 to mean that all is there.
+        self.backlog: int | None = None
 
     def forget(self) -> None:
         """For when the office has been away, and may have come back with less."""
-        self._confirmed = False
+        self._confirmed, self.backlog = False, None
 
     async def send_all(self) -> None:
         """Raises a UserError, and can be called again."""
@@ -70,12 +67,16 @@ class Sender:
         self._after, self._stride = max(earliest, after - self._stride), 2 * self._stride
 
     def _next(self) -> JournalParcel | LedgerParcel | None:
-        with self._outbox() as outbox:
-            if outbox is None:
-                return None
-            if outbox.log != self._log or outbox.ready < self._after:
-                self._log, self._after, self._confirmed = outbox.log, outbox.ready, False
-            self.ready = outbox.ready
-            if not self._confirmed:
-                return outbox.parcel(self._after, 0)
-            return outbox.parcel(self._after, self._most) if self.backlog else None
+        backlog = None
+        try:
+            with self._outbox() as outbox:
+                if outbox is None:
+                    return None
+                if outbox.log != self._log or outbox.ready < self._after:
+                    self._log, self._after, self._confirmed = outbox.log, outbox.ready, False
+                if not self._confirmed:
+                    return outbox.parcel(self._after, 0)
+                backlog = outbox.ready - self._after
+                return outbox.parcel(self._after, self._most) if backlog else None
+        finally:
+            self.backlog = backlog

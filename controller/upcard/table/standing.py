@@ -20,6 +20,7 @@ class Standing(NamedTuple):
     in_force: int
     digests: dict[str, str]
     trouble: tuple[str, ...]
+    waiting: bool = False
 
 
 def standing(settings: TableSettings, journal: JournalReader) -> Standing:
@@ -30,10 +31,7 @@ def standing(settings: TableSettings, journal: JournalReader) -> Standing:
             state = load_event(record.kind, record.body).apply(state)
     except ValueError:
         return Standing(0, {}, ("The journal has a record that this release cannot read.",))
-    trouble = [printable(str(state.declined))[:_MAX_TROUBLE]] if state.declined else []
-    if due := state.setup_due:
-        which = f"Edition {due.edition}" if due.edition else "A change of settings"
-        trouble.append(f"{which} waits for the round in play, or the bets on the felt, to finish.")
+    trouble = (printable(str(state.declined))[:_MAX_TROUBLE],) if state.declined else ()
     if state.setup is None:
         return Standing(0, {}, (*trouble, f"{settings.id} has not started under this release yet."))
-    return Standing(state.setup.edition, state.setup.digests, tuple(trouble))
+    return Standing(state.setup.edition, state.setup.digests, trouble, state.setup_due is not None)

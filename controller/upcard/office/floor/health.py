@@ -93,7 +93,7 @@ def _concerns(
             "software": said.software != usual["software"],
             "code": said.digests.get("code", usual["code"]) != usual["code"],
             "clock": abs(_clock_ms(known)) > CLOCK_MS,
-            "backlog": said.backlog > BACKLOG,
+            "backlog": (said.backlog or 0) > BACKLOG,
             "trouble": said.trouble,
         }
         yield from (concern for concern, holds in found.items() if holds)

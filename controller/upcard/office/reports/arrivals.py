@@ -45,6 +45,6 @@ def _doubt(known: Known, due_ms: int) -> str | None:
         return "It has never checked in."
     if known.heard_ms < due_ms:
         return "Its credential is revoked." if known.revoked else "It is out of touch."
-    if known.said.backlog:
-        return f"It had {known.said.backlog:,} still to send."
-    return " ".join(known.said.trouble) or None
+    if (backlog := known.said.backlog) is None:
+        return " ".join(known.said.trouble) or "It had yet to count what it has to send."
+    return f"It had {backlog:,} still to send." if backlog else None
