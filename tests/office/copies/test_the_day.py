@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import delete, func, select, update
 
 from tests.audit.day import JACKPOT, VOID, first, rewrite, sheet
+from tests.office.copies.test_refusals import restore_to_before
 from tests.release.stored import unpack
 from tests.support.command_line import upcard
 from tests.support.couriers import deliver, link, link_floor
@@ -91,6 +92,15 @@ def test_money_that_is_on_its_way_to_the_office_is_timing(office, copy, journal,
     assert any(row["Timing"] != "0.00" for row in rows if row["Money"] == "Meter prizes")
     assert any(f"{behind} have yet to reach" in warning for warning in report["warnings"])
     assert upcard("verify", office.path).exit_code == 0
+
+
+def test_money_that_a_table_has_lost_is_not_on_its_way(office, copy, journal):
+    restore_to_before(journal, JACKPOT)
+    deliver(*link_floor(office, copy))
+
+    report = sheet(office.path, *DAY)
+    assert report["Tables against the pool"] == sheet(copy, *DAY)["Tables against the pool"]
+    assert any("do not reconcile" in warning for warning in report["warnings"])
 
 
 def test_a_journal_that_is_rewritten_afterwards_no_longer_fits_the_copy(office, copy, journal):

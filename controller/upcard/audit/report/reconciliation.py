@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from upcard.audit.output.document import Cents, Exhibit, Row
 from upcard.audit.report.part import Part, Scope
-from upcard.audit.sources.lag import last_entry_heard, last_record_heard
+from upcard.audit.sources.lag import last_entry_heard, last_record_heard, stepped_back_ms
 from upcard.audit.sources.slips import paid_twice
 from upcard.audit.sources.summaries import Summary
 from upcard.contract.pool import (
@@ -156,12 +156,14 @@ class Reconciliation(Part):
     def _allow_for_the_courier(self, ledger: LedgerReader, unasked: set[int]) -> None:
         table = self.history.table
         heard = last_entry_heard(self.history, ledger) if unasked else LAST
-        for seq in [seq for seq in unasked if seq > heard]:
-            if isinstance(served := ledger.entry(seq).event, Served):
+        later = [ledger.entry(seq) for seq in unasked if seq > heard]
+        lost_ms = stepped_back_ms(self.history) if later else 0
+        for entry in later:
+            if entry.at_ms > lost_ms and isinstance(served := entry.event, Served):
                 cents = _entered(ledger, table, served.request)
                 self._accounts[table, _item(served.request)].timing += cents
-            unasked.remove(seq)
-            self.on_their_way.add(table)
+                unasked.remove(entry.seq)
+                self.on_their_way.add(table)
 
     def _from(self, first: int, kind: type[E], sought: Sized, last: int = LAST) -> Iterator[E]:
         """Events of one kind, wherever they are filed, for as long as something is sought."""

@@ -7,6 +7,7 @@ is on its way, and anything before that is missing.
 from upcard.audit.sources.copied import CopiedJournal, CopiedLedger
 from upcard.audit.sources.history import History
 from upcard.contract.pool import Anchor, Join
+from upcard.journal.records import HISTORY_LOST, RESTORED
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.records.store import LAST
 from upcard.round.events.progressive import Requested
@@ -24,6 +25,12 @@ def last_entry_heard(history: History, ledger: LedgerReader) -> int:
         return 0
     exchange = ledger.exchange(history.table, event.request.id)
     return exchange.seq if exchange else LAST
+
+
+def stepped_back_ms(history: History) -> int:
+    """What the table asked for before then, and no longer has, is lost and not on its way."""
+    steps = filter(None, map(history.last_of, (RESTORED, HISTORY_LOST)))
+    return max((step.at_ms for step in steps), default=0)
 
 
 def last_record_heard(history: History, ledger: LedgerReader) -> int:
