@@ -153,4 +153,6 @@ def test_a_fork_waits_for_a_manager_and_both_ways_are_kept(either_office, copy, 
         assert sorted(lost) == [(number, number >= 4) for number in range(1, 15)]
         assert sum(act.kind == "fork" for act in acts_between(connection, 0, 2**62)) == 4
     assert len(upcard("rounds", office.path).output.splitlines()) == 1 + 3
-    assert upcard("verify", office.path).exit_code == 0
+    verified = upcard("verify", office.path)
+    assert verified.exit_code == 0
+    assert "Rounds page still has" in " ".join(verified.stdout.split())

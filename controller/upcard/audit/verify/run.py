@@ -7,6 +7,7 @@ from itertools import product
 from upcard.audit.output.document import counted
 from upcard.audit.output.terminal import Advance, Progress
 from upcard.audit.recall.moments import person
+from upcard.audit.sources.copied import CopiedJournal, CopiedLedger
 from upcard.audit.sources.history import History, parting
 from upcard.audit.sources.replay import Unsound, advance_checked
 from upcard.audit.sources.shelf import Shelf
@@ -14,6 +15,7 @@ from upcard.audit.verify.agreement import Agreement, Restore, Walked, breaks_in
 from upcard.audit.verify.disputes import check_dispute
 from upcard.audit.verify.findings import Findings
 from upcard.audit.verify.requests import Requests
+from upcard.journal.reader import JournalReader
 from upcard.journal.records import RESTORED, Record
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.records.errors import ChainBroken
@@ -25,11 +27,6 @@ from upcard.round.events.progressive import Answered, Requested
 from upcard.round.events.table import Checkpoint, Restored, Started
 from upcard.round.state import State
 from upcard_config.errors import UserError
-
-_SUPERSEDED = (
-    "its last records were lost in a restore from an earlier backup. Name this file alone to read "
-    "them."
-)
 
 
 def verify(shelf: Shelf, progress: Progress, *, partial: bool = False) -> Findings:
@@ -163,7 +160,17 @@ def _check_copies(history: History, findings: Findings) -> None:
             f"is missing: the journal was cut short, as {history.stretches[-1].file.path} has it"
         )
         raise ChainBroken(history.live[0].path, reach + 1, cause)
-    findings.notes += [f"{file.path}: {_SUPERSEDED}" for file in history.superseded]
+    findings.notes += map(_superseded, history.superseded)
+
+
+def _superseded(file: JournalReader | LedgerReader) -> str:
+    if isinstance(file, CopiedJournal):
+        remedy = "The office's Rounds page still has their rounds."
+    elif isinstance(file, CopiedLedger):
+        remedy = "The office keeps them."
+    else:
+        remedy = "Name this file alone to read them."
+    return f"{file.path}: its last records were lost in a restore from an earlier backup. {remedy}"
 
 
 def _note_absences(walked: Walked, shelf: Shelf, findings: Findings, partial: bool) -> None:
@@ -200,7 +207,7 @@ def _check_ledger(copies: Sequence[LedgerReader], findings: Findings, advance: A
         ours = next((ours for ours, theirs in pairs if ours != theirs), None)
         if ours and ours.seq <= last_break:
             backup.verify()
-            findings.notes.append(f"{backup.path}: {_SUPERSEDED}")
+            findings.notes.append(_superseded(backup))
         elif ours:
             cause = f"differs in {backup.path}: one of them was rewritten"
             raise ChainBroken(ledger.path, ours.seq, cause)
