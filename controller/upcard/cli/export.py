@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from upcard.audit.recall.dispute import write_dispute
+from upcard.audit.recall.dispute import dispute_name, write_dispute
 from upcard.audit.recall.lookup import find_round
 from upcard.audit.recall.veil import veiled
 from upcard.audit.sources.days import calendar_for
@@ -63,7 +63,7 @@ def command(
         except Unsound as error:
             raise UserError(f"{found.table}: {error}. Run `upcard verify`.") from None
     if output.is_dir():
-        output /= Path(f"{found.table}.round-{number}{DISPUTE_SUFFIX}").name
+        output /= Path(dispute_name(found.table, number, viewing=viewer is not None)).name
     auditing.write_file(output, text)
     part = ", with only the hands that were shown" * found.veiled
     click.echo(f"{output}: round {number} at {found.table}{part}.")

@@ -25,8 +25,8 @@ def test_a_story_and_a_dispute_file_leave_the_folded_hand_out(floor, day, tmp_pa
 
 def test_surveillance_is_given_it_and_each_time_is_recorded(floor, day, tmp_path, new_viewings):
     told = upcard("show", *FOLD, floor.path, *AS, typed=SURVEILLANCE.pin).stdout
-    path = tmp_path / "4.dispute.html"
-    upcard("export", *FOLD, floor.path, "-o", path, *AS, typed=SURVEILLANCE.pin)
+    upcard("export", *FOLD, floor.path, "-o", tmp_path, *AS, typed=SURVEILLANCE.pin)
+    path = tmp_path / "table-1.round-4.hidden-cards.dispute.html"
 
     assert told == upcard("show", *FOLD, day.folder).stdout
     assert set(CARD.findall(told)) > FOLDED

@@ -24,6 +24,7 @@ from upcard.audit.recall.extract import Excerpt, Extract
 from upcard.audit.recall.story import VEILED, story
 from upcard.audit.sources.days import Calendar
 from upcard.audit.sources.replay import Unsound
+from upcard.audit.sources.shelf import DISPUTE_SUFFIX
 from upcard.contract.base import Model
 from upcard.journal.chain import link
 from upcard.journal.records import NewRecord
@@ -88,6 +89,11 @@ class Dispute:
     seal: str
     page: Literal["records", "seal", "nothing"] = "records"
     format: int = FORMAT
+
+
+def dispute_name(table: str, number: int, *, viewing: bool) -> str:
+    """An office gives two files of one round, and the wrong one must not be handed on."""
+    return f"{table}.round-{number}{'.hidden-cards' * viewing}{DISPUTE_SUFFIX}"
 
 
 def write_dispute(found: Extract, calendar: Calendar) -> tuple[str, str]:

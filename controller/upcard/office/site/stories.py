@@ -10,13 +10,12 @@ from sqlalchemy import Connection
 
 from upcard.audit.output.document import Document
 from upcard.audit.recall.cards import deck_order
-from upcard.audit.recall.dispute import write_dispute
+from upcard.audit.recall.dispute import dispute_name, write_dispute
 from upcard.audit.recall.extract import Extract, extract
 from upcard.audit.recall.story import story
 from upcard.audit.recall.veil import veiled
 from upcard.audit.sources.days import Calendar
 from upcard.audit.sources.replay import Unsound
-from upcard.audit.sources.shelf import DISPUTE_SUFFIX
 from upcard.display.guard import HttpRefused
 from upcard.office.copies.index import Found, Wanted, find
 from upcard.office.copies.shelving import one_history
@@ -55,7 +54,7 @@ async def _read_whole(request: web.Request) -> web.Response:
 async def _export(request: web.Request) -> web.Response:
     found = await _named(request)
     text, _ = await _made(request, found, lambda whole, days: write_dispute(veiled(whole), days))
-    return _file(found, text)
+    return _file(found, text, viewing=False)
 
 
 @routes.post(f"{_ROUND}/dispute")
@@ -64,7 +63,7 @@ async def _export_whole(request: web.Request) -> web.Response:
     found = await _named(request)
     text, _ = await _made(request, found, write_dispute)
     await _record(request, found, "in a dispute file")
-    return _file(found, text, ".hidden-cards")
+    return _file(found, text, viewing=True)
 
 
 def _with_the_deck(whole: Extract, calendar: Calendar) -> Document:
@@ -134,8 +133,8 @@ def _beside(found: Found, numbered: list[Found]) -> Found | None:
     return min(numbered, key=lambda each: each.cursor.copy != found.cursor.copy, default=None)
 
 
-def _file(found: Found, text: str, mark: str = "") -> web.Response:
-    name = f"{found.table}.round-{found.cursor.number}{mark}{DISPUTE_SUFFIX}"
+def _file(found: Found, text: str, *, viewing: bool) -> web.Response:
+    name = dispute_name(found.table, found.cursor.number, viewing=viewing)
     return download(name, text, "text/html")
 
 
