@@ -28,6 +28,7 @@ from upcard.journal.reader import JournalReader
 from upcard.office.copies.store import find_copies
 from upcard.office.joining import returning
 from upcard.office.store.schema import journal_records
+from upcard.office.viewings import viewings
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.staff.file import read_staff
 from upcard.table.settings.file import load_table
@@ -141,6 +142,9 @@ def test_a_dead_pc_is_replaced_with_its_records_and_shut_out(store, request, cop
             with pytest.raises(TurnedAway, match="revoked"):
                 deliver(old)
             assert acts(office).count(f"The new PC of {kind} {id} fetches all its records.") == 1
+        with office.database.reading() as connection:
+            [viewing] = viewings(connection, None, 9)
+        assert "table-1 fetches all its records" in viewing.words
 
 
 def test_a_replacement_gets_the_latest_device_settings_and_maps(floor, tmp_path):

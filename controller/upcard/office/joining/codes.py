@@ -14,6 +14,7 @@ from upcard.office.pcs import Pc
 from upcard.office.settings import OfficeSettings
 from upcard.office.store.acts import record_act
 from upcard.office.store.schema import belongings, codes, joins
+from upcard.office.viewings import VIEWING
 
 LIFE_MS = 3_600_000
 
@@ -79,7 +80,9 @@ def joining(connection: Connection, credential: str) -> Given | None:
 def note_fetching(connection: Connection, given: Given) -> None:
     first = update(joins).where(*_is(joins, given.pc), ~joins.c.fetched).values(fetched=True)
     if connection.execute(first).rowcount:
-        record_act(connection, "pc", given.by, f"The new PC of {given.pc} fetches all its records.")
+        # A table's have every hidden card, and whoever holds the code can read them.
+        kind = VIEWING if given.pc.kind == "table" else "pc"
+        record_act(connection, kind, given.by, f"The new PC of {given.pc} fetches all its records.")
 
 
 def finish(connection: Connection, pc: Pc) -> None:
