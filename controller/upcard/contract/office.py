@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from typing import Annotated, Literal
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import ConfigDict, Field, computed_field
 
@@ -27,6 +28,7 @@ Hash = Annotated[bytes, Field(min_length=32, max_length=32)]
 Kind = Annotated[bytes, Field(min_length=1, max_length=64)]
 Head = tuple[Count, Hash]
 Line = Annotated[str, Field(max_length=MAX_LINE, pattern=r"^[^\x00]*$")]
+R = TypeVar("R", bound=tuple[Any, ...])
 
 
 class Version(Model):
@@ -119,6 +121,15 @@ class LedgerParcel(Carried):
     ledger: Hash
     after: Head
     records: tuple[tuple[bytes, Hash], ...] = Field(max_length=MAX_PARCEL_RECORDS, repr=False)
+
+
+def that_fit(rows: Iterable[R]) -> Iterator[R]:
+    """Each ends with its body and hash. Half the limit leaves room for base64, and one row more."""
+    room = MAX_PARCEL_BYTES // 2
+    for row in rows:
+        yield row
+        if (room := room - len(row[-2])) < 0:
+            return
 
 
 class Receipt(Message):

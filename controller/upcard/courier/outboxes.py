@@ -2,12 +2,12 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Protocol
 
-from upcard.contract.office import MAX_PARCEL_BYTES, JournalParcel, LedgerParcel
+from upcard.contract.office import JournalParcel, LedgerParcel, that_fit
 from upcard.journal.reader import JournalReader
 from upcard.journal.records import Record
 from upcard.pool.ledger.reader import LedgerReader
@@ -16,8 +16,6 @@ from upcard.round.events.play import Locked, RoundClosed
 from upcard.round.events.sensing import TagsSensed
 from upcard.round.events.table import TableClosed
 from upcard_config.errors import UserError
-
-R = TypeVar("R", bound=tuple[Any, ...])
 
 
 class Outbox(Protocol):
@@ -87,7 +85,7 @@ class JournalOutbox:
             salt=file.identity.salt,
             base=self._files[-1].base,
             after=head,
-            records=tuple(_that_fit(rows)),
+            records=tuple(that_fit(rows)),
         )
 
     @cached_property
@@ -123,17 +121,8 @@ class LedgerOutbox:
             owner=ledger.opened.pool,
             ledger=self._first_hash,
             after=(after, ledger.hash_at(after) or LEDGER_GENESIS[1]),
-            records=tuple(_that_fit((body, digest) for *_, body, digest in stored)),
+            records=tuple(that_fit((body, digest) for *_, body, digest in stored)),
         )
-
-
-def _that_fit(rows: Iterable[R]) -> Iterator[R]:
-    """Each ends with its body and hash. Half the limit leaves room for base64, and one row more."""
-    room = MAX_PARCEL_BYTES // 2
-    for row in rows:
-        yield row
-        if (room := room - len(row[-2])) < 0:
-            return
 
 
 @contextlib.contextmanager

@@ -1,16 +1,13 @@
 """Gives a PC that replaces a dead one the records that the office has of it, a parcel at a time."""
 
-import itertools
-from collections.abc import Iterator
-
 from sqlalchemy import Connection
 
 from upcard.contract.joining import Returned
-from upcard.contract.office import MAX_PARCEL_BYTES, MAX_PARCEL_RECORDS, JournalParcel, LedgerParcel
+from upcard.contract.office import MAX_PARCEL_RECORDS, JournalParcel, LedgerParcel, that_fit
 from upcard.office.copies.store import Copy, CopyStore, find_copies
 from upcard.office.pcs import Pc
 from upcard.office.store.schema import copies
-from upcard.records.store import LAST, Columns
+from upcard.records.store import LAST
 
 
 def latest_copy(connection: Connection, pc: Pc) -> Copy | None:
@@ -29,16 +26,11 @@ def returned(connection: Connection, copy: Copy, after: int) -> Returned:
             salt=copy.salt,
             base=copy.base,
             after=head,
-            records=tuple(_that_fit(rows)),
+            records=tuple(that_fit(rows)),
         )
         return Returned(reaches=copy.head, journal=journal)
-    entries = tuple(row[-2:] for row in _that_fit(rows))
+    entries = tuple(row[-2:] for row in that_fit(rows))
     ledger = LedgerParcel(
         owner=copy.owner, ledger=bytes.fromhex(copy.log), after=head, records=entries
     )
     return Returned(reaches=copy.head, ledger=ledger)
-
-
-def _that_fit(rows: list[Columns]) -> Iterator[Columns]:
-    before = itertools.accumulate((len(row[-2]) for row in rows), initial=0)
-    return (row for row, size in zip(rows, before, strict=False) if size < MAX_PARCEL_BYTES // 2)
