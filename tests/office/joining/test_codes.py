@@ -1,13 +1,24 @@
 """One-time codes, and the page that gives them."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.command_line import upcard
 from tests.support.joining import acts, code_for, define, try_join
-from tests.support.office_staff import AUDITOR, MANAGER, SUPERVISOR, Client, hire, sign_in
+from tests.support.office_staff import (
+    AUDITOR,
+    MANAGER,
+    SECOND_MANAGER,
+    SUPERVISOR,
+    Client,
+    hire,
+    sign_in,
+)
 from upcard.clock import wall_ms
 from upcard.contract.joining import BELONGINGS, ENTER, Code, Knock
+from upcard.office.floor import staff
 from upcard.office.joining import codes
 
 CREDENTIAL = "a" * 64
@@ -82,6 +93,25 @@ def test_a_code_ends_after_an_hour(office, monkeypatch):
     monkeypatch.setattr(codes, "wall_ms", lambda: wall_ms() + codes.LIFE_MS)
 
     assert enter(office, code) == 401
+
+
+@pytest.mark.parametrize("change", [None, {"role": "auditor"}], ids=["dismissed", "moved"])
+def test_a_code_ends_with_the_access_of_the_manager_who_gave_it(either_office, change):
+    office = either_office
+    hire(office, [MANAGER, SECOND_MANAGER])
+    pages = [
+        Client(office, manager).post("/joining", kind="display", id=id).text
+        for manager, id in ((MANAGER, "pit-1"), (SECOND_MANAGER, "pit-2"))
+    ]
+    with office.database.writing() as connection, staff.editing(connection, "a test") as members:
+        leaver = members.pop(MANAGER.id)
+        if change:
+            members[MANAGER.id] = leaver.model_copy(update=change)
+        members["302"] = members["302"].model_copy(update={"name": "Manager 3"})
+
+    assert acts(office)[-1] == "The code for display pit-1 ends with its giver's access."
+    given = (re.search('id="code">(.*)<', page)[1] for page in pages)
+    assert [enter(office, code) for code in given] == [401, 200]
 
 
 def test_after_five_wrong_codes_even_the_right_one_waits(office):

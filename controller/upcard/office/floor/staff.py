@@ -5,8 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from sqlalchemy import Connection, delete
 
+from upcard.clock import wall_ms
 from upcard.office.floor.versions import Subject, Version, latest, latest_of_each, record
-from upcard.office.store.schema import sign_ins
+from upcard.office.pcs import Pc
+from upcard.office.store.acts import record_act
+from upcard.office.store.schema import codes, sign_ins
 from upcard.staff.file import Member, Staff, check_staff
 from upcard_config.errors import UserError
 
@@ -43,7 +46,15 @@ def editing(connection: Connection, by: str) -> Iterator[dict[str, Member]]:
         if new != old:
             record(connection, Subject("staff", id), new.model_dump_json() if new else None, by)
         if old and access(new) != access(old):
-            connection.execute(delete(sign_ins).filter_by(staff=id))
+            _end_access(connection, id, by)
+
+
+def _end_access(connection: Connection, id: str, by: str) -> None:
+    """An unused code is a way in too, and is worth a PC's records."""
+    connection.execute(delete(sign_ins).filter_by(staff=id))
+    unused = delete(codes).filter_by(staff=id).where(codes.c.expires_ms > wall_ms())
+    for row in connection.execute(unused.returning(codes.c.kind, codes.c.id)).all():
+        record_act(connection, "pc", by, f"The code for {Pc(*row)} ends with its giver's access.")
 
 
 def set_staff(connection: Connection, staff: Iterable[Member], by: str) -> None:

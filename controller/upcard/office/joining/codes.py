@@ -25,12 +25,17 @@ class Given(NamedTuple):
     expires_ms: int
 
 
-def give(connection: Connection, settings: OfficeSettings, pc: Pc, by: str) -> Code:
-    """In place of any unused one for that PC. Only its hash is kept. Raises `UserError`."""
+def give(
+    connection: Connection, settings: OfficeSettings, pc: Pc, by: str, staff: str | None = None
+) -> Code:
+    """In place of any unused one for that PC. Only its hash is kept. Raises `UserError`.
+
+    `staff` is the giver's id, in lower case. `staff.editing` ends the code with their access.
+    """
     invitation(connection, pc, settings.office.broker_port)
     code = Code.new(authority_pem(settings))
     row = {"code_hash": pcs.hashed(code.secret), "by": by, "expires_ms": wall_ms() + LIFE_MS}
-    _put(connection, codes, pc, row)
+    _put(connection, codes, pc, {**row, "staff": staff})
     record_act(connection, "pc", by, f"A code is given for {pc} to join.")
     return code
 

@@ -14,7 +14,7 @@ from upcard.office.joining import codes
 from upcard.office.joining.codes import Given
 from upcard.office.pcs import Known, Pc
 from upcard.office.site.context import SETTINGS, read, write
-from upcard.office.site.door import needs, who
+from upcard.office.site.door import MEMBER, needs, who
 from upcard.office.site.pages import read_form, render
 from upcard_config.errors import UserError
 
@@ -40,11 +40,12 @@ async def _list(request: web.Request) -> web.Response:
 @needs("change")
 async def _give(request: web.Request) -> web.Response:
     typed, settings = await read_form(request), request.app[SETTINGS]
+    giver = who(request), request[MEMBER].id.lower()
     try:
         if typed.get("kind") not in _KINDS:
             raise ValueError("Choose what the PC is for.")
         pc = Pc(cast(PcKind, typed["kind"]), as_id(typed.get("id", "").strip()))
-        code = await write(request, lambda store: codes.give(store, settings, pc, who(request)))
+        code = await write(request, lambda store: codes.give(store, settings, pc, *giver))
     except (ValueError, UserError) as error:
         return await _page(request, str(error), typed)
     row = next(each for each in await read(request, _rows) if each.pc == pc)

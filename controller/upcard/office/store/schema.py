@@ -83,6 +83,7 @@ codes = Table(
     Column("kind", Text, primary_key=True),
     Column("id", Text, primary_key=True),
     Column("code_hash", LargeBinary, nullable=False, unique=True),
+    Column("staff", Text),  # Who gave it. None for a command on the office's PC.
     Column("by", Text, nullable=False),
     Column("expires_ms", BigInteger, nullable=False),
 )
