@@ -17,7 +17,8 @@ def command(source: Path, folder: Path) -> None:
 
     SOURCE is a table's or a pool's settings, or the journal or ledger itself. The copy is one
     dated file, which appears only once its whole chain has been checked. A journal's copy holds
-    hidden cards: guard it as you do the journal. An office's settings copy its whole store.
+    hidden cards: guard it as you do the journal. An office's settings copy its whole store,
+    and the key of its authority.
 
     \b
       upcard backup /etc/upcard/table.toml /mnt/backups
@@ -27,7 +28,8 @@ def command(source: Path, folder: Path) -> None:
         from upcard.office.settings import load_office
         from upcard.office.store.backups import back_up_office
 
-        click.echo(f"{back_up_office(load_office(source), folder, wall_ms())}: the whole office.")
+        for path, held in back_up_office(load_office(source), folder, wall_ms()).items():
+            click.echo(f"{path}: {held}.")
         return
     stored = stored_at(source)
     kind = stored.kind

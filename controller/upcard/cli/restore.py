@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from upcard.cli.sources import is_office
 from upcard.cli.stored import Stored, reach, stored_for
 from upcard.clock import wall_ms
 from upcard.journal.copies import JOURNALS
@@ -34,6 +35,13 @@ def command(backup: Path, settings: Path, replace: bool) -> None:
     """
     if ".archive" in backup.suffixes:
         raise UserError(f"{backup}: this is an archive, of old rounds only. Name a backup.")
+    if is_office(settings):
+        # Imported only now, because SQLAlchemy is slow to load.
+        from upcard.office.settings import load_office
+        from upcard.office.store.backups import how_to_restore
+
+        how = how_to_restore(load_office(settings))
+        raise UserError(f"{settings}: an office is restored by hand. {how}")
     stored = stored_for(settings)
     if stored.database:
         contents, aside = moving.restore(

@@ -50,6 +50,11 @@ class OfficeSettings(SettingsModel):
     def sqlite_path(self) -> Path:
         return self.office.data_dir / "office.sqlite"
 
+    @property
+    def authority_path(self) -> Path:
+        """Of the office's own authority. Without it, every PC must join again."""
+        return self.office.data_dir / "authority.key"
+
 
 def load_office(path: Path) -> OfficeSettings:
     """Raises `SettingsError`."""

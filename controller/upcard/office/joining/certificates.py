@@ -56,7 +56,7 @@ def authority_pem(settings: OfficeSettings) -> bytes:
 
 
 def _authority(settings: OfficeSettings, now: datetime) -> _Pair:
-    path = settings.office.data_dir / "authority.key"
+    path = settings.authority_path
     if not path.exists():
         key, name = ec.generate_private_key(ec.SECP256R1()), _named("Upcard office authority")
         uses = x509.KeyUsage(False, False, False, False, False, True, True, False, False)
