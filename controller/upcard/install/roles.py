@@ -1,7 +1,7 @@
 """What a PC runs as the office, a table, a pool or a display, given its settings in /etc/upcard."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,9 @@ from upcard.install.machine import RECORDS, SETTINGS, Machine
 from upcard.install.services import make_users, start, write_units
 from upcard.office.settings import load_office
 from upcard.pool.settings.file import load_pool
-from upcard.table.settings.advice import edition_warnings
-from upcard.table.settings.file import load_table
+from upcard.staff.file import read_staff
+from upcard.table.settings.advice import bet_warnings, edition_warnings
+from upcard.table.settings.file import TableSettings, load_table
 from upcard_config.editing import edited
 from upcard_config.errors import UserError
 from upcard_config.reader import SettingsFile
@@ -92,7 +93,7 @@ def _office(machine: Machine, say: Say) -> _Needs:
 def _table(machine: Machine, say: Say) -> _Needs:
     table = load_table(machine.settings("table"))
     need_display(machine)
-    for warning in edition_warnings(table):
+    for warning in _warnings(table):
         say(f"Warning: {warning}")
     if _lacks_a_broker(machine, table.mqtt):
         for kind, changes in give_broker(machine, table.id).items():
@@ -101,6 +102,14 @@ def _table(machine: Machine, say: Say) -> _Needs:
     _let_write(machine, table.data_dir, "upcard-table", "upcard-courier@table")
     _display(machine, say)
     return ["upcard-table", "upcard-display"], ("dealer", "sign")
+
+
+def _warnings(table: TableSettings) -> Iterator[str]:
+    """A fresh office takes the place of a table's limits and staff with none."""
+    yield from edition_warnings(table)
+    yield from bet_warnings(table)
+    if table.edition and all(it.role != "dealer" for it in read_staff(table.staff_file).values()):
+        yield "No dealer can sign in. This table has only the office's staff, so add them there."
 
 
 def _lacks_a_broker(machine: Machine, mqtt: MqttSettings | None) -> bool:

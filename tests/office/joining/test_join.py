@@ -2,6 +2,7 @@
 
 import asyncio
 import lzma
+import re
 import shutil
 import stat
 from datetime import UTC, datetime, timedelta
@@ -12,7 +13,7 @@ from sqlalchemy import update
 from tests.support.command_line import upcard
 from tests.support.couriers import courier_of, deliver
 from tests.support.joining import acts, code_for, define, furnish, join, try_join, with_tls
-from tests.support.office_staff import DEALER
+from tests.support.office_staff import DEALER, MANAGER, hire
 from tests.support.offices import running_office, write_office
 from tests.support.project import ROOT
 from upcard.cli.stored import stored_for
@@ -241,3 +242,18 @@ def test_a_mistyped_code_or_another_offices_is_never_sent(floor, tmp_path, monke
         assert "mistyped, or is not from the office" in try_join(floor, tmp_path, typed).output
     assert "all five groups" in try_join(floor, tmp_path, code[:-1]).output
     assert not (tmp_path / "etc").exists()
+
+
+def test_a_table_is_told_of_the_limits_and_dealers_that_a_fresh_office_lacks(tmp_path):
+    with running_office(write_office(tmp_path / "office")) as office:
+        hire(office, [MANAGER])
+        define(office, "table-1")
+        fresh = try_join(office, tmp_path / "pc", code_for(office)).output
+        hire(office, [DEALER])
+        define(office, "table-1", own={"limits.ante.minimum": "5", "limits.ante.maximum": "50"})
+        later = try_join(office, tmp_path / "pc", code_for(office)).output
+
+    assert re.search("Ante has no maximum.* Set its limits at the office", fresh)
+    assert "No dealer can sign in" in fresh
+    assert re.findall("Warning: (.*) has no maximum", later) == ["Aces Up", "Bad Beat"]
+    assert "No dealer" not in later

@@ -8,7 +8,6 @@ from upcard.game.bets import Bet
 from upcard.game.money import format_money
 from upcard.game.wording import bet_title, listed, seats_in_words
 from upcard.round.prizes.ceilings import usual_maximum
-from upcard.round.rules import Rules
 from upcard.table.settings import editions
 from upcard.table.settings.file import TableSettings
 from upcard.table.settings.wiring import sensed_seats
@@ -22,7 +21,7 @@ _NO_SEED = (
 def table_warnings(settings: TableSettings, *, told: bool = False) -> list[str]:
     """`told` says that the table's pool has given it its terms."""
     unjudged = settings.rules.pool and settings.pool_seed is None and not told
-    return [*_about_bets(settings), *([_NO_SEED] if unjudged else []), *_about_running(settings)]
+    return [*bet_warnings(settings), *([_NO_SEED] if unjudged else []), *_about_running(settings)]
 
 
 def edition_warnings(settings: TableSettings) -> Iterator[str]:
@@ -34,7 +33,7 @@ def edition_warnings(settings: TableSettings) -> Iterator[str]:
             yield f"Not used, because the office sets them: this file's {listed(names)}."
 
 
-def _about_bets(settings: TableSettings) -> Iterator[str]:
+def bet_warnings(settings: TableSettings) -> Iterator[str]:
     rules = settings.rules
     for bet in rules.game.bets:
         title, seats = bet_title(bet), sensed_seats(rules.rig, bet)
@@ -46,15 +45,17 @@ def _about_bets(settings: TableSettings) -> Iterator[str]:
         elif not seats and bet in rules.limits:
             yield f"{title} has limits, but is not offered: nothing senses it."
         if bet.has_limits and bet in rules.offered and bet not in rules.limits:
-            yield _no_maximum(rules, bet)
+            yield _no_maximum(settings, bet)
 
 
-def _no_maximum(rules: Rules, bet: Bet) -> str:
+def _no_maximum(settings: TableSettings, bet: Bet) -> str:
+    is_the_offices = settings.edition and editions.laid_down(settings.edition)
+    remedy = "Set its limits at the office" if is_the_offices else f"Add [limits.{bet}]"
     unread = (
         f", so a stake that nothing reads is taken to be at most {format_money(usual_maximum(bet))}"
         ", and a win on a larger one can pass without a supervisor"
     )
-    return f"{bet_title(bet)} has no maximum{unread * (bet in rules.unread)}. Add [limits.{bet}]."
+    return f"{bet_title(bet)} has no maximum{unread * (bet in settings.rules.unread)}. {remedy}."
 
 
 def _about_running(settings: TableSettings) -> Iterator[str]:
