@@ -52,10 +52,7 @@ class Post:
                 return answer.model_validate_json(body)
             raise TurnedAway(_Refusal.model_validate_json(body).message)
         except aiohttp.ClientConnectorCertificateError:
-            cause = (
-                "its certificate is not one that `ca_file` vouches for under that name, or a clock "
-                "is wrong"
-            )
+            cause = "its certificate has another name or another authority, or a clock is wrong"
         except TimeoutError:
             cause = "no answer came in time"
         except ValidationError:

@@ -17,7 +17,10 @@ M = TypeVar("M", bound=BaseModel)
 _PATIENCE_S = 120
 _CONNECT_S = 10
 _MAX_AUTHORITY_BYTES = 2**20
-_REMEDY = "Check the office's address, the network, and that the office is running."
+_REMEDY = (
+    "Type the address exactly as the office showed it, and check the network and that the office "
+    "is running."
+)
 
 
 def authority_of(url: str, code: Code) -> bytes:

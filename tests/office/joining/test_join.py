@@ -257,3 +257,12 @@ def test_a_table_is_told_of_the_limits_and_dealers_that_a_fresh_office_lacks(tmp
     assert "No dealer can sign in" in fresh
     assert re.findall("Warning: (.*) has no maximum", later) == ["Aces Up", "Bad Beat"]
     assert "No dealer" not in later
+
+
+def test_an_address_that_is_not_as_the_office_showed_it_spends_nothing(floor, tmp_path):
+    code = code_for(floor)
+    for url in (floor.url.replace("127.0.0.1", "localhost"), floor.url.replace("https", "http")):
+        said = upcard("join", url, code, "--root", tmp_path / "pc").output
+        assert "exactly as the office showed it" in said
+        assert "ca_file" not in said
+    assert try_join(floor, tmp_path / "pc", code).exit_code == 0
