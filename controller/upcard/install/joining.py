@@ -125,6 +125,8 @@ class Joining:
         for name, content in files.files.items():
             if not self._machine.at(SETTINGS / name).exists():
                 self._machine.put(SETTINGS / name, content)
+        # Records that were copied from the old PC's disk are root's, or have its users' numbers.
+        self._machine.run("chown", "-R", "upcard:upcard", str(self._machine.at(RECORDS)))
         here = {self.kind: {"data_dir": str(self._machine.at(RECORDS))}, **self._office()}
         text = edited(files.settings, "the office's copy of the settings", here)
         self._machine.put(SETTINGS / self.settings.name, text)

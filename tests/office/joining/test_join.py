@@ -266,3 +266,16 @@ def test_an_address_that_is_not_as_the_office_showed_it_spends_nothing(floor, tm
         assert "exactly as the office showed it" in said
         assert "ca_file" not in said
     assert try_join(floor, tmp_path / "pc", code).exit_code == 0
+
+
+def test_records_that_root_copied_from_an_old_disk_are_given_to_the_table(
+    floor, journal, tmp_path, monkeypatch
+):
+    (records := tmp_path / "pc/var/lib/upcard").mkdir(parents=True)
+    shutil.copy(journal, records)
+    ran = []
+    monkeypatch.setattr(Machine, "run", lambda _, *argv: ran.append(" ".join(argv)))
+    join(floor, tmp_path / "pc")
+
+    started = ran.index("systemctl restart upcard-table")
+    assert f"chown -R upcard:upcard {records}" in ran[:started]
