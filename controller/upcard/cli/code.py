@@ -7,7 +7,7 @@ from upcard.cli.staff_homes import whoever_is_here
 from upcard.contract.office import PcKind
 from upcard.fields import as_id
 from upcard.office.joining import codes
-from upcard.office.pcs import Pc
+from upcard.office.pcs import Pc, known
 from upcard.office.settings import load_office
 from upcard.office.store.database import Database
 from upcard_config.errors import UserError
@@ -33,7 +33,9 @@ def command(office: Path, id: str, kind: PcKind, revoke: bool) -> None:
     with Database(settings) as database, database.writing() as connection:
         if not revoke:
             code = codes.give(connection, settings, pc, by)
-            done = f"On the PC of {pc}, as root, within the hour:\n\n"
+            is_held = any(it.pc == pc and not it.revoked for it in known(connection))
+            done = f"When this code is used, the PC that is now {pc} is shut out.\n" * is_held
+            done += f"On the PC of {pc}, as root, within the hour:\n\n"
             done += f"  /opt/upcard/bin/upcard join {settings.url} {code}"
         elif codes.shut_out(connection, pc, by):
             done = f"The PC of {pc} is shut out."

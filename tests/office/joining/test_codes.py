@@ -114,6 +114,15 @@ def test_a_code_ends_with_the_access_of_the_manager_who_gave_it(either_office, c
     assert [enter(office, code) for code in given] == [401, 200]
 
 
+def test_the_command_says_when_a_code_would_shut_a_pc_out(office):
+    def given():
+        return upcard("code", office.path, "pit-1", "--kind", "display").output
+
+    assert "shut out" not in given()
+    office.admit("display", "pit-1")
+    assert "shut out" in given()
+
+
 def test_after_five_wrong_codes_even_the_right_one_waits(office):
     code = code_for(office, "pit-1", "display")
 
