@@ -59,7 +59,8 @@ def test_a_sign_in_ends_with_its_role_or_pin_and_never_comes_back(office, change
         with staff.editing(connection, "a test") as members:
             changes.change(members, SUPERVISOR.id, **change)
         assert (sign_ins.begin(connection, before[SUPERVISOR.id]) is not None) == lasts
-        staff.set_staff(connection, before.values(), "a test")
+        with staff.editing(connection, "a test") as members:
+            members.update(before)
 
     assert signed_in(client) == lasts
 

@@ -1,7 +1,7 @@
 """The floor's staff. Each person is a subject, so changes to two people never collide."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from sqlalchemy import Connection, delete
 
@@ -55,13 +55,6 @@ def _end_access(connection: Connection, id: str, by: str) -> None:
     unused = delete(codes).filter_by(staff=id).where(codes.c.expires_ms > wall_ms())
     for row in connection.execute(unused.returning(codes.c.kind, codes.c.id)).all():
         record_act(connection, "pc", by, f"The code for {Pc(*row)} ends with its giver's access.")
-
-
-def set_staff(connection: Connection, staff: Iterable[Member], by: str) -> None:
-    """These, and nobody else."""
-    with editing(connection, by) as everybody:
-        everybody.clear()
-        everybody.update({each.id.lower(): each for each in staff})
 
 
 def access(member: Member | None) -> tuple[str | None, ...]:
