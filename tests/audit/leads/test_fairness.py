@@ -2,12 +2,13 @@
 
 import random
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 
-from upcard.audit.leads import favours, shuffles, sight
+from upcard.audit.leads import favours, mercy, shuffles, sight
+from upcard.audit.leads.clues import Played
 from upcard.audit.leads.dealt import Call, Dealt, Sitter
 from upcard.audit.leads.evidence import Theories, grow
 from upcard.game.cards import DECK
@@ -89,6 +90,20 @@ def test_looking_after_every_toss_of_a_fair_coin_reaches_20_less_than_once_in_20
     reached = sum(grow(1 + each * [0.5, 0.2], theories).greatest >= 20 for each in tosses)
 
     assert 0 < reached < len(tosses) / 20
+
+
+@pytest.mark.parametrize("rate", [0.05, 0.3, 0.5, 0.9])
+def test_however_often_a_supervisor_spares_hands_5_is_reached_less_than_once_in_5(rate):
+    reached = 0
+    for rulings in product((True, False), repeat=10):
+        made = [
+            mercy.Choice(Played(number, "table-1", number), 1 + number % 2, "late-bet", spared)
+            for number, spared in enumerate(rulings)
+        ]
+        if max(mercy.evidence(made, "table-1", 1)) >= 5:
+            reached += rate ** sum(rulings) * (1 - rate) ** rulings.count(False)
+
+    assert 0 < reached < 1 / 5
 
 
 def test_evidence_without_end_stays_a_number():

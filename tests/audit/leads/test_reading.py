@@ -78,6 +78,7 @@ def test_what_is_ruled_before_the_reveal_counts_and_what_is_ruled_after_does_not
     assert (decisions(void), void.dealer_cards) == ([None] * 3, ())
     assert list(void.sitters[0].cards) == misdealt.hands["seat1"]
     assert (decisions(killed), killed.calls[0].seat) == (["fold", None, "play"], 2)
+    assert killed.calls[0].code == "pulled-bet"
 
 
 def test_hands_that_are_known_only_because_they_won_are_not_used(tmp_path):

@@ -153,6 +153,41 @@ def test_a_supervisor_whose_rulings_favour_a_seat(rng, ruling):
     assert data["supervisor"] == "901"
 
 
+def late_bets(rng, spares, codes=None):
+    """One supervisor rules on one seat in each round, of which no card is on record."""
+    blank = replace(round_(rng, 0), dealer_cards=(), order=())
+    for number in range(140):
+        seat = rng.choice(SEATS)
+        ruling = "bets-stand" if rng.random() < spares(seat) else "kill-hand"
+        call = Call(ruling, pit.supervisor(1), seat, (codes or {}).get(seat, "late-bet"))
+        yield replace(blank, number=number, locked_ms=number, calls=(call,))
+
+
+def test_a_supervisor_who_spares_one_seat_whatever_its_cards(rng):
+    rounds = [*late_bets(rng, lambda seat: 1 if seat == 3 else 0.15)]
+    (lead,) = leads(rounds)
+    (data,) = lead.as_data()
+    here = [each.number for each in rounds if each.calls[0].seat == 3]
+
+    assert lead.title == "Rulings by Supervisor 1 (901) on seat 3 at table-1"
+    assert lead.seen.startswith(f"Of {len(here)} rulings that could have killed this seat's hand, ")
+    assert (data["kind"], data["seat"], data["supervisor"]) == ("rulings", 3, "901")
+    assert data["rounds"] == here[-12:]
+
+
+@pytest.mark.parametrize("rate", [0, 0.1, 0.5, 1])
+def test_a_supervisor_who_is_as_strict_with_every_seat_gives_none(rng, rate):
+    assert leads(late_bets(rng, lambda seat: rate)) == []
+
+
+def test_harshness_to_one_seat_is_no_favour_to_it(rng):
+    assert 3 not in [lead.seat for lead in leads(late_bets(rng, lambda seat: seat != 3))]
+
+
+def test_a_seat_is_compared_only_with_others_that_did_the_same(rng):
+    assert leads(late_bets(rng, lambda seat: seat == 3, {3: "late-play"})) == []
+
+
 def test_voids_that_ignore_the_cards_give_none_however_many(rng):
     assert leads(ruled(rng, "void", None)) == []
 

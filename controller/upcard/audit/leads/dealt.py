@@ -29,11 +29,12 @@ class Sitter:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """A ruling, and the seat that it was about. None is the whole table."""
+    """A ruling, and the seat and the deviation that it was about. No seat is the whole table."""
 
     ruling: Ruling
     by: Person
     seat: int | None = None
+    code: str = ""
 
 
 @dataclass(frozen=True, repr=False, slots=True)

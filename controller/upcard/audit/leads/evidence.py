@@ -17,7 +17,7 @@ import numpy as np
 from upcard.odds.unseen import Floats
 
 # Wealth past this is thrown away, which keeps it in a float and errs on the honest side.
-_RICHEST = 1e200
+RICHEST = 1e200
 
 
 class Theories(NamedTuple):
@@ -56,8 +56,8 @@ def grow(rounds: Iterable[Floats], theories: Theories) -> Growth:
         evidence.append((suspicion + unstaked) / max(excuse, 1))
         if evidence[-1] > greatest:
             greatest, peak, at_peak = evidence[-1], count, wealth
-        if (most := max(suspicion, excuse)) > _RICHEST:
-            wealth = wealth * (_RICHEST / most)
+        if (most := max(suspicion, excuse)) > RICHEST:
+            wealth = wealth * (RICHEST / most)
     return Growth(np.array(evidence), peak, int((at_peak * theories.shares).argmax()))
 
 

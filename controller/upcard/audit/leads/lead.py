@@ -51,7 +51,9 @@ class Lead:
             "dealer": f"Hands dealt by {who}",
             "deck": f"The deck {name} at {table}",
             "voids": f"Voids and rulings in rounds dealt by {who}",
-            "rulings": f"Voids and rulings by {who}",
+            "rulings": f"Rulings by {who} on seat {seat} at {table}"
+            if seat
+            else f"Voids and rulings by {who}",
             "shuffler": f"The shuffle at {table}",
         }
         return titles[kind] + (f", at seat {self.seat}" if self.seat and not seat else "")

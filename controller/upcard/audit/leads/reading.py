@@ -75,7 +75,7 @@ class Watcher:
                 seat = (
                     None if event.ruling == "play-as-dealt" else notes.seat_of_hold.get(event.hold)
                 )
-                notes.calls.append(Call(event.ruling, event.by, seat))
+                notes.calls.append(Call(event.ruling, event.by, seat, event.code))
             case sensing.DecksChanged():
                 self._deck_changes += 1
 

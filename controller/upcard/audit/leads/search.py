@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from upcard.audit.leads import favours, shuffles, sight, wording
+from upcard.audit.leads import favours, mercy, shuffles, sight, wording
 from upcard.audit.leads.clues import Clues, Decks, Played
 from upcard.audit.leads.dealt import Dealt, Sitter
 from upcard.audit.leads.evidence import Growth, onset
@@ -25,8 +25,8 @@ ROUNDS_TO_PULL = 12
 MOST_DAYS = 7
 
 _GATHERED: tuple[Kind, ...] = ("dealer", "deck", "voids", "rulings")
-# Sessions have half of the false alarms. Whole seats and the six other kinds share the rest.
-_SESSIONS_SHARE, _OTHERS_SHARE = 1 / 2, 1 / 14
+# Sessions have half of the false alarms. Whole seats, mercy and six more kinds share the rest.
+_SESSIONS_SHARE, _OTHERS_SHARE = 1 / 2, 1 / 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +77,7 @@ class Search:
         self._decks = Decks(shuffles.factors, shuffles.THEORIES)
         self._numbers: defaultdict[Subject, array[int]] = defaultdict(partial(array, "q"))
         self._sessions: defaultdict[Subject, set[str]] = defaultdict(set)
+        self._choices: defaultdict[str, list[mercy.Choice]] = defaultdict(list)
         self._staff: dict[str, Person] = {}
         self._rounds = self._weighed = 0
 
@@ -103,7 +104,7 @@ class Search:
         for case in sorted(strong, key=lambda case: case.standing, reverse=True):
             if not any(self._accounts_for(stronger, case) for stronger in shown):
                 shown.append(case)
-        leads = sorted(map(self._lead, shown), key=lambda lead: lead.p)
+        leads = sorted((*map(self._lead, shown), *self._mercies()), key=lambda lead: lead.p)
         return Findings(leads, self._rounds, self._weighed)
 
     def _add_decisions(self, dealt: Dealt, played: Played, sitters: list[Sitter]) -> None:
@@ -122,19 +123,29 @@ class Search:
                 self._sessions[whole].add(sitter.session)
 
     def _add_rulings(self, dealt: Dealt, played: Played) -> None:
+        self._staff.update((call.by.id, call.by) for call in dealt.calls)
+        for supervisor, choice in mercy.choices(dealt, played):
+            self._choices[supervisor].append(choice)
         if not (found := list(favours.clues(dealt))):
             return
         calls, sitters, rows = zip(*found, strict=True)
         numbers = self._rulings.add(played, [each.seat for each in sitters], np.array(rows))
         self._numbers[Subject("voids", name=dealt.dealer.id)].extend(numbers)
         for number, call in zip(numbers, calls, strict=True):
-            self._staff[call.by.id] = call.by
             self._numbers[Subject("rulings", name=call.by.id)].append(number)
 
     def _subjects(self) -> list[Subject]:
         """A seat or a player with one session is that session over again."""
         once = {subject for subject, sessions in self._sessions.items() if len(sessions) == 1}
         return [subject for subject in self._numbers if subject not in once]
+
+    def _ruled_on(self) -> list[Subject]:
+        """Each seat at which a supervisor could have killed a hand."""
+        made = ((by, each) for by, choices in self._choices.items() for each in choices)
+        return sorted({Subject("rulings", each.played.table, each.seat, by) for by, each in made})
+
+    def _looked_at(self) -> int:
+        return len(self._subjects()) + len(self._ruled_on())
 
     def _cases(self) -> Iterator[_Case]:
         subjects = self._subjects()
@@ -185,11 +196,32 @@ class Search:
             seat=(seats.pop() or None) if len(seats) == 1 else None,
             seen=describe(clues.rows(spell), theory) + run,
             p=float(f"{case.allowance / growth.greatest:.3g}"),
-            looked_at=len(self._subjects()),
+            looked_at=self._looked_at(),
             pull=tuple(rounds[at] for at in sorted(telling) if factors[at] > 1),
             growth=tuple(zip(rounds, growth.evidence.tolist(), strict=True)),
             bar=case.allowance / FALSE_ALARMS,
         )
+
+    def _mercies(self) -> Iterator[Lead]:
+        subjects = self._ruled_on()
+        allowance = len(subjects) / _OTHERS_SHARE
+        for subject in subjects:
+            made, where = sorted(self._choices[subject.name]), (subject.table, subject.seat)
+            evidence = [*mercy.evidence(made, *where)]
+            if (p := allowance / max(evidence)) > FALSE_ALARMS:
+                continue
+            here = [each for each in made if each.is_at(*where)]
+            yield Lead(
+                subject=subject,
+                person=self._staff[subject.name],
+                seat=subject.seat,
+                seen=wording.of_mercy(here, [each for each in made if not each.is_at(*where)]),
+                p=float(f"{p:.3g}"),
+                looked_at=self._looked_at(),
+                pull=tuple(each.played for each in here if each.spared)[-ROUNDS_TO_PULL:],
+                growth=tuple(zip((each.played for each in made), evidence, strict=True)),
+                bar=allowance / FALSE_ALARMS,
+            )
 
 
 def bar_for(sessions: int) -> float:

@@ -1,10 +1,12 @@
 """What was seen, in words that name no hidden card of any one round."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from upcard.audit.leads import favours, shuffles, sight
+from upcard.audit.leads.mercy import Choice
 from upcard.audit.output.document import counted
 from upcard.game.wording import listed
 from upcard.odds.unseen import Floats
@@ -31,6 +33,16 @@ def of_rulings(clues: Floats, theory: int) -> str:
     return (
         f"Of {counted(len(known), 'hand')} that were ruled on, {so:,.0f} were {what}. "
         f"Chance would explain about {expected:,.0f}."
+    )
+
+
+def of_mercy(here: Sequence[Choice], elsewhere: Sequence[Choice]) -> str:
+    codes = {choice.code for choice in here}
+    alike = [choice for choice in elsewhere if choice.code in codes]
+    return (
+        f"Of {counted(len(here), 'ruling')} that could have killed this seat's hand, "
+        f"{sum(each.spared for each in here):,} spared it. For the same deviations at other seats, "
+        f"{sum(each.spared for each in alike):,} of {len(alike):,} did."
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from upcard.audit.leads.dealt import Call, Dealt, Decision, Sitter
-from upcard.contract.base import Person
+from upcard.contract.base import Person, Ruling
 from upcard.game.rules import Game
 from upcard_sim.floor import EPOCH_MS
 from upcard_sim.people.strategies import HONEST, Deal, Strategy
@@ -87,7 +87,11 @@ def honest_day(game: Game, tables: int, rounds: int, rng: random.Random) -> Iter
         dealt = played(deal, guests, number, rng, table=f"table-{at + 1}", chips_read=bool(at % 2))
         by, luck = supervisor(1 + at // _TABLES_EACH), rng.random()
         calls = [Call("void", by)] * (luck < _VOIDS)
-        calls += [Call("bets-stand", by, rng.choice([*guests]))] * (luck > 1 - _RULINGS)
+        if luck > 1 - _RULINGS:
+            # Some supervisors kill far more hands than others.
+            kills = rng.random() < 1 / (2 + at // _TABLES_EACH)
+            ruling: Ruling = "kill-hand" if kills else "bets-stand"
+            calls.append(Call(ruling, by, rng.choice([*guests]), "late-bet"))
         relief = dealer(1 + (at + number // _STINT) % (tables + tables // 4))
         yield replace(dealt, dealer=relief, calls=tuple(calls))
 
