@@ -23,6 +23,7 @@ from upcard.game.money import parse_money
 
 T = TypeVar("T")
 Decorator = Callable[[Any], Any]
+Form = Literal["csv", "json", "screen"]
 
 
 def _together(*decorators: Decorator) -> Decorator:
@@ -65,7 +66,7 @@ as_csv = click.option("--csv", "as_csv", is_flag=True, help="Write CSV, for a sp
 as_json = click.option("--json", "as_json", is_flag=True, help="Write one JSON object a line.")
 
 
-def form_of(as_csv: bool, as_json: bool) -> Literal["csv", "json", "screen"]:
+def form_of(as_csv: bool, as_json: bool) -> Form:
     if as_csv and as_json:
         raise click.UsageError("Give --csv or --json, not both.")
     return "csv" if as_csv else "json" if as_json else "screen"
@@ -151,14 +152,15 @@ def with_folded(asked: Asked, what: str, folded: bool, viewer: str | None) -> bo
     return True
 
 
-def write(lines: Iterable[str], noun: str, *, exactly: bool) -> None:
-    """What is written `exactly` is UTF-8, whatever the terminal's encoding."""
-    line = None
+def write(lines: Iterable[str], noun: str, form: Form) -> None:
+    """CSV and JSON are UTF-8, whatever the terminal's encoding. CSV always has its heads."""
+    written = 0
     for line in lines:
-        if exactly:
-            sys.stdout.buffer.write(line.encode())
-        else:
+        written += 1
+        if form == "screen":
             sys.stdout.write(line)
+        else:
+            sys.stdout.buffer.write(line.encode())
     sys.stdout.flush()
-    if line is None:
+    if written == (1 if form == "csv" else 0):
         click.echo(f"No {noun} matches.", err=True)

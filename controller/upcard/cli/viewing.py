@@ -7,9 +7,6 @@ import click
 
 from upcard.cli.secrets import ask
 from upcard.cli.sources import office_among
-from upcard.clock import wall_ms
-from upcard.contract.commands import Credential
-from upcard.staff.roster import NotRecognised, Recogniser
 from upcard_config.errors import UserError
 
 viewer = click.option(
@@ -28,7 +25,7 @@ def sees_hidden_cards(sources: Sequence[Path], viewer: str | None, what: str) ->
     """
     office = office_among(sources)
     if office and viewer is not None:
-        _record(office, viewer, f"{what}, on the command line")
+        _record(office, viewer, what)
     elif viewer is not None:
         raise click.UsageError(
             "--as needs an office's settings as a SOURCE. Files show every card."
@@ -38,23 +35,12 @@ def sees_hidden_cards(sources: Sequence[Path], viewer: str | None, what: str) ->
 
 def _record(office: Path, viewer: str, what: str) -> None:
     # Imported only now, because SQLAlchemy is slow to load.
-    from upcard.office.floor import staff
     from upcard.office.settings import load_office
     from upcard.office.store.database import Database
-    from upcard.office.viewings import record_viewing
+    from upcard.office.viewers import admit_viewer
 
-    credential = Credential(staff=viewer[:64], pin=ask("PIN")[:64])
-    with Database(load_office(office)) as database:
-        with database.reading() as connection:
-            everybody = staff.members(connection)
-        try:
-            member = Recogniser().identify(everybody, credential, wall_ms(), "")
-        except NotRecognised as refused:
-            raise UserError(f"{office}: {refused.message} Check both, or leave --as out.") from None
-        if member.role != "surveillance":
-            raise UserError(
-                f"{office}: hidden cards are for surveillance alone, and the role of {member.id} "
-                f"is {member.role}. Leave --as out."
-            )
-        with database.writing() as connection:
-            record_viewing(connection, member.signature, what)
+    pin = ask("PIN")
+    with Database(load_office(office)) as database, database.writing() as connection:
+        refusal = admit_viewer(connection, viewer, pin, what)
+    if refusal:
+        raise UserError(f"{office}: {refusal}")

@@ -45,6 +45,10 @@ class Recogniser:
         with self._one_at_a_time:
             return _holder(staff, plain_badge(badge)) is not None
 
+    def count_wrong_pin(self, id: str, at_ms: int, source: str) -> None:
+        self._each_id.fail(f"{source} {id}", at_ms)
+        self._everybody.fail(f"{source} pin", at_ms)
+
     def _by_badge(self, staff: Staff, badge: str, now_ms: int, source: str) -> Member:
         way = f"{source} badge"
         _refuse_during(self._everybody.wait_ms(way, now_ms), "unknown badges")
@@ -64,8 +68,7 @@ class Recogniser:
         if stored and hashing.matches(pin, stored) and member and own:
             self._each_id.clear(who)
             return member
-        self._each_id.fail(who, now_ms)
-        self._everybody.fail(way, now_ms)
+        self.count_wrong_pin(id, now_ms, source)
         raise NotRecognised("not-recognised", "That id and PIN are not recognised.")
 
 

@@ -4,7 +4,10 @@ import pytest
 
 from tests.audit.day import CARD, sheet
 from tests.support.command_line import upcard
-from tests.support.office_staff import AUDITOR, MANAGER, SURVEILLANCE
+from tests.support.office_staff import AUDITOR, MANAGER, SURVEILLANCE, hire
+from upcard.clock import wall_ms
+from upcard.office import viewers
+from upcard.office.store.acts import acts_between
 
 FOLD, FOLDED = (4, "--table", "table-1"), {"Kd", "9c", "7h", "4s", "2d"}
 AS = "--as", SURVEILLANCE.id
@@ -53,6 +56,26 @@ def test_nobody_else_is(floor, new_viewings, id, pin, words):
 
     assert (refused.exit_code != 0, refused.stdout, new_viewings()) == (True, "", [])
     assert words in refused.stderr
+
+
+def test_wrong_pins_are_recorded_and_slow_the_next_command(either_office, monkeypatch):
+    hire(office := either_office, [MANAGER, SURVEILLANCE])
+
+    def ask(pin, id=SURVEILLANCE.id):
+        day = "--day", "2026-03-07"
+        return upcard("report", office.path, *day, "--as", id, typed=pin).stderr
+
+    assert all("not recognised" in ask("000000") for _ in range(5))
+    assert "Too many wrong PINs" in ask(SURVEILLANCE.pin)
+    monkeypatch.setattr(viewers, "wall_ms", lambda: wall_ms() + 30_000)
+    assert ask(SURVEILLANCE.pin) == ""
+    assert all("not recognised" in ask("000000") for _ in range(2))
+    assert "not recognised" in ask("000000", id=SURVEILLANCE.pin)
+
+    with office.database.reading() as connection:
+        acts = acts_between(connection, 0, 2**62)
+    wrong = [act.words.partition("PIN for ")[2] for act in acts if act.kind == "wrong-pin"]
+    assert wrong == ["id 501."] * 7 + ["an unknown id."]
 
 
 def test_files_need_no_surveillance_and_keep_no_record_of_it(day):

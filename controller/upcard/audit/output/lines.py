@@ -7,10 +7,8 @@ from upcard.audit.output.sheet import BYTE_ORDER_MARK, csv_line
 
 
 def sheet_lines(heads: Row, rows: Iterable[Row]) -> Iterator[str]:
-    for number, row in enumerate(rows):
-        if number == 0:
-            yield BYTE_ORDER_MARK + csv_line(heads)
-        yield csv_line(row)
+    yield BYTE_ORDER_MARK + csv_line(heads)
+    yield from map(csv_line, rows)
 
 
 def screen_lines(columns: Mapping[str, int], rows: Iterable[Row]) -> Iterator[str]:

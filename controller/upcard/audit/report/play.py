@@ -16,6 +16,10 @@ from upcard.round.places import Place
 _STANDINGS = (*evidence.GRADES, "unverified", "void")
 # With sixteen rows to a report, chance alone marks one in about sixty reports.
 _RARE = 0.001
+_ONLY_SHOWN = (
+    ". Players' hands, and a dealer's that the sensors left in doubt, are counted only for "
+    "surveillance"
+)
 
 
 class Rounds(Part):
@@ -134,9 +138,7 @@ def _hands(size: int, dealt: Counter[str], veiled: bool) -> Exhibit:
         rows.append((title_of(name), dealt[name], *figures, mark))
         bars.append((title_of(name), dealt[name], f"{dealt[name]:,}", hands * chance))
     five = "Dealers' five-card hands dealt" if veiled else "Five-card hands dealt"
-    whose = (
-        ". Players' hands are counted only for surveillance" if veiled else ", folded ones included"
-    )
+    whose = _ONLY_SHOWN if veiled else ", folded ones included"
     return Exhibit(
         five if size == HAND_SIZE else "Dealers' six-card hands dealt",
         ("Best four", "Dealt", "Expected", "Exact frequency", "p", "Remark"),
