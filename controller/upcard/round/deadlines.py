@@ -78,6 +78,11 @@ def last_moves(turn: Turn, pressed: Press) -> int:
     return pressed.at_ms + turn.rules.timing.brush_ms
 
 
+def last_readings(turn: Turn, pressed: Press) -> int:
+    """A stack that was in hand as REVEAL was pressed is down, and a slow antenna has read it."""
+    return pressed.at_ms + 2 * turn.rules.timing.restack_ms
+
+
 def deal_checked(turn: Turn, pressed: Press) -> int:
     """A quick table can press REVEAL before the last packet has been seen to settle."""
     return pressed.at_ms + turn.rules.timing.restack_ms

@@ -55,6 +55,7 @@ class Past(NamedTuple):
 class Chips(NamedTuple):
     cents: int | None
     at_ms: int
+    rested: int | None = None  # The last amount before this to lie for as long as a restack takes.
 
 
 class Touch(NamedTuple):

@@ -110,6 +110,7 @@ class Press:
     surveyed: bool = False
     waits_for: str = ""  # What the terminal asks to have cleared meanwhile.
     lifted: tuple[int, ...] = ()  # Seats whose Play was in the player's hand as it was pressed.
+    lifted_cents: tuple[tuple[int, int], ...] = ()  # By seat, those that an antenna had read.
 
 
 @dataclass(frozen=True, slots=True)

@@ -199,9 +199,9 @@ def test_a_play_that_is_restacked_as_reveal_is_pressed_costs_no_second_press():
     assert core.state.phase == "settling"
 
 
-def lifted_before_reveal(*, lay_ms, off_ms):
+def lifted_before_reveal(*, lay_ms, off_ms, **how):
     """Seat 2's Play lies still."""
-    core = deciding(1, 2)
+    core = deciding(1, 2, **how)
     core.play(2)
     core.wait(3000)
     rest(core, "seat1.play", ms=lay_ms)
@@ -257,6 +257,150 @@ def test_a_hand_that_rests_where_a_play_was_lifted_does_not_play_the_seat(lay_ms
     core.clear("seat1.play")
     core.finish_press()
     assert (core.state.phase, core.state.notice) == ("deciding", "Still to play or fold: seat 1.")
+
+
+def test_a_hand_that_comes_as_the_wait_runs_out_does_not_play_the_seat():
+    core = lifted_before_reveal(lay_ms=5000, off_ms=360)
+    core.wait(14_000)
+    rest(core, "seat1.play", ms=300)
+    core.wait(7000)
+    core.cover("seat1.play")
+    core.finish_press()
+
+    assert (core.state.phase, core.state.notice) == ("deciding", "Still to play or fold: seat 1.")
+
+
+def test_two_seats_that_lift_their_plays_in_turn_cannot_keep_reveal_waiting():
+    core = deciding(1, 2)
+    core.play(1, 2)
+    core.wait(5000)
+    core.clear("seat1.play", "seat2.play")
+    core.begin_press(do.Reveal())
+    for seat in (1, 2) * 4:
+        rest(core, f"seat{seat}.play", ms=2875)
+
+    assert (core.state.press, core.state.phase) == (None, "deciding")
+
+
+def test_a_play_that_is_declared_in_the_wait_is_not_said_to_be_back():
+    core = lifted_before_reveal(lay_ms=5000, off_ms=360)
+    core.wait(4000)
+    core.sense({"seat1.play": None})
+    core.command(do.Declare(seat=1, decision="play"))
+    core.finish_press()
+
+    assert (core.state.phase, core.warnings) == ("settling", [])
+
+
+def test_a_house_that_holds_for_a_returned_play_gives_it_no_second_choice():
+    core = lifted_before_reveal(
+        lay_ms=5000, off_ms=360, deviations={"bet-returned": Handling(level="hold")}
+    )
+    core.wait(4000)
+    core.play(1)
+    core.finish_press()
+    assert core.holds == ["bet-returned"]
+
+    core.fold(1)
+    core.wait(3000)
+    core.rule("resume")
+    core.reveal()
+    assert set(core.holds) == {"pulled-bet"}
+
+
+def lifted_from_an_antenna(cents=2000):
+    core = deciding(1, rig="rfid")
+    core.play(1, cents=cents)
+    core.wait(5000)
+    core.clear("seat1.play")
+    core.wait(360)
+    core.begin_press(do.Reveal())
+    return core
+
+
+@pytest.mark.parametrize("after_ms", [500, 4000])
+@pytest.mark.parametrize(
+    ("cents", "holds"), [(1000, ["pulled-bet"]), (2000, []), (3000, ["capped-bet"])]
+)
+def test_a_lifted_play_counts_only_at_the_amount_that_was_read(after_ms, cents, holds):
+    core = lifted_from_an_antenna()
+    core.wait(after_ms)
+    core.play(1, cents=cents)
+    core.finish_press()
+    assert core.holds == holds
+
+    if holds:
+        core.rule("bets-stand")
+        core.reveal()
+    assert (core.state.phase, core.state.round.seats[1].play.cents) == ("settling", 2000)
+    assert core.replayed() == core.state
+
+
+def test_a_play_that_is_read_to_be_back_is_final_while_reveal_waits_on():
+    core = lifted_from_an_antenna()
+    core.cover("seat5.ante")
+    core.wait(3000)
+    core.play(1, cents=2000)
+    core.wait(3000)
+    core.fold(1)
+    core.clear("seat5.ante")
+    core.finish_press()
+
+    assert set(core.holds) == {"pulled-bet"}
+
+
+def test_a_drink_on_an_antenna_is_not_the_play_that_was_lifted():
+    core = lifted_from_an_antenna()
+    core.wait(4000)
+    core.cover("seat1.play")
+    core.finish_press()
+
+    assert (core.state.phase, core.state.notice) == ("deciding", "Still to play or fold: seat 1.")
+
+
+def test_a_play_that_was_too_small_is_not_held_to_that_amount():
+    core = lifted_from_an_antenna(cents=500)
+    core.wait(4000)
+    core.play(1)
+    core.finish_press()
+    assert (core.state.phase, core.holds) == ("deciding", [])
+
+    core.reveal()
+    assert (core.state.phase, core.state.round.seats[1].play.cents) == ("settling", 1000)
+
+
+def test_reveal_does_not_wait_for_a_sleeve_that_crossed_an_antenna():
+    core = lifted_before_reveal(lay_ms=180, off_ms=360, rig="rfid")
+    core.wait(2000)
+
+    assert (core.state.press, core.state.notice) == (None, "Still to play or fold: seat 1.")
+
+
+@pytest.mark.parametrize(("cents", "phase"), [(2000, "settling"), (3000, "deciding")])
+def test_shuffling_a_plays_chips_does_not_keep_its_amount_open(cents, phase):
+    core = deciding(1, rig="rfid")
+    core.play(1, cents=2000)
+    core.wait(5000)
+    core.play(1, cents=1000)
+    core.begin_press(do.Reveal())
+    for passing in (2000, 1000, cents):
+        core.wait(1500)
+        core.play(1, cents=passing)
+    core.finish_press()
+
+    assert core.state.phase == phase
+
+
+def test_a_play_that_its_antenna_is_slow_to_read_costs_no_second_press():
+    core = deciding(1, rig="rfid")
+    core.cover("seat1.play")
+    core.begin_press(do.Reveal())
+    for cents in (1000, 3000):
+        core.wait(1500)
+        core.play(1, cents=cents)
+    core.finish_press()
+
+    assert (core.state.phase, core.state.round.seats[1].play.cents) == ("settling", 3000)
 
 
 def test_a_seat_that_reveal_found_swept_has_no_play_to_put_back():

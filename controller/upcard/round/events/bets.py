@@ -66,9 +66,11 @@ class PlaysLifted(Event, kind="plays-lifted"):
     """These seats' Plays had just been lifted as REVEAL was pressed, so it waits for them."""
 
     seats: tuple[int, ...]
+    cents: tuple[tuple[int, int], ...] = ()
 
     def apply(self, state: State) -> State:
-        return replace(state, press=state.press and replace(state.press, lifted=self.seats))
+        press = state.press and replace(state.press, lifted=self.seats, lifted_cents=self.cents)
+        return replace(state, press=press)
 
 
 class Unwatched(Event, kind="unwatched"):

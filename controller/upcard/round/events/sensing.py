@@ -70,10 +70,12 @@ class ChipsSensed(Event, kind="chips-sensed"):
     at_ms: int
 
     def apply(self, state: State) -> State:
-        live = state.round
+        live, before = state.round, state.chips.get(self.spot, Chips(None, 0))
+        pause_ms = state.rules.timing.restack_ms if state.rules else 0
+        rested = before.rested if self.at_ms - before.at_ms < pause_ms else before.cents
         return replace(
             state,
-            chips={**state.chips, self.spot: Chips(self.cents, self.at_ms)},
+            chips={**state.chips, self.spot: Chips(self.cents, self.at_ms, rested)},
             round=_with_gap(live, self.spot) if live and self.cents is None else live,
             clock_ms=max(state.clock_ms, self.at_ms),
         )

@@ -9,12 +9,12 @@ from upcard.game.wording import sentence_case
 from upcard.round import deadlines
 from upcard.round.checks.bets import hold_queries, may_revive, standing_bets
 from upcard.round.checks.paying import unclear_payouts
-from upcard.round.events.bets import PlaysFixed, PlaysLifted
+from upcard.round.events.bets import PlaysFixed
 from upcard.round.events.play import Decided, Revealed
 from upcard.round.places import Place, Spot, spot_of
 from upcard.round.rules import Rules
 from upcard.round.state import Round, State
-from upcard.round.steps import presses
+from upcard.round.steps import lifted_plays, presses
 from upcard.round.steps.dealing import abandon_checks
 from upcard.round.turn import Turn
 from upcard.round.values import Decision, Press, Stake
@@ -65,7 +65,9 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
         if turn.passed(deadlines.deal_checked(turn, pressed)):
             presses.cancel(turn, "deal-unfinished", "The deal is not finished.")
         return
-    pressed = _with_lifted_plays(turn, pressed)
+    pressed = lifted_plays.note(turn, pressed, undecided(turn.state, turn.round))
+    if not _plainly_undecided(turn, pressed):
+        lifted_plays.fix_as_read(turn, pressed)
     if not presses.ready(turn, pressed, _moving(turn)):
         if turn.state.press and turn.passed(deadlines.last_moves(turn, pressed)):
             _fix_still_plays(turn, pressed)
@@ -85,12 +87,8 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
     for code, message in objections:
         if presses.refuse(turn, code, message):
             return
-    for number in pressed.lifted:
-        if number in plays and pressed.waits_for:
-            spot = spot_of(number, Bet.PLAY)
-            what = f"{sentence_case(spot.words)} was off its spot at REVEAL, and is back."
-            turn.deviate("bet-returned", what, about=spot, seat=number)
-    if live.queries:
+    lifted_plays.warn(turn, pressed)
+    if live.queries or turn.state.held:
         _fix_plays(turn, pressed, plays)
         hold_queries(turn)
     if turn.state.held:
@@ -103,28 +101,6 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
     lying = (place for place, spot in turn.rules.card_spots.items() if state.sight(spot).covered)
     gaps = unclear_payouts(turn)
     turn.record(Revealed(plays=plays, lying=tuple(lying), gaps=gaps, at_ms=turn.now_ms))
-
-
-def _with_lifted_plays(turn: Turn, pressed: Press) -> Press:
-    """Noted while they are off, because a spot's past is forgotten once they are back."""
-    lifted = {*pressed.lifted}
-    lifted.update(n for n in undecided(turn.state, turn.round) if _just_lifted(turn, pressed, n))
-    if len(lifted) > len(pressed.lifted):
-        turn.record(PlaysLifted(seats=tuple(sorted(lifted))))
-    return turn.state.press or pressed
-
-
-def _just_lifted(turn: Turn, pressed: Press, number: int) -> bool:
-    """The Play was chosen before the press, so putting it back is no new decision."""
-    spot, timing = spot_of(number, Bet.PLAY), turn.rules.timing
-    sight, past = turn.state.sight(spot), turn.state.past.get(spot)
-    if past is None or past.rested is None or sight.covered is not False:
-        return False
-    if turn.round.seats[number].called_ms is not None:
-        return False  # REVEAL found its Ante swept, so this was a fold.
-    # One that never rested may have been a sleeve, and is given less time.
-    just_ms = timing.rest_ms if past.rested else timing.restack_ms
-    return pressed.at_ms - just_ms < sight.at_ms <= deadlines.last_moves(turn, pressed)
 
 
 def _waits(turn: Turn, pressed: Press, waiting: list[int], plays: dict[int, Stake]) -> bool:
@@ -151,8 +127,7 @@ def _in_doubt(turn: Turn, pressed: Press, number: int) -> Spot | None:
     timing, back = turn.rules.timing, []
     if turn.raised("bet-returned", ante) and turn.state.sight(ante).covered is True:
         back.append(ante)
-    awaited = pressed.waits_for or turn.state.sight(play).at_ms > pressed.at_ms + timing.restack_ms
-    if awaited and number in pressed.lifted and turn.round.seats[number].decision == "undecided":
+    if lifted_plays.must_rest(turn, pressed, number):
         back.append(play)
     return next((s for s in back if not presses.has_rested(turn, pressed, s, timing.rest_ms)), None)
 
@@ -194,13 +169,20 @@ def _plainly_undecided(turn: Turn, pressed: Press) -> bool:
 
 
 def _played_late(turn: Turn, pressed: Press, number: int) -> bool:
+    if turn.round.seats[number].decision != "undecided":
+        return False
+    if number in pressed.lifted:
+        return lifted_plays.is_something_else(turn, pressed, number)
     spot = spot_of(number, Bet.PLAY)
+    # Chips can be added to a stack without its spot being uncovered.
+    chips, read_ms = turn.state.chips.get(spot), deadlines.last_readings(turn, pressed)
+    if chips and chips.cents and chips.cents != chips.rested and chips.at_ms > read_ms:
+        return True
     # One that was put down just before the press, and is then restacked, is not new.
     past = turn.state.past.get(spot)
     new = past is not None and past.restless_ms > deadlines.last_moves(turn, pressed)
-    still_open = turn.round.seats[number].decision == "undecided" and number not in pressed.lifted
     late = new or bool(pressed.waits_for)
-    return still_open and late and presses.changed_since(turn, spot, pressed.at_ms)
+    return late and presses.changed_since(turn, spot, pressed.at_ms)
 
 
 def _swept(state: State, number: int) -> bool:
