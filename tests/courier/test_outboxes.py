@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.command_line import upcard
 from tests.support.couriers import courier_of, deliver, link
 from tests.support.journals import played
 from upcard.courier.outboxes import ready_in
@@ -33,6 +34,8 @@ async def test_a_round_reaches_the_office_only_once_it_has_closed(table, office)
 
     last, indexed = at_the_office()
     assert (indexed, {"locked", "packet-taken"} & {*last}) == ([1], set())
+    for command in ("show", "export"):
+        assert "round 2 at table-1 has not arrived" in upcard(command, 2, office.path).stderr
     await table.finish()
     last, indexed = at_the_office()
     assert (indexed, last[-1]) == ([2, 1], "round-closed")

@@ -1,13 +1,16 @@
 """Oversized, malformed, forked and other tables' records are refused, and nothing is lost."""
 
 import json
+import re
+from hashlib import sha256
 
 import pytest
 
-from tests.audit.day import first
+from tests.audit.day import JACKPOT, first
 from tests.support.command_line import upcard
 from tests.support.couriers import deliver, link
 from tests.support.journals import tamper
+from upcard.audit.sources.days import Period
 from upcard.contract.base import Refused
 from upcard.contract.office import MAX_PARCEL_BYTES, PARCEL
 from upcard.courier.outboxes import LedgerOutbox, journal_outbox
@@ -17,8 +20,10 @@ from upcard.journal.records import NewRecord
 from upcard.journal.writer import Journal
 from upcard.office.copies.forks import accept_fork
 from upcard.office.copies.index import Wanted, find
+from upcard.office.copies.indexing import index_all
 from upcard.office.copies.shelving import one_history
 from upcard.office.copies.store import find_copies
+from upcard.office.reports.arrivals import incomplete
 from upcard.office.store.acts import acts_between
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.records.recipes import JOURNAL
@@ -82,6 +87,19 @@ def test_nothing_of_a_malformed_parcel_is_taken(office, journal):
     assert office.post(PARCEL, credential, parcel(journal, 20))[1]["reaches"] == 40
 
 
+@pytest.mark.parametrize("change", [{"at_ms": 10**30}, {"table": "a\0b"}])
+def test_an_entry_that_no_store_could_hold_is_malformed(office, copy, change):
+    with LedgerReader(copy / "floor.ledger.sqlite") as ledger:
+        sent = LedgerOutbox(ledger).parcel(0, 2)
+    opening, (body, _) = sent.records
+    body = json.dumps(json.loads(body) | change).encode()
+    records = opening, (body, sha256(opening[1] + body).digest())
+    spoilt = sent.model_copy(update={"records": records})
+
+    status, answer = office.post(PARCEL, office.admit("pool", "floor"), spoilt)
+    assert (status, "entry 2 has a time or a name" in answer["message"]) == (400, True)
+
+
 def test_an_oversized_parcel_is_refused_with_the_limit(office):
     body = b" " * (MAX_PARCEL_BYTES + 1)
     status, answer = office.post(PARCEL, office.admit("table", "table-1"), body)
@@ -117,6 +135,28 @@ def test_a_record_that_cannot_be_replayed_is_kept_and_named(office, copy, journa
     (held,) = copies(office)
     assert held.head == head
     assert f"record {head[0]} is not a record that this release knows" in held.trouble
+    with office.database.reading() as connection:
+        assert incomplete(connection, Period(end_ms=0), 0) == {"table-1"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "pattern", "spoilt"),
+    [
+        ("settled", rb'(?<="net":)[1-9][0-9]*', b"9" * 25),
+        ("locked", rb'(?<="name":")', b"x" * 3000),
+    ],
+)
+def test_a_round_that_no_index_could_hold_is_kept_and_named(office, journal, kind, pattern, spoilt):
+    sent = parcel(journal, most=first(journal, "locked", JACKPOT + 1).seq)
+    records, digest = [], sent.after[1]
+    for *columns, body, _ in sent.records:
+        columns.append(re.sub(pattern, spoilt, body) if columns[3] == kind.encode() else body)
+        records.append((*columns, digest := JOURNAL.link(digest, tuple(columns))))
+    sent = sent.model_copy(update={"records": tuple(records)})
+
+    assert office.post(PARCEL, office.admit("table", "table-1"), sent)[0] == 200
+    index_all(office.database)
+    assert "a number or a name that no table writes" in copies(office)[0].trouble
 
 
 def restore_to_before(journal, round):

@@ -71,6 +71,16 @@ def test_an_auditor_finds_rounds_by_table_seat_dealer_time_deviation_and_award(v
     expect(page.locator("#rounds")).to_contain_text("2026-03-07 22:30")
 
 
+def test_a_search_names_the_tables_whose_rounds_may_not_have_arrived(visit):
+    page = visit(SURVEILLANCE, "Rounds")
+    expect(page.get_by_role("status")).to_contain_text("of table-1 and table-2 may be missing")
+
+    find(page, {"Gaming day": "2026-03-07"})
+    expect(page.get_by_role("status")).to_contain_text("Some rounds of table-2 may be missing")
+    assert find(page, {"Gaming day": "2026-03-07", "Table": "table-1"})
+    expect(page.get_by_role("status")).to_have_count(0)
+
+
 def test_a_wrong_filter_is_explained_beside_what_was_typed(visit):
     page = visit(MANAGER, "Rounds")
 

@@ -8,8 +8,10 @@ from sqlalchemy import update
 
 from tests.audit.day import CARD
 from tests.office.copies.test_refusals import restore_to_before
+from tests.support.command_line import upcard
 from tests.support.couriers import deliver, link_floor
 from tests.support.office_staff import AUDITOR, MANAGER, SUPERVISOR, SURVEILLANCE, Client, hire
+from tests.support.offices import running_office, write_office
 from upcard.courier.post import TurnedAway
 from upcard.office.copies.forks import accept_fork
 from upcard.office.reports import desk
@@ -100,6 +102,17 @@ def test_a_round_that_was_altered_at_the_office_is_not_told(either_office, copy)
     answer = client.get(ROUND)
     assert (answer.status, CARD.findall(answer.text)) == (409, [])
     assert "Round 4 at table-1 cannot be trusted" in answer.text
+
+
+def test_the_process_that_makes_a_report_reads_postgresql(postgres, copy, tmp_path):
+    with running_office(write_office(tmp_path / "pg", postgres)) as office:
+        hire(office, [AUDITOR, MANAGER])
+        deliver(*link_floor(office, copy))
+        page = Client(office, AUDITOR).get("/reports?day=2026-03-08&format=csv")
+        command = upcard("report", office.path, "--day", "2026-03-08", "--format", "csv")
+
+    assert page.body == command.stdout_bytes
+    assert "Jackpots and tax flags,Total" in page.text
 
 
 def test_a_round_that_its_table_has_lost_is_still_told_and_says_so(office, copy, journal):

@@ -28,11 +28,18 @@ def find_round(shelf: Shelf, number: int, table: str | None) -> tuple[Extract, C
         raise UserError(f"There is a round {number} at {listed(tables)}. Choose with --table.")
     if len(holding) > 1:
         files = listed(history.files[-1].path for history in holding)
-        raise UserError(f"{tables[0]} has a round {number} in each of {files}. Name one file.")
+        remedy = "The office's Rounds page gives each" if shelf.office else "Name one file"
+        raise UserError(f"{tables[0]} has a round {number} in each of {files}. {remedy}.")
     found = extract(holding[0], number) if holding else None
     if found is None:
         held = "; ".join(map(_rounds_in, histories))
         raise UserError(f"{shelf.where}: there is no round {number} here. {held}.")
+    if not (found.closed or shelf.journal_files):
+        # The office has only what came before the lock, and cannot tell whether it has closed.
+        raise UserError(
+            f"{shelf.where}: round {number} at {found.table} has not arrived. A round arrives once "
+            "it has closed, if its table can reach the office."
+        )
     return found, None
 
 

@@ -14,6 +14,8 @@ from upcard.records.errors import ChainBroken
 from upcard.table.views.account import NOTED
 
 _NOTED = {event.kind for event in NOTED}
+# PostgreSQL indexes up to about 2,700 bytes.
+_LONGEST_MARK = 600
 
 
 def index_all(database: Database) -> None:
@@ -39,6 +41,9 @@ def index(database: Database, copy: Copy) -> None:
             if not copy.trouble and _NOTED.isdisjoint(news):
                 seqs = range(0)
             for summary in summaries(history, seqs, lambda _: None):
+                if not _fits(summary):
+                    cause = "begins a round with a number or a name that no table writes"
+                    raise history.broken(summary.locked_seq, cause)
                 if summary.locked_seq >= copy.settled_seq:
                     found.append(summary)
         except ChainBroken as error:
@@ -57,6 +62,14 @@ def index(database: Database, copy: Copy) -> None:
         if now and now.indexed_seq < copy.head_seq:
             _put(connection, copy, [each for each in found if each.closed])
             connection.execute(update(copies).where(copies.c.copy == copy.copy).values(moved))
+
+
+def _fits(summary: Summary) -> bool:
+    """A row that the store refused would fail every parcel after it, and the office's start."""
+    numbers = summary.number, summary.largest_award or 0
+    return all(abs(number) < 2**62 for number in numbers) and all(
+        len(mark) <= _LONGEST_MARK and "\0" not in mark for mark in marks_of(summary)
+    )
 
 
 def _put(connection: Connection, copy: Copy, closed: Sequence[Summary]) -> None:

@@ -80,7 +80,10 @@ def _entry(pc: Pc, parcel: LedgerParcel, body: bytes, digest: bytes) -> Columns:
     opens = isinstance(entry.event, Opened) and (entry.event.pool, digest) == (pc.id, parcel.ledger)
     if entry.seq == 1 and not opens:
         raise _another_s(pc)
-    return *columns_of(entry)[:-1], body, digest
+    found_by = columns_of(entry)[:-1]
+    if abs(entry.at_ms) >= 2**62 or any("\0" in each for each in found_by if isinstance(each, str)):
+        raise _malformed(f"entry {entry.seq:,} has a time or a name that no pool writes")
+    return *found_by, body, digest
 
 
 def _check_chain(pc: Pc, after: Head, records: Sequence[Columns]) -> None:

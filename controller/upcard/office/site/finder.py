@@ -11,8 +11,10 @@ from upcard.audit.recall import asking
 from upcard.audit.sources.days import Calendar, Period
 from upcard.clock import wall_ms
 from upcard.game.money import parse_money
+from upcard.game.wording import listed
 from upcard.office.copies import index
 from upcard.office.copies.index import Cursor, Found, Wanted
+from upcard.office.reports.arrivals import incomplete
 from upcard.office.site.context import read
 from upcard.office.site.door import needs
 from upcard.office.site.filters import Filters, known_tables
@@ -35,6 +37,8 @@ async def _find(request: web.Request) -> web.Response:
     found: list[Found] = []
     if not form.problems:
         found = await read(request, lambda db: index.find(db, wanted, before, index.PAGE + 1))
+    lacking = await read(request, lambda db: incomplete(db, wanted.period, wall_ms()))
+    named = [id for id in sorted(lacking) if wanted.table in (None, id)]
     page, newest = found[: index.PAGE], request.rel_url.without_query_params("before")
     older = found[index.PAGE :] and ".".join(map(str, page[-1].cursor))
     return render(
@@ -47,6 +51,7 @@ async def _find(request: web.Request) -> web.Response:
         codes=sorted(CATALOGUE),
         calendar=calendar,
         found=page,
+        lacking=named and listed(named),
         newest=before and newest,
         older=older and newest.update_query(before=older),
     )
