@@ -99,6 +99,8 @@ def test_a_route_that_states_no_right_is_shut_and_there_is_none(unchanged, monke
         ("/tables/new", {"id": "t1..3"}, 400, "has t1 already"),
         ("/tables/new", {"id": "t9..2"}, 400, "runs backwards"),
         ("/tables/new", {"id": "a1..999"}, 400, "1 to 200 ids"),
+        ("/tables/new", {"id": "Table 3"}, 400, 'Write "table-3"'),
+        ("/tables/new", {"id": "t2, Pit 1..8"}, 400, 'Write "pit-1..8"'),
         ("/tables/new", {"id": "<b>"}, 400, "cannot be an id"),
         ("/tables/new", {"id": "a b", "table.name": "A"}, 400, "cannot share one"),
         ("/tables/new", {"id": "a", "table.name": 'x"\n[mqtt]\x1b'}, 400, "control character"),
@@ -127,6 +129,20 @@ def test_bad_input_is_refused_in_words(unchanged, path, form, status, words):
     answer = Client(unchanged, MANAGER).post(path, usual | form)
 
     assert (answer.status, words in html.unescape(answer.text)) == (status, True)
+
+
+@pytest.mark.parametrize(
+    "typed", ["t2..4", " T2 .. 4 ", "t2...4", "t2…4", "t2..T4", "t2; t3,t4", "t2\r\nt3\tt4\u00a0"]
+)
+def test_a_run_of_tables_is_read_however_it_is_typed(office, typed):
+    form = {"id": typed, "game": "four-card-poker", "progressive.pool": " Floor"}
+    hire(office, [MANAGER])
+
+    Client(office, MANAGER).post("/tables/new", form, seen=0)
+
+    with office.database.reading() as db:
+        pools = {id: table.pool for id, table in tables(db).items()}
+    assert pools == dict.fromkeys(("t2", "t3", "t4"), "floor")
 
 
 def test_a_table_with_no_pc_can_be_removed_and_its_history_stays(either_office):

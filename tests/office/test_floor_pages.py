@@ -185,6 +185,73 @@ def test_a_manager_is_told_of_anothers_change_before_replacing_it(floor, page):
     assert (rules(floor).procedure.stub_count_every, rules(floor).timing.brush_ms) == (3, 700)
 
 
+def test_tables_that_were_mistyped_are_removed_together_unless_one_has_a_pc(floor, page):
+    floor.admit("table", "t1")
+    sign_in(page, floor, MANAGER)
+    go(page, "Tables", "Add tables")
+    page.locator("[name=id]").fill("tabel-1..3")
+    page.locator("[name='progressive.pool']").fill("flor")
+    press(page, "Add")
+    go(page, "PCs")
+    expect(page.get_by_label("Needs attention")).to_contain_text("pool floor, pool flor, tabel-1")
+
+    def remove():
+        press(page, "Change the ticked")
+        page.get_by_label("tables off the list").check()
+        press(page, "Remove")
+
+    go(page, "Tables")
+    page.get_by_label("Tick all 4").check()
+    remove()
+    expect(page.get_by_role("alert")).to_contain_text("at t1: a PC has joined")
+    expect(page.locator("[name='progressive.pool']")).to_have_value("(varies)")
+
+    go(page, "Tables")
+    page.get_by_label("Tick all 4").check()
+    page.get_by_label("Tick t1").uncheck()
+    remove()
+    expect(page.get_by_label("Tick all 1")).to_be_visible()
+
+
+@pytest.mark.parametrize("address", ["/settings", "/tables/change?id=t1"])
+def test_back_does_not_bring_back_a_choice_that_another_has_undone(floor, page, address):
+    sign_in(page, floor, MANAGER).goto(floor.url + address)
+    page.get_by_text("Procedure", exact=True).click()
+    page.locator("[name='procedure.showdown']").select_option("all")
+    press(page, "Save")
+    expect(page.get_by_role("status")).to_contain_text("Saved")
+    with floor.database.reading() as db:
+        theirs = {"procedure.showdown": "", "seen": last_number(db)}
+    Client(floor, SECOND_MANAGER).post(address, theirs)
+
+    page.go_back()
+    press(page, "Save")
+
+    expect(page.get_by_role("status")).to_contain_text("Nothing was different")
+    assert rules(floor).procedure.showdown == "optional"
+
+
+def test_a_double_click_is_one_dismissal_and_is_told_as_one(floor, page):
+    sign_in(page, floor, MANAGER)
+    go(page, "Staff", DEALER.id)
+    page.get_by_label("End this person's access").check()
+
+    with floor.database.writing():  # Holds the first click's answer back.
+        sent = page.get_by_role("button", name="Dismiss").evaluate(
+            """async (button) => {
+                const sent = [];
+                addEventListener("submit", (event) => sent.push(!event.defaultPrevented));
+                button.click();
+                await new Promise((resolve) => setTimeout(resolve));
+                button.click();
+                return sent;
+            }"""
+        )
+
+    assert sent == [True, False]
+    expect(page.get_by_role("status")).to_contain_text("Saved as version")
+
+
 def test_a_paytable_is_cut_only_when_a_second_person_has_seen_its_edges(floor, page):
     sign_in(page, floor, MANAGER)
     go(page, "Games")
@@ -282,6 +349,10 @@ def test_the_first_page_marks_each_pc_that_needs_attention(tmp_path, page, monke
 
         check_in("t2")
         expect(row(page, "t2")).to_contain_text("current")
+
+        page.set_viewport_size({"width": 400, "height": 800})
+        page.evaluate("document.querySelector('.scroll').scrollLeft = 100")
         monkeypatch.setattr(health, "AWAY_MS", 0)
         expect(row(page, "behind: away")).to_have_count(7)
+        assert page.evaluate("document.querySelector('.scroll').scrollLeft") == 100
     expect(page.get_by_role("alert")).to_contain_text("not answering")

@@ -69,6 +69,17 @@ def refused(answer, words):
     return answer.status == 400 and words in html.unescape(answer.text)
 
 
+def test_asking_twice_makes_one_request_until_that_is_closed(office):
+    manager = opened(office)
+
+    assert ask(office, manager).url == ask(office, manager).url
+    assert outcomes(office) == [None]
+
+    manager.post("/requests/1/decline")
+    ask(office, manager)
+    assert outcomes(office) == [None, "withdrawn"]
+
+
 def test_an_approved_change_is_reported_with_its_values_edges_and_both_people(either_office):
     office = either_office
     manager = opened(office)

@@ -11,7 +11,7 @@ from upcard.office import pcs
 from upcard.office.floor import staff
 from upcard.office.floor.checks import some_of
 from upcard.office.floor.editions import Editions
-from upcard.office.floor.keys import GAME
+from upcard.office.floor.keys import GAME, POOL
 from upcard.office.floor.state import LIMITS, Floor, in_order, read_floor
 from upcard.office.pcs import Known, Pc
 from upcard.table.digests import code_digest, software_version
@@ -64,7 +64,9 @@ def standings(connection: Connection, editions: Editions, now_ms: int) -> list[S
         "code": _commonest(code_digest(), (each.digests.get("code") for each in said)),
     }
     found = []
-    every = {*joined, *(Pc("table", id) for id in floor.tables)}
+    # So a pool's id that was mistyped is seen before its table opens.
+    pools = (Pc("pool", table[POOL]) for table in floor.tables.values() if POOL in table)
+    every = {*joined, *pools, *(Pc("table", id) for id in floor.tables)}
     for pc in sorted(every, key=lambda pc: (pc.kind != "table", pc.kind, in_order(pc.id))):
         known, edition = joined.get(pc), editions.of(connection, pc)
         number = edition.number if edition else 0
@@ -114,7 +116,11 @@ def attention(connection: Connection, standings: list[Standing]) -> list[str]:
     """A sentence for each thing that is amiss, however many PCs it is amiss at."""
     lines = []
     for concern, words in CONCERNS.items():
-        amiss = (each.pc for each in standings if concern in each.concerns)
+        # Pools first, or they would be lost among forty tables.
+        amiss = sorted(
+            (each.pc for each in standings if concern in each.concerns),
+            key=lambda pc: pc.kind == "table",
+        )
         if ids := [pc.id if pc.kind == "table" else str(pc) for pc in amiss]:
             lines.append(f"{words} {some_of(ids)}.")
     if not any(each.role == "dealer" and each.means for each in staff.members(connection).values()):

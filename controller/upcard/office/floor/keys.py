@@ -5,7 +5,7 @@ A value is text, as a person would type it. An empty one is not set.
 
 import contextlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 import tomli_w
@@ -25,9 +25,12 @@ Values = Mapping[str, str]
 
 TEXT = "text"  # A game has this one value, which is its file.
 GAME, POOL, PLAYER_EDGE = "game", "progressive.pool", "table.allow_player_edge"
+CURRENCY = "table.currency"
 LIMITED_BETS = tuple(bet for bet in Bet if bet.has_limits)
 
 _YES_NO = ("true", "false")
+_CASES: dict[str, Callable[[str], str]] = {POOL: str.lower, CURRENCY: str.upper}
+_AT_A_RESTART = "A running table needs a restart for another."
 
 
 class Key(NamedTuple):
@@ -76,11 +79,12 @@ SETTING_KEYS = {
     **dict(_section("habits", Habits)),
     **dict(_deviations()),
 }
+SETTING_KEYS[CURRENCY] = SETTING_KEYS[CURRENCY]._replace(hint=_AT_A_RESTART)
 _AT_JOINING = "Used when its PC joins."
 TABLE_KEYS = {
     "table.name": Key("Table", "name", "As screens and reports show it."),
     GAME: Key("Table", "game"),
-    POOL: Key("Table", "pool", "The id of its progressive, if it has one."),
+    POOL: Key("Table", "pool", f"Its progressive's id, if any. {_AT_A_RESTART}"),
     "progressive.seed": Key("Table", "pool's seed", "Until the pool has told it.", is_money=True),
     "rig": Key("Table", "rig", _AT_JOINING, "standard", tuple(RIGS)),
     "seats": Key("Table", "seats", _AT_JOINING, "7", tuple("1234567")),
@@ -102,7 +106,7 @@ def title(key: str) -> str:
 
 def tidy(key: str, typed: str) -> str:
     """One spelling for one value, so that 5 is no change from 5.00. A wrong one stays as typed."""
-    typed = typed.strip()
+    typed = _CASES.get(key, str)(typed.strip())
     if key in TABLE_KEYS and typed == TABLE_KEYS[key].default:
         return ""  # Unlike a setting's, this default stands over no value of the floor's.
     with contextlib.suppress(ValueError):

@@ -48,6 +48,10 @@ class Request(NamedTuple):
 
 
 def ask(connection: Connection, asked: Asked, by: Member) -> int:
+    """Asking again, as one does while the edges are slow to come, gives the same request."""
+    for each in waiting(connection):
+        if (each.staff, each.asked) == (by.id.lower(), asked):
+            return each.number
     new = {"at_ms": wall_ms(), "staff": by.id.lower(), "by": by.signature}
     added = insert(requests).values(asked=asked.model_dump_json(), **new)
     number: int = connection.execute(added.returning(requests.c.number)).scalar_one()

@@ -16,6 +16,7 @@ from upcard.office.site.door import needs
 from upcard.office.site.floor import forms
 from upcard.office.site.floor.forms import Form
 from upcard_config.errors import UserError
+from upcard_config.problems import clip
 
 MAX_ADDED = 200
 
@@ -52,7 +53,7 @@ async def _save(request: web.Request) -> web.Response:
     form = await forms.posted(request)
     subjects = _chosen(request, form.floor)
     if "remove" in form.values:
-        await _remove(request, form, subjects[0])
+        await _remove(request, form, subjects)
     else:
         await _send(request, form, subjects)
     return _page(request, form, subjects)
@@ -66,11 +67,13 @@ async def _send(request: web.Request, form: Form, subjects: list[Subject]) -> No
         forms.refuse(form, Unsound(Fault(GAME, "a table needs one. Choose it.")))
 
 
-async def _remove(request: web.Request, form: Form, subject: Subject) -> None:
-    made = edits_of(form.floor, subject, dict.fromkeys(form.floor[subject], ""))
+async def _remove(request: web.Request, form: Form, subjects: list[Subject]) -> None:
+    floor = form.floor
+    made = [edit for it in subjects for edit in edits_of(floor, it, dict.fromkeys(floor[it], ""))]
     try:
         raise web.HTTPSeeOther(await forms.submit(request, made, "/tables"))
     except UserError as error:
+        form.values = forms.shared(floor, subjects, _keys(subjects))
         forms.refuse(form, error)
 
 
@@ -111,8 +114,13 @@ def _new_ids(typed: str, floor: Floor) -> list[str]:
 
 
 def _spelt_out(typed: str) -> Iterator[str]:
-    for word in typed.replace(",", " ").split()[: MAX_ADDED + 1]:
-        if run := re.fullmatch(r"(.{0,32}?)([0-9]{1,3})\.\.([0-9]{1,3})", word):
+    """Spaces part ids too, because a pasted column arrives with them."""
+    typed = re.sub(r" ?(?:\.{2,}|…) ?", "..", " ".join(typed.lower().split()))
+    if name := re.search(r"(?<![^ ,;])([^ ,;0-9]+) ([0-9][^ ,;]*)", typed):
+        joined = f"{name[1].rstrip('-')}-{name[2]}"
+        raise ValueError(f'an id has no space. Write "{clip(joined)}", or put a comma between two.')
+    for word in re.findall("[^ ,;]+", typed)[: MAX_ADDED + 1]:
+        if run := re.fullmatch(r"(.{0,32}?)([0-9]{1,3})\.\.\1?([0-9]{1,3})", word):
             stem, first, last = run.groups()
             if int(last) < int(first):
                 raise ValueError(f'"{word}" runs backwards. Put the lower number first.')

@@ -3,6 +3,14 @@
 const REFRESH_MS = 2000;
 const PATIENCE_MS = 10_000;
 
+// A narrow screen may have been scrolled sideways.
+function renew(fresh) {
+  const stale = document.getElementById("live");
+  const left = stale.querySelector(".scroll")?.scrollLeft;
+  stale.replaceWith(fresh);
+  fresh.querySelector(".scroll")?.scrollTo({ left });
+}
+
 // An XMLHttpRequest parses the page itself. The security policy lets no script do that.
 function refresh() {
   const request = new XMLHttpRequest();
@@ -17,7 +25,7 @@ function refresh() {
     const fresh = request.response?.getElementById("live");
     document.getElementById("silent").hidden = Boolean(fresh);
     // Not while somebody is copying from it.
-    if (fresh && getSelection().isCollapsed) document.getElementById("live").replaceWith(fresh);
+    if (fresh && getSelection().isCollapsed) renew(fresh);
     setTimeout(refresh, REFRESH_MS);
   };
   request.send();
@@ -29,6 +37,15 @@ document.getElementById("tick-all")?.addEventListener("change", ({ target }) => 
   for (const box of target.form.querySelectorAll("[name=id]")) box.checked = target.checked;
 });
 
-document.addEventListener("submit", ({ submitter }) => {
+// The answer to a second click would hide the first's, and say that nothing was saved.
+let sentAt = -Infinity;
+document.addEventListener("submit", (event) => {
+  const { target, submitter, timeStamp } = event;
+  if (target.method !== "post" || !target.closest("main")) return;
+  if (timeStamp - sentAt < PATIENCE_MS) {
+    event.preventDefault();
+    return;
+  }
+  sentAt = timeStamp;
   if (submitter?.hasAttribute("data-slow")) submitter.textContent = "Working out the edges…";
 });
