@@ -1,6 +1,7 @@
 """Who may open each of the floor's pages, and what a form does with bad input."""
 
 import html
+import re
 
 import pytest
 
@@ -153,6 +154,28 @@ def test_a_table_with_no_pc_can_be_removed_and_its_history_stays(either_office):
     with either_office.database.reading() as db:
         assert tables(db) == {}
     assert "removed" in manager.get("/history?kind=table&name=T1").text
+
+
+def test_one_manager_removes_a_table_that_another_is_changing(office):
+    first, second = Client(furnish(office), MANAGER), Client(office, SECOND_MANAGER)
+    path, seen = "/tables/change?id=t1", number(office)
+    second.post(path, {"table.name": "One"}, seen=seen)
+
+    assert "Saved" in first.post(path, seen=seen, remove="on").text
+    assert "has removed t1" in second.post(path, {"seats": "5"}, seen=seen).text
+    with office.database.reading() as db:
+        assert tables(db) == {}
+
+
+def test_the_first_page_names_a_bet_that_has_no_limits(office):
+    manager = Client(furnish(office), MANAGER)
+    ends = {"minimum": 5, "maximum": 50}
+    limits = {f"limits.{bet}.{end}": ends[end] for bet in ("ante", "aces_up") for end in ends}
+    manager.post("/limits", limits, seen=number(office))
+
+    assert re.findall(r"\w[\w ]* has no limits.*?\.", manager.get("/").text) == [
+        "Bad Beat has no limits at t1."
+    ]
 
 
 def test_a_stale_form_does_not_undo_anothers_change_to_a_person(office):

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from upcard.contract.office import CHECK_IN_MS, CheckIn
+from upcard.game.bets import Bet
+from upcard.game.wording import bet_title
 from upcard.office import pcs
 from upcard.office.floor import staff
 from upcard.office.floor.checks import some_of
@@ -125,6 +127,17 @@ def attention(connection: Connection, standings: list[Standing]) -> list[str]:
             lines.append(f"{words} {some_of(ids)}.")
     if not any(each.role == "dealer" and each.means for each in staff.members(connection).values()):
         lines.append("No dealer can sign in. A connected table has only this office's staff.")
-    if not read_floor(connection)[LIMITS]:
-        lines.append("The floor has no limits yet.")
-    return lines
+    floor = read_floor(connection)
+    return [*lines, *(_unlimited(floor) if floor[LIMITS] else ["The floor has no limits yet."])]
+
+
+def _unlimited(floor: Floor) -> Iterator[str]:
+    """Another game may bring a bet that the floor has never had."""
+    found: dict[Bet, list[str]] = {}
+    for id, table in floor.tables.items():
+        values = floor.laid_over(table)
+        for bet in floor.game(table[GAME]).bets:
+            if bet.has_limits and f"limits.{bet}.maximum" not in values:
+                found.setdefault(bet, []).append(id)
+    for bet, ids in found.items():
+        yield f"{bet_title(bet)} has no limits at {some_of(ids)}."

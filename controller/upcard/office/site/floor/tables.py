@@ -50,10 +50,13 @@ async def _open(request: web.Request) -> web.Response:
 @routes.post("/tables/change")
 @needs("change")
 async def _save(request: web.Request) -> web.Response:
-    form = await forms.posted(request)
+    form, fresh = await forms.posted(request), await read(request, forms.now)
     subjects = _chosen(request, form.floor)
-    if "remove" in form.values:
-        await _remove(request, form, subjects)
+    if gone := [each.name for each in subjects if each.name not in fresh.floor.tables]:
+        forms.refuse(form, UserError(f"Somebody has removed {some_of(gone)}. Go back to Tables."))
+    elif "remove" in form.values:
+        # With whatever it has been given meanwhile, or a part of it would be left.
+        await _remove(request, form := fresh, subjects)
     else:
         await _send(request, form, subjects)
     return _page(request, form, subjects)
