@@ -36,6 +36,10 @@ def seat(number):
     return lambda page: page.locator(f"[data-seat='{number}']").click()
 
 
+def starting(label):
+    return lambda page: page.locator("dialog").get_by_role("button", name=label).first.click()
+
+
 def cards(*codes):
     return lambda page: pick_cards(page, codes)
 
@@ -47,6 +51,12 @@ def badge(page):
 BETTING, DECIDING = ("betting", "lock", {}), ("deciding", "reveal", {})
 PAYING = "settling", "pay", {"round": scenes.settled_round()}
 PRIZE = "settling", "prize", {"prizes": [scenes.prize("verify")]}
+ANTE = {"minimum": 500, "maximum": 9000, "usual_minimum": 500, "usual_maximum": 9000}
+LIMITS = [views.LimitView(bet="ante", lowest=100, highest=9000, **ANTE)]
+RATING = {
+    "allowed": ["rate_seat", "join_seats", "end_session"],
+    "sessions": [views.SessionView(seat=2, first=40)],
+}
 # The screen, what is touched, and the action that the table must then get.
 WAYS = [
     (BETTING, ["LOCK"], commands.Lock()),
@@ -59,6 +69,22 @@ WAYS = [
         BETTING,
         [seat(2), "Ante", typed("Stake", "1.1"), "Enter"],
         commands.EnterStake(seat=2, bet="ante", cents=110),
+    ),
+    (
+        ("betting", "lock", {"limits": LIMITS}),
+        ["Menu", "Change limits", starting("Ante"), typed("Minimum", "7"), "Set", badge],
+        commands.SetLimits(bet="ante", minimum=700, maximum=9000),
+    ),
+    *(
+        (("betting", "lock", RATING), [seat(2), "Rate the player", *touches, badge], action)
+        for touches, action in (
+            (
+                ["Card and average bet", typed("Player's card number", "81"), "Next"],
+                commands.RateSeat(seat=2, card="81"),
+            ),
+            (["Seat 3"], commands.JoinSeats(seat=2, other=3)),
+            (["Player has left"], commands.EndSession(seat=2)),
+        )
     ),
     (("closed", "open-table", {}), ["Open table", badge], commands.OpenTable()),
     (("betting", "sign-in", {}), ["Sign in", badge], commands.SignIn()),

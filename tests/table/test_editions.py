@@ -105,7 +105,7 @@ async def test_an_edition_that_does_not_fit_is_declined_even_after_a_restart(tab
 
     for _ in range(2):
         await a_second()
-        in_force, _, (why,) = standing_of(table)
+        in_force, _, (why,), _ = standing_of(table)
         assert (in_force, on_sign(table, "ante")["minimum"]) == (2, 2500)
         assert why.startswith("Edition 3 is not taken up. edition 3, settings:")
         assert "no device scans cards" in why
