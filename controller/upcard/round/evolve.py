@@ -1,7 +1,6 @@
 """Replay. It reads only the events, never the rules' logic."""
 
-from dataclasses import replace
-
+from upcard.round.copying import replace
 from upcard.round.events.base import Event
 from upcard.round.state import State
 from upcard.round.transitions import phase_after

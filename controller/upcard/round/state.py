@@ -131,7 +131,7 @@ class Seat:
         return {**self.bets, Bet.PLAY: self.play} if self.decision == "play" else self.bets
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Deal:
     """The cards: where they should go, which have come out, and who holds what."""
 
@@ -197,7 +197,7 @@ class Showdown:
     deck_count: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Round:
     number: int
     id: str
@@ -233,7 +233,7 @@ class ClosedRound:
     rulings: tuple[GivenRuling, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class State:
     rules: Rules | None = None
     boot: str = ""

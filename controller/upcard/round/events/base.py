@@ -1,9 +1,9 @@
-from dataclasses import replace
 from typing import Any, ClassVar
 
 from pydantic import Field
 
 from upcard.contract.base import Model
+from upcard.round.copying import replace
 from upcard.round.state import Deal, Round, Seat, Showdown, State
 
 KINDS: dict[str, type["Event"]] = {}

@@ -1,7 +1,6 @@
 """Events of the watch on the bets: what is in question, what came back, and what went unseen."""
 
-from dataclasses import replace
-
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, round_of, with_seat
 from upcard.round.places import Spot
 from upcard.round.state import State

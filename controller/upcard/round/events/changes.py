@@ -1,9 +1,8 @@
 """Events of what a table runs under: its settings, its staff, and a supervisor's limits."""
 
-from dataclasses import replace
-
 from upcard.contract.base import Person
 from upcard.game.bets import Bet
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, OutOfPlace
 from upcard.round.rules import Limit
 from upcard.round.setup import Declined, Override, Setup, StaffChange, StaffSeen

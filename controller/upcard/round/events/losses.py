@@ -1,8 +1,7 @@
 """Events of a journal that stepped back."""
 
-from dataclasses import replace
-
 from upcard.contract.base import Person
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, OutOfPlace
 from upcard.round.state import State
 from upcard.round.values import Loss

@@ -1,7 +1,6 @@
 """Doubt about where the packets went, and the cards that settle it."""
 
-from dataclasses import replace
-
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, round_of, with_deal
 from upcard.round.places import Place
 from upcard.round.state import CardRead, State

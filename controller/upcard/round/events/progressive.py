@@ -1,11 +1,10 @@
 """Events of the pool's requests, and of the prizes that a supervisor verifies."""
 
-from dataclasses import replace
-
 from upcard.contract.base import Grade, Person
 from upcard.contract.commands import AfterLoss
 from upcard.contract.pool import Answer, Claim, Contribute, PoolTerms, Request
 from upcard.game.bets import Bet
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, OutOfPlace, with_seat
 from upcard.round.state import SealedWin, State, Told
 from upcard.round.values import Prize, round_id_of

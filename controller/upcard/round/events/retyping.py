@@ -1,7 +1,6 @@
 """Events of putting a typing error right."""
 
-from dataclasses import replace
-
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, round_of
 from upcard.round.state import State
 

@@ -1,8 +1,7 @@
 """What the devices reported."""
 
-from dataclasses import replace
-
 from upcard.contract.base import Person
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, round_of, with_deal
 from upcard.round.places import Area, Place, Spot
 from upcard.round.state import Chips, Past, Round, Sight, State, Tags, Take, Touch

@@ -1,8 +1,7 @@
 """What is said of a session. Its beginning, and most of its ends, follow from the rounds."""
 
-from dataclasses import replace
-
 from upcard.contract.base import Person
+from upcard.round.copying import replace
 from upcard.round.events.base import Event
 from upcard.round.seating import Player
 from upcard.round.state import State

@@ -1,9 +1,9 @@
 """Events of a round whose deal no device recorded, in which a hand is known once it is shown."""
 
-from dataclasses import replace
 from typing import Literal
 
 from upcard.contract.base import Person
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, OutOfPlace, round_of, with_showdown
 from upcard.round.places import Place
 from upcard.round.state import Seat, State

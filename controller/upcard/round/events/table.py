@@ -1,11 +1,10 @@
 """Events of the table itself: starts, staff, deviations and rulings."""
 
-from dataclasses import replace
-
 from pydantic import Field
 
 from upcard.contract.base import Person, Ruling
 from upcard.game.bets import Bet
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, OutOfPlace, round_of, with_seat
 from upcard.round.places import Closable, spot_of
 from upcard.round.rules import Rules

@@ -1,9 +1,9 @@
 """What a trial concludes of a dealer who presses nothing."""
 
-from dataclasses import replace
 from typing import Literal
 
 from upcard.game.bets import Bet
+from upcard.round.copying import replace
 from upcard.round.events.base import Event, round_of, with_deal
 from upcard.round.events.sensing import with_used
 from upcard.round.state import Seat, State
