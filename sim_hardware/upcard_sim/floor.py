@@ -30,6 +30,7 @@ from upcard.pool.ledger.writer import Ledger
 from upcard.pool.service.loop import PoolService
 from upcard.pool.settings.file import PoolSettings, load_pool
 from upcard.pool.settings.template import pool_toml
+from upcard.process import first_of
 from upcard.table.controller import Controller
 from upcard.table.ratings import Wanted
 from upcard.table.settings.file import TableSettings
@@ -188,7 +189,7 @@ class Floor(ABC):
                     for task in self._tasks:
                         task.cancel()
         except BaseExceptionGroup as failures:
-            raise _first(failures) from None
+            raise first_of(failures) from None
 
     @abstractmethod
     def _first_shuffle(self) -> int: ...
@@ -339,12 +340,6 @@ async def real_floor(
                     yield floor
                 finally:
                     await floor.close()
-
-
-def _first(failure: BaseException) -> BaseException:
-    while isinstance(failure, BaseExceptionGroup):
-        failure = failure.exceptions[0]
-    return failure
 
 
 async def _rate(journal: Path, wanted: Wanted) -> list[Rating]:

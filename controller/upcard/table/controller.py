@@ -8,6 +8,7 @@ import structlog
 
 from upcard.contract import topics
 from upcard.contract.base import HEARTBEAT_MS, Refused
+from upcard.process import first_of
 from upcard.records.errors import StoreUnavailable
 from upcard.round.events.changes import SetupAdopted
 from upcard.round.events.progressive import TermsTold
@@ -97,7 +98,7 @@ class Controller:
                 while True:
                     await self._turn()
         except ExceptionGroup as failures:
-            raise _first(failures) from None
+            raise first_of(failures) from None
 
     def _sole_bus(self, bus: Bus) -> Bus:
         table, around = self._settings, self._around
@@ -260,7 +261,3 @@ class Controller:
 
 def _configured(settings: TableSettings) -> Configured:
     return Configured(setup_of(settings, software_version(), digests(settings)), settings.declined)
-
-
-def _first(failure: Exception) -> Exception:
-    return _first(failure.exceptions[0]) if isinstance(failure, ExceptionGroup) else failure

@@ -8,6 +8,7 @@ from upcard.contract.office import Edition
 from upcard.game.bets import Bet
 from upcard.journal.reader import JournalReader
 from upcard.office_link import read_edition
+from upcard.process import first_of
 from upcard.round.events.progressive import Answered, Requested
 from upcard.staff.file import read_staff
 from upcard.table.settings.file import load_table
@@ -37,8 +38,8 @@ class Dealing:
                     await self._play(plan, aside)
                 await self._until_the_pool_has_answered()
                 following.cancel()
-        except* UserError as errors:
-            raise errors.exceptions[0] from None
+        except ExceptionGroup as failures:
+            raise first_of(failures) from None
 
     async def _play(self, plan: RoundPlan, aside: str) -> None:
         table, teller = self._table, self._teller

@@ -22,7 +22,7 @@ from upcard.pool.service.loop import PoolService
 from upcard.pool.service.proposals import taking_proposals
 from upcard.pool.service.standby import Standby
 from upcard.pool.settings.file import PoolSettings
-from upcard.process import forbid_core_dumps, until_stopped
+from upcard.process import first_of, forbid_core_dumps, until_stopped
 from upcard.staff.roster import Roster
 from upcard.systemd import notify
 from upcard.twins import Holder
@@ -104,5 +104,5 @@ async def _serve(
         log.info("pool ready", pool=settings.id, ledger=str(ledger.path))
         try:
             await service.run()
-        except* UserError as errors:
-            raise errors.exceptions[0] from None
+        except ExceptionGroup as failures:
+            raise first_of(failures) from None

@@ -22,6 +22,7 @@ from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.ledger.writer import Ledger
 from upcard.pool.settings.file import PoolSettings, load_pool
 from upcard.pool.settings.template import pool_toml
+from upcard.process import first_of
 from upcard_config.errors import UserError
 from upcard_config.syntax import literal
 from upcard_sim.campaigns.bench.busy_table import BusyTable
@@ -120,8 +121,8 @@ async def playing(floor: Sequence[BusyTable]) -> AsyncIterator[None]:
             yield
             for task in tasks:
                 task.cancel()
-    except* UserError as errors:
-        raise errors.exceptions[0] from None
+    except ExceptionGroup as failures:
+        raise first_of(failures) from None
 
 
 async def _drill(site: Site, floor: Sequence[BusyTable], calm_s: float) -> Measurements:

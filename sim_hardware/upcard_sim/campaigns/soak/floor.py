@@ -155,10 +155,11 @@ class SoakFloor(VirtualFloor):
             try:
                 await process()
             except* PowerCut:
-                await asyncio.sleep(_LONGEST_BOOT_S * self._boots.random() ** 2)
+                pass
             except* StoodDown:
                 self.history.first_displaced(pc.name)
                 raise
+            await asyncio.sleep(_LONGEST_BOOT_S * self._boots.random() ** 2)
 
     async def _control(self, pc: Pc, settings: TableSettings) -> None:
         shadow, entropy = self.shadows[pc.name], self._boots.randbytes
