@@ -124,6 +124,7 @@ class Seat:
     prize: Literal["paid", "rejected"] | None = None
     paid: int = 0
     called_ms: int | None = None  # The first REVEAL press that found its Ante gone.
+    lying: tuple[Spot, ...] = ()  # Covered at that press, and not seen bare since.
     reinstated_ms: int = 0  # Bets that were swept before this ruling are not missed.
 
     @property

@@ -144,6 +144,29 @@ def test_nothing_put_down_after_reveal_is_pressed_undoes_a_fold(when):
     assert core.seat(1).outcome == "fold"
 
 
+@pytest.mark.parametrize("spots", [["seat1.play", "seat1.ante"], ["seat1.play"]])
+@pytest.mark.parametrize(("lifted", "decision"), [(False, "play"), (True, "fold")])
+def test_a_restart_makes_no_chip_late_that_lay_there_at_reveal(spots, lifted, decision):
+    core = folded_beside_a_play()
+    core.cover(*spots)
+    core.wait(500)
+    core.begin_press(do.Reveal())
+    if lifted:
+        core.clear(*spots)
+        core.cover(*spots)
+    core.start(blind_ms=1000)
+    core.rule("resume")
+    core.wait(10_000)
+
+    while core.state.phase == "deciding":
+        if core.holds:
+            core.rule("reinstate-hand" if "reinstate-hand" in core.offered else "bets-stand")
+        else:
+            core.reveal()
+    assert core.seat(1).decision == decision
+    assert core.replayed() == core.state
+
+
 def test_a_play_cannot_be_taken_back_while_reveal_waits_for_another_seat():
     core = folded_beside_a_play()
     core.cover("seat5.ante")

@@ -82,8 +82,12 @@ def check_plays(turn: Turn) -> None:
 
 
 def _too_late(turn: Turn, seat: Seat, spot: Spot) -> bool:
-    """To undo a fold. Once REVEAL is pressed the dealer's cards may be showing."""
-    return seat.called_ms is not None and turn.state.sight(spot).at_ms > seat.called_ms
+    """To undo a fold. Once REVEAL is pressed the dealer's cards may be showing.
+
+    What lay there already is seen anew after a restart, but is no later for that.
+    """
+    after = seat.called_ms is not None and turn.state.sight(spot).at_ms > seat.called_ms
+    return after and spot not in seat.lying
 
 
 def may_revive(turn: Turn, number: int) -> bool:

@@ -36,7 +36,9 @@ class HandRevived(Event, kind="hand-revived"):
 
     def apply(self, state: State) -> State:
         seat = round_of(state).seats[self.seat]
-        seat = replace(seat, decision="undecided", called_ms=None, reinstated_ms=self.ruled_ms)
+        seat = replace(
+            seat, decision="undecided", called_ms=None, lying=(), reinstated_ms=self.ruled_ms
+        )
         return replace(with_seat(state, self.seat, seat), notice=None)
 
 

@@ -33,6 +33,8 @@ class Sensed(Event, kind="sensed"):
                 live = _with_gap(live, spot)
             elif spot.place and spot.use == Area.CARDS and not state.is_closed(spot):
                 live = _touched(live, spot.place, sight)
+            elif not covered and spot.seat:
+                live = _bared(live, spot.seat, spot)
         return replace(state, felt=felt, past=past, faulty=faulty, round=live, clock_ms=clock_ms)
 
 
@@ -40,6 +42,13 @@ def _past(before: Sight | None, earlier: Past | None, at_ms: int, pause_ms: int)
     if before is None or before.covered is None:
         return Past(None, at_ms)
     return earlier if earlier and at_ms - before.at_ms < pause_ms else Past(before.covered, at_ms)
+
+
+def _bared(live: Round, number: int, spot: Spot) -> Round:
+    if (seat := live.seats.get(number)) is None or spot not in seat.lying:
+        return live
+    seat = replace(seat, lying=tuple(other for other in seat.lying if other != spot))
+    return replace(live, seats={**live.seats, number: seat})
 
 
 def _with_gap(live: Round, spot: Spot) -> Round:

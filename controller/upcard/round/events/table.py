@@ -165,7 +165,9 @@ def _with_folds_called(state: State, at_ms: int) -> State:
     for number, seat in round_of(state).seats.items():
         gone = seat.decision == "fold" or state.sight(spot_of(number, Bet.ANTE)).covered is False
         if gone and seat.called_ms is None:
-            state = with_seat(state, number, replace(seat, called_ms=at_ms))
+            spots = (spot_of(number, bet) for bet in (Bet.ANTE, Bet.PLAY))
+            lying = tuple(spot for spot in spots if state.sight(spot).covered)
+            state = with_seat(state, number, replace(seat, called_ms=at_ms, lying=lying))
     return state
 
 
