@@ -73,5 +73,6 @@ def command(
 def _lines(lead: Lead, calendar: Calendar) -> Iterator[str]:
     yield from textwrap.wrap(f"{lead.seen} {lead.chance}", _WIDTH - 2)
     yield "Pull on video:"
-    for locked_ms, table, number in lead.pull:
-        yield f"  {calendar.local(locked_ms):%Y-%m-%d %H:%M:%S %Z}  {table}  round {number}"
+    for played in lead.pull:
+        when = f"{calendar.local(played.locked_ms):%Y-%m-%d %H:%M:%S %Z}"
+        yield f"  {when}  {lead.where(played)}  round {played.number}"

@@ -100,7 +100,7 @@ def test_however_often_a_supervisor_spares_hands_5_is_reached_less_than_once_in_
             mercy.Choice(Played(number, "table-1", number), 1 + number % 2, "late-bet", spared)
             for number, spared in enumerate(rulings)
         ]
-        if max(mercy.evidence(made, "table-1", 1)) >= 5:
+        if max(each.evidence for each in mercy.weigh(made, 1).values()) >= 5:
             reached += rate ** sum(rulings) * (1 - rate) ** rulings.count(False)
 
     assert 0 < reached < 1 / 5

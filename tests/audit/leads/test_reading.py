@@ -81,6 +81,22 @@ def test_what_is_ruled_before_the_reveal_counts_and_what_is_ruled_after_does_not
     assert killed.calls[0].code == "pulled-bet"
 
 
+def test_a_hand_can_be_killed_only_if_it_is_there_and_the_house_allows(tmp_path):
+    async def script(floor):
+        policy = {"deviations": {"capped-bet": {"rulings": ["bets-stand"]}}}
+        table = await floor.add_table(seats=4, pace=0.25, rig="rfid", settings=policy)
+        for mistake, at in (("pulled-bet", 2), ("capped-bet", 2), ("late-bet", 4)):
+            await table.play(plan(mistake=mistake, mistake_seat=at, ruling="bets-stand"))
+
+    simulate(tmp_path, script)
+
+    assert [(call.code, call.could_kill) for dealt in read(tmp_path) for call in dealt.calls] == [
+        ("pulled-bet", True),
+        ("capped-bet", False),
+        ("late-bet", False),
+    ]
+
+
 def test_hands_that_are_known_only_because_they_won_are_not_used(tmp_path):
     async def script(floor):
         await floor.add_pool()

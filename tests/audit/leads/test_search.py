@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from upcard.audit.leads.chart import chart
 from upcard.audit.leads.dealt import Call
 from upcard.audit.leads.search import Search
 from upcard.game.library import load_game
@@ -107,6 +108,8 @@ def test_a_player_is_gathered_across_seats_tables_and_days(rng):
 
     assert named([lead]) == [("player", "7001", None)]
     assert {each["player"] for each in lead.as_data()} == {"7001"}
+    for played in lead.pull:
+        assert lead.where(played) == f"{played.table}, seat {1 + played.number // 6 % 7}"
 
 
 @pytest.mark.parametrize(("player", "wins"), [(reckless, True), (timid, False)])
@@ -170,7 +173,7 @@ def test_a_supervisor_who_spares_one_seat_whatever_its_cards(rng):
     here = [each.number for each in rounds if each.calls[0].seat == 3]
 
     assert lead.title == "Rulings by Supervisor 1 (901) on seat 3 at table-1"
-    assert lead.seen.startswith(f"Of {len(here)} rulings that could have killed this seat's hand, ")
+    assert lead.seen.startswith(f"Of {len(here)} late-bet rulings that could have killed this ")
     assert (data["kind"], data["seat"], data["supervisor"]) == ("rulings", 3, "901")
     assert data["rounds"] == here[-12:]
 
@@ -186,6 +189,63 @@ def test_harshness_to_one_seat_is_no_favour_to_it(rng):
 
 def test_a_seat_is_compared_only_with_others_that_did_the_same(rng):
     assert leads(late_bets(rng, lambda seat: seat == 3, {3: "late-play"})) == []
+
+
+def rulings(rng, *turns):
+    """A round for each turn: a table, and then each call as a seat, a code and a ruling."""
+    blank = replace(round_(rng, 0), dealer_cards=(), order=())
+    for number, (table, *given) in enumerate(turns):
+        calls = tuple(Call(ruling, pit.supervisor(1), seat, code) for seat, code, ruling in given)
+        yield replace(blank, table=table, number=number, locked_ms=number, calls=calls)
+
+
+def spared(seat, code="late-bet"):
+    return seat, code, "bets-stand"
+
+
+def killed(seat, code="late-bet"):
+    return seat, code, "kill-hand"
+
+
+def test_a_supervisor_may_be_stricter_at_one_table_than_at_another(rng):
+    assert leads(rulings(rng, *[("table-1", killed(1)), ("table-2", spared(1))] * 40)) == []
+
+
+def test_a_ruling_that_could_not_have_killed_the_hand_is_no_mercy(rng):
+    rounds = [*rulings(rng, *[("table-1", killed(1), spared(2))] * 40)]
+    forced = (rounds[0].calls[0], replace(rounds[0].calls[1], could_kill=False))
+
+    assert named(leads(rounds)) == [("rulings", "901", 2)]
+    assert leads(replace(each, calls=forced) for each in rounds) == []
+
+
+def test_harshness_over_one_deviation_is_no_evidence_of_mercy_over_another(rng):
+    harsh = [("table-1", killed(1), spared(2))] * 20
+    even = [
+        (
+            "table-1",
+            (spared if n % 20 < 11 else killed)(1, "late-play"),
+            (spared if n % 20 < 9 else killed)(2, "late-play"),
+        )
+        for n in range(240)
+    ]
+
+    assert [lead.seat for lead in leads(rulings(rng, *even, *harsh))] == [2]
+
+
+def test_mercy_is_counted_and_pulled_only_where_it_was_shown(rng):
+    favour = [("table-1", killed(1), spared(2))] * 20
+    to_all = [("table-1", spared(1, "late-play"), spared(2, "late-play"))]
+    ended = [("table-1", spared(1), spared(2))] * 30
+    (lead,) = leads(rulings(rng, *favour[:15], *to_all, *favour[15:], *ended))
+
+    assert lead.seen == (
+        "Of 20 late-bet rulings that could have killed this seat's hand, 20 spared it. "
+        "At the table's other seats, 0 of 20 did. "
+        "That is over the most telling run: 21 of the 51 rounds weighed."
+    )
+    assert lead.rounds == {"table-1": [*range(8, 15), *range(16, 21)]}
+    assert len(chart(lead).pulls) == 12
 
 
 def test_voids_that_ignore_the_cards_give_none_however_many(rng):

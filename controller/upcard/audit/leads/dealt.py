@@ -29,12 +29,16 @@ class Sitter:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """A ruling, and the seat and the deviation that it was about. No seat is the whole table."""
+    """A ruling, and the seat and the deviation that it was about. No seat is the whole table.
+
+    `could_kill` is whether the seat had a live hand, and the house's policy offered to kill it.
+    """
 
     ruling: Ruling
     by: Person
     seat: int | None = None
     code: str = ""
+    could_kill: bool = True
 
 
 @dataclass(frozen=True, repr=False, slots=True)

@@ -1,10 +1,11 @@
 """A lead says where to look. It accuses nobody."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from upcard.audit.leads.clues import Played
 from upcard.contract.base import Person
+from upcard.game.wording import listed
 
 Kind = Literal["seat", "player", "dealer", "deck", "voids", "rulings", "shuffler"]
 
@@ -29,6 +30,7 @@ class Lead:
     """`p` allows for all that was `looked_at`. `pull` are the rounds that tell most, oldest first.
 
     `growth` has the evidence after each of the subject's rounds. A lead is one that reached `bar`.
+    `sat` has a player's seats in each round to pull.
     """
 
     subject: Subject
@@ -40,6 +42,13 @@ class Lead:
     pull: tuple[Played, ...]
     growth: tuple[tuple[Played, float], ...]
     bar: float
+    sat: dict[Played, list[int]] = field(default_factory=dict)
+
+    def where(self, played: Played) -> str:
+        """A card number does not show on video, so its seat must be given."""
+        if not (seats := self.sat.get(played)):
+            return played.table
+        return f"{played.table}, seat{'s' * (len(seats) > 1)} {listed(map(str, seats))}"
 
     @property
     def title(self) -> str:

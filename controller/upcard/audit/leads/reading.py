@@ -19,7 +19,7 @@ from upcard.round.events import play, sensing, table
 from upcard.round.events.base import Event
 from upcard.round.places import Place, place_of
 from upcard.round.state import Deal
-from upcard.round.values import Cards, Stake
+from upcard.round.values import Cards, Deviation, Stake
 
 _SENSED = {
     each.kind
@@ -40,7 +40,8 @@ class _Notes:
     antes: dict[int, Stake] = field(default_factory=dict)
     plays: dict[int, Stake] | None = None  # From the reveal.
     spoiled: bool = False
-    seat_of_hold: dict[int, int | None] = field(default_factory=dict)
+    live: set[int] = field(default_factory=set)
+    raised: dict[int, Deviation] = field(default_factory=dict)
     calls: list[Call] = field(default_factory=list)
 
 
@@ -61,21 +62,20 @@ class Watcher:
                 notes.order += event.cards
             case play.Locked():
                 antes = {n: bets[Bet.ANTE] for n, bets in event.bets.items() if Bet.ANTE in bets}
-                self._notes = _Notes(antes=antes)
+                self._notes = _Notes(antes=antes, live={*event.bets})
             case play.HandsDealt():
                 notes.as_drawn = notes.as_drawn or event.hands.get(Place.DEALER, ())
-            case play.HandKilled() if notes.plays is None:
-                notes.antes.pop(event.seat, None)
+            case play.HandKilled():
+                notes.live.discard(event.seat)
+                if notes.plays is None:
+                    notes.antes.pop(event.seat, None)
             case play.Revealed():
                 notes.plays = event.plays
             case table.Deviated(deviation=raised):
-                notes.seat_of_hold[raised.id] = raised.seat
+                notes.raised[raised.id] = raised
                 notes.spoiled |= notes.plays is None and raised.code in _SPOILERS
             case table.Ruled():
-                seat = (
-                    None if event.ruling == "play-as-dealt" else notes.seat_of_hold.get(event.hold)
-                )
-                notes.calls.append(Call(event.ruling, event.by, seat, event.code))
+                notes.calls.append(self._call(event))
             case sensing.DecksChanged():
                 self._deck_changes += 1
 
@@ -108,6 +108,12 @@ class Watcher:
             as_drawn=notes.as_drawn,
             calls=tuple(notes.calls),
         )
+
+    def _call(self, ruled: table.Ruled) -> Call:
+        hold = self._notes.raised.get(ruled.hold)
+        seat = hold.seat if hold and ruled.ruling != "play-as-dealt" else None
+        could_kill = bool(hold and "kill-hand" in hold.rulings and seat in self._notes.live)
+        return Call(ruled.ruling, ruled.by, seat, ruled.code, could_kill)
 
     def _meant_for(self, seat: int, deal: Deal) -> Cards:
         """A round may be voided once one seat has its cards, and before any hand is on record."""

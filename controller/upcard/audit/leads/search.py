@@ -77,7 +77,7 @@ class Search:
         self._decks = Decks(shuffles.factors, shuffles.THEORIES)
         self._numbers: defaultdict[Subject, array[int]] = defaultdict(partial(array, "q"))
         self._sessions: defaultdict[Subject, set[str]] = defaultdict(set)
-        self._choices: defaultdict[str, list[mercy.Choice]] = defaultdict(list)
+        self._choices: defaultdict[tuple[str, str], list[mercy.Choice]] = defaultdict(list)
         self._staff: dict[str, Person] = {}
         self._rounds = self._weighed = 0
 
@@ -125,7 +125,7 @@ class Search:
     def _add_rulings(self, dealt: Dealt, played: Played) -> None:
         self._staff.update((call.by.id, call.by) for call in dealt.calls)
         for supervisor, choice in mercy.choices(dealt, played):
-            self._choices[supervisor].append(choice)
+            self._choices[supervisor, dealt.table].append(choice)
         if not (found := list(favours.clues(dealt))):
             return
         calls, sitters, rows = zip(*found, strict=True)
@@ -139,10 +139,9 @@ class Search:
         once = {subject for subject, sessions in self._sessions.items() if len(sessions) == 1}
         return [subject for subject in self._numbers if subject not in once]
 
-    def _ruled_on(self) -> list[Subject]:
-        """Each seat at which a supervisor could have killed a hand."""
-        made = ((by, each) for by, choices in self._choices.items() for each in choices)
-        return sorted({Subject("rulings", each.played.table, each.seat, by) for by, each in made})
+    def _ruled_on(self) -> list[tuple[str, str, int]]:
+        """Each supervisor, with each table and seat at which they could have killed a hand."""
+        return sorted({(*key, each.seat) for key, made in self._choices.items() for each in made})
 
     def _looked_at(self) -> int:
         return len(self._subjects()) + len(self._ruled_on())
@@ -190,6 +189,8 @@ class Search:
         seats = set(clues.seats(spell).tolist())
         run = wording.of_a_run(growth.peak + 1 - first, len(rounds))
         staff = case.subject.kind in ("dealer", "voids", "rulings")
+        pulled = [at for at in sorted(telling) if factors[at] > 1]
+        sat = {rounds[at]: clues.seats(numbers[starts[at] : starts[at + 1]]) for at in pulled}
         return Lead(
             subject=case.subject,
             person=self._staff[case.subject.name] if staff else None,
@@ -197,29 +198,33 @@ class Search:
             seen=describe(clues.rows(spell), theory) + run,
             p=float(f"{case.allowance / growth.greatest:.3g}"),
             looked_at=self._looked_at(),
-            pull=tuple(rounds[at] for at in sorted(telling) if factors[at] > 1),
+            pull=tuple(sat),
             growth=tuple(zip(rounds, growth.evidence.tolist(), strict=True)),
             bar=case.allowance / FALSE_ALARMS,
+            sat={at: sat[at].tolist() for at in sat if case.subject.kind == "player"},
         )
 
     def _mercies(self) -> Iterator[Lead]:
-        subjects = self._ruled_on()
-        allowance = len(subjects) / _OTHERS_SHARE
-        for subject in subjects:
-            made, where = sorted(self._choices[subject.name]), (subject.table, subject.seat)
-            evidence = [*mercy.evidence(made, *where)]
-            if (p := allowance / max(evidence)) > FALSE_ALARMS:
+        ruled_on = self._ruled_on()
+        allowance = len(ruled_on) / _OTHERS_SHARE
+        for supervisor, table, seat in ruled_on:
+            made = sorted(self._choices[supervisor, table])
+            growth = mercy.weigh(made, seat)
+            peak, (greatest, codes) = max(growth.items(), key=lambda each: each[1].evidence)
+            if (p := allowance / greatest) > FALSE_ALARMS:
                 continue
-            here = [each for each in made if each.is_at(*where)]
+            telling = [each for each in made if each.played <= peak and each.code in codes]
+            spared = [each.played for each in telling if each.seat == seat and each.spared]
+            run = wording.of_a_run([*growth].index(peak) + 1, len(growth))
             yield Lead(
-                subject=subject,
-                person=self._staff[subject.name],
-                seat=subject.seat,
-                seen=wording.of_mercy(here, [each for each in made if not each.is_at(*where)]),
+                subject=Subject("rulings", table, seat, supervisor),
+                person=self._staff[supervisor],
+                seat=seat,
+                seen=" ".join(wording.of_mercy(telling, seat, code) for code in codes) + run,
                 p=float(f"{p:.3g}"),
                 looked_at=self._looked_at(),
-                pull=tuple(each.played for each in here if each.spared)[-ROUNDS_TO_PULL:],
-                growth=tuple(zip((each.played for each in made), evidence, strict=True)),
+                pull=tuple(spared[-ROUNDS_TO_PULL:]),
+                growth=tuple((played, each.evidence) for played, each in growth.items()),
                 bar=allowance / FALSE_ALARMS,
             )
 

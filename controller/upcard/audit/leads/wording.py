@@ -36,13 +36,13 @@ def of_rulings(clues: Floats, theory: int) -> str:
     )
 
 
-def of_mercy(here: Sequence[Choice], elsewhere: Sequence[Choice]) -> str:
-    codes = {choice.code for choice in here}
-    alike = [choice for choice in elsewhere if choice.code in codes]
+def of_mercy(made: Sequence[Choice], seat: int, code: str) -> str:
+    here = [each.spared for each in made if each.code == code and each.seat == seat]
+    others = [each.spared for each in made if each.code == code and each.seat != seat]
     return (
-        f"Of {counted(len(here), 'ruling')} that could have killed this seat's hand, "
-        f"{sum(each.spared for each in here):,} spared it. For the same deviations at other seats, "
-        f"{sum(each.spared for each in alike):,} of {len(alike):,} did."
+        f"Of {counted(len(here), f'{code} ruling')} that could have killed this seat's hand, "
+        f"{sum(here):,} spared it. At the table's other seats, "
+        f"{sum(others):,} of {len(others):,} did."
     )
 
 
