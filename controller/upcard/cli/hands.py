@@ -38,7 +38,7 @@ def command(as_csv: bool, as_json: bool, folded: bool, viewer: str | None, **fil
                 read.table_column | hand_rows.COLUMNS, map(hand_rows.for_screen, hands)
             ),
         }
-        listing.write(lines[form], "hand", form)
+        listing.write(lines[form], "hand", exactly=form != "screen")
 
 
 def _hands(read: listing.Reading, folded: bool) -> Iterator[hand_rows.Told]:

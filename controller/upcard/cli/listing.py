@@ -23,7 +23,6 @@ from upcard.game.money import parse_money
 
 T = TypeVar("T")
 Decorator = Callable[[Any], Any]
-Form = Literal["csv", "json", "screen"]
 
 
 def _together(*decorators: Decorator) -> Decorator:
@@ -66,7 +65,7 @@ as_csv = click.option("--csv", "as_csv", is_flag=True, help="Write CSV, for a sp
 as_json = click.option("--json", "as_json", is_flag=True, help="Write one JSON object a line.")
 
 
-def form_of(as_csv: bool, as_json: bool) -> Form:
+def form_of(as_csv: bool, as_json: bool) -> Literal["csv", "json", "screen"]:
     if as_csv and as_json:
         raise click.UsageError("Give --csv or --json, not both.")
     return "csv" if as_csv else "json" if as_json else "screen"
@@ -152,15 +151,14 @@ def with_folded(asked: Asked, what: str, folded: bool, viewer: str | None) -> bo
     return True
 
 
-def write(lines: Iterable[str], noun: str, form: Form) -> None:
-    """CSV and JSON are UTF-8, whatever the terminal's encoding. CSV always has its heads."""
-    written = 0
+def write(lines: Iterable[str], noun: str, *, exactly: bool) -> None:
+    """What is written `exactly` is UTF-8, whatever the terminal's encoding."""
+    line = None
     for line in lines:
-        written += 1
-        if form == "screen":
-            sys.stdout.write(line)
-        else:
+        if exactly:
             sys.stdout.buffer.write(line.encode())
+        else:
+            sys.stdout.write(line)
     sys.stdout.flush()
-    if written == (1 if form == "csv" else 0):
+    if line is None:
         click.echo(f"No {noun} matches.", err=True)

@@ -24,4 +24,4 @@ def command(as_csv: bool, **filters: Any) -> None:
         lines = (
             sheet_lines(HEADS, rows) if as_csv else screen_lines(read.table_column | COLUMNS, rows)
         )
-        listing.write(lines, "round", "csv" if as_csv else "screen")
+        listing.write(lines, "round", exactly=as_csv)

@@ -48,7 +48,7 @@ def command(
                 read.table_column | rows.COLUMNS, (rows.for_screen(r, read.calendar) for r in found)
             ),
         }
-        listing.write(lines[form], "session", form)
+        listing.write(lines[form], "session", exactly=form != "screen")
 
 
 def _ratings(read: listing.Reading, card: str | None, folded: bool) -> Iterator[Rating]:

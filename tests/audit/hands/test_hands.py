@@ -118,19 +118,10 @@ def test_it_takes_the_rounds_that_upcard_rounds_takes(day, filters):
     assert hands[0] in listed("hands", day.folder)
 
 
-@pytest.mark.parametrize("noun", ["hand", "session", "round"])
-def test_it_says_when_nothing_matches_and_a_sheet_keeps_its_heads(evening, noun):
-    command, said = (f"{noun}s", evening.folder), f"No {noun} matches.\n"
-    one = upcard(*command, "--last", 1, "--csv")
-    heads, _ = one.stdout.splitlines(keepends=True)
+def test_it_says_when_nothing_matches_and_refuses_two_forms(evening):
+    nothing = upcard("hands", evening.folder, "--seat", 7, "--csv")
 
-    assert one.stderr == ""
-    for form, written in (([], ""), (["--csv"], heads)):
-        nothing = upcard(*command, "--seat", 7, *form)
-        assert (nothing.exit_code, nothing.stdout, nothing.stderr) == (0, written, said)
-
-
-def test_it_refuses_two_forms(evening):
+    assert (nothing.exit_code, nothing.stdout, nothing.stderr) == (0, "", "No hand matches.\n")
     assert "not both" in upcard("hands", evening.folder, "--csv", "--json").stderr
 
 

@@ -7,8 +7,10 @@ from upcard.audit.output.sheet import BYTE_ORDER_MARK, csv_line
 
 
 def sheet_lines(heads: Row, rows: Iterable[Row]) -> Iterator[str]:
-    yield BYTE_ORDER_MARK + csv_line(heads)
-    yield from map(csv_line, rows)
+    for number, row in enumerate(rows):
+        if number == 0:
+            yield BYTE_ORDER_MARK + csv_line(heads)
+        yield csv_line(row)
 
 
 def screen_lines(columns: Mapping[str, int], rows: Iterable[Row]) -> Iterator[str]:
