@@ -16,14 +16,16 @@ CHECK_IN_MS = 2000
 MAX_PARCEL_RECORDS = 2000
 MAX_PARCEL_BYTES = 8 * 2**20
 MAX_LINE = 2000
+# Both stores hold any number below this, with room to add to it.
+TOO_LARGE = 2**62
 
 # A courier keeps these in its folder, for the services beside it to read.
 EDITION_FILE, STAFF_FILE = "edition.json", "staff.toml"
 
 PcKind = Literal["table", "pool", "display"]
 
-Count = Annotated[int, Field(ge=0, lt=2**62)]
-Time = Annotated[int, Field(gt=-(2**62), lt=2**62)]
+Count = Annotated[int, Field(ge=0, lt=TOO_LARGE)]
+Time = Annotated[int, Field(gt=-TOO_LARGE, lt=TOO_LARGE)]
 Hash = Annotated[bytes, Field(min_length=32, max_length=32)]
 Kind = Annotated[bytes, Field(min_length=1, max_length=64)]
 Head = tuple[Count, Hash]

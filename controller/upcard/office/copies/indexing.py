@@ -6,6 +6,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from upcard.audit.sources.history import History
 from upcard.audit.sources.summaries import Summary, summaries
+from upcard.contract.office import TOO_LARGE
 from upcard.office.copies.index import listed, marks_of
 from upcard.office.copies.store import Copy, copy_numbered, find_copies, open_journal
 from upcard.office.store.database import Database
@@ -67,7 +68,7 @@ def index(database: Database, copy: Copy) -> None:
 def _fits(summary: Summary) -> bool:
     """A row that the store refused would fail every parcel after it, and the office's start."""
     numbers = summary.number, summary.largest_award or 0
-    return all(abs(number) < 2**62 for number in numbers) and all(
+    return all(abs(number) < TOO_LARGE for number in numbers) and all(
         len(mark) <= _LONGEST_MARK and "\0" not in mark for mark in marks_of(summary)
     )
 

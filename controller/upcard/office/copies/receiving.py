@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from sqlalchemy import Connection, insert, update
 
 from upcard.contract.base import Refused
-from upcard.contract.office import JournalParcel, LedgerParcel, Receipt
+from upcard.contract.office import TOO_LARGE, JournalParcel, LedgerParcel, Receipt
 from upcard.journal.records import load
 from upcard.office.copies.store import RECIPES, TABLES, Copy, CopyStore, find_copies
 from upcard.office.pcs import Pc
@@ -81,7 +81,9 @@ def _entry(pc: Pc, parcel: LedgerParcel, body: bytes, digest: bytes) -> Columns:
     if entry.seq == 1 and not opens:
         raise _another_s(pc)
     found_by = columns_of(entry)[:-1]
-    if abs(entry.at_ms) >= 2**62 or any("\0" in each for each in found_by if isinstance(each, str)):
+    if abs(entry.at_ms) >= TOO_LARGE or any(
+        "\0" in each for each in found_by if isinstance(each, str)
+    ):
         raise _malformed(f"entry {entry.seq:,} has a time or a name that no pool writes")
     return *found_by, body, digest
 
