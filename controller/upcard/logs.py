@@ -10,6 +10,8 @@ import sys
 import traceback
 from typing import Any
 
+from upcard.failures import first_of
+
 # structlog imports rich, where it is installed, for tracebacks that we never want, and has no
 # option against it. So rich is made to look absent for this one import. Otherwise the controller
 # takes 4 MiB more, and each restart, which is at its limit of 1 s, takes 0.13 s longer.
@@ -76,9 +78,8 @@ def _frames_only(_logger: object, _method: str, event: EventDict) -> EventDict:
         error = sys.exc_info()
     if isinstance(error, tuple):
         error = error[1]
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
     if isinstance(error, BaseException):
+        error = first_of(error)
         event["exception"] = type(error).__name__
         event["frames"] = [
             f"{frame.f_code.co_filename}:{line} {frame.f_code.co_name}"

@@ -23,11 +23,6 @@ def forbid_core_dumps() -> None:
         ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, ctypes.c_ulong(0))
 
 
-def first_of(failure: BaseException) -> BaseException:
-    """To raise in place of a task group's. Not from `except*`, which Python 3.11.2 wraps."""
-    return first_of(failure.exceptions[0]) if isinstance(failure, BaseExceptionGroup) else failure
-
-
 async def until_stopped(job: Coroutine[Any, Any, None]) -> None:
     """Ctrl-C, SIGTERM and a hang-up end it in good order, however often they come."""
     task = asyncio.create_task(job)

@@ -23,6 +23,7 @@ from typing import TYPE_CHECKING, Any
 
 from upcard import clock
 from upcard.contract.ratings import Rating
+from upcard.failures import first_of
 from upcard.game.library import load_game
 from upcard.journal.writer import Journal
 from upcard.offload import inline
@@ -30,7 +31,6 @@ from upcard.pool.ledger.writer import Ledger
 from upcard.pool.service.loop import PoolService
 from upcard.pool.settings.file import PoolSettings, load_pool
 from upcard.pool.settings.template import pool_toml
-from upcard.process import first_of
 from upcard.table.controller import Controller
 from upcard.table.ratings import Wanted
 from upcard.table.settings.file import TableSettings

@@ -8,7 +8,7 @@ import structlog
 
 from upcard.contract import topics
 from upcard.contract.base import HEARTBEAT_MS, Refused
-from upcard.process import first_of
+from upcard.failures import first_of
 from upcard.records.errors import StoreUnavailable
 from upcard.round.events.changes import SetupAdopted
 from upcard.round.events.progressive import TermsTold

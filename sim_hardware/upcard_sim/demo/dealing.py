@@ -5,10 +5,10 @@ import itertools
 from collections.abc import Iterator
 
 from upcard.contract.office import Edition
+from upcard.failures import first_of
 from upcard.game.bets import Bet
 from upcard.journal.reader import JournalReader
 from upcard.office_link import read_edition
-from upcard.process import first_of
 from upcard.round.events.progressive import Answered, Requested
 from upcard.staff.file import read_staff
 from upcard.table.settings.file import load_table

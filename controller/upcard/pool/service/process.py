@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import structlog
 
 from upcard.clock import wall_ms
+from upcard.failures import first_of
 from upcard.pool.book.terms import Terms
 from upcard.pool.ledger.home import (
     has_ledger,
@@ -22,7 +23,7 @@ from upcard.pool.service.loop import PoolService
 from upcard.pool.service.proposals import taking_proposals
 from upcard.pool.service.standby import Standby
 from upcard.pool.settings.file import PoolSettings
-from upcard.process import first_of, forbid_core_dumps, until_stopped
+from upcard.process import forbid_core_dumps, until_stopped
 from upcard.staff.roster import Roster
 from upcard.systemd import notify
 from upcard.twins import Holder

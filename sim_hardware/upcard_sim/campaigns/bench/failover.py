@@ -18,11 +18,11 @@ from typing import TYPE_CHECKING
 from upcard.clock import wall_ms
 from upcard.contract import topics
 from upcard.contract.pool import Award, Join
+from upcard.failures import first_of
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.ledger.writer import Ledger
 from upcard.pool.settings.file import PoolSettings, load_pool
 from upcard.pool.settings.template import pool_toml
-from upcard.process import first_of
 from upcard_config.errors import UserError
 from upcard_config.syntax import literal
 from upcard_sim.campaigns.bench.busy_table import BusyTable
