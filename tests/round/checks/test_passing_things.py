@@ -114,6 +114,17 @@ def test_a_play_on_a_folded_seat_can_be_reinstated():
     assert core.replayed() == core.state
 
 
+def test_a_late_play_is_not_taken_from_a_killed_hand_because_its_sensor_is_down():
+    core = folded_beside_a_play()
+    core.play(1)
+    core.wait(1000)
+    core.reveal()
+    core.sense({"seat1.play": None})
+    core.rule("kill-hand")
+
+    assert "take" not in [move.do for move in core.moves if (move.seat, move.bet) == (1, "play")]
+
+
 def test_no_hand_is_reinstated_after_an_exposed_card():
     core = folded_beside_a_play(deviations={"exposed-card": Handling(level="warn")})
     core.command(do.CallFloor(about="exposed-card"))

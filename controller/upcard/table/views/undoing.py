@@ -73,10 +73,13 @@ def of_killed_hands(live: Round, seen: State) -> Iterator[MoveView]:
 
 
 def of_unseen_plays(live: Round, seen: State) -> Iterator[MoveView]:
-    """A killed hand loses its Play, though no sensor can say whether there is one."""
+    """A killed hand loses its Play, though no sensor can say whether there is one.
+
+    A seat that had folded has none, so a chip there came late and is the player's.
+    """
     for number, seat in live.seats.items():
         unseen = seen.sight(spot_of(number, Bet.PLAY)).covered is None
-        if seat.dead and unseen and seat.decision != "none" and Bet.PLAY not in seat.staked:
+        if seat.dead and unseen and seat.decision == "undecided":
             move = partial(MoveView, round=live.number, seat=number, bet=Bet.PLAY)
             yield move(do="take", text="Take any chip", remarks=("hand killed",))
 
