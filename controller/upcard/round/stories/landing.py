@@ -37,17 +37,19 @@ class Landing(NamedTuple):
 
     def after(self, earlier: Sequence["Landing"], by_ms: float) -> int:
         """Its cost when it follows these, which had all come down by then."""
-        cost = self.cost
-        if self.since_ms < by_ms <= self.until_ms < inf:
-            cost += cost_of(max(0.1, (self.until_ms - by_ms) / (self.until_ms - self.since_ms)))
-        if not self.carried_ms:
+        cost, since_ms, until_ms, _, carried_ms, manner = self
+        if since_ms < by_ms <= until_ms < inf:
+            cost += cost_of(max(0.1, (until_ms - by_ms) / (until_ms - since_ms)))
+        if not carried_ms:
             return cost
-        if self.manner:
-            paid = max([0, *[each.manner for each in earlier]])
-            cost += self.manner - paid if self.manner > paid else 0
+        if manner:
+            paid = 0
+            for each in earlier:
+                paid = each.manner if each.manner > paid else paid
+            cost += manner - paid if manner > paid else 0
         if not (earlier and (last_ms := earlier[-1].carried_ms)):
             return cost - EVEN
-        uneven = abs(log10(self.carried_ms / last_ms)) - _EVEN_LOG
+        uneven = abs(log10(carried_ms / last_ms)) - _EVEN_LOG
         if uneven <= 0:
             return cost
         dearer = _UNEVEN_SLOPE * uneven

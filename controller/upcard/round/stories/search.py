@@ -77,9 +77,10 @@ class Search:
         self._last_read = max(evidence.read, default=-1)
         self._moves: list[dict[int, Sequence[Landing]]] = [{} for _ in range(evidence.to_place + 2)]
         for turn, place in self._places.items():
-            for packet in self._packets_for(place):
-                on_top = turn == self._again
-                self._moves[packet][turn] = [ON_TOP] if on_top else scales.landings(packet, place)
+            packets, on_top = self._packets_for(place), turn == self._again
+            ways = dict.fromkeys(packets, (ON_TOP,)) if on_top else scales.landings(place, packets)
+            for packet, landings in ways.items():
+                self._moves[packet][turn] = landings
         self._cheapest = [
             {turn: moves[turn][0].cost if turn in moves else inf for turn in self._places}
             for moves in self._moves
@@ -188,22 +189,24 @@ class Search:
         landings, longer = self._moves[packet].get(turn, ()), []
         for cost, by_ms, one_handed, so_far in tellings:
             for landing in landings:
-                if cost + slip + landing.cost > limit:
+                least, since_ms, until_ms, how, _, _ = landing
+                if cost + slip + least > limit:
                     break
-                if landing.until_ms < by_ms:
+                if until_ms < by_ms:
                     continue
-                # Taking early is a dealer's habit, so it is paid for once.
-                shows = one_handed and landing.how == "late"
-                total = cost + slip + landing.after(so_far, by_ms) + self._two_handed * shows
+                total, still = cost + slip + landing.after(so_far, by_ms), one_handed
+                if one_handed and how == "late":
+                    # Taking early is a dealer's habit, so it is paid for once.
+                    total, still = total + self._two_handed, False
                 if total <= limit:
-                    ends_ms = landing.since_ms if landing.since_ms > by_ms else by_ms
-                    still = one_handed and not shows
+                    ends_ms = since_ms if since_ms > by_ms else by_ms
                     longer.append((total, ends_ms, still, (*so_far, landing)))
         if len(longer) < 2:
             return longer
+        longer.sort()
         kept: list[_Telling] = []
         soonest_ms = two_handed_ms = inf
-        for telling in sorted(longer):
+        for telling in longer:
             _, by_ms, one_handed, _ = telling
             if by_ms < (soonest_ms if one_handed else two_handed_ms):
                 kept.append(telling)

@@ -1,11 +1,11 @@
 """What each touch of a card spot may have been: a packet, its owner's handling, or a stray."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import inf
-from typing import NamedTuple
 
 from upcard.round.rules import Habits
-from upcard.round.state import Touch
+from upcard.round.state import Sight, Touch
 from upcard.round.stories.spells import Kind, Spell
 
 # No habit is trusted beyond these odds, so one odd touch cannot outweigh the rest of a deal.
@@ -14,20 +14,18 @@ _SLID_TO_NOWHERE = 0.003
 _MOVED_BY_ANOTHER = 0.1
 
 
-class Weighed(NamedTuple):
+@dataclass(slots=True)
+class Weighed:
     """`as_stray` is a chance for each millisecond. The others are odds against a stray."""
 
     since_ms: int
     at_ms: int
+    gone_ms: float
     shortest_ms: float
     longest_ms: float
     as_stray: float
     as_packet: float
     as_put_back: float
-
-    @property
-    def gone_ms(self) -> float:
-        return self.since_ms + self.longest_ms
 
 
 class Handling:
@@ -44,22 +42,24 @@ class Handling:
         self._put_back = Spell(fidget, rest)
         self._slide, self._look = Spell(Kind(brush_ms / 5, 3)), Spell(Kind(brush_ms * 1.8, 1.5))
 
-    def weigh(self, touch: Touch, beside: Sequence[Touch], *, owned: bool) -> Weighed:
-        """`beside` are the neighbouring seats' touches. Cards that nobody owns are left to lie."""
-        began, ended = touch.began, touch.ended
-        shortest_ms = (ended.since_ms if ended else self._now_ms) - began.at_ms
-        longest_ms = ended.at_ms - began.since_ms + 1 if ended else inf
-        lasts = shortest_ms, longest_ms
+    def weigh(self, touch: Touch, beside: Sequence[Sight], *, owned: bool) -> Weighed:
+        """`beside` began the neighbours' touches. Cards that nobody owns are left to lie."""
+        _, (_, since_ms, at_ms), ended = touch
+        shortest_ms = (ended.since_ms if ended else self._now_ms) - at_ms
+        longest_ms = ended.at_ms - since_ms + 1 if ended else inf
         every_ms = self._habits.stray_every_ms
-        slid = 0.0
+        as_stray = self._stray.between(shortest_ms, longest_ms) / every_ms
         if shortest_ms < self._longest_slide_ms:
-            slid = self._slide.between(*lasts) * self._slides_on(touch, beside)
-        as_stray = max(self._stray.between(*lasts) / every_ms + slid, NEVER / every_ms)
-        lies = self._packet.between(*lasts)
+            as_stray += self._slide.between(shortest_ms, longest_ms) * self._slides_on(
+                ended, beside
+            )
+        as_stray = max(as_stray, NEVER / every_ms)
+        lies = self._packet.between(shortest_ms, longest_ms)
         if not owned:
             lies = _MOVED_BY_ANOTHER * lies + (1 - _MOVED_BY_ANOTHER) * (ended is None)
-        odds = lies / as_stray, self._put_back.between(*lasts) / as_stray
-        return Weighed(began.since_ms, began.at_ms, *lasts, as_stray, *odds)
+        put_back = self._put_back.between(shortest_ms, longest_ms)
+        times = since_ms, at_ms, since_ms + longest_ms, shortest_ms, longest_ms
+        return Weighed(*times, as_stray, lies / as_stray, put_back / as_stray)
 
     def after_lifting(self, lifted_ms: float, then: Weighed | None) -> float:
         """The odds of what came next, if it was cards that left the spot at this time."""
@@ -79,11 +79,11 @@ class Handling:
         stray = self._stray.outlasts(covered_ms) / self._habits.stray_every_ms
         return stray * lies / touch.as_stray
 
-    def _slides_on(self, touch: Touch, beside: Sequence[Touch]) -> float:
+    def _slides_on(self, ended: Sight | None, beside: Sequence[Sight]) -> float:
         """A packet that is slid over a spot leaves it as it reaches the next."""
-        ended, instant_ms, arrives = touch.ended, self._instant_ms, False
+        instant_ms, arrives = self._instant_ms, False
         if ended:
             from_ms, until_ms = ended.since_ms - instant_ms / 2, ended.at_ms + instant_ms / 2
-            arrives = any(t.began.since_ms < until_ms and from_ms < t.began.at_ms for t in beside)
+            arrives = any(from_ms < at_ms and since_ms < until_ms for _, since_ms, at_ms in beside)
         to_one_side = self._habits.slide_percent / 200
         return to_one_side / instant_ms * (1 if arrives else _SLID_TO_NOWHERE)
