@@ -92,6 +92,11 @@ class Log(Generic[R]):
         """The records that match, each checked against the hash that is stored before it."""
         return self._checked(self.base, self.stored(first, last, match), gaps=True)
 
+    def last(self, first: int, match: Match, count: int) -> Iterator[R]:
+        """The last few that `pick` would give, in one read."""
+        found = self.store.read(first, LAST, match, count, back=True)
+        return self._checked(self.base, reversed(found), gaps=True)
+
     def _checked(self, after: Head, stored: Iterable[Columns], *, gaps: bool) -> Iterator[R]:
         path, (reached, previous) = self.store.path, after
         for columns in stored:

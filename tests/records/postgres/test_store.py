@@ -208,12 +208,15 @@ LOOKUPS = {
 }
 
 
+TOUCHED = (
+    "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class "
+    "WHERE relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema) "
+    "AND relname <> 'standing'"
+)
+
+
 @pytest.mark.parametrize("analysed", [False, True])
 def test_no_lookup_reads_the_whole_ledger(postgres, analysed):
-    touched = (
-        "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class "
-        "WHERE relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema)"
-    )
     records = (record(seq, "t1" if seq < 2000 else "t2") for seq in range(1, 4000))
     with writing(new_address(postgres)) as (log, lease):
         log.append(LEDGER_GENESIS, records)
@@ -221,10 +224,29 @@ def test_no_lookup_reads_the_whole_ledger(postgres, analysed):
 
         for name, look_up in LOOKUPS.items():
             with lease.session.transaction():
-                [(before,)] = lease.session.run(touched)
+                [(before,)] = lease.session.run(TOUCHED)
                 look_up(log.store)
-                [(after,)] = lease.session.run(touched)
+                [(after,)] = lease.session.run(TOUCHED)
             assert 0 < after - before < 30, name
+
+
+def test_a_commit_costs_no_more_in_a_ledger_that_has_outgrown_its_statistics(postgres):
+    def bet(seq):
+        return *record(seq, f"t{seq % 50}")[:-1], b"0" * 700
+
+    lease = Lease(new_address(postgres))
+    opening = LEDGER.hashed(LEDGER_GENESIS, [(1, 0, "", "opened", None, None, True, b"{}")])
+    store = PostgresStore.to_write(lease, LEDGER_SCHEMA, begin=lambda: ((), opening))
+    with contextlib.closing(store):
+        log = Log(store, LEDGER, LEDGER_GENESIS, lambda _, columns: columns)
+        for first in range(2, 602, 20):
+            with lease.session.transaction():
+                [(before,)] = lease.session.run(TOUCHED)
+                store.read_ahead(("table_id", "request"), [("t1", "r51"), ("t1", "new")], [])
+                log.append(log.head(), map(bet, range(first, first + 20)))
+                [(after,)] = lease.session.run(TOUCHED)
+
+    assert 20 <= after - before < 100
 
 
 def test_scattered_records_are_checked_without_a_trip_for_each(postgres):

@@ -94,7 +94,11 @@ class Book:
         return entry.answer()
 
     def has_served(self, table: str, request_id: str) -> bool:
-        return self._latest.get(table) == request_id or bool(self._earlier(table, request_id))
+        return self.is_latest(table, request_id) or bool(self._earlier(table, request_id))
+
+    def is_latest(self, table: str, request_id: str) -> bool:
+        """If so, `has_served` asks nothing of the past."""
+        return self._latest.get(table) == request_id
 
     def wagered(self, table: str, void: Reverse) -> int:
         """The cents that were staked in the round that this voids."""

@@ -10,7 +10,7 @@ from upcard.pool.book.state import PoolState
 from upcard.records.errors import ChainBroken, damaged
 from upcard.records.log import BATCH, Log
 from upcard.records.recipes import LEDGER, LEDGER_GENESIS
-from upcard.records.store import FIRST, LAST, Columns, Match, Store, StoreOwner
+from upcard.records.store import FIRST, LAST, Columns, Distant, Match, Store, StoreOwner
 
 LASTING: Match = {"lasting": True}
 # Some rounds of every table on a large floor.
@@ -59,14 +59,16 @@ class OpenLedger(StoreOwner):
     def latest_requests(self, table: str, count: int) -> list[Entry]:
         """Newest first. A table that has been idle costs a pass over its own part of an index."""
         its: Match = {"table_id": [table]}
-        found = self._store.read(self.head[0] - _RECENT, LAST, its, count, back=True)
-        if len(entries := self._requests_in(found)) < count:
-            found = self._store.read(FIRST, LAST, {**its, "request": ...}, count, back=True)
-            entries = self._requests_in(found)
-        return entries
+        # A database has an index of just these. A file's are found sooner among the latest.
+        if not isinstance(self._store, Distant):
+            entries = self._last_requests(self.head[0] - _RECENT, its, count)
+            if len(entries) == count:
+                return entries
+        return self._last_requests(FIRST, {**its, "request": ...}, count)
 
-    def _requests_in(self, found: list[Columns]) -> list[Entry]:
-        return [entry for columns in found if (entry := self.entry(columns[0])).request_id]
+    def _last_requests(self, first: int, match: Match, count: int) -> list[Entry]:
+        entries = [*map(self._parse, self._log.last(first, match, count))]
+        return [entry for entry in reversed(entries) if entry.request_id]
 
     def hash_at(self, seq: int) -> bytes | None:
         return self._store.hash_at(seq)

@@ -2,11 +2,10 @@
 
 import contextlib
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from upcard.contract.pool import Sent
 from upcard.pool.book.book import Book, first_entry
 from upcard.pool.book.entries import Broken, Entry, Opened
 from upcard.pool.ledger.home import store_to_write, witnessed_at
@@ -93,15 +92,10 @@ class Ledger(OpenLedger):
         seq = self._served.seq_of(table, request_id)
         return super().request(table, request_id) if seq is None else self.entry(seq)
 
-    def read_ahead(self, requests: Iterable[tuple[str, Sent]]) -> None:
-        """Blocks, so that serving these tables' requests will seldom have to."""
-        keys: list[Columns] = []
-        seqs: list[int] = []
-        for table, sent in requests:
-            keys += [(table, each) for each in (sent.id, sent.follows) if each]
-            seqs += [sent.head.entry] if sent.head else []
+    def read_ahead(self, requests: Collection[tuple[str, str]], seqs: Collection[int]) -> None:
+        """Blocks, so that finding these tables' requests, and these hashes, will not have to."""
         if isinstance(self._store, Distant):
-            self._store.read_ahead(("table_id", "request"), keys, seqs)
+            self._store.read_ahead(("table_id", "request"), requests, seqs)
 
     def stop(self, broken: Broken, now_ms: int) -> None:
         """For a ledger that no pool is serving."""

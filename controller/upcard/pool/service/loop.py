@@ -137,8 +137,7 @@ class PoolService:
         made: list[tuple[_Proposed, Entry]] = []
         batch = [self._inbox.popleft() for _ in range(min(len(self._inbox), BATCH_LIMIT))]
         if self._settings.database:
-            requests = [(each.table, each.sent) for each in batch if isinstance(each, Admitted)]
-            await self._offload(lambda: self._ledger.read_ahead(requests))
+            await self._read_ahead([each for each in batch if isinstance(each, Admitted)])
         at_ms = self._wall_ms()
         for item in batch:
             match item:
@@ -161,6 +160,14 @@ class PoolService:
             self._bus.send(topic, reply.model_dump_json().encode())
         for proposed, entry in made:
             proposed.outcome.set_result(entry)
+
+    async def _read_ahead(self, batch: list[Admitted]) -> None:
+        requests = [(each.table, each.sent.id) for each in batch]
+        for each in batch:
+            if (follows := each.sent.follows) and not self._book.is_latest(each.table, follows):
+                requests.append((each.table, follows))
+        seqs = [each.sent.head.entry for each in batch if each.sent.head]
+        await self._offload(lambda: self._ledger.read_ahead(requests, seqs))
 
     def _serve(self, table: str, sent: Sent, at_ms: int) -> Answer:
         answer, state = self._book.serve(table, sent.request(), at_ms), self._book.state

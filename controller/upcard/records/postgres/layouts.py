@@ -12,13 +12,14 @@ CREATE TABLE standing (
 );
 CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN RAISE EXCEPTION '{table} is append-only'; END $$;
+-- Its plan is kept from when the log was small, so it must be one that never reads all of it.
 CREATE FUNCTION at_the_end() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    IF NEW.seq <= (SELECT max(seq) FROM {table}) THEN
+    IF NEW.seq <= (SELECT seq FROM {table} ORDER BY seq DESC LIMIT 1) THEN
         RAISE EXCEPTION '{table} is append-only';
     END IF;
     RETURN NEW;
-END $$ SET search_path FROM CURRENT;
+END $$ SET search_path FROM CURRENT SET enable_seqscan = off;
 CREATE TRIGGER unchanging BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} EXECUTE FUNCTION refuse();
 CREATE TRIGGER at_the_end BEFORE INSERT ON {table} FOR EACH ROW EXECUTE FUNCTION at_the_end();
 """

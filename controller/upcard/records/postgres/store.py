@@ -160,12 +160,16 @@ class PostgresStore:
         self, columns: tuple[str, ...], keys: Collection[Columns], seqs: Collection[int]
     ) -> None:
         records: dict[Columns, list[Columns]] = {key: [] for key in keys}
-        same = " AND ".join(f"{column} = wanted.{column}" for column in columns)
-        # The limit holds the planner to one look in the index for each key.
+        *leading, last = columns
+        same = "".join(f"{column} = wanted.{column} AND " for column in leading)
+        # Only the keys' own index has this order. With `=` and stale statistics, the planner may
+        # walk another for each key.
+        nearest = f"{same}{last} >= wanted.{last} ORDER BY {last} LIMIT 1"
         query = (
             f"SELECT * FROM unnest({', '.join(['%s::text[]'] * len(columns))}) "
             f"AS wanted ({', '.join(columns)}), "
-            f"LATERAL (SELECT {self._columns} FROM {self._table} WHERE {same} LIMIT 1) AS found"
+            f"LATERAL (SELECT {self._columns} FROM {self._table} WHERE {nearest}) AS found "
+            f"WHERE found.{last} = wanted.{last}"
         )
         for row in self._session.run(query, _by_column([*records])) if records else ():
             records[row[: len(columns)]].append(row[len(columns) :])
