@@ -14,12 +14,14 @@ from rich.table import Table
 from rich.text import Text
 
 from upcard.logs import configure_logging
+from upcard.pool.book.book import MAX_TABLES
 from upcard_sim.cli.folders import working_folder
 from upcard_sim.cli.options import data_dir_option
 from upcard_sim.cli.progress import progress_bar
 from upcard_sim.runtime.bytecode import children_start_compiled
 
 LONGEST_S = 3600
+POOL_TABLES = 1000
 
 
 class Target(NamedTuple):
@@ -63,6 +65,7 @@ TARGETS = {
     "leads": {"seconds": Target(most=60), "rss_mib": Target(most=500)},
     "sim": {"rounds_per_s": Target(least=50)},
 }
+LARGER_POOL = {"contributions_per_s": Target(least=2000), "meter_p99_ms": Target(most=250)}
 
 
 @click.command()
@@ -74,16 +77,32 @@ TARGETS = {
     show_default=True,
     help="How long to measure, apart from setting up.",
 )
-@click.option("--postgres", is_flag=True, help="For office: keep its records in PostgreSQL.")
+@click.option("--postgres", is_flag=True, help="For office and pool: use PostgreSQL.")
+@click.option(
+    "--tables",
+    type=click.IntRange(1, MAX_TABLES),
+    help=f"For pool: how many, each with its own connection.  [default: {POOL_TABLES}]",
+)
+@click.option(
+    "--signs", type=click.IntRange(0), help="For pool: how many of the tables hear the meter too."
+)
 @data_dir_option(help="For office: keep what is built here, and use or finish what is there.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
-def command(name: str, seconds: int, postgres: bool, data_dir: Path | None, as_json: bool) -> None:
+def command(
+    name: str,
+    seconds: int,
+    postgres: bool,
+    tables: int | None,
+    signs: int | None,
+    data_dir: Path | None,
+    as_json: bool,
+) -> None:
     """Run one benchmark, and set its figures beside their targets.
 
     \b
     latency   A device's last byte to a subscriber, against a bare pipeline.
     sensors   The Modbus cycle, a chip to its lamp, and an idle table's CPU.
-    pool      1,000 linked tables on one pool.
+    pool      Linked tables on one pool: joining, at a floor's pace, and in a rush.
     failover  A pool and its PostgreSQL primary fail under 100 tables.
     growth    Restarts on journals of 10,000 and 100,000 rounds. Needs 3 GB.
     office    Finding and opening a round among 20,000 and 200,000. Needs 2 GB.
@@ -94,8 +113,16 @@ def command(name: str, seconds: int, postgres: bool, data_dir: Path | None, as_j
     Run it on a quiet machine. Files go under TMPDIR, which should be on the disk that is to be
     measured. A missed target does not change the exit status.
     """
-    if name != "office" and (postgres or data_dir):
-        raise click.UsageError("Only `bench office` takes --postgres and --data-dir.")
+    if name != "office" and data_dir:
+        raise click.UsageError("Only `bench office` takes --data-dir.")
+    if name not in ("office", "pool") and postgres:
+        raise click.UsageError("Only `bench office` and `bench pool` take --postgres.")
+    if name != "pool" and (tables or signs is not None):
+        raise click.UsageError("Only `bench pool` takes --tables and --signs.")
+    tables, signs = tables or POOL_TABLES, signs or 0
+    if signs > tables:
+        raise click.UsageError(f"--signs is more than the {tables:,} tables. Raise --tables.")
+    targets = LARGER_POOL if tables > POOL_TABLES else TARGETS[name]
     configure_logging(logging.ERROR)
     errors = Console(stderr=True)
     if errors.is_terminal:
@@ -106,6 +133,8 @@ def command(name: str, seconds: int, postgres: bool, data_dir: Path | None, as_j
             with working_folder(data_dir, resumes=True) as folder, progress_bar() as bar:
                 show = partial(_show_building, bar, bar.add_task("Building", total=None))
                 measured = measure(seconds, folder, in_postgres=postgres, on_built=show)
+        elif name == "pool":
+            measured = measure(seconds, tables=tables, signs=signs, in_postgres=postgres)
         else:
             measured = measure(seconds)
     figures = {key: round(value, 3) for key, value in measured.items()}
@@ -115,7 +144,7 @@ def command(name: str, seconds: int, postgres: bool, data_dir: Path | None, as_j
     table = Table("Figure", "Measured", "Target", box=box.SIMPLE_HEAD)
     table.columns[1].justify = "right"
     for key, value in figures.items():
-        target = TARGETS[name].get(key)
+        target = targets.get(key)
         shown = f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
         table.add_row(key, shown, target.judged(value) if target else "")
     Console().print(table)

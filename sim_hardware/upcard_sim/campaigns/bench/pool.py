@@ -1,8 +1,8 @@
-"""A thousand tables on one pool: first at ten times a floor's pace, then as fast as it answers.
+"""Many tables on one pool: they join at once, play at a floor's pace, and then rush.
 
-The pool and Mosquitto are processes of their own. Each table has its own connection, hears the
-heartbeat, and sends one request at a time; one sign watches the meter. At the end the pool is
-killed, and the run fails unless every contribution that it answered is in its ledger.
+The pool, Mosquitto and any PostgreSQL are processes of their own. Each table has its own
+connection and hears the heartbeat; one sign is timed as it watches the meter. At the end the pool
+is killed, and the run fails unless its ledger holds just the contributions that it answered.
 """
 
 import asyncio
@@ -11,119 +11,141 @@ import contextlib
 import random
 import resource
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 
 from upcard.contract import topics
-from upcard.contract.pool import Anchor, Answer, Contribute, Join, Meter, Request
+from upcard.contract.pool import Contribute, Meter
+from upcard.failures import first_of
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.settings.file import PoolSettings, load_pool
 from upcard.pool.settings.template import pool_toml
 from upcard_config.errors import UserError
-from upcard_sim.campaigns.bench.gauges import Measurements, need_mosquitto, percentile, scratch
+from upcard_config.syntax import literal
+from upcard_sim.campaigns.bench.gauges import (
+    Measurements,
+    cpu_s,
+    need_mosquitto,
+    peak_rss_mib,
+    percentile,
+    scratch,
+)
 from upcard_sim.campaigns.bench.light_client import LightClient
+from upcard_sim.campaigns.bench.pool_table import PoolTable, RequestKey
 from upcard_sim.runtime.broker import running_broker
 from upcard_sim.runtime.processes import start_upcard
 
-TABLES = 1000
-ROUNDS_PER_S = 10 * 30 / 3600
-RESEND_S = 1.5
+# A full table plays about 30 rounds an hour. This is every table with a player or two.
+ROUNDS_PER_HOUR = 60
+# A smaller floor plays faster, so that a short run has enough samples.
+LEAST_ROUNDS_PER_S = 300_000 / 3600
 # Bounds the whole run, beyond the time that it measures.
 PATIENCE_S = 120
-
-RequestKey = tuple[str, str]
-
-
-class _Table:
-    def __init__(self, name: str, settings: PoolSettings) -> None:
-        self.name = name
-        self._settings = settings
-        self._requests = 0
-        self._waiting: dict[str, asyncio.Future[Answer]] = {}
-        self.client: LightClient
-
-    async def join(self) -> None:
-        pool = self._settings
-        heard = [topics.pool_answer(pool.id, self.name), topics.pool_status(pool.id)]
-        self.client = await LightClient.connect(pool.mqtt.port, self.name, heard, self._hear)
-        terms = pool.terms.paytable
-        await self._ask(Join(name=self.name, simulated=True, currency=pool.currency, terms=terms))
-
-    async def contribute(self) -> RequestKey:
-        wager = Contribute(round=self._requests, bets=3, stake=self._settings.terms.stake)
-        return self.name, await self._ask(wager)
-
-    async def close_round(self) -> None:
-        await self._ask(Anchor(journal=self.name, round=self._requests, seq=1, head="f" * 64))
-
-    async def _ask(self, body: Join | Contribute | Anchor) -> str:
-        self._requests += 1
-        request = Request(id=f"{self.name}-{self._requests}", body=body)
-        answer = self._waiting[request.id] = asyncio.get_running_loop().create_future()
-        topic = topics.pool_request(self._settings.id, self.name)
-        while not answer.done():
-            self.client.publish(topic, request.model_dump_json().encode())
-            await asyncio.wait([answer], timeout=RESEND_S)
-        if not answer.result().ok:
-            raise UserError(f"The pool refused {self.name}: {answer.result().message}")
-        return request.id
-
-    def _hear(self, topic: str, payload: bytes) -> None:
-        if topic.endswith(self.name):
-            answer = Answer.model_validate_json(payload)
-            if waiting := self._waiting.pop(answer.id, None):
-                waiting.set_result(answer)
+# Logs, pipes and listeners, beside the tables' connections.
+OTHER_FILES = 100
 
 
 @dataclass(slots=True)
 class _Run:
     """`shown` has the ledger entry of each meter that the sign received, and when it did."""
 
-    sent_s: dict[RequestKey, float]
-    shown: list[tuple[int, float]]
-    rushed: list[RequestKey]
+    sent_s: dict[RequestKey, float] = field(default_factory=dict)
+    shown: list[tuple[int, float]] = field(default_factory=list)
+    rushed: list[RequestKey] = field(default_factory=list)
+    join_s: float = 0.0
     rush_s: float = 0.0
+    rush_cpu_s: float = 0.0
+    rss_mib: float = 0.0
 
 
-def measure(seconds: float, *, tables: int = TABLES) -> Measurements:
+def measure(
+    seconds: float, *, tables: int, signs: int = 0, in_postgres: bool = False
+) -> Measurements:
+    """`signs` of the tables hear the meter too, as each real table's broker does."""
     need_mosquitto()
-    _allow_open_files(tables + 100)
-    with scratch() as folder:
+    _allow_open_files(tables + OTHER_FILES)
+    with scratch() as folder, _database(in_postgres) as database:
         with running_broker(folder, kind="mosquitto") as broker:
-            (folder / "pool.toml").write_text(pool_toml(simulated=True, mqtt_port=broker.port))
-            settings = load_pool(folder / "pool.toml")
+            settings = _write_settings(folder / "pool.toml", broker.port, database)
             with start_upcard("pool", settings.path, log=folder / "pool.log") as pool:
                 pool.wait_until(lambda: "broker connected" in pool.output())
-                run = asyncio.run(_play(settings, tables, seconds))
+                floor = [PoolTable(f"table-{n}", settings) for n in range(1, tables + 1)]
+                try:
+                    run = asyncio.run(_play(settings, pool.pid, floor, signs, seconds))
+                except ExceptionGroup as failures:
+                    raise first_of(failures) from None
+                except TimeoutError:
+                    raise UserError(
+                        f"Some tables still had no answer after {seconds + PATIENCE_S:g} s. The "
+                        f"pool's log ends:\n{pool.output()[-1000:]}"
+                    ) from None
                 pool.kill()
-        return _figures(run, settings.ledger_path)
+        return _figures(run, settings)
 
 
-async def _play(settings: PoolSettings, count: int, seconds: float) -> _Run:
-    run = _Run({}, [], [])
+@contextlib.contextmanager
+def _database(in_postgres: bool) -> Iterator[str]:
+    """Yields the pool's settings for it."""
+    if not in_postgres:
+        yield ""
+        return
+    if find_spec("psycopg") is None:
+        raise UserError("This benchmark needs psycopg. Install Upcard with its extra `postgres`.")
+    from upcard_sim.runtime.postgres import running_postgres, url_of
+
+    with running_postgres() as server:
+        yield (
+            f"database = {literal(url_of(server))}\n"
+            f"database_password_file = {literal(str(server.password_file))}\n"
+        )
+
+
+def _write_settings(path: Path, port: int, database: str) -> PoolSettings:
+    text = pool_toml(simulated=True, mqtt_port=port)
+    path.write_text(text.replace("\n[pool]\n", f"\n[pool]\n{database}"))
+    return load_pool(path)
+
+
+async def _play(
+    settings: PoolSettings, pid: int, floor: list[PoolTable], signs: int, seconds: float
+) -> _Run:
+    run = _Run()
 
     def watch(_topic: str, payload: bytes) -> None:
         run.shown.append((Meter.model_validate_json(payload).seq, time.perf_counter()))
 
-    tables = [_Table(f"table-{number}", settings) for number in range(1, count + 1)]
     with contextlib.ExitStack() as connections:
         async with asyncio.timeout(seconds + PATIENCE_S):
+            for number, table in enumerate(floor):
+                await table.connect(hears_meter=number < signs)
+                connections.callback(table.client.close)
+            # Mosquitto serves subscribers in the order that they came, so this one waits longest.
             meter = [topics.meter(settings.id)]
             sign = await LightClient.connect(settings.mqtt.port, "sign", meter, watch)
             connections.callback(sign.close)
-            for table in tables:
-                await table.join()
-                connections.callback(table.client.close)
-            await _at_a_pace(tables, seconds / 2, run)
-            await _in_a_rush(tables, seconds / 2, run)
+            await _join(floor, run)
+            await _at_a_pace(floor, seconds / 2, run)
+            before_s = cpu_s(pid)
+            await _in_a_rush(floor, seconds / 2, run)
+            run.rush_cpu_s, run.rss_mib = cpu_s(pid) - before_s, peak_rss_mib(pid)
     return run
 
 
-async def _at_a_pace(tables: list[_Table], seconds: float, run: _Run) -> None:
+async def _join(floor: list[PoolTable], run: _Run) -> None:
+    start_s = time.perf_counter()
+    async with asyncio.TaskGroup() as joins:
+        for table in floor:
+            joins.create_task(table.join())
+    run.join_s = time.perf_counter() - start_s
+
+
+async def _at_a_pace(floor: list[PoolTable], seconds: float, run: _Run) -> None:
     """Rounds come at random, whatever the pool is doing, and are timed from when they were due."""
     luck = random.Random(1)
 
-    async def play_round(table: _Table, due_s: float) -> None:
+    async def play_round(table: PoolTable, due_s: float) -> None:
         run.sent_s[await table.contribute()] = due_s
         await table.close_round()
 
@@ -131,36 +153,48 @@ async def _at_a_pace(tables: list[_Table], seconds: float, run: _Run) -> None:
     async with asyncio.TaskGroup() as rounds:
         while due_s < start_s + seconds:
             await asyncio.sleep(due_s - time.perf_counter())
-            rounds.create_task(play_round(luck.choice(tables), due_s))
-            due_s += luck.expovariate(ROUNDS_PER_S * len(tables))
+            rounds.create_task(play_round(luck.choice(floor), due_s))
+            due_s += luck.expovariate(_rounds_per_s(len(floor)))
 
 
-async def _in_a_rush(tables: list[_Table], seconds: float, run: _Run) -> None:
+def _rounds_per_s(tables: int) -> float:
+    return max(LEAST_ROUNDS_PER_S, tables * ROUNDS_PER_HOUR / 3600)
+
+
+async def _in_a_rush(floor: list[PoolTable], seconds: float, run: _Run) -> None:
+    """It is timed until the last table has its last answer."""
     start_s = time.perf_counter()
 
-    async def rush(table: _Table) -> None:
+    async def rush(table: PoolTable) -> None:
         while time.perf_counter() < start_s + seconds:
             run.rushed.append(await table.contribute())
 
-    await asyncio.gather(*map(rush, tables))
+    async with asyncio.TaskGroup() as rushes:
+        for table in floor:
+            rushes.create_task(rush(table))
     run.rush_s = time.perf_counter() - start_s
 
 
-def _figures(run: _Run, ledger_path: Path) -> Measurements:
-    with LedgerReader(ledger_path) as ledger:
+def _figures(run: _Run, settings: PoolSettings) -> Measurements:
+    with LedgerReader(settings.ledger) as ledger:
         joined = len(ledger.state().admitted)
-        entries = {
-            (each.table, each.request.id): each.seq
+        entries = [
+            ((each.table, each.request.id), each.seq)
             for each in ledger.requests()
             if isinstance(each.request.body, Contribute)
-        }
-    if entries.keys() != {*run.sent_s, *run.rushed}:
+        ]
+    if sorted(key for key, _ in entries) != sorted([*run.sent_s, *run.rushed]):
         raise UserError("The ledger does not hold just the contributions that the pool answered.")
-    waits_s = [_shown_s(run, entries[key]) - sent_s for key, sent_s in run.sent_s.items()]
+    waits_s = [_shown_s(run, seq) - run.sent_s[key] for key, seq in entries if key in run.sent_s]
     return {
         "tables": joined,
-        "contributions_per_s": len(run.rushed) / run.rush_s,
+        "join_s": run.join_s,
+        "paced_rounds_per_s": _rounds_per_s(joined),
+        "meter_p50_ms": 1000 * percentile(waits_s, 50),
         "meter_p99_ms": 1000 * percentile(waits_s, 99),
+        "contributions_per_s": len(run.rushed) / run.rush_s,
+        "cpu_ms_each": 1000 * run.rush_cpu_s / len(run.rushed),
+        "rss_mib": run.rss_mib,
     }
 
 
@@ -178,5 +212,8 @@ def _allow_open_files(count: int) -> None:
         return
     try:
         resource.setrlimit(resource.RLIMIT_NOFILE, (count, hard))
-    except ValueError:
-        raise UserError(f"This needs {count:,} open files. Raise `ulimit -Hn`.") from None
+    except (ValueError, OSError):
+        raise UserError(
+            f"This needs {count:,} open files, but the hard limit is {hard:,}. Raise `ulimit -Hn`, "
+            "or give fewer --tables."
+        ) from None

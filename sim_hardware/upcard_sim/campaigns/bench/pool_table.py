@@ -1,0 +1,76 @@
+"""A table as its pool sees it: one connection, a join, and a bet and an anchor for each round."""
+
+import asyncio
+from typing import Literal
+
+from upcard.contract import topics
+from upcard.contract.base import HEARTBEAT_MS
+from upcard.contract.pool import Anchor, Answer, Contribute, Join, Sent
+from upcard.pool.settings.file import PoolSettings
+from upcard_config.errors import UserError
+from upcard_sim.campaigns.bench.light_client import LightClient
+
+RequestKey = tuple[str, str]
+
+
+class PoolTable:
+    """Like a real one, it names its last bet in each request, and resends at each heartbeat."""
+
+    def __init__(self, name: str, settings: PoolSettings) -> None:
+        self.name = name
+        self._settings = settings
+        self._answers = topics.pool_answer(settings.id, name)
+        self._requests = 0
+        self._served: str | None = None
+        self._waiting: dict[str, asyncio.Future[Answer]] = {}
+        self.client: LightClient
+
+    async def connect(self, *, hears_meter: bool) -> None:
+        pool = self._settings
+        heard = [self._answers, topics.pool_status(pool.id)]
+        heard += [topics.meter(pool.id)] if hears_meter else []
+        self.client = await LightClient.connect(pool.mqtt.port, self.name, heard, self._hear)
+
+    async def join(self) -> None:
+        pool, terms = self._settings, self._settings.terms.paytable
+        join = Join(name=self.name, simulated=True, currency=pool.currency, terms=terms)
+        await self._ask(join, asks="heard")
+
+    async def contribute(self) -> RequestKey:
+        wager = Contribute(round=self._requests, bets=3, stake=self._settings.terms.stake)
+        self._served = await self._ask(wager)
+        return self.name, self._served
+
+    async def close_round(self) -> None:
+        await self._ask(Anchor(journal=self.name, round=self._requests, seq=1, head="f" * 64))
+
+    async def _ask(
+        self, body: Join | Contribute | Anchor, asks: Literal["heard"] | None = None
+    ) -> str:
+        self._requests += 1
+        sent = Sent(id=f"{self.name}-{self._requests}", body=body, follows=self._served, asks=asks)
+        topic = topics.pool_request(self._settings.id, self.name)
+        payload = sent.model_dump_json(exclude_none=True).encode()
+        loop = asyncio.get_running_loop()
+        again: asyncio.TimerHandle
+
+        def send() -> None:
+            nonlocal again
+            self.client.publish(topic, payload)
+            again = loop.call_later(HEARTBEAT_MS / 1000, send)
+
+        heard = self._waiting[sent.id] = loop.create_future()
+        send()
+        try:
+            answer = await heard
+        finally:
+            again.cancel()
+        if not answer.ok:
+            raise UserError(f"The pool refused {self.name}: {answer.message}")
+        return sent.id
+
+    def _hear(self, topic: str, payload: bytes) -> None:
+        if topic == self._answers:
+            answer = Answer.model_validate_json(payload)
+            if (waiting := self._waiting.pop(answer.id, None)) and not waiting.cancelled():
+                waiting.set_result(answer)
