@@ -2,29 +2,45 @@
 
 import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
 
 # Not the loop's default executor, which libraries and plug-ins fill with connects and name lookups.
 _WORKERS = ThreadPoolExecutor(thread_name_prefix="offload")
+# A commit needs the interpreter for about this long, and then only waits for the disk.
+_HEAD_START_S = 0.0003
+
+Meanwhile = Callable[[], None]
 
 
 class Offload(Protocol):
     async def __call__(self, job: Callable[[], T], /) -> T: ...
 
 
-async def in_thread(job: Callable[[], T], /) -> T:
+class Overlap(Protocol):
+    """An `Offload` in which the loop does `meanwhile` before it waits for the job."""
+
+    async def __call__(self, job: Callable[[], T], meanwhile: Meanwhile | None = None, /) -> T: ...
+
+
+async def in_thread(job: Callable[[], T], meanwhile: Meanwhile | None = None, /) -> T:
     """A blocking job is seen through even if its caller is cancelled, so a stop cuts no commit."""
-    running = asyncio.get_running_loop().run_in_executor(_WORKERS, job)
+    begun = _WORKERS.submit(job)
+    running = asyncio.wrap_future(begun)
     try:
+        if meanwhile:
+            wait([begun], _HEAD_START_S)
+            meanwhile()
         return await asyncio.shield(running)
-    except asyncio.CancelledError:
-        await asyncio.wait([running])
-        raise
+    finally:
+        if not running.done():
+            await asyncio.wait([running])
 
 
-async def inline(job: Callable[[], T], /) -> T:
+async def inline(job: Callable[[], T], meanwhile: Meanwhile | None = None, /) -> T:
     """For virtual time, where the clock would run on while a thread worked."""
+    if meanwhile:
+        meanwhile()
     return job()

@@ -3,7 +3,8 @@
 import asyncio
 import json
 from contextlib import closing
-from dataclasses import replace
+from copy import copy
+from dataclasses import fields, replace
 from random import Random
 
 import pytest
@@ -17,6 +18,7 @@ from upcard.records.errors import StoreUnavailable
 from upcard.table.batch import CHECKPOINT_ROUNDS
 from upcard.table.controller import Controller
 from upcard.table.surroundings import Surroundings
+from upcard.table.views.account import Accounts
 from upcard_config.errors import UserError
 from upcard_sim.rig.staff import SUPERVISOR_1
 
@@ -67,6 +69,62 @@ async def test_no_card_is_released_until_the_lock_is_on_the_disk(table, monkeypa
     assert (await table.terminal.command(do.SignOut())).code == "journal-fault"
     full = False
     assert table.differences(await playing) == []
+
+
+@pytest.mark.parametrize("kind", ["settled", "round-closed"])
+async def test_nothing_drafted_during_a_commit_is_shown_if_it_fails(table, monkeypatch, kind):
+    append, full, before = Journal.append, True, []
+
+    def on_show():
+        terminal = last_on(table, topics.dealer_state(table.id))
+        public = last_on(table, topics.public_state(table.id))
+        recall = last_on(table, topics.recall(table.id))
+        return terminal["round"], terminal["moves"], public["round"], recall["rounds"]
+
+    def refuse(journal, entries):
+        if full and any(entry.kind == kind for entry in entries):
+            raise StoreUnavailable("The disk is full.")
+        append(journal, entries)
+
+    def note_the_screens(controller, letters):
+        before[:] = on_show()
+        return decide(controller, letters)
+
+    decide = Controller._decide
+    monkeypatch.setattr(Journal, "append", refuse)
+    monkeypatch.setattr(Controller, "_decide", note_the_screens)
+    await table.bet(seat=1, ante=10, play=1)
+    playing = asyncio.ensure_future(table.finish())
+    await table.terminal.until(lambda state: state.fault)
+    await asyncio.sleep(3)
+
+    assert list(on_show()) == before
+    full = False
+    assert table.differences(await playing) == []
+    assert len(on_show()[-1]) == 1
+
+
+async def test_accounts_are_left_alone_until_their_events_are_committed(table, monkeypatch):
+    after, changed = Accounts.after, []
+
+    def contents(accounts):
+        kept = accounts.open, *accounts.recent
+        return [[copy(getattr(each, field.name)) for field in fields(each)] for each in kept]
+
+    def watched(accounts, noted):
+        before = contents(accounts)
+        then = after(accounts, noted)
+        changed.append(contents(accounts) != before)
+        return then
+
+    monkeypatch.setattr(Accounts, "after", watched)
+    await table.play()
+    await table.terminal.command(do.CallFloor(about="dispute"))
+    await table.terminal.until(lambda state: state.holds)
+
+    assert last_on(table, topics.recall(table.id))["rounds"][0]["deviations"]
+    assert changed
+    assert not any(changed)
 
 
 async def test_after_a_restart_the_state_and_the_recall_are_as_they_were(table):

@@ -14,6 +14,7 @@ from upcard.round.events.changes import SetupAdopted
 from upcard.round.events.progressive import TermsTold
 from upcard.round.events.table import RulesAdopted, Started
 from upcard.round.inputs import Commanded, Configured, PoolHeard, Start, TwinMet
+from upcard.round.state import State
 from upcard.staff.roster import Roster
 from upcard.systemd import notify
 from upcard.table.batch import Batch
@@ -31,8 +32,9 @@ from upcard.table.recovery import recover
 from upcard.table.settings.file import TableSettings
 from upcard.table.settings.setup import own_settings, setup_of
 from upcard.table.surroundings import Surroundings
+from upcard.table.views.account import Accounts
 from upcard.table.views.log_lines import log_event
-from upcard.table.views.publisher import Publisher
+from upcard.table.views.publisher import Draft, Publisher
 from upcard.table.views.steps import lamps
 from upcard.table.watches.editions import EditionWatch
 from upcard.table.watches.staff import StaffWatch
@@ -76,7 +78,7 @@ class Controller:
         self._ratings: Ratings | None = None
         self._bus = self._sole_bus(surroundings.bus) if surroundings.bus else None
         if bus := self._bus:
-            self._publisher = Publisher(settings, bus, surroundings, self._accounts)
+            self._publisher = Publisher(settings, bus, surroundings)
             if settings.rules.pool:
                 self._pool = PoolLink(settings.rules.pool, settings, bus, inbox, surroundings.boot)
             if surroundings.rate:
@@ -155,10 +157,11 @@ class Controller:
         batch = self._decide(letters)
         if batch.entries:
             began_ms = self._inbox.now_ms()
-            await self._commit(batch)
+            accounts = self._accounts.after(batch.to_note)
+            draft = await self._commit(batch, accounts)
             committed_ms = self._inbox.now_ms()
-            self.state = batch.state
-            self._act(batch)
+            self.state, self._accounts = batch.state, accounts
+            self._act(batch, draft)
             if self._metrics and letters:
                 latency_ms = self._inbox.now_ms() - letters[0].at_ms
                 self._metrics.acted(latency_ms, committed_ms - began_ms)
@@ -194,11 +197,20 @@ class Controller:
             batch.decide(now_ms, _configured(latest))
         return batch
 
-    async def _commit(self, batch: Batch) -> None:
-        """Play stands still until the journal takes the batch. Observations wait in the inbox."""
+    async def _commit(self, batch: Batch, accounts: Accounts) -> Draft | None:
+        """Play stands still until the journal takes the batch. Observations wait in the inbox.
+
+        The terminal's next screen is drafted while the disk works.
+        """
+        append, draft = partial(self._around.journal.append, batch.entries), None
+
+        def meanwhile() -> None:
+            nonlocal draft
+            draft = self._draft(batch.state, accounts, None)
+
         while True:
             try:
-                await self._around.offload(partial(self._around.journal.append, batch.entries))
+                await self._around.offload(append, meanwhile)
                 break
             except StoreUnavailable as error:
                 if self._metrics:
@@ -209,22 +221,22 @@ class Controller:
                         "Play is stopped: the journal cannot be written. The disk may be full or "
                         "read-only. Call a technician; play resumes when it is cured."
                     )
-                    self._show()
+                    self._show(self._draft(self.state, self._accounts, self._fault))
                 self._beat()
                 await asyncio.sleep(_RETRY_COMMIT_S)
         if self._fault:
             _log.info("journal-restored", table=self._settings.id)
             self._fault = None
+        return draft
 
-    def _act(self, batch: Batch) -> None:
-        for each in batch.to_note:
-            self._accounts.note(*each)
+    def _act(self, batch: Batch, draft: Draft | None) -> None:
         if any(isinstance(event, SetupAdopted) for event in batch.events):
             if self._publisher:
                 self._publisher.adopt(self._settings)
+                draft = self._draft(self.state, self._accounts, None)
             if self._pool:
                 self._pool.adopt(self._settings, self.state.rules or self._settings.rules)
-        self._show()
+        self._show(draft)
         # At a start too, because the last run may have ended before its anchor was taken.
         restarted = isinstance(batch.events[0], Started) and self.state.round is None
         if self._pool and self.state.previous and (batch.closed_a_round or restarted):
@@ -236,11 +248,17 @@ class Controller:
         if repriced and self.state.rules and self.state.pool_terms:
             self._around.judge_terms(self.state.rules, self.state.pool_terms)
 
-    def _show(self) -> None:
+    def _draft(self, state: State, accounts: Accounts, fault: str | None) -> Draft | None:
+        if self._publisher is None:
+            return None
+        rules = state.rules or self._settings.rules
+        return self._publisher.draft(rules, state, accounts, fault, self._inbox.now_ms())
+
+    def _show(self, draft: Draft | None) -> None:
         state = self.state
         rules = state.rules or self._settings.rules
-        if self._publisher:
-            self._publisher.show(rules, state, self._fault, self._inbox.now_ms())
+        if self._publisher and draft:
+            self._publisher.show(draft)
         # Until this start is on record, the state is the last run's, and must move no card.
         if state.boot == self._around.boot:
             self._hardware.obey(state, lamps(rules, state, self._fault))

@@ -6,7 +6,7 @@ from random import Random
 
 from upcard.contract.pool import PoolTerms
 from upcard.journal.writer import Journal
-from upcard.offload import Offload, in_thread
+from upcard.offload import Overlap, in_thread
 from upcard.round.rules import Rules
 from upcard.table.ratings import Rater
 from upcard.table.settings.file import TableSettings
@@ -29,7 +29,7 @@ class Surroundings:
     boot: str
     wall_ms: Callable[[], int]
     random: Random
-    offload: Offload = in_thread
+    offload: Overlap = in_thread
     holder: Holder = SIMULATED
     judge_terms: Callable[[Rules, PoolTerms], None] = lambda rules, terms: None
     vet: Callable[[TableSettings, bool], None] = lambda settings, told: None

@@ -37,9 +37,9 @@ class Target(NamedTuple):
 
 TARGETS = {
     "latency": {
-        "p50_ratio": Target(most=1.5),
+        "p50_ratio": Target(most=1.35),
         "p99_ratio": Target(most=2),
-        "rss_mib": Target(most=60),
+        "rss_mib": Target(most=55),
     },
     "sensors": {
         "cycle_ratio": Target(most=1.2),

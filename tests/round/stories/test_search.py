@@ -10,6 +10,7 @@ from upcard.round.places import Place
 from upcard.round.rules import Habits, Timing
 from upcard.round.state import Sight, Take, Touch
 from upcard.round.stories import search as searching
+from upcard.round.stories.costs import Scales
 from upcard.round.stories.doubt import Doubt, doubts, first_to_ask
 from upcard.round.stories.evidence import Evidence
 from upcard.round.stories.search import Search
@@ -36,7 +37,7 @@ def deal(seed, seats=3, strays=2, from_ms=0):
 
 
 def search(evidence):
-    return Search(evidence, Habits(), Timing())
+    return Search(evidence, Scales(evidence, Habits(), Timing()))
 
 
 @pytest.mark.parametrize("seed", range(60))

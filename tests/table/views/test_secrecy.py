@@ -129,8 +129,9 @@ def test_a_folded_hand_and_the_stub_are_never_published(tmp_path):
 def test_a_planted_leak_of_one_bit_is_noticed(tmp_path, monkeypatch):
     show = publisher.Publisher.show
 
-    def leaky(self, rules, state, *rest):
-        show(self, rules, state, *rest)
+    def leaky(self, draft):
+        show(self, draft)
+        state = draft.state
         if state.round and state.round.deal.hands:
             self._bus.send(
                 "upcard/v1/public/hint", bytes(["As" in state.round.deal.hands["seat1"]])

@@ -60,7 +60,7 @@ def place_card(turn: Turn, place: Place, card: str, *, keyed: bool, asked: bool 
         return False
     story = weighing.most_playable(turn, close)
     # Otherwise a swap, or a slip of the finger, is the likelier cause.
-    seen = can_check(turn.rules, deal) and _surprise(turn, search) <= (CLOSE if keyed else WARY)
+    seen = can_check(turn.rules, deal) and _surprise(search) <= (CLOSE if keyed else WARY)
     if not (seen or can_be_played(turn.rules, deal, story)):
         return False
     turn.record(placed)
@@ -95,7 +95,7 @@ def drawn_by(deal: Deal, place: Place) -> set[str | None]:
 
 def _doubts(turn: Turn, search: Search, accepted: Story) -> set[Doubt]:
     """After a misdeal, or cards that have overturned long odds, such odds cannot be trusted."""
-    evidence, surprise = search.evidence, _surprise(turn, search)
+    evidence, surprise = search.evidence, _surprise(search)
     pairs = zip(accepted.packets, turn.deal.places, strict=True)
     moved = {place for place, due in pairs if place != due}
     found = doubts(accepted, search.within(max(WARY if moved else CLOSE, surprise)), evidence)
@@ -109,11 +109,11 @@ def _order_on_record(turn: Turn) -> list[Place]:
     return sorted(deal.hands, key=lambda place: packet_of(turn.rules, deal, deal.hands[place][0]))
 
 
-def _surprise(turn: Turn, search: Search) -> int:
+def _surprise(search: Search) -> int:
     """How much dearer the best story is for the cards that were read."""
     if not search.evidence.read:
         return 0
-    return search.within(0).found[0].cost - weigh(turn, {}).within(0).found[0].cost
+    return search.within(0).found[0].cost - search.reading({}).within(0).found[0].cost
 
 
 def _that_matter(rules: Rules, live: Round) -> list[Place]:

@@ -11,6 +11,7 @@ from upcard.round.places import Place
 from upcard.round.rules import Rules
 from upcard.round.state import Deal
 from upcard.round.stories.certainty import is_certain
+from upcard.round.stories.costs import Scales
 from upcard.round.stories.doubt import Doubt, doubts
 from upcard.round.stories.evidence import evidence_of, packet_of
 from upcard.round.stories.search import SLIP, Search, Story
@@ -41,7 +42,8 @@ def packets_read(turn: Turn) -> dict[int, Place]:
 
 def weigh(turn: Turn, read: Mapping[int, Place] | None = None) -> Search:
     rules, known = turn.rules, packets_read(turn) if read is None else read
-    return Search(evidence_of(rules, turn.round, known, turn.now_ms), rules.habits, rules.timing)
+    evidence = evidence_of(rules, turn.round, known, turn.now_ms)
+    return Search(evidence, Scales(evidence, rules.habits, rules.timing))
 
 
 def is_refuted(planned: Story, best: Story, margin: int) -> bool:
@@ -104,7 +106,7 @@ def grade_order(turn: Turn, search: Search, accepted: Story) -> None:
     if is_certain(accepted, search, turn.rules.timing):
         keyed = {packet for packet, read in turn.deal.read.items() if read.keyed}
         sensed = {packet: at for packet, at in search.evidence.read.items() if packet not in keyed}
-        needed = keyed and not is_certain(accepted, weigh(turn, sensed), turn.rules.timing)
+        needed = keyed and not is_certain(accepted, search.reading(sensed), turn.rules.timing)
         grade = "attested" if needed else "verified"
         if turn.rules.game.deal.method == "card-by-card":
             grade = "assumed"  # A card shows where its hand began, and not where the rest went.

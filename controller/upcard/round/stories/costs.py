@@ -1,7 +1,7 @@
 """Which landings the touches allow, and how unlikely each is."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import inf
@@ -28,10 +28,11 @@ class _Spot:
     since_ms: Sequence[int]
     at_ms: Sequence[int]
     blind_from_ms: float
+    landings: dict[int, list[Landing]]
 
 
 class Scales:
-    """Weighs landings by a table's habits."""
+    """Weighs landings by a table's habits, whatever cards have been read."""
 
     def __init__(self, evidence: Evidence, habits: Habits, timing: Timing) -> None:
         self._evidence, self._habits = evidence, habits
@@ -56,10 +57,12 @@ class Scales:
         """Watched throughout, and never touched."""
         return not self._spots[place].touches and self._spots[place].blind_from_ms == inf
 
-    def landings(self, place: Place, packets: Iterable[int]) -> dict[int, list[Landing]]:
+    def landings(self, place: Place, packets: Sequence[int]) -> dict[int, list[Landing]]:
         """The likeliest ways for this place's hand to begin with each packet, cheapest first."""
         carries, spot = self._carries[self._evidence.share(place)], self._spots[place]
-        return {packet: self._ways(carries[packet], spot) for packet in packets}
+        known = spot.landings
+        known |= {each: self._ways(carries[each], spot) for each in packets if each not in known}
+        return {packet: known[packet] for packet in packets}
 
     def _ways(self, carry: Carry, spot: _Spot) -> list[Landing]:
         """One in which it goes unseen is always kept, so that every order of places has a story."""
@@ -90,7 +93,7 @@ class Scales:
             handled.insert(0, odds)
             then = touch
         since_ms, at_ms = [each.since_ms for each in touches], [each.at_ms for each in touches]
-        return _Spot(touches, handled, since_ms, at_ms, self._blind_from_ms.get(place, inf))
+        return _Spot(touches, handled, since_ms, at_ms, self._blind_from_ms.get(place, inf), {})
 
     def _seen(self, carry: Carry, spot: _Spot, index: int) -> Landing:
         touch = spot.touches[index]

@@ -4,13 +4,13 @@ A turn is a place's due. The dealer of a six-card hand has two, and an empty sea
 never get. A set of turns is an integer, with a bit for each.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from math import inf
 from typing import NamedTuple
 
 from upcard.round.places import Place
-from upcard.round.rules import Habits, Timing
 from upcard.round.stories.costs import Scales
 from upcard.round.stories.evidence import Evidence
 from upcard.round.stories.landing import ON_TOP, Landing
@@ -61,9 +61,8 @@ def _sets(count: int, dealer: int, again: int) -> list[list[tuple[int, _Steps]]]
 
 
 class Search:
-    def __init__(self, evidence: Evidence, habits: Habits, timing: Timing) -> None:
-        self.evidence = evidence
-        scales = Scales(evidence, habits, timing)
+    def __init__(self, evidence: Evidence, scales: Scales) -> None:
+        self.evidence, self._scales = evidence, scales
         self._two_handed = scales.two_handed
         due = [*evidence.planned, *[Place.DEALER] * (evidence.dealers_share - 1)]
         read_at = evidence.read.values()
@@ -86,6 +85,10 @@ class Search:
             for moves in self._moves
         ]
         self._floors = self._cheapest_endings()
+
+    def reading(self, read: Mapping[int, Place]) -> "Search":
+        """Of the same deal, had these been the cards read. No landing is weighed again."""
+        return Search(replace(self.evidence, read=read), self._scales)
 
     def story_of(self, order: Iterable[Place]) -> Story | None:
         """With these planned places served in this order, as far as the deal has gone."""

@@ -4,7 +4,9 @@ The core forgets a round soon after it closes, and never knew in what order thin
 account is gathered from the events, so a live table, a restarted one and an audit all get the same.
 """
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, field, fields, replace
 from typing import Self
 
 from upcard.contract.pool import Contribute
@@ -62,6 +64,13 @@ class Account:
     interrupted: bool = False  # After some of its chips may have been moved.
     released: tuple[State, int] | None = None  # As play last stopped being held, and when.
 
+    def copy(self) -> Self:
+        other = copy(self)
+        for name in (each.name for each in fields(self)):
+            if isinstance(value := getattr(self, name), list | dict):
+                setattr(other, name, value.copy())
+        return other
+
     def amended(self) -> Self:
         self.edition += 1
         return self
@@ -89,7 +98,7 @@ class Accounts:
         self.recent: list[Account] = []
         self.in_view: Account | None = None
         self.late: list[tuple[Prize, PrizeEnd]] = []
-        self._owing: list[Account] = []  # Older than `recent`, with a prize open or to come.
+        self.owing: list[Account] = []  # Older than `recent`, with a prize open or to come.
         self._before, self._before_ms = opening or State(), 0
 
     def note(self, event: Event, state: State, at_ms: int) -> None:
@@ -102,8 +111,21 @@ class Accounts:
         self._note(event, state, at_ms)
         self._before, self._before_ms = state, at_ms
 
+    def after(self, noted: Sequence[tuple[Event, State, int]]) -> Self:
+        """As they will be if these are committed. They are left as they are until then."""
+        if not noted:
+            return self
+        then = copy(self)
+        then.open, then.late = self.open.copy(), self.late.copy()
+        then.recent = [each.copy() for each in self.recent]
+        then.owing = [each.copy() for each in self.owing]
+        then.in_view = then.recent[0] if self.in_view else None
+        for each in noted:
+            then.note(*each)
+        return then
+
     def of(self, number: int) -> Account | None:
-        kept = self.open, *self.recent, *self._owing
+        kept = self.open, *self.recent, *self.owing
         return next((each for each in kept if each.number == number), None)
 
     def _note(self, event: Event, state: State, at_ms: int) -> None:
@@ -156,7 +178,7 @@ class Accounts:
             ):
                 self._prize_step(event, state, at_ms)
         may_win = _rounds_that_may_win(state)
-        for each in (account, *self.recent, *self._owing):
+        for each in (account, *self.recent, *self.owing):
             each.may_win = each.number in may_win
             prizes = tuple(prize for prize in state.prizes if prize.round == each.number)
             if prizes != each.prizes:
@@ -166,8 +188,8 @@ class Accounts:
         account = self.open
         if state.previous and account.round:
             account.round, account.closed_ms = state.previous.round, at_ms
-            older = *self.recent[ROUNDS_RECALLED - 1 :], *self._owing
-            self._owing = [each for each in older if each.is_owing]
+            older = *self.recent[ROUNDS_RECALLED - 1 :], *self.owing
+            self.owing = [each for each in older if each.is_owing]
             self.recent = [account, *self.recent][:ROUNDS_RECALLED]
             self.in_view = account
 
@@ -240,8 +262,8 @@ def _has_results(state: State) -> bool:
 
 
 def _step(prize: Prize, step: str, at_ms: int, **rest: object) -> PrizeStepView:
-    fields = {"seat": prize.seat, "title": prize.title, "step": step, "at_ms": at_ms}
-    return PrizeStepView.model_validate(fields | {"by_chip": prize.by_chip} | rest)
+    named = {"seat": prize.seat, "title": prize.title, "step": step, "at_ms": at_ms}
+    return PrizeStepView.model_validate(named | {"by_chip": prize.by_chip} | rest)
 
 
 def _ended_late(closed: Round, prize: Prize, end: PrizeEnd) -> Round:

@@ -1,6 +1,6 @@
 """Puts the views on their topics, each only when it has changed."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from upcard.contract import topics, views
 from upcard.contract.base import Snapshot, Status
@@ -22,15 +22,30 @@ from upcard_drivers.mqtt.bus import Bus, Delivery
 _STEP_MS = 1000
 
 
+class _Written(NamedTuple):
+    topic: str
+    fields: dict[str, Any]
+    payload: bytes
+
+
+class Draft(NamedTuple):
+    """What the terminal is to be sent, and what the other views will be made from."""
+
+    first: list[_Written]
+    rules: Rules
+    state: State
+    accounts: Accounts
+    live: views.RoundView
+    shared: staff.StaffFields
+    progressive: views.ProgressiveView | None
+
+
 class Publisher:
-    def __init__(
-        self, settings: TableSettings, bus: Bus, around: Surroundings, accounts: Accounts
-    ) -> None:
+    def __init__(self, settings: TableSettings, bus: Bus, around: Surroundings) -> None:
         self._settings, self._bus, self._around = settings, bus, around
         self._seq = self._offset_ms = 0
         self._shown: dict[str, dict[str, Any]] = {}
         self._rules: Rules | None = None
-        self._accounts = accounts
         self._told: dict[tuple[int, int], views.RecalledRound] = {}
 
     @property
@@ -47,16 +62,20 @@ class Publisher:
         status = Status(online=True, boot=self._around.boot, at_ms=now_ms, behind_ms=behind_ms)
         self._bus.retain(topics.table_status(self._settings.id), status.model_dump_json().encode())
 
-    def show(self, rules: Rules, state: State, fault: str | None, now_ms: int) -> None:
-        """`now_ms` is by the table's own clock, which does not follow when the wall's is set."""
-        table = self._settings.id
+    def draft(
+        self, rules: Rules, state: State, accounts: Accounts, fault: str | None, now_ms: int
+    ) -> Draft:
+        """Sends nothing, so it may be of a state that is still being committed.
+
+        `now_ms` is by the table's own clock, which does not follow when the wall's is set.
+        """
+        table, first = self._settings.id, []
         if rules is not self._rules:
-            self._rules = rules
             info = table_info(self._settings, rules)
             fields = {name: getattr(info, name) for name in info.model_fields_set}
-            self._retain(topics.table_info(table), views.TableInfo, **fields)
-        live = current_round(rules, state, self._accounts.of(state.number))
-        moves, progressive = moves_now(self._accounts, state), staff.progressive(rules, state)
+            first += self._write(topics.table_info(table), views.TableInfo, **fields)
+        live = current_round(rules, state, accounts.of(state.number))
+        moves, progressive = moves_now(accounts, state), staff.progressive(rules, state)
         shared = staff.staff_fields(table, rules, state, fault)
         if abs((offset_ms := self._around.wall_ms() - now_ms) - self._offset_ms) > _STEP_MS:
             self._offset_ms = offset_ms
@@ -66,7 +85,7 @@ class Publisher:
             )
             for raised in (shared["holds"], shared["warnings"])
         )
-        self._retain(
+        first += self._write(
             topics.dealer_state(table),
             views.DealerState,
             **shared,
@@ -81,17 +100,24 @@ class Publisher:
             sessions=staff.sessions(state),
             limits=staff.limits(rules, state),
         )
-        recent = self._recent()
-        self._retain(
+        return Draft(first, rules, state, accounts, live, shared, progressive)
+
+    def show(self, draft: Draft) -> None:
+        """Of committed state, and the last that was drafted."""
+        first, self._rules, state, accounts, live, shared, progressive = draft
+        self._send(first)
+        table, recent = self._settings.id, self._recent(accounts)
+        public = self._write(
             topics.public_state(table),
             views.PublicState,
             table=table,
             phase=state.phase,
-            paused=bool(fault) or state.held,
+            paused=bool(shared["fault"]) or state.held,
             round=live,
             previous=_previous(state, recent),
         )
-        self._retain(
+        self._send(public)
+        pit = self._write(
             topics.pit_state(table),
             views.PitState,
             **shared,
@@ -99,23 +125,28 @@ class Publisher:
             rounds_per_hour=rounds_per_hour(recent),
             progressive=progressive,
         )
-        self._retain(topics.recall(table), views.Recall, table=table, rounds=recent)
+        self._send(pit)
+        self._send(self._write(topics.recall(table), views.Recall, table=table, rounds=recent))
 
-    def _recent(self) -> tuple[views.RecalledRound, ...]:
+    def _recent(self, accounts: Accounts) -> tuple[views.RecalledRound, ...]:
         """Each is told again only when its account has changed."""
-        editions = {(each.number, each.edition): each for each in self._accounts.recent}
+        editions = {(each.number, each.edition): each for each in accounts.recent}
         self._told = {key: self._told.get(key) or recalled(each) for key, each in editions.items()}
         return tuple(self._told.values())
 
-    def _retain(self, topic: str, kind: type[Snapshot], /, **fields: Any) -> None:
+    def _write(self, topic: str, kind: type[Snapshot], /, **fields: Any) -> list[_Written]:
         """The fields are compared, because each snapshot has a new number and time."""
         if fields == self._shown.get(topic):
-            return
-        self._shown[topic] = fields
+            return []
         self._seq += 1
         now_ms = self._around.wall_ms()
         snapshot = kind(boot=self._around.boot, seq=self._seq, at_ms=now_ms, **fields)
-        self._bus.retain(topic, snapshot.model_dump_json().encode())
+        return [_Written(topic, fields, snapshot.model_dump_json().encode())]
+
+    def _send(self, written: list[_Written]) -> None:
+        for topic, fields, payload in written:
+            self._shown[topic] = fields
+            self._bus.retain(topic, payload)
 
 
 def _previous(state: State, recent: tuple[views.RecalledRound, ...]) -> views.RoundView | None:

@@ -10,6 +10,7 @@ from upcard.round.checks.weighing import CLOSE
 from upcard.round.places import Place
 from upcard.round.rules import Habits, Timing
 from upcard.round.state import Sight, Take, Touch
+from upcard.round.stories.costs import Scales
 from upcard.round.stories.doubt import doubts, first_to_ask
 from upcard.round.stories.evidence import Evidence
 from upcard.round.stories.search import Search
@@ -41,7 +42,7 @@ def measure(seconds: float) -> Measurements:
 
 def _infer(evidence: Evidence) -> bool:
     """From the evidence to the hand that is asked for. False if the search met its bound."""
-    search = Search(evidence, _HABITS, _TIMING)
+    search = Search(evidence, Scales(evidence, _HABITS, _TIMING))
     planned, close = search.story_of(PLACES), search.within(CLOSE)
     first_to_ask(doubts(planned or close.found[0], close, evidence), PLACES)
     return close.whole
