@@ -114,3 +114,13 @@ def test_finding_a_day_reads_little_more_than_the_days_around_it():
     found = timeline(times, read).span(START + 90 * DAY, START + 91 * DAY)
     assert found == range(90 * a_day + 1, 91 * a_day + 1)
     assert len(read) < 4 * a_day
+
+
+def test_a_table_that_closes_each_day_costs_no_reading_of_its_old_days():
+    a_day, read = 5000, []
+    times = [
+        START + day * DAY + seq * 8 * HOUR // a_day for day in range(200) for seq in range(a_day)
+    ]
+    found = timeline(times, read).span(START + 90 * DAY, START + 91 * DAY)
+    assert found == range(90 * a_day + 1, 91 * a_day + 1)
+    assert len(read) < 4 * a_day

@@ -1,5 +1,6 @@
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import click
@@ -7,8 +8,9 @@ import click
 from upcard.audit.output.lines import screen_lines, sheet_lines
 from upcard.audit.recall import hand_rows
 from upcard.audit.sources.hands import Dealing
-from upcard.audit.sources.skim import seated_from
-from upcard.audit.sources.summaries import reach
+from upcard.audit.sources.history import History
+from upcard.audit.sources.skim import sessions_over
+from upcard.audit.sources.summaries import Summary
 from upcard.cli import auditing, listing, viewing
 
 
@@ -30,7 +32,7 @@ def command(as_csv: bool, as_json: bool, folded: bool, viewer: str | None, **fil
     form = listing.form_of(as_csv, as_json)
     with listing.reading(listing.Asked(**filters)) as read:
         folded = listing.with_folded(read.asked, "hands", folded, viewer)
-        hands = read.asked.kept(_hands(read, folded))
+        hands = read.lines(partial(_teller, read, folded), seated=True)
         lines = {
             "csv": sheet_lines(hand_rows.SHEET_HEADS, map(hand_rows.for_sheet, hands)),
             "json": (json.dumps(hand_rows.as_object(hand)) + "\n" for hand in hands),
@@ -41,15 +43,15 @@ def command(as_csv: bool, as_json: bool, folded: bool, viewer: str | None, **fil
         listing.write(lines[form], "hand", exactly=form != "screen")
 
 
-def _hands(read: listing.Reading, folded: bool) -> Iterator[hand_rows.Told]:
-    reaches = [
-        (history, range(seated_from(history, seqs.start), seqs.stop))
-        for history in read.histories
-        if (seqs := reach(history, read.period))
-    ]
-    dealings = {history: Dealing(history, seqs.start) for history, seqs in reaches}
-    for history, summary in read.rounds(reaches):
-        for hand in dealings[history].of(summary):
+def _teller(
+    read: listing.Reading, folded: bool, history: History, seqs: range
+) -> Callable[[Summary], Iterator[hand_rows.Told]]:
+    dealing = Dealing(history, seqs.start, sessions_over(history, seqs.stop))
+
+    def tell(summary: Summary) -> Iterator[hand_rows.Told]:
+        for hand in dealing.of(summary):
             if summary.recalled and read.asked.seat in (None, hand.seat):
                 public = summary.recalled.round
                 yield hand_rows.told(hand, public, read.calendar, with_folded=folded)
+
+    return tell

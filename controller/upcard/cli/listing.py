@@ -3,7 +3,7 @@
 import contextlib
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from datetime import date, datetime, time
 from functools import reduce
@@ -14,9 +14,10 @@ import click
 
 from upcard.audit.output.terminal import progress_bar
 from upcard.audit.recall import asking, listing
+from upcard.audit.recall.finding import Finder, Teller
 from upcard.audit.sources.days import Calendar, Period, calendar_for
 from upcard.audit.sources.history import History
-from upcard.audit.sources.summaries import Summary
+from upcard.audit.sources.summaries import reach
 from upcard.cli import auditing, viewing
 from upcard.cli.sources import open_sources
 from upcard.game.money import parse_money
@@ -115,18 +116,22 @@ class Reading(NamedTuple):
     def table_column(self) -> dict[str, int]:
         return {"Table": max(len("Table"), *(len(each.table) for each in self.histories))}
 
-    def rounds(self, reaches: Sequence[tuple[History, range]]) -> Iterator[tuple[History, Summary]]:
-        """Those that the filters take, oldest first."""
-        asked = self.asked
+    def lines(self, teller: Teller[T], *, seated: bool = False) -> Iterator[T]:
+        """Of the rounds that the filters take, oldest first."""
+        asked, histories = self.asked, self.histories
         wanted = listing.Selection(
             self.period, asked.dealer, asked.seat, asked.deviations, asked.min_award, asked.void
         )
+        total = sum(len(reach(each, self.period)) for each in histories)
         # A bar would be torn by lines written to the same screen.
         quiet = bool(asked.last) or not sys.stdout.isatty()
-        with progress_bar(
-            "Reading", sum(len(seqs) for _, seqs in reaches), wanted=quiet
-        ) as advance:
-            yield from listing.selected(reaches, wanted, advance)
+        with progress_bar("Reading", total, wanted=quiet) as advance:
+            finder = Finder(wanted, teller, advance, seated)
+            if not asked.last:
+                yield from finder.every(histories)
+                return
+            last = finder.last(histories, asked.last)
+        yield from last
 
 
 @contextlib.contextmanager

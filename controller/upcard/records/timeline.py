@@ -142,19 +142,27 @@ class Timeline:
         A stride whose ends are believed and hours apart is filed between them, whatever it holds.
         """
         mark, mark_ms = Watermark(oldest_ms=oldest_ms), None
+
+        def looks(first: int, last: int) -> Iterator[tuple[int, int]]:
+            end_ms = self._time_of(last)
+            if (
+                mark_ms is None
+                or end_ms is None
+                or end_ms < mark_ms
+                or mark_ms <= near_ms <= end_ms + DAY_MS
+                or first <= near_seq <= last
+            ):
+                yield from self._times(first, last)
+            elif end_ms - mark_ms <= DAY_MS // 2 or first == last:
+                yield last, end_ms
+            else:
+                # A table that is closed by day has such a stride for each day of its history.
+                middle = (first + last) // 2
+                yield from looks(first, middle)
+                yield from looks(middle + 1, last)
+
         for first in range(self._seqs.start // _STRIDE * _STRIDE, self._seqs.stop, _STRIDE):
             last = min(first + _STRIDE, self._seqs.stop) - 1
-            end_ms = self._time_of(last)
-            times: Iterable[tuple[int, int]]
-            if (
-                mark_ms is not None
-                and end_ms is not None
-                and 0 <= end_ms - mark_ms <= DAY_MS // 2
-                and not (mark_ms <= near_ms <= end_ms + DAY_MS or first <= near_seq <= last)
-            ):
-                times = [(last, end_ms)]
-            else:
-                times = self._times(max(first, self._seqs.start), last)
-            for seq, at_ms in times:
+            for seq, at_ms in looks(max(first, self._seqs.start), last):
                 if (mark_ms := mark.note(at_ms)) is not None:
                     yield seq, mark_ms

@@ -6,7 +6,7 @@ from tests.release.stored import FLOORS, unpack
 from upcard.audit.sources.days import Period
 from upcard.audit.sources.hands import Dealing
 from upcard.audit.sources.shelf import open_shelf
-from upcard.audit.sources.skim import skim
+from upcard.audit.sources.skim import sessions_over, skim
 from upcard.audit.sources.summaries import reach, summaries
 
 
@@ -36,3 +36,15 @@ def test_a_journal_of_release_1_is_skimmed_as_it_is_replayed(name, tmp_path):
 
 def test_a_day_is_skimmed_as_it_is_replayed(day):
     assert_read_alike(day.folder)
+
+
+def test_a_late_card_is_sought_only_while_its_session_lasts(day, evening, monkeypatch):
+    monkeypatch.setattr("upcard.audit.sources.skim._LOOK_AHEAD", 1)
+    with open_shelf([evening.folder]) as shelf:
+        history = shelf.tables()[0]
+        summary = next(summaries(history, reach(history, Period()), lambda _: None))
+        dealing = Dealing(history, history.first, sessions_over(history, summary.locked_seq))
+        assert dealing.of(summary)[1].player.card == "0040211873"
+    with open_shelf([day.folder]) as shelf:
+        history = shelf.tables()[0]
+        assert sessions_over(history, history.start_of(1)) < history.start_of(10)

@@ -12,7 +12,7 @@ from upcard.audit.output.terminal import Advance
 from upcard.audit.sources.days import Period
 from upcard.audit.sources.hands import Dealing, Hand
 from upcard.audit.sources.history import History
-from upcard.audit.sources.skim import seated_from, skim
+from upcard.audit.sources.skim import seated_from, sessions_over, skim
 from upcard.game.bets import Bet
 from upcard.game.hands import HAND_SIZE, rate
 from upcard.round.events import play, sensing, table
@@ -141,7 +141,7 @@ def rounds(history: History, period: Period, advance: Advance) -> Iterator[Dealt
     if filed.start > history.last:
         return
     first, locked_seq, reached = seated_from(history, filed.start), 0, filed.start
-    dealing, watcher = Dealing(history, first), Watcher()
+    dealing, watcher = Dealing(history, first, sessions_over(history, filed.stop)), Watcher()
     for record, event, state in skim(history, first, _SENSED, _NEEDLESS):
         if record.kind == play.Locked.kind and (locked_seq := record.seq) >= filed.stop:
             return

@@ -8,7 +8,7 @@ from upcard.audit.ratings.departures import Departures
 from upcard.audit.ratings.takings import Takings, total
 from upcard.audit.sources.hands import Dealing, Hand
 from upcard.audit.sources.history import History
-from upcard.audit.sources.skim import seated_from, skim
+from upcard.audit.sources.skim import seated_from, sessions_over, skim
 from upcard.contract.ratings import Ending, Rating
 from upcard.round.events.base import Event
 from upcard.round.events.play import Locked
@@ -66,7 +66,8 @@ class _Stay:
 def ratings(history: History, began: range, *, with_folded: bool = False) -> Iterator[Rating]:
     """Of the sessions whose first lock is among these records: as each ends, and then the rest."""
     first = seated_from(history, began.start)
-    dealing, after_gaps = Dealing(history, first), {last + 1 for _, last in history.gaps()}
+    dealing = Dealing(history, first, sessions_over(history, began.stop))
+    after_gaps = {last + 1 for _, last in history.gaps()}
     # By id. None is one that is not wanted.
     stays: dict[str, _Stay | None] = {}
     cut: set[str] = set()

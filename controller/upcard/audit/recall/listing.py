@@ -1,15 +1,12 @@
 """The list of rounds: which of them are wanted, and a line for each."""
 
-import heapq
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import starmap
 
 from upcard.audit.output.document import Cents, Moment, Row
 from upcard.audit.recall.moments import closed_spot, person
 from upcard.audit.sources.days import Calendar, Period
-from upcard.audit.sources.history import History
-from upcard.audit.sources.summaries import Summary, summaries
+from upcard.audit.sources.summaries import Summary
 from upcard.contract.base import Person
 from upcard.game.wording import listed
 from upcard_config.problems import fold
@@ -57,20 +54,6 @@ class Selection:
             and (self.min_award is None or (summary.largest_award or 0) >= self.min_award)
             and (not self.void or summary.standing == "void")
         )
-
-
-def selected(
-    reaches: Sequence[tuple[History, range]], wanted: Selection, advance: Callable[[int], None]
-) -> Iterator[tuple[History, Summary]]:
-    """Oldest first, with the tables interleaved."""
-
-    def taken(history: History, seqs: range) -> Iterator[tuple[History, Summary]]:
-        filed = wanted.period.records_of(history.timeline)
-        for summary in summaries(history, seqs, advance):
-            if summary.locked_seq in filed and wanted.takes(summary):
-                yield history, summary
-
-    return heapq.merge(*starmap(taken, reaches), key=lambda each: each[1].locked_ms)
 
 
 def row(summary: Summary, calendar: Calendar) -> Row:

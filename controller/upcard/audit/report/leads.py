@@ -6,6 +6,7 @@ from upcard.audit.output.document import Exhibit
 from upcard.audit.report.part import Part, Scope
 from upcard.audit.sources.hands import Dealing
 from upcard.audit.sources.history import History
+from upcard.audit.sources.skim import sessions_over
 from upcard.audit.sources.summaries import Summary
 from upcard.journal.records import Record
 from upcard.records.timeline import DAY_MS
@@ -20,7 +21,8 @@ class Leads(Part):
 
     def begin(self, history: History) -> None:
         super().begin(history)
-        self._dealing, self._watcher = Dealing(history, self.seqs.start), Watcher()
+        until = sessions_over(history, self.seqs.stop)
+        self._dealing, self._watcher = Dealing(history, self.seqs.start, until), Watcher()
 
     def see(self, record: Record, event: Event, summary: Summary) -> None:
         self._watcher.see(event)

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from itertools import takewhile
 from typing import NamedTuple
 
 from upcard.audit.sources.history import History
@@ -137,13 +136,15 @@ class Hand:
 
 
 class Dealing:
-    """Makes the hands of one table's rounds, from record `first` on."""
+    """Makes the hands of one table's rounds, from record `first` on.
+
+    What a supervisor says of a session counts if it comes before record `until`.
+    """
 
     def __init__(self, history: History, first: int, until: int = LAST) -> None:
         self._table, self._locked_ms = history.table, 0
         # Read ahead, because a card that is attached late is that of the whole session.
-        records = history.records(first, kinds=[SeatRated.kind])
-        said = map(history.event, takewhile(lambda record: record.seq < until, records))
+        said = map(history.event, history.records(first, until - 1, kinds=[SeatRated.kind]))
         self._players = {each.session: each.player for each in said if isinstance(each, SeatRated)}
 
     def closed_by(self, event: Event, state: State, at_ms: int) -> list[Hand]:

@@ -60,10 +60,13 @@ class History:
                 found.append([file])
         return [History(way) for way in found]
 
-    def records(self, first: int, *, kinds: Iterable[str] = ()) -> Iterator[Record]:
+    def records(
+        self, first: int, last: int = LAST, *, kinds: Iterable[str] = ()
+    ) -> Iterator[Record]:
         """Unchecked, and quick where few are of these kinds."""
         for stretch in self.stretches:
-            yield from stretch.file.records(max(first, stretch.first), stretch.last, kinds=kinds)
+            ends = max(first, stretch.first), min(last, stretch.last)
+            yield from stretch.file.records(*ends, kinds=kinds)
 
     def checked(self, first: int = 1) -> Iterator[Record]:
         """Each record from `first` that is here, checked against the one before it."""

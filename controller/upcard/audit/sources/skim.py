@@ -36,6 +36,8 @@ _READ = (
     *(progressive.PrizePaid, progressive.PrizeRejected),
     *(sessions.SeatRated, sessions.SessionEnded),
 )
+# Records, which is about as many as lie between two checkpoints.
+_LOOK_AHEAD = 2048
 
 
 def skim(
@@ -72,3 +74,17 @@ def seated_from(history: History, seq: int) -> int:
         return found.seq
     closed = history.last_of(table.TableClosed.kind, up_to=seq)
     return history.replay_from(closed.seq) if closed else history.first
+
+
+def sessions_over(history: History, seq: int) -> int:
+    """A record by which every session that had begun by this one has ended, or one past the end."""
+    round = next((each.round for each in history.records(seq)), None)
+    ahead = _LOOK_AHEAD
+    while round is not None and seq + ahead <= history.last:
+        if found := history.last_of(CHECKPOINT, up_to=seq + ahead):
+            state = history.event(found).apply(State())
+            begun = (each.first for each in state.seating.sessions.values())
+            if min((state.number, *begun)) > round:
+                return found.seq
+        ahead *= 2
+    return history.last + 1
