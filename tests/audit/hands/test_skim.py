@@ -2,12 +2,15 @@
 
 import pytest
 
+from tests.audit.day import PACE, simulate
 from tests.release.stored import FLOORS, unpack
 from upcard.audit.sources.days import Period
 from upcard.audit.sources.hands import Dealing
 from upcard.audit.sources.shelf import open_shelf
 from upcard.audit.sources.skim import sessions_over, skim
 from upcard.audit.sources.summaries import reach, summaries
+from upcard.contract.commands import RateSeat
+from upcard_sim.plans import RoundPlan, seat
 
 
 def facts(hand):
@@ -38,13 +41,20 @@ def test_a_day_is_skimmed_as_it_is_replayed(day):
     assert_read_alike(day.folder)
 
 
-def test_a_late_card_is_sought_only_while_its_session_lasts(day, evening, monkeypatch):
-    monkeypatch.setattr("upcard.audit.sources.skim._LOOK_AHEAD", 1)
-    with open_shelf([evening.folder]) as shelf:
-        history = shelf.tables()[0]
+def test_a_late_card_is_sought_only_while_its_session_lasts(tmp_path, monkeypatch):
+    async def a_player_leaves(floor):
+        table = await floor.add_table(seats=2, pace=PACE)
+        for number in range(1, 10):
+            await table.play(RoundPlan({1 if number < 6 else 2: seat(ante=10, play=0)}, quick=True))
+            if number == 5:
+                await table.supervisor.command(RateSeat(seat=1, card="0040211873"))
+
+    simulate(tmp_path, a_player_leaves)
+    monkeypatch.setattr("upcard.audit.sources.skim._LOOK_AHEAD", 40)
+    with open_shelf([tmp_path]) as shelf:
+        [history] = shelf.tables()
+        until = sessions_over(history, history.first)
+        assert until == history.replay_from(history.last)
         summary = next(summaries(history, reach(history, Period()), lambda _: None))
-        dealing = Dealing(history, history.first, sessions_over(history, summary.locked_seq))
-        assert dealing.of(summary)[1].player.card == "0040211873"
-    with open_shelf([day.folder]) as shelf:
-        history = shelf.tables()[0]
-        assert sessions_over(history, history.start_of(1)) < history.start_of(10)
+        [hand] = Dealing(history, history.first, until).of(summary)
+        assert hand.player.card == "0040211873"

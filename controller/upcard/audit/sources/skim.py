@@ -80,7 +80,7 @@ def sessions_over(history: History, seq: int) -> int:
     """A record by which every session that had begun by this one has ended, or one past the end."""
     round = next((each.round for each in history.records(seq)), None)
     ahead = _LOOK_AHEAD
-    while round is not None and seq + ahead <= history.last:
+    while round is not None and seq + ahead // 2 <= history.last:
         if found := history.last_of(CHECKPOINT, up_to=seq + ahead):
             state = history.event(found).apply(State())
             begun = (each.first for each in state.seating.sessions.values())
