@@ -15,10 +15,10 @@ from upcard.game.hands import FLOORS, rate
 from upcard.game.library import load_game, shipped_games
 from upcard.odds.best_play import tally_deals
 from upcard.odds.edges import SHIPPED_EDGES, house_edges
-from upcard.odds.frequencies import strength_counts
+from upcard.odds.frequencies import five_card_counts, strength_counts
 from upcard.odds.printing import as_text
 from upcard.odds.progressive import ProgressiveOdds
-from upcard.odds.sets import Kinds, one_of_each_kind
+from upcard.odds.sets import Kinds, five_card_ranks, one_of_each_kind
 from upcard.odds.sheet import make_sheet
 from upcard.odds.sweep import DealerHands, Sweep, Vantages
 from upcard.odds.tally import FOLD
@@ -71,6 +71,16 @@ def test_suit_symmetry_leaves_134_459_players_hands():
     assert (sets.shape[1], counts.sum()) == (134_459, HANDS)
 
 
+def test_the_hands_that_stand_for_all_have_the_strengths_and_ranks_of_all():
+    sets, counts = one_of_each_kind(5)
+    strengths, ranks = Counter(), np.bincount(five_card_ranks(sets), counts)
+    for strength, count in zip(Kinds().strength(sets).tolist(), counts.tolist(), strict=True):
+        strengths[strength] += count
+
+    assert strengths == strength_counts(5)
+    assert ranks.tolist() == [*five_card_counts().values()][::-1]
+
+
 def test_the_sweep_agrees_with_dealing_every_hand_behind_one_up_card():
     player, up = ["9c", "Jc", "9h", "Qh", "Ts"], "Kc"
     strength = rate(player)[0]
@@ -103,12 +113,20 @@ def test_a_game_that_mixes_the_rules_of_both(tmp_path, up_card):
     for ending, count in tally.endings.items():
         players[ending.player] += count
         unqualified += count * (ending.duel(game).contest == "dealer_unqualified")
+    dealt = {s: n * deals // HANDS for s, n in strength_counts(5).items()}
     low = sum(n for s, n in strength_counts(6).items() if s < FLOORS["pair_of_eights"])
 
     assert deals == HANDS * comb(47, 6) * (6 if up_card else 1)
-    assert players == {s: n * deals // HANDS for s, n in strength_counts(5).items()}
+    assert _by_name(players) == _by_name(dealt)
     assert Fraction(unqualified, deals) == Fraction(low, comb(52, 6))
     assert make_sheet(game, tally).side_bets["bad_beat"].figures.house_edge == BAD_BEAT
+
+
+def _by_name(counts):
+    named = Counter()
+    for strength, count in counts.items():
+        named[max(floor for floor in FLOORS.values() if floor <= strength)] += count
+    return named
 
 
 def test_a_house_so_harsh_that_best_play_folds_winning_side_bets(tmp_path):
@@ -162,7 +180,8 @@ def test_the_printed_sheet(shipped_tally):
     assert "Warning: Base game, per Ante: the player has the edge." in words(PUSH)
 
 
-def test_the_command_computes_an_operators_own_paytable(tmp_path):
+def test_the_command_computes_an_operators_own_paytable(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     path = edited(
         tmp_path, CRAZY, ("four_aces = 200", "four_aces = 100"), ("flush = 4", "flush = 5")
     )

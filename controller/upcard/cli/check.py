@@ -8,9 +8,16 @@ from rich.console import Console
 
 from upcard.broker.floor import rehearse
 from upcard.cli import check_report as report
-from upcard.cli.edges import Edge, game_edges, refuse_player_edge, table_edges, vet_edition
+from upcard.cli.edges import (
+    Edge,
+    game_edges,
+    refuse_player_edge,
+    table_edges,
+    terms_told,
+    vet_edition,
+)
 from upcard.cli.pool import edge_refusal, pricing_warnings
-from upcard.cli.pricing import pace_option, players_option, price, terms_told
+from upcard.cli.pricing import pace_option, players_option, price
 from upcard.display.settings import load_display
 from upcard.fields import time_zone_warnings
 from upcard.game.advice import paytable_warnings

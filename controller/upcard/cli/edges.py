@@ -1,19 +1,32 @@
-"""Keeps a table shut while one of its bets favours the player."""
+"""Keeps a table shut while one of its bets favours the player, or warns of a pool that does."""
 
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from upcard.cli.pricing import terms_told
+import structlog
+
+from upcard.cli.pricing import price
+from upcard.contract.pool import PoolTerms
 from upcard.game.bets import Bet
 from upcard.game.money import format_money
 from upcard.game.rules import Game
 from upcard.game.wording import bet_title, listed
+from upcard.journal.reader import JournalReader
+from upcard.journal.records import CHECKPOINT
 from upcard.odds.edges import house_edges
+from upcard.odds.long_run_words import players_edge
+from upcard.round.events.progressive import TermsTold
+from upcard.round.rules import Rules
+from upcard.round.state import State
+from upcard.round.stored import load_event
 from upcard.table.settings import editions
 from upcard.table.settings.file import TableSettings
+from upcard_config.errors import UserError
 from upcard_config.reader import Key, SettingsError
+
+_log = structlog.get_logger()
 
 
 class Edge(NamedTuple):
@@ -68,6 +81,29 @@ def refuse_player_edge(settings: TableSettings, edges: Iterable[Edge]) -> None:
     if faults:
         file = editions.under(settings.edition, settings.source)
         raise SettingsError(file.problem(key, message) for key, message in faults)
+
+
+def terms_told(settings: TableSettings) -> PoolTerms | None:
+    """What the table's pool said as it last joined. A journal's faults are for others to name."""
+    if Bet.PROGRESSIVE not in settings.rules.offered:
+        return None
+    state = State()
+    try:
+        with JournalReader(settings.journal_path) as journal:
+            start = journal.last_of(CHECKPOINT)
+            kinds = (CHECKPOINT, TermsTold.kind)
+            for record in journal.records(start.seq if start else 1, kinds=kinds):
+                state = load_event(record.kind, record.body).apply(state)
+    except (UserError, ValueError, KeyError):
+        return None
+    return state.terms_of(settings.rules.pool)
+
+
+def warn_of_edge(table: str, rules: Rules, terms: PoolTerms) -> None:
+    """Terms that are in force can only be warned of: a floor that is running must not stop."""
+    game = rules.game
+    if game.progressive and (run := price(game, terms, rules.rig.seats)).may_favour_player:
+        _log.warning("long-run", table=table, why=f"The progressive {players_edge(run)}.")
 
 
 def _refusal(edge: Edge, seed_cents: int | None) -> tuple[Key, str]:

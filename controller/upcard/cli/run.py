@@ -11,8 +11,7 @@ import click
 from upcard.logs import configure_logging, log_crashes
 
 # isort: split
-from upcard.cli.edges import require_house_edge
-from upcard.cli.pricing import warn_of_edge
+from upcard.cli.edges import require_house_edge, warn_of_edge
 from upcard.clock import wall_ms
 from upcard.journal.writer import Journal
 from upcard.process import forbid_core_dumps, until_stopped

@@ -2,19 +2,45 @@
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from upcard.game.cards import RANKS
-from upcard.game.hands import FLOORS, five_card_rank
+from upcard.game.hands import FLOORS
 from upcard.game.rules import Game
 from upcard.odds.capped import CappedSeat
-from upcard.odds.sets import CardArray, Ints, Kinds, names, one_of_each_kind
+from upcard.odds.sets import CardArray, Ints, Kinds, five_card_ranks, one_of_each_kind
 from upcard.odds.sweep import DealerHands, Sweep, Vantages
-from upcard.odds.tally import FOLD, Choice, Ending, Tally, base_wagers, net_parts, parts_of_an_ante
+from upcard.odds.tally import (
+    FOLD,
+    Choice,
+    Ending,
+    Tally,
+    base_wagers,
+    beaten_floors,
+    net_parts,
+    parts_of_an_ante,
+)
 
 Longs = NDArray[np.int64]
+
+# So many players' figures stay in the processor's cache.
+_BATCH = 1024
+
+
+class _Players(NamedTuple):
+    """Hands that no game file can tell apart, weakest first, and how many each stands for.
+
+    They lie between two hands that a file can name, and all are judged as `strength`.
+    """
+
+    strength: int
+    sets: CardArray
+    counts: Ints
+    strengths: Ints
+    five_card_ranks: Ints
 
 
 def tally_deals(
@@ -30,22 +56,15 @@ def tally_deals(
     progress(0.2)
     sweep = Sweep(kinds, dealers)
     stops = _qualifier_stop(game, Sweep(kinds, dealers))
-    lines = list(game.bad_beat.pays.ladder.floors) if game.bad_beat else []
-    tally = Tally()
-    for done, strength, groups in _players(kinds):
-        # A Bad Beat pays by the dealer's hand only when it is the lower.
-        while lines and lines[0] <= strength:
-            sweep.advance(lines[0])
-            stops[lines.pop(0)] = sweep.containing.copy()
-        sweep.advance(strength)
-        below = sweep.containing.copy()
-        sweep.advance(strength + 1)
-        cuts = sorted((stops | {strength: below, strength + 1: sweep.containing}).items())
-        for rank, players, counts in groups:
-            bands = _dealer_bands(vantages, players, cuts)
-            _decide(game, tally, strength, rank, bands, counts)
-            if seat:
-                seat.count(strength, bands, counts)
+    floors, tally = beaten_floors(game), Tally()
+    for done, players in _players(kinds):
+        while floors and floors[0] < players.strength:
+            sweep.advance(floors[0])
+            stops[floors.pop(0)] = sweep.containing.copy()
+        bands = _dealer_bands(vantages, sweep, stops, players)
+        _decide(game, tally, players, bands)
+        if seat:
+            seat.count(players.strength, bands, players.counts)
         progress(0.2 + 0.8 * done)
     return tally
 
@@ -59,71 +78,74 @@ def _qualifier_stop(game: Game, sweep: Sweep) -> dict[int, Ints]:
     return {floor: sweep.containing}
 
 
-def _players(kinds: Kinds) -> Iterator[tuple[float, int, list[tuple[int, CardArray, Ints]]]]:
-    """Each strength, weakest first, with its players' hands grouped by five-card rank."""
+def _players(kinds: Kinds) -> Iterator[tuple[float, _Players]]:
+    """Weakest first, each batch with the share that is then done. None splits a strength."""
     sets, counts = one_of_each_kind(5)
-    strengths = kinds.strength(sets)
-    ranks = np.array([five_card_rank(hand) for hand in names(sets)])
+    strengths, ranks = kinds.strength(sets), five_card_ranks(sets)
     order = np.argsort(strengths, kind="stable")
-    done = 0
-    for alike in np.split(order, np.flatnonzero(np.diff(strengths[order])) + 1):
-        groups = {rank: alike[ranks[alike] == rank] for rank in set(ranks[alike].tolist())}
-        done += len(alike)
-        yield (
-            done / len(order),
-            int(strengths[alike[0]]),
-            [(rank, sets[:, group], counts[group]) for rank, group in groups.items()],
-        )
+    rising, named = strengths[order], sorted(FLOORS.values())
+    starts = np.union1d(rising.searchsorted(named), rising.searchsorted(rising[::_BATCH]))
+    for start, end in pairwise([*starts.tolist(), len(order)]):
+        batch, floor = order[start:end], max(each for each in named if each <= rising[start])
+        # One above the floor leaves room for a weaker hand of the same name.
+        players = _Players(floor + 1, sets[:, batch], counts[batch], strengths[batch], ranks[batch])
+        yield end / len(order), players
 
 
 def _dealer_bands(
-    vantages: Vantages, players: CardArray, cuts: list[tuple[int, Ints]]
+    vantages: Vantages, sweep: Sweep, stops: dict[int, Ints], players: _Players
 ) -> dict[int, Longs]:
     """The dealer's hands from each cut up to the next, for each player and up card."""
-    vantage = vantages.of(players)
-    weaker = [vantage.weaker(containing, strength) for strength, containing in cuts]
-    none = np.zeros_like(weaker[0])
-    edges = pairwise([none, *weaker, none + vantages.unseen_hands])
-    floors = [0, *(strength for strength, _ in cuts)]
-    return {
-        floor: np.where(vantage.possible, upper - lower, 0)
-        for floor, (lower, upper) in zip(floors, edges, strict=True)
-    }
+    cuts = sorted((*stops, players.strength, players.strength + 1))
+    changes = np.flatnonzero(np.diff(players.strengths)) + 1
+    weaker = np.zeros((len(cuts) + 2, len(players.counts), vantages.up_cards), np.int64)
+    for start, end in pairwise([0, *changes.tolist(), len(players.counts)]):
+        vantage = vantages.of(players.sets[:, start:end])
+        for place, cut in enumerate(cuts, 1):
+            if cut in stops:
+                weaker[place, start:end] = vantage.weaker(stops[cut], cut)
+            else:
+                sweep.advance(own := cut - players.strength + int(players.strengths[start]))
+                weaker[place, start:end] = vantage.weaker(sweep.containing, own)
+        weaker[-1, start:end] = vantages.unseen_hands
+        weaker[:, start:end] *= vantage.possible
+    return dict(zip((0, *cuts), np.diff(weaker, axis=0), strict=True))
 
 
-def _decide(
-    game: Game, tally: Tally, strength: int, rank: int, bands: dict[int, Longs], counts: Ints
-) -> None:
+def _decide(game: Game, tally: Tally, players: _Players, bands: dict[int, Longs]) -> None:
     # A return is linear in the Play, so no amount between two multiples is better than both.
+    strength, parts = players.strength, parts_of_an_ante(game, players.strength)
     multiples = (FOLD, *game.play.allowed(strength))
-    endings = [
-        [Ending(strength, rank, dealer, multiple) for dealer in bands] for multiple in multiples
+    payoffs = [
+        [_payoff(game, Ending(strength, 0, dealer, multiple), parts) for dealer in bands]
+        for multiple in multiples
     ]
-    parts = parts_of_an_ante(game, strength)
-    payoffs = np.array([[_payoff(game, ending, parts) for ending in row] for row in endings])
     dealers = np.stack(list(bands.values()))
     # Of equally good decisions, argmax takes the first, which risks least.
-    best = np.einsum("mb,bpu->mpu", payoffs, dealers).argmax(axis=0)
+    best = np.einsum("mb,bpu->mpu", np.array(payoffs), dealers).argmax(axis=0)
     for place, multiple in enumerate(multiples):
         chosen = best == place
         if not chosen.any():
             continue
-        deals = np.einsum("bpu,pu->bu", dealers, chosen * counts[:, None].astype(np.int64))
-        for ending, count in zip(endings[place], deals.sum(axis=1).tolist(), strict=True):
-            if count:
-                tally.endings[ending] += count
-        _note_choice(tally, strength, multiple, deals.sum(axis=0))
+        weights = chosen * players.counts[:, None].astype(np.int64)
+        deals = np.einsum("bpu,pu->bp", dealers, weights)
+        for rank in set(players.five_card_ranks.tolist()):
+            totals = deals[:, players.five_card_ranks == rank].sum(axis=1).tolist()
+            for dealer, count in zip(bands, totals, strict=True):
+                if count:
+                    tally.endings[Ending(strength, rank, dealer, multiple)] += count
+        _note_choice(tally, players.strengths, multiple, dealers.sum(axis=0) * weights)
 
 
 def _payoff(game: Game, ending: Ending, parts: int) -> int:
     return sum(antes * net_parts(line, parts) for _, antes, line in base_wagers(game, ending))
 
 
-def _note_choice(tally: Tally, strength: int, multiple: int, by_up_card: Longs) -> None:
-    seen = len(by_up_card) > 1
-    by_rank = by_up_card.reshape(4, 13).sum(axis=0) if seen else by_up_card
-    for up, deals in zip(RANKS if seen else [""], by_rank.tolist(), strict=True):
-        if deals:
-            choice = tally.choices.setdefault((up, multiple), Choice(strength, strength))
-            choice.strongest = strength
-            choice.deals += deals
+def _note_choice(tally: Tally, strengths: Ints, multiple: int, by_up_card: Longs) -> None:
+    seen = by_up_card.shape[1] > 1
+    by_rank = by_up_card.reshape(-1, 4, 13).sum(axis=1) if seen else by_up_card
+    for up, deals in zip(RANKS if seen else [""], by_rank.T, strict=True):
+        if made_by := strengths[deals > 0].tolist():
+            choice = tally.choices.setdefault((up, multiple), Choice(made_by[0], made_by[0]))
+            choice.strongest = made_by[-1]
+            choice.deals += int(deals.sum())

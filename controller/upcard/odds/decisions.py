@@ -21,7 +21,8 @@ from upcard.game.bets import Bet
 from upcard.game.cards import DECK
 from upcard.game.hands import FLOORS, HAND_SIZE, rate
 from upcard.game.rules import Game
-from upcard.odds.edges import FORMAT, user_cache
+from upcard.odds.cache_files import FORMAT
+from upcard.odds.edges import user_cache
 from upcard.odds.sets import CardArray, Ints, Kinds, one_of_each_kind
 from upcard.odds.sweep import DealerHands, Sweep, Vantages
 from upcard.odds.tally import FOLD, Ending, base_wagers, net_parts, parts_of_an_ante

@@ -5,7 +5,6 @@ cache folder. Failing that, a subprocess computes them, so that NumPy never ente
 """
 
 import contextlib
-import hashlib
 import json
 import os
 import subprocess
@@ -15,22 +14,13 @@ from pathlib import Path
 
 from upcard.game.bets import Bet
 from upcard.game.rules import Game
+from upcard.odds.cache_files import CacheFile, rules_that_count
 from upcard.odds.progressive import ProgressiveOdds
 from upcard_config.errors import UserError
-from upcard_config.files import replacing
 
 SHIPPED_EDGES = Path(__file__).parent / "shipped"
-FORMAT = 1
-"""Raise this whenever the same rules would give other edges, to retire every stored one."""
 
 _TIMEOUT_S = 900
-_IRRELEVANT = {
-    "": {"name", "title", "smallest_chip", "payout_cap", "player_payout_cap", "progressive"},
-    "deal": {"method", "sixth_card", "players_face_up"},
-    # A Play's return is linear in its size, so the best is always one of the multiples.
-    "play": {"any_amount"},
-    "showdown": {"name_four_aces"},
-}
 
 
 def house_edges(
@@ -66,22 +56,12 @@ def stored_bets(game: Game) -> list[Bet]:
 
 
 def write_edges(folder: Path, game: Game, edges: dict[Bet, Fraction]) -> None:
-    stored = {bet: str(edge) for bet, edge in edges.items()}
-    entry = {"v": FORMAT, "edges": stored, "check": _digest([_rules_digest(game), stored])}
-    folder.mkdir(parents=True, exist_ok=True)
-    with replacing(_path(folder, game), durable=False) as file:
-        file.write(f"{json.dumps(entry, indent=2)}\n".encode())
+    _file(folder, game).write({bet: str(edge) for bet, edge in edges.items()})
 
 
 def _read(folder: Path, game: Game) -> dict[Bet, Fraction] | None:
-    """An entry that is damaged, or belongs to other rules, counts as absent."""
-    try:
-        entry = json.loads(_path(folder, game).read_bytes())
-        if entry["check"] != _digest([_rules_digest(game), entry["edges"]]):
-            return None
-        return {bet: Fraction(entry["edges"][bet]) for bet in stored_bets(game)}
-    except (OSError, ValueError, LookupError, TypeError):
-        return None
+    stored = _file(folder, game).read()
+    return {Bet(bet): Fraction(edge) for bet, edge in stored.items()} if stored else None
 
 
 def _compute(game: Game) -> dict[Bet, Fraction]:
@@ -108,17 +88,5 @@ def _failure(game: Game, cause: str) -> UserError:
     )
 
 
-def _path(folder: Path, game: Game) -> Path:
-    return folder / f"edges-{_rules_digest(game)[:32]}.json"
-
-
-def _rules_digest(game: Game) -> str:
-    rules = game.meaning()
-    for section, keys in _IRRELEVANT.items():
-        for key in keys:
-            rules.get(section, rules).pop(key, None)
-    return _digest([FORMAT, rules])
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+def _file(folder: Path, game: Game) -> CacheFile:
+    return CacheFile(folder, "edges", rules_that_count(game))

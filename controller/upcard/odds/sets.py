@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upcard.game.cards import DECK
-from upcard.game.hands import rate
+from upcard.game.hands import five_card_rank, rate
 
 CardArray = NDArray[np.int8]
 Ints = NDArray[np.int32]
@@ -77,10 +77,12 @@ class Kinds:
             return np.zeros(sets.shape[1], np.int32)
         if len(sets) == 4:
             return np.array([rate(hand)[0] for hand in names(sets)], np.int32)
-        best = np.zeros(sets.shape[1], np.int32)
-        for place in range(len(sets)):
-            kinds = self.of_index.take(indexes(np.delete(sets, place, axis=0)))
-            np.maximum(best, self.strengths.take(kinds), out=best)
+        without = indexes(sets[1:])
+        best = self.strengths.take(self.of_index.take(without))
+        for place in range(len(sets) - 1):
+            # The card that was left out comes back, in the place of the next one.
+            without += _STEP[place].take(sets[place]) - _STEP[place].take(sets[place + 1])
+            np.maximum(best, self.strengths.take(self.of_index.take(without)), out=best)
         return best
 
     def with_one_more(self) -> Ints:
@@ -89,20 +91,25 @@ class Kinds:
         Where the set already has the card, the entry means nothing.
         """
         table = np.zeros((sets_up_to(4), 52), np.int32)
-        for size in range(5):
-            sets = _choices(52, size).T
-            rows = indexes(sets)
-            # Putting a card in at some place moves each higher card up by one place.
-            moved = np.zeros((size + 1, len(rows)), np.int32)
-            for place, cards in enumerate(sets):
-                moved[: place + 1] += _STEP[place + 1].take(cards)
-                moved[place + 1 :] += _STEP[place].take(cards)
-            columns = np.arange(len(rows))
-            for card in range(52):
-                places = (sets < card).sum(axis=0)
-                larger = moved[places, columns] + _STEP[:, card].take(places)
-                table[rows, card] = self.of_index.take(larger, mode="clip")
+        table[0] = _STEP[0]
+        # Indexes first. The sets that have one top card lie together, as do those left without it.
+        for size in range(1, 5):
+            for top in range(size - 1, 52):
+                rests = np.arange(comb(top, size - 1)) + sets_up_to(size - 2)
+                sets = rests + _STEP[size - 1, top]
+                table[sets, :top] = table[rests, :top] + _STEP[size, top]
+                table[sets, top + 1 :] = sets[:, None] + _STEP[size, top + 1 :]
+        for rows in np.array_split(table, 256):
+            rows[:] = self.of_index.take(rows, mode="clip")
         return table
+
+
+def five_card_ranks(hands: CardArray) -> Ints:
+    """By the table's own code, asked once for each choice of ranks, suited and not."""
+    suits, ranks = np.divmod(hands.astype(np.int64), 13)
+    patterns = 2 * (1 << 3 * ranks).sum(axis=0) + (suits[0] == suits[-1])
+    _, examples, alike = np.unique(patterns, return_index=True, return_inverse=True)
+    return np.array([*map(five_card_rank, names(hands[:, examples]))], np.int32)[alike]
 
 
 def names(sets: CardArray) -> Iterator[list[str]]:
@@ -139,4 +146,11 @@ def _kinds_of_shape(shape: tuple[int, ...]) -> tuple[CardArray, Ints]:
 def _renamings(sets: CardArray) -> Iterator[CardArray]:
     for suits in permutations(range(4)):
         renamed = np.array([13 * suit + rank for suit in suits for rank in range(13)], np.int8)
-        yield np.sort(renamed.take(sets), axis=0)
+        yield _rising(renamed.take(sets))
+
+
+def _rising(sets: CardArray) -> CardArray:
+    """Whole rows are exchanged, since `np.sort` is slow on many short columns."""
+    for low, high in combinations(sets, 2):
+        low[:], high[:] = np.minimum(low, high), np.maximum(low, high)
+    return sets

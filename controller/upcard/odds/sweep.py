@@ -24,6 +24,7 @@ from upcard.odds.sets import (
 _BATCH = 2048
 _SUBSETS = np.argsort(SUBSET_SIZES[:32] % 2, kind="stable")
 """The 16 even subsets of five cards, then the 16 odd ones, ending with all five."""
+_FOURS = np.flatnonzero(SUBSET_SIZES[_SUBSETS] == 4)
 
 
 class DealerHands:
@@ -37,16 +38,11 @@ class DealerHands:
 
 
 class Sweep:
-    """`containing[kind]` is 24 times the number of swept hands that contain a set of that kind.
-
-    One hand stands for all of its kind, and so adds a fraction of a hand to each set of a
-    subset's kind. The factor keeps those fractions whole.
-    """
+    """`containing[kind]` counts each swept hand once for every set of that kind in it."""
 
     def __init__(self, kinds: Kinds, hands: DealerHands) -> None:
         self._kinds = kinds
         self._hands = hands
-        self._symmetries = RENAMINGS // kinds.counts
         self._swept = 0
         self.containing = np.zeros(len(kinds.counts), np.int32)
 
@@ -58,8 +54,8 @@ class Sweep:
             batch = slice(self._swept, min(stop, self._swept + _BATCH))
             # Row 63 would be all of six cards, which is larger than any set that is counted.
             subsets = self._kinds.of_index.take(subset_indexes(self._hands.sets[:, batch])[:63])
-            weights = self._symmetries.take(subsets) * self._hands.counts[batch]
-            np.add.at(self.containing, subsets.ravel(), weights.ravel())
+            weights = np.tile(self._hands.counts[batch], len(subsets))
+            np.add.at(self.containing, subsets.ravel(), weights)
             self._swept = batch.stop
 
 
@@ -69,37 +65,52 @@ class Vantages:
     def __init__(self, kinds: Kinds, dealer_cards: int, up_card: bool) -> None:
         self._kinds = kinds
         self._one_more = kinds.with_one_more() if up_card else None
+        self._symmetries = RENAMINGS // kinds.counts
+        self.up_cards = 52 if up_card else 1
         self.unseen_hands = comb(46, dealer_cards - 1) if up_card else comb(47, dealer_cards)
 
     def of(self, players: CardArray) -> "Vantage":
         subsets = subset_indexes(players).take(_SUBSETS, axis=0)
         if self._one_more is None:
-            return Vantage(self._kinds.of_index.take(subsets)[:, :, None])
+            kinds = self._kinds.of_index.take(subsets).reshape(-1, 1)
+            own_rows = np.arange(subsets.size).reshape(subsets.shape)
+            return Vantage(kinds, self._symmetries.take(kinds), own_rows)
         possible = np.ones((players.shape[1], 52), np.bool_)
         possible[np.arange(players.shape[1]), players] = False
+        # Hands of one strength share most of their subsets, so each is looked up once.
+        distinct, rows = np.unique(subsets[:31], return_inverse=True)
+        kinds, rows = self._one_more.take(distinct, axis=0), rows.reshape(31, -1)
         # All five cards and the up card are one whole dealer's hand, so it is simply rated.
-        kinds = self._one_more.take(subsets[:31], axis=0)
-        fives = self._kinds.strengths.take(kinds[SUBSET_SIZES[_SUBSETS[:31]] == 4]).max(axis=0)
+        fives = self._kinds.strengths.take(kinds).take(rows[_FOURS], axis=0).max(axis=0)
         own = self._kinds.strengths.take(self._kinds.of_index.take(subsets[31]))
-        return Vantage(kinds, possible, np.maximum(fives, own[:, None]))
+        whole = np.maximum(fives, own[:, None])
+        return Vantage(kinds, self._symmetries.take(kinds), rows, possible, whole)
 
 
 class Vantage:
-    """Some players' hands, one a row, with a column for each up card, or one column for none."""
+    """Some players' hands, one a row, with a column for each up card, or one column for none.
+
+    `rows[subset, player]` is that subset's row of `kinds`, and of their `symmetries`.
+    """
 
     def __init__(
-        self, kinds: Ints, possible: NDArray[np.bool_] | None = None, whole: Ints | None = None
+        self,
+        kinds: Ints,
+        symmetries: Ints,
+        rows: NDArray[np.intp],
+        possible: NDArray[np.bool_] | None = None,
+        whole: Ints | None = None,
     ) -> None:
-        self._kinds = kinds.astype(np.intp)
-        self._whole = whole
-        self.possible = np.ones(kinds.shape[1:], np.bool_) if possible is None else possible
+        self._kinds, self._symmetries, self._rows, self._whole = kinds, symmetries, rows, whole
+        self.possible = np.ones((rows.shape[1], 1), np.bool_) if possible is None else possible
 
-    def weaker(self, containing: Ints, strength: int) -> NDArray[np.int64]:
+    def weaker(self, containing: Ints, strength: int) -> Ints:
         """The dealer's hands below `strength`, given a sweep that stopped there."""
-        terms = containing.take(self._kinds)
+        # A kind's count is shared among its sets. Taking 24 times each share keeps it whole.
+        terms = (containing.take(self._kinds) * self._symmetries).take(self._rows, axis=0)
         # These sums may wrap around, but their difference is within range and so is exact.
         signed = terms[:16].sum(axis=0, dtype=np.int32) - terms[16:].sum(axis=0, dtype=np.int32)
-        hands: NDArray[np.int64] = (signed // RENAMINGS).astype(np.int64)
+        hands: Ints = signed // RENAMINGS
         if self._whole is not None:
             hands -= self._whole < strength
         return hands

@@ -6,15 +6,17 @@ from math import lcm
 from typing import NamedTuple
 
 from upcard.game.bets import Bet
+from upcard.game.hands import FLOORS
 from upcard.game.judging import Duel, ante_bonus, contest, judge
 from upcard.game.paytables import Line
 from upcard.game.rules import Game
 
 FOLD = 0
+_CLASSES_PAST_A_PAIR = {floor for floor in FLOORS.values() if floor >= FLOORS["two_pair"]}
 
 
 class Ending(NamedTuple):
-    """`dealer` stands for a band of strengths on which every bet settles alike.
+    """`player` and `dealer` each stand for a band of strengths on which every bet settles alike.
 
     `multiple` is the Play, in Antes.
     """
@@ -54,6 +56,15 @@ class Wager(NamedTuple):
     bet: Bet
     antes: int
     line: Line
+
+
+def beaten_floors(game: Game) -> list[int]:
+    """Where a dealer's hands below the player's are told apart, as only a Bad Beat needs.
+
+    Few players hold more than a pair, so it costs little to be ready for any line up there.
+    """
+    lines = game.bad_beat.pays.ladder.floors if game.bad_beat else ()
+    return sorted({*_CLASSES_PAST_A_PAIR, *lines})
 
 
 def base_wagers(game: Game, ending: Ending) -> list[Wager]:

@@ -60,6 +60,8 @@ TARGETS = {
         "restart_ratio": Target(most=1.2),
         "kib_per_round": Target(most=16),
     },
+    "restart": {"restart_s": Target(most=1), "map_restart_s": Target(most=3)},
+    "odds": {"cold_s": Target(most=4), "side_bet_s": Target(most=1)},
     "office": {"p99_ms": Target(most=200), "worst_ratio": Target(most=1.5)},
     "order": {"p99_ms": Target(most=5)},
     "leads": {"seconds": Target(most=60), "rss_mib": Target(most=500)},
@@ -105,6 +107,8 @@ def command(
     pool      Linked tables on one pool: joining, at a floor's pace, and in a rush.
     failover  A pool and its PostgreSQL primary fail under 100 tables.
     growth    Restarts on journals of 10,000 and 100,000 rounds. Needs 3 GB.
+    restart   Restarts in mid-round, with no map and with one of 100,000 chips.
+    odds      `upcard odds` on both games, cold, and after a change to a side bet.
     office    Finding and opening a round among 20,000 and 200,000. Needs 2 GB.
     order     The inference of where the packets went: seven seats, 200 touches.
     leads     `upcard leads` on a day of 40 tables. Needs 1 GB.

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support.brokers import need_mosquitto
-from upcard_sim.campaigns.bench import growth, latency, leads, order, sensors, sim
+from upcard_sim.campaigns.bench import growth, latency, leads, odds, order, restart, sensors, sim
 from upcard_sim.campaigns.bench.gauges import percentile
 from upcard_sim.cli import bench
 from upcard_sim.cli.main import main
@@ -20,6 +20,8 @@ from upcard_sim.cli.main import main
         ("sensors", sensors.measure),
         ("growth", lambda seconds: growth.measure(seconds, rounds=100)),
         ("leads", lambda seconds: leads.measure(seconds, tables=2, rounds=70)),
+        ("restart", lambda seconds: restart.measure(seconds, chips=1000)),
+        ("odds", lambda seconds: odds.measure(seconds, games=("crazy-4-poker",))),
         ("sim", sim.measure),
     ],
 )
