@@ -9,8 +9,8 @@ from upcard.game.cards import DECK, SUITS
 from upcard.game.hands import five_card_rank, rate
 from upcard.game.judging import Duel, contest, judge
 from upcard.game.library import load_game
+from upcard.game.offline.statement import as_document
 from upcard.game.settlement import SeatHand, Settlement, largest_play, settle
-from upcard.game.statement import as_document
 
 FOUR_CARD_GAME, CRAZY_GAME = load_game(FOUR_CARD), load_game(CRAZY)
 KING_HIGH = "Kc 9d 7c 5d 3c 2d"

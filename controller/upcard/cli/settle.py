@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from upcard.game.cases import Case, CaseReader, ImpossibleRound
 from upcard.game.library import load_game
+from upcard.game.offline.cases import Case, CaseReader, ImpossibleRound
+from upcard.game.offline.statement import as_document, as_lines
 from upcard.game.settlement import Settlement, settle
-from upcard.game.statement import as_document, as_lines
 from upcard_config.problems import printable
 from upcard_config.text import decode_stream
 

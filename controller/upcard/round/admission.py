@@ -98,9 +98,14 @@ def admit(state: State, action: do.Action, by: Person | None) -> Person:
         raise Refused("no-credential", "That needs a badge or a PIN.")
     if isinstance(action, do.SupervisorAction) and by.role == "dealer":
         raise Refused("not-permitted", "That needs a supervisor.")
-    if isinstance(action, _JUDGEMENTS) and state.dealer and by.id == state.dealer.id:
+    if isinstance(action, _JUDGEMENTS) and not supervises(state, by):
         raise Refused("not-permitted", "That needs a supervisor who is not dealing this table.")
     return by
+
+
+def supervises(state: State, by: Person) -> bool:
+    """A supervisor who is dealing has only a dealer's say."""
+    return by.role != "dealer" and not (state.dealer and by.id == state.dealer.id)
 
 
 def require_no_entry(state: State) -> None:

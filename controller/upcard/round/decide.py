@@ -27,18 +27,17 @@ from upcard.round.steps import (
     closing,
     dealing,
     floor,
-    following,
     losses,
     observing,
     presses,
     reveal,
     sessions,
-    unseen_reveal,
 )
 from upcard.round.steps.lock import try_lock
 from upcard.round.steps.rulings import call_floor, rule
 from upcard.round.steps.settling import review_results
 from upcard.round.steps.stakes import enter_stake
+from upcard.round.steps.trial import following, unseen_reveal
 from upcard.round.turn import Turn
 
 

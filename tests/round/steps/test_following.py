@@ -9,7 +9,7 @@ from upcard.contract import commands as do
 from upcard.game.cards import DECK
 from upcard.round import inputs
 from upcard.round.rules import Procedure, Timing
-from upcard.round.steps import following
+from upcard.round.steps.trial import following
 from upcard.round.values import Packet
 from upcard.table.batch import CHECKPOINT_ROUNDS, Batch
 

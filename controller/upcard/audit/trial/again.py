@@ -23,7 +23,8 @@ from upcard.round.events.base import Event
 from upcard.round.places import Place, Spot
 from upcard.round.rules import Rules
 from upcard.round.state import State
-from upcard.round.steps import following, lock, unseen_lock, unseen_reveal
+from upcard.round.steps import lock
+from upcard.round.steps.trial import following, unseen_lock, unseen_reveal
 from upcard.round.turn import Turn
 from upcard.round.values import CardEntry, Change, Deviation, Stake
 

@@ -19,7 +19,7 @@ from upcard.audit.trial.suggestion import Suggestion, suggest
 from upcard.game.hands import HAND_SIZE
 from upcard.round.places import Area, Spot
 from upcard.round.rules import Rules
-from upcard.round.steps.unseen_lock import NOBODY
+from upcard.round.steps.trial.unseen_lock import NOBODY
 from upcard_config.errors import UserError
 
 

@@ -6,9 +6,9 @@ from upcard.round.checks.paying import payouts_at_rest
 from upcard.round.events import sensing
 from upcard.round.events.table import FeltSurveyed
 from upcard.round.state import Chips, Deal, Tags
-from upcard.round.steps import following
 from upcard.round.steps.closing import close_round, settled
 from upcard.round.steps.floor import shoe_is_live
+from upcard.round.steps.trial import following
 from upcard.round.turn import Turn
 
 

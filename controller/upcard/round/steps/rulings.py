@@ -4,6 +4,7 @@ from upcard.contract import commands as do
 from upcard.contract.base import Person, Refused, Ruling
 from upcard.contract.pool import Reverse
 from upcard.game.bets import Bet
+from upcard.round.admission import supervises
 from upcard.round.checks.placing import withdraw_entered_cards
 from upcard.round.checks.retyping import withdraw
 from upcard.round.checks.sixth_card import withdraw_sixth_card
@@ -27,7 +28,7 @@ _CALLS = {"exposed-card": "an exposed card", "misdeal": "a misdeal", "dispute": 
 
 def call_floor(turn: Turn, action: do.CallFloor, by: Person) -> None:
     # A void is a ruling on a hold, so no policy may keep a supervisor from making one.
-    supervisor = by.role != "dealer" and by != turn.state.dealer
+    supervisor = supervises(turn.state, by)
     who = "A supervisor" if supervisor else "The dealer"
     what, about = f"{who} reports {_CALLS[action.about]}", ""
     if turn.state.round is None:

@@ -3,6 +3,7 @@
 from upcard.contract import commands as do
 from upcard.contract.base import Person, Refused
 from upcard.game.wording import sentence_case
+from upcard.round.admission import supervises
 from upcard.round.checks.hands import places_in_play
 from upcard.round.checks.retyping import withdraw
 from upcard.round.checks.shown import (
@@ -86,8 +87,7 @@ def _take_out(turn: Turn, place: Place, by: Person) -> None:
     """A dealer could otherwise move one winning hand from seat to seat, and pay each."""
     if _is_verified(turn.state, turn.round, place):
         raise Refused("hand-final", "A prize has been verified on that hand, so it stands.")
-    supervised = by.role != "dealer" and by.id != turn.round.dealer.id
-    if _moved_money(turn.round, place) and not supervised:
+    if _moved_money(turn.round, place) and not supervises(turn.state, by):
         raise Refused("not-permitted", "That hand has a result, so a supervisor must withdraw it.")
     _withdraw(turn, place, by)
 

@@ -5,6 +5,7 @@ from upcard.contract.base import Person, Refused
 from upcard.game.bets import Bet
 from upcard.game.money import format_money
 from upcard.game.wording import bet_title
+from upcard.round.admission import supervises
 from upcard.round.checks.raises import withdraw_over_raise
 from upcard.round.events.play import StakeEntered
 from upcard.round.rules import Limit, Rules
@@ -20,8 +21,7 @@ def enter_stake(turn: Turn, action: do.EnterStake, by: Person) -> None:
     before = seat.bets.get(named, seat.play)
     if before.source in ("read", "fixed"):
         raise Refused("stake-known", "That stake is already known.")
-    dealer = turn.state.dealer
-    supervised = by.role != "dealer" and not (dealer and by.id == dealer.id)
+    supervised = supervises(turn.state, by)
     _require_open(turn, action.seat, supervised=supervised)
     _require_within_limits(turn.rules, named, action.cents)
     equal = [bet for bet in (Bet.ANTE, *game.equal_to_ante) if bet in seat.bets]

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, Literal
 
 from upcard.round.state import State
-from upcard.round.steps import following
+from upcard.round.steps.trial import following
 from upcard.round.values import Device
 from upcard.table.devices.contained import Contained
 from upcard.table.devices.senses import OnCode, Senses

@@ -15,9 +15,10 @@ from upcard.round.events.trial import DeckCorrected, Inferred
 from upcard.round.places import Place, spot_of
 from upcard.round.rules import Rules
 from upcard.round.state import State
-from upcard.round.steps import dealing, lock, presses, reveal, unseen_lock, unseen_reveal
+from upcard.round.steps import dealing, lock, presses, reveal
 from upcard.round.steps.closing import close_round
-from upcard.round.steps.unseen_reveal import DECIDED_MS
+from upcard.round.steps.trial import unseen_lock, unseen_reveal
+from upcard.round.steps.trial.unseen_reveal import DECIDED_MS
 from upcard.round.turn import Turn
 from upcard.round.values import Shuffle
 

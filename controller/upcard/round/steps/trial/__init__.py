@@ -1,0 +1,1 @@
+"""What a trial does for a dealer who presses nothing."""
