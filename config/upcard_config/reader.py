@@ -9,8 +9,9 @@ its keys, or where sections must agree with each other, work through a `Settings
         file.complain(("limits", "minimum"), "it is above the maximum. Lower it.")
     file.raise_problems()
 
-Validators get the context `{"typed": True, "folder": <the file's folder>}`. A field of type `Path`
-arrives already joined to that folder, and the keys of a `dict` field arrive in lower case.
+Validators get the context `{"typed": True, "folder": <the file's folder>, "loaded": {}}`. The last
+is where they keep the files that this one names, and its copies share it. A field of type `Path`
+arrives already joined to the folder, and the keys of a `dict` field arrive in lower case.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -50,7 +51,7 @@ class SettingsFile:
         self._text, self._document = text, parse(text, str(path))
         self._data = self._document.data
         self._elsewhere: dict[tuple[str, ...], SettingsFile] = {}
-        self._context = {"typed": True, "folder": self.folder, **(context or {})}
+        self._context = {"typed": True, "folder": self.folder, "loaded": {}, **(context or {})}
         self._problems = list(self._document.problems)
         self._blamed = {_folded(problem.key) for problem in self._problems}
         self._speller = Speller(self.folder, self.complain)

@@ -6,7 +6,8 @@ import io
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated, Generic, TypeVar
 
@@ -25,6 +26,7 @@ LONGEST_CODE = 128
 LARGEST_CHIP_CENTS = 10**11 - 1
 
 _SUIT_SIGNS = str.maketrans("♠♥♣♦♤♡♧♢", SUITS * 2, " \ufe0f")
+_TAG = re.compile(rf"[0-9A-F]{{{TAG_DIGITS}}}")
 _AS_TEXT = "Format the column as text and type the codes again, or run `upcard enrol`."
 
 
@@ -37,20 +39,20 @@ def read_barcodes(path: Path) -> dict[str, str]:
     """Codes are in upper case. Several may mean one card, as decks of two colours can differ."""
     columns = {"code": "code", "barcode": "code", "card": "card", "length": "length"}
     rows = partial(read_rows, path, columns, ("code", "card"))
-    codes = _collect(path, rows(), _code, _card)
+    codes = _collect(path, rows, _code, _card)
     _refuse_uneven_numbers(path, rows())
     return codes
 
 
 def read_card_tags(path: Path) -> dict[str, str]:
     columns = {"tag": "tag", "uid": "tag", "card": "card"}
-    return _collect(path, read_rows(path, columns, ("tag", "card")), _tag, _card)
+    return _collect(path, partial(read_rows, path, columns, ("tag", "card")), _tag, _card)
 
 
 def read_chip_tags(path: Path) -> dict[str, int]:
     """The file gives whole units of currency, and the result is in cents."""
     columns = {"tag": "tag", "uid": "tag", "value": "value"}
-    return _collect(path, read_rows(path, columns, ("tag", "value")), _tag, _cents)
+    return _collect(path, partial(read_rows, path, columns, ("tag", "value")), _tag, _value)
 
 
 def barcodes_csv(codes: Mapping[str, str]) -> str:
@@ -89,20 +91,20 @@ def _as_text(code: str) -> str:
 
 def _collect(
     path: Path,
-    rows: Iterable[SheetRow],
+    rows: Callable[[], Iterable[SheetRow]],
     key_of: Callable[[SheetRow], str],
     value_of: Callable[[SheetRow], V],
 ) -> dict[str, V]:
     entries: dict[str, V] = {}
-    lines: dict[str, int] = {}
-    for row in rows:
+    for row in rows():
         try:
             key, value = key_of(row), value_of(row)
         except ValueError as error:
             raise SheetError(f"{path}:{row.line}: {error}") from None
-        if lines.setdefault(key, row.line) != row.line:
+        if key in entries:
+            first = next(each.line for each in rows() if key_of(each) == key)
             raise SheetError(
-                f"{path}:{row.line}: {key} is also on line {lines[key]}. Remove one of the two."
+                f"{path}:{row.line}: {key} is also on line {first}. Remove one of the two."
             )
         entries[key] = value
     if not entries:
@@ -154,8 +156,10 @@ def _refuse_uneven_numbers(path: Path, rows: Iterable[SheetRow]) -> None:
 
 
 def _tag(row: SheetRow) -> str:
-    tag = re.sub(r"[\s:-]", "", _unwrapped(_cell(row, "tag")))
-    if re.fullmatch(rf"[0-9A-F]{{{TAG_DIGITS}}}", tag):
+    # Most are just as a reader gives them, and tidying 100,000 would hold up a restart.
+    if _TAG.fullmatch(tag := _cell(row, "tag")):
+        return tag
+    if _TAG.fullmatch(tag := re.sub(r"[\s:-]", "", _unwrapped(tag))):
         return tag
     if tag.isdecimal() and len(tag) < TAG_DIGITS:
         raise ValueError(f"{tag} is too short, so has probably lost its leading zeros. {_AS_TEXT}")
@@ -170,11 +174,16 @@ def _card(row: SheetRow) -> str:
     return card
 
 
-def _cents(row: SheetRow) -> int:
-    text = _cell(row, "value")
+def _value(row: SheetRow) -> int:
+    return _cents(_cell(row, "value"), row.delimiter)
+
+
+@lru_cache
+def _cents(text: str, delimiter: str) -> int:
+    """A casino has many chips of a few values."""
     number = re.sub(r"^[$€£¥]|[$€£¥]$|[\s'’]", "", text)
     # Only where commas separate the cells is it sure that they do not mark decimals.
-    if re.fullmatch(r"\d{1,3}\.\d{3}" if row.delimiter == "," else r"\d{1,3}[.,]\d{3}", number):
+    if re.fullmatch(r"\d{1,3}\.\d{3}" if delimiter == "," else r"\d{1,3}[.,]\d{3}", number):
         raise ValueError(f"{text!r} may be thousands or decimals. Write it as 1000 or 1.00.")
     parts = re.fullmatch(r"(\d{1,9}|[1-9]\d{0,2}(?:[.,]\d{3}){1,2})(?:[.,](\d{1,2}))?", number)
     cents = int(re.sub(r"\D", "", parts[1]) + (parts[2] or "").ljust(2, "0")) if parts else 0
@@ -193,7 +202,8 @@ class MapFile(Generic[V]):
     @cached_property
     def digest(self) -> str:
         """Stands for the file in dumped settings, so that their digest covers its content."""
-        return hashlib.sha256(repr(sorted(self.entries.items())).encode()).hexdigest()
+        in_order = sorted(self.entries.items(), key=itemgetter(0))
+        return hashlib.sha256(repr(in_order).encode()).hexdigest()
 
 
 def _from_file(read: Callable[[Path], Mapping[str, V]]) -> PlainValidator:
@@ -208,7 +218,7 @@ def _from_file(read: Callable[[Path], Mapping[str, V]]) -> PlainValidator:
         if context.get("without_maps"):
             return MapFile(path, {})
         # Every reader at a table names the same maps, and a casino has 100,000 chips.
-        loaded: dict[Path, MapFile[V] | str] = context.setdefault(read, {})
+        loaded: dict[Path, MapFile[V] | str] = context.get("loaded", {}).setdefault(read, {})
         if path not in loaded:
             try:
                 loaded[path] = MapFile(path, read(path))

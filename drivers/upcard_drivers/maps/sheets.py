@@ -3,8 +3,8 @@
 import csv
 import io
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from upcard_config.text import decode_sheet
 
@@ -21,8 +21,7 @@ class SheetError(ValueError):
     """Names the file and line, the cause and the remedy."""
 
 
-@dataclass(frozen=True, slots=True)
-class SheetRow:
+class SheetRow(NamedTuple):
     line: int
     cells: Mapping[str, str]
     delimiter: str
@@ -69,7 +68,7 @@ def _split(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     source = io.StringIO(text.rstrip("\x1a"), newline="")
     reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
-        yield reader.line_num, [cell.strip() for cell in cells]
+        yield reader.line_num, [*map(str.strip, cells)]
 
 
 def _find_header(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from upcard.table.settings.file import read_table
 from upcard_drivers.maps import files as maps
 
 TAGS = {f"E00401501A2B3C{37 * number % 256:02X}": card for number, card in enumerate(maps.DECK)}
@@ -71,6 +72,14 @@ def test_the_cards_that_a_scanner_cannot_match_are_named(upcard, table, driver, 
     lines = about(upcard("check", file.path), "cards.csv")
 
     assert [said in line for line in lines] == [True] if said else lines == []
+
+
+def test_settings_that_are_read_again_for_an_edition_keep_their_map(table):
+    first = table(rig="rfid").load()
+
+    again = read_table(first.source)
+
+    assert again.devices["chips1"].chip_map is first.devices["chips1"].chip_map
 
 
 def test_readers_that_name_one_map_share_one_reading_of_it(table):
