@@ -62,7 +62,8 @@ def test_what_is_done_between_rounds_goes_until_a_lock_or_a_card(tmp_path, recor
         assert ready_in(reader) == ready
 
 
-def test_an_archive_that_the_office_lacks_is_asked_for(office, tmp_path):
+@pytest.mark.parametrize("beside", [True, False])
+def test_an_archive_that_the_office_lacks_is_asked_for(office, tmp_path, beside):
     (settings := tmp_path / "table.toml").write_text(table_toml("four-card-poker", "standard"))
     link(office, settings, "table", "table-1")
     journal = played(tmp_path / "data" / "table-1.journal.sqlite", rounds=0)
@@ -78,10 +79,11 @@ def test_an_archive_that_the_office_lacks_is_asked_for(office, tmp_path):
     deliver(settings)
     close(range(3, 9))
     moved = archive(journal, tmp_path / "elsewhere", before_round=6).path
+    away = moved.rename(tmp_path / moved.name)
     with pytest.raises(UserError, match="the office needs record 5, which is in an archive"):
         deliver(settings)
 
-    moved.rename(journal.with_name(moved.name))
+    away.rename(journal.with_name(moved.name) if beside else moved)
     deliver(settings)
     with one_history(office.database, 1) as history:
         assert [record.seq for record in history.checked()] == list(range(1, 17))

@@ -6,13 +6,14 @@ import time
 import pytest
 from click.testing import CliRunner
 
-from tests.support.journals import MINUTE_MS, checked_across, play, played, tamper
+from tests.support.journals import MINUTE_MS, checked_across, cut_short, play, played, tamper
 from upcard.cli.main import main
 from upcard.journal.archive import archive, first_round_since
 from upcard.journal.reader import JournalReader
 from upcard.journal.writer import Journal
-from upcard.records.errors import ChainBroken, StoreRefused
-from upcard.records.sqlite.store import SqliteStore
+from upcard.records.errors import ChainBroken, StoreRefused, StoreUnavailable
+from upcard.records.sqlite.cutter import SqliteCutter
+from upcard.records.sqlite.formats import JOURNAL_FILE
 
 
 @pytest.fixture
@@ -84,11 +85,56 @@ def test_a_crash_before_the_cut_loses_nothing_and_a_second_run_finishes(
 ):
     whole = history(path)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(SqliteStore, "drop_through", lambda *_: 1 / 0)
+        patch.setattr(SqliteCutter, "drop_through", lambda *_: 1 / 0)
         archive(path, tmp_path, before_round=10)
     assert history(path) == whole
 
     assert history(archive(path, tmp_path, before_round=10).path, path) == whole
+
+
+@pytest.mark.parametrize("before_round", [15, 20])
+def test_a_crash_between_steps_leaves_a_journal_that_starts_and_a_second_run_finishes(
+    tmp_path, before_round
+):
+    path, old = played(tmp_path / "table-1.journal.sqlite", 27), tmp_path / "old"
+    whole = history(path)
+    with cut_short(SqliteCutter, "drop_through", after=1):
+        archive(path, old, before_round=15)
+    (draft := old / ".table-1.rounds-15-19.archive.sqlite.0a1b.draft").touch()
+    with JournalReader(path) as live:
+        assert (next(live.records()).kind, next(live.records()).round) == ("checkpoint", 5)
+
+    assert archive(path, old, before_round=before_round).last_round == before_round - 1
+    assert not draft.exists()
+    assert len([*old.glob("*.sqlite")]) == 1 + (before_round > 15)
+    assert history(path, *old.glob("*.sqlite")) == whole
+
+
+def test_a_table_that_is_playing_knows_what_has_been_archived(path, tmp_path):
+    with JournalReader(path) as reader:
+        anchor = 3, reader.anchor_at(3)
+    with Journal.open(path, "table-1", durable=False) as journal:
+        archive(path, tmp_path, before_round=10).path.unlink()
+        play(journal, [23])
+
+        assert journal.told(*anchor)
+        assert (journal.has_archived(9), journal.has_archived(10)) == (True, False)
+
+
+def test_a_reading_that_has_begun_goes_on_into_the_archives(path, tmp_path):
+    whole = history(path)
+    with JournalReader(path) as reader, JournalReader(path) as late:
+        records = reader.checked()
+        begun = next(records)
+        first = archive(path, tmp_path / "old", before_round=10)
+        archive(path, tmp_path / "older", before_round=15)
+
+        assert [begun, *records] == whole
+        assert [each.round for each in reader.records(kinds=["dealt"])] == [*range(1, 23)]
+        assert (reader.last_of("checkpoint", up_to=20).round, len(reader.round(2))) == (5, 3)
+        first.path.unlink()
+        with pytest.raises(StoreUnavailable, match="archived while it was being read"):
+            late.round(2)
 
 
 def test_tampered_rounds_stay_where_they_are(path, tmp_path):
@@ -133,8 +179,8 @@ def test_the_command_goes_by_the_day_that_a_round_is_filed_under(tmp_path, error
     assert first_round_since(path, now_ms - 86_400_000) == 13
 
 
-def test_the_command_refuses_a_running_table_a_missing_file_and_a_vague_request(path, tmp_path):
-    with Journal.open(path, "table-1"):
-        assert "in use by another process" in run(path, "--before-round", 9).stderr
+def test_the_command_refuses_a_second_run_a_missing_file_and_a_vague_request(path, tmp_path):
+    with contextlib.closing(SqliteCutter.beside_the_writer(path, JOURNAL_FILE)):
+        assert "is being archived" in run(path, "--before-round", 9).stderr
     assert "no such file" in run(tmp_path / "absent.sqlite", "--before-round", 9).stderr
     assert "one of --keep-days" in run(path).stderr

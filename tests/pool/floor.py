@@ -131,7 +131,7 @@ class Floor:
         return Status.model_validate_json(self.broker.retained[topics.pool_status("floor")])
 
     def reader(self):
-        return LedgerReader(self.settings.ledger_path)
+        return LedgerReader(self.settings.ledger)
 
     def state(self):
         """From the file, once it has been proved."""

@@ -1,8 +1,11 @@
 """Small journals, and the ways in which someone might tamper with one."""
 
 import contextlib
+import itertools
 import json
 import sqlite3
+
+import pytest
 
 from upcard.journal.records import CHECKPOINT, NewRecord
 from upcard.journal.writer import Journal
@@ -49,6 +52,25 @@ def checked_across(files):
                 reached = record.seq, record.hash
                 earlier[:] = [file]
                 yield record
+
+
+class CutShort(Exception):
+    pass
+
+
+@contextlib.contextmanager
+def cut_short(owner, name, *, after):
+    """The block must fail at the call that follows this many."""
+    real, calls = getattr(owner, name), itertools.count()
+
+    def failing(*arguments, **options):
+        if next(calls) == after:
+            raise CutShort
+        return real(*arguments, **options)
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(CutShort):
+        patch.setattr(owner, name, failing)
+        yield
 
 
 def tamper(path, script):

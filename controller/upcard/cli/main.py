@@ -36,7 +36,7 @@ SUMMARIES = {
     "restore": "Put a backup in place on a new PC.",
     "recover": "Bring a pool's ledger up to date from its tables' journals.",
     "move": "Move a pool's ledger between SQLite and PostgreSQL.",
-    "archive": "Move old rounds out of a journal.",
+    "archive": "Move old records out of a journal or a ledger.",
 }
 
 

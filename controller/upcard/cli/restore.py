@@ -33,8 +33,8 @@ def command(backup: Path, settings: Path, replace: bool) -> None:
     \b
       upcard restore table-1.20260301T060000Z.journal-backup.sqlite /etc/upcard/table.toml
     """
-    if ".archive" in backup.suffixes:
-        raise UserError(f"{backup}: this is an archive, of old rounds only. Name a backup.")
+    if {".archive", ".ledger-archive"} & {*backup.suffixes}:
+        raise UserError(f"{backup}: this is an archive, of old records only. Name a backup.")
     if is_office(settings):
         # Imported only now, because SQLAlchemy is slow to load.
         from upcard.office.settings import load_office

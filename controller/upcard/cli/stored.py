@@ -32,7 +32,7 @@ class Stored:
 
 def _check_ledger(path: Path) -> Contents:
     with LedgerReader(path) as reader:
-        reader.verify()
+        reader.verify(archives=False)
         return Contents(reader.opened.pool, reader.head[0], reader.times()[1])
 
 

@@ -25,7 +25,9 @@ def command(sources: tuple[Path, ...], partial: bool) -> None:
     """
     with open_sources(sources) as shelf:
         ledgers = shelf.ledger_paths or shelf.databases or shelf.copied_ledgers
-        if not (shelf.journals or ledgers or shelf.disputes or shelf.refused):
+        if not (
+            shelf.journals or ledgers or shelf.ledger_archives or shelf.disputes or shelf.refused
+        ):
             raise shelf.nothing("journal, ledger or dispute file")
         findings = verify(shelf, progress_bar, partial=partial)
     for label, colour, lines in (

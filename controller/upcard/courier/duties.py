@@ -45,7 +45,7 @@ class PoolDuty(Duty):
         if isinstance(home, Path) and not home.exists():
             yield None
             return
-        with LedgerReader(home) as ledger:
+        with LedgerReader(home, [self._pool.data_dir]) as ledger:
             yield LedgerOutbox(ledger)
 
 

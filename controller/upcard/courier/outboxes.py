@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from upcard.contract.office import JournalParcel, LedgerParcel, that_fit
+from upcard.journal.archives import noted
 from upcard.journal.reader import JournalReader
 from upcard.journal.records import Record
 from upcard.pool.ledger.reader import LedgerReader
@@ -58,7 +59,7 @@ def _reads_a_card(record: Record) -> bool:
 
 
 class JournalOutbox:
-    """What has been archived is read from beside the journal, if the office lacks it."""
+    """What has been archived is read where it was put, or from beside the journal."""
 
     def __init__(self, journal: JournalReader, closing: contextlib.ExitStack) -> None:
         self._journal, self._closing = journal, closing
@@ -100,7 +101,8 @@ class JournalOutbox:
 
     def _archives(self) -> Iterator[JournalReader]:
         journal = self._journal
-        for path in journal.path.parent.glob(f"{journal.table}.*.archive.sqlite"):
+        beside = journal.path.parent.glob(f"{journal.table}.*.archive.sqlite")
+        for path in {*beside, *noted(journal.path)}:
             # A damaged one must not hold up records that do not need it.
             with contextlib.suppress(UserError):
                 yield self._closing.enter_context(JournalReader(path))

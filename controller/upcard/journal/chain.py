@@ -5,10 +5,12 @@ import hmac
 import struct
 from dataclasses import dataclass, field
 
+from upcard.journal.archives import AsOpened
 from upcard.journal.records import NewRecord, Record, load
 from upcard.records.errors import damaged
 from upcard.records.log import Log
 from upcard.records.recipes import JOURNAL, journal_genesis
+from upcard.records.sqlite.store import SqliteStore
 from upcard.records.store import LAST, Head, Store
 
 
@@ -26,6 +28,8 @@ class Identity:
 
 
 def journal_in(store: Store) -> tuple[Identity, Log[Record]]:
+    """The log stays as it is now, though older rounds be archived meanwhile."""
+    store = AsOpened(store) if isinstance(store, SqliteStore) else store
     match store.heading():
         case str(id), str(table), bytes(salt), int(seq), bytes(digest):
             if seq > 0 or (seq, digest) == journal_genesis(table, id):

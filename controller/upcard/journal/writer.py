@@ -66,10 +66,12 @@ class Journal(StoreOwner):
 
     def told(self, seq: int, anchor: str) -> bool:
         """Whether this anchor is of its own chain. One that has been archived is taken to be."""
+        self._forget_archived()
         head = self._log.head_at(seq)
         return self._identity.salted(head) == anchor if head else seq < self._log.base[0]
 
     def has_archived(self, round: int) -> bool:
+        self._forget_archived()
         return self._log.base[0] > 0 and start_of(self._log, round + 1) == self._log.base[0] + 1
 
     def since_round(self, round: int, kind: str) -> Iterator[Record]:
@@ -96,6 +98,10 @@ class Journal(StoreOwner):
         """From the last record of this kind but `skip`, or from the start. Raises ChainBroken."""
         last = self._log.find(FIRST, LAST, of_kind(kind), back=True, skip=skip)
         return self._log.walk(last.seq if last else None)
+
+    def _forget_archived(self) -> None:
+        """An archive that was made months ago, while the table played, may be anywhere by now."""
+        self._log = journal_in(self._store)[1]
 
 
 def _inspect(store: Store, table: str) -> None:

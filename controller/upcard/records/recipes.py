@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from upcard.records.store import Columns, Head
@@ -61,3 +61,5 @@ LEDGER = Recipe(
     writer="pool",
     mismatch="does not match its hash: it was edited or moved",
 )
+# A ledger's copies of archived entries. No hash covers the columns after `hash`.
+KEPT = replace(LEDGER, columns=(*LEDGER.columns, "before", "series", "since", "until", "archive"))

@@ -55,6 +55,30 @@ class Distant(Protocol):
         """Until the next append, reads by these unique keys, and these hashes, take no trip."""
 
 
+@runtime_checkable
+class Keeping(Protocol):
+    """A store that can keep copies of some archived records."""
+
+    def kept(self) -> Store | None:
+        """Those copies, on the same connection. None until there is one."""
+
+
+class Cutter(Store, Protocol):
+    """Drops a log's oldest records while its writer goes on. Each call is all or nothing."""
+
+    def drop_through(self, seq: int, heading: Columns) -> None:
+        """`heading` replaces the store's own, if it has one."""
+
+    def keep(self, records: Sequence[Columns], instead_of: Collection[int]) -> None:
+        """From the first call on, a release that knows nothing of kept records is refused."""
+
+    def has_older_writer(self) -> bool:
+        """Whether such a release is writing it now."""
+
+    def shrink(self) -> None:
+        """Give space back to the disk, if that delays nobody."""
+
+
 class StoreOwner:
     """A reader or a writer, whose store closes with it."""
 

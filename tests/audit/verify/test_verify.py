@@ -244,10 +244,10 @@ def test_a_round_played_while_the_files_are_being_opened_is_no_fault(
         tamper(path, f"ATTACH '{source}' AS whole; INSERT INTO main.{table} {missing};")
 
     class Overtaken(shelf.LedgerReader):
-        def __init__(self, path):
+        def __init__(self, *where):
             if ledger_is_read == "after the round":
                 catch_up(ledger, "entries")
-            super().__init__(path)
+            super().__init__(*where)
             catch_up(journal, "records")
 
     monkeypatch.setattr(shelf, "LedgerReader", Overtaken)

@@ -150,7 +150,7 @@ async def test_a_cut_file_is_never_reset_to_the_seed(floor, keep):
 
 
 async def test_a_newer_ledger_is_refused(floor):
-    tamper(await a_day(floor), "PRAGMA user_version = 2")
+    tamper(await a_day(floor), "PRAGMA user_version = 3")
 
     with pytest.raises(StoreRefused, match="newer Upcard"):
         Ledger.open(floor.settings, 0)

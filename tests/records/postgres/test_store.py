@@ -186,9 +186,9 @@ def test_a_server_that_would_not_wait_is_overruled_and_one_that_cannot_is_refuse
 
 def test_a_newer_format_is_refused(postgres):
     with writing(address := new_address(postgres)):
-        postgres.sql(f'UPDATE "{address.schema}".standing SET format = 2')
+        postgres.sql(f'UPDATE "{address.schema}".standing SET format = 3')
 
-    with pytest.raises(StoreRefused, match="format 2, from a newer Upcard"):
+    with pytest.raises(StoreRefused, match="format 3, from a newer Upcard"):
         PostgresStore.to_read(address, LEDGER_SCHEMA)
 
 

@@ -149,7 +149,7 @@ def test_a_running_pools_ledger_moves_to_a_new_pc(old, new, back_up):
     assert "`upcard recover`" in upcard("restore", copy, new.pool).output
     with Ledger.open(load_pool(new.pool), 9000) as ledger, LedgerReader(ledger.path) as reader:
         assert (ledger.state().balances, reader.times()[0]) == (balances, 5000)
-    assert "never archived" in upcard("archive", new.pool, "--keep-days", 1).stderr
+    assert "nothing to move" in upcard("archive", new.pool, "--keep-days", 1).output
 
 
 def test_a_restored_ledger_says_so_until_two_people_have_looked(old, new, back_up):

@@ -85,7 +85,7 @@ def losses(history: History, ledger: OpenLedger, made_good_ms: int) -> Losses | 
                 waiting[request.id] = record.seq, isinstance(request.body, Award)
             case Answered(answer=answer) if (asked := waiting.pop(answer.id, None)) and answer.ok:
                 seq, is_award = asked
-                if ledger.request(table, answer.id):
+                if ledger.has_served(table, answer.id):
                     unproven = unproven and bool(found.asked)
                     if found.stepped_back and found.stepped_back.seq < seq:
                         found.stepped_back = None

@@ -18,7 +18,7 @@ from upcard.pool.settings.file import PoolSection, ledger_file
 from upcard.records.errors import damaged
 from upcard.records.postgres.address import Address
 from upcard.records.sqlite.copies import require_no_step_back
-from upcard.records.sqlite.formats import JOURNAL_FILE, LEDGER_FILE
+from upcard.records.sqlite.formats import JOURNAL_FILE, LEDGER_ARCHIVE_FILE, LEDGER_FILE
 from upcard.table.settings import editions
 from upcard.table.settings.sections import TableSection
 from upcard_config.errors import UserError
@@ -27,9 +27,17 @@ from upcard_config.reader import SettingsFile
 
 DISPUTE_SUFFIX = ".dispute.html"
 
-_STORED = (".journal", ".archive", ".journal-backup", ".ledger", ".ledger-backup")
+_STORED = (
+    ".journal",
+    ".archive",
+    ".journal-backup",
+    ".ledger",
+    ".ledger-backup",
+    ".ledger-archive",
+)
 _SQLITE = b"SQLite format 3\0"
 _APPLICATION_ID = slice(68, 72)
+_LEDGER_ARCHIVE = LEDGER_ARCHIVE_FILE.application_id.to_bytes(4)
 # SQLite's own check passes a file with a wrong one, which can be neither written nor backed up.
 _WRITE_VERSION = slice(18, 19)
 
@@ -60,6 +68,7 @@ class Shelf:
     owners: list[Owner] = field(default_factory=list)
     journals: list[JournalReader] = field(default_factory=list)
     ledger_paths: list[Path] = field(default_factory=list)
+    ledger_archives: list[Path] = field(default_factory=list)
     # Each with the file that would hold its ledger otherwise.
     databases: dict[Address, Path] = field(default_factory=dict)
     copied_ledgers: list[LedgerReader] = field(default_factory=list)
@@ -93,9 +102,10 @@ class Shelf:
         """Each pool's copies, as they stand at the first asking: the live one, then the longest."""
         found: dict[str, list[LedgerReader]] = {}
         homes: list[Path | Address] = [*self.ledger_paths, *self.databases]
+        folders = [*dict.fromkeys(path.parent for path in self.ledger_archives)]
         for home in homes:
             try:
-                ledger = self.closing.enter_context(LedgerReader(home))
+                ledger = self.closing.enter_context(LedgerReader(home, folders))
             except UserError as error:
                 self.refused.append(error)
             else:
@@ -242,6 +252,8 @@ def _shelve(shelf: Shelf, path: Path, table: str | None) -> None:
         raise damaged(path, "file", "its header forbids writing")
     if not header.startswith(_SQLITE) and path.suffix.lower() in (".html", ".htm"):
         shelf.disputes.append(path)
+    elif header[_APPLICATION_ID] == _LEDGER_ARCHIVE or path.stem.endswith(".ledger-archive"):
+        shelf.ledger_archives.append(path)
     elif header[_APPLICATION_ID] == LEDGER_FILE.application_id.to_bytes(4) or (
         not header.startswith(_SQLITE) and ".ledger" in path.name
     ):

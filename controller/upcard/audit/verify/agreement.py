@@ -226,6 +226,8 @@ class Agreement:
         for table, journal, request, answered, answered_ms in self._requests.unmet(pool):
             if answered is None or answered > self._first_heads.get(journal, 0):
                 self._tally[table, "waiting"] += 1
+            elif self._ledger.first > 1 and self._ledger.has_served(table, request):
+                self._tally[table, "archived"] += 1
             elif any(answered_ms <= entry.at_ms + _SKEW_MS for entry in restores):
                 self._tally[table, "lost by pool"] += 1
             elif not is_live(self._ledger):
@@ -265,6 +267,7 @@ class Agreement:
         for kind, words in (
             ("lost by pool", "lost in a restore of the ledger. Only the table has them"),
             ("waiting", "not yet in the ledger"),
+            ("archived", "in an archive of the ledger that is not here, and not compared"),
             ("beyond", "later than this copy of the journal, and not compared"),
             ("after backup", "later than this copy of the ledger, and not compared"),
         ):

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Sequence
 from itertools import product
+from pathlib import Path
 
 from upcard.audit.output.document import counted
 from upcard.audit.output.terminal import Advance, Progress
@@ -17,10 +18,10 @@ from upcard.audit.verify.findings import Findings
 from upcard.audit.verify.requests import Requests
 from upcard.journal.reader import JournalReader
 from upcard.journal.records import RESTORED, Record
-from upcard.pool.ledger.reader import LedgerReader
+from upcard.pool.ledger.reader import LedgerReader, check_archive
 from upcard.records.errors import ChainBroken
 from upcard.records.sqlite.copies import require_sound_file
-from upcard.records.sqlite.formats import JOURNAL_FILE, LEDGER_FILE
+from upcard.records.sqlite.formats import JOURNAL_FILE, LEDGER_ARCHIVE_FILE, LEDGER_FILE
 from upcard.round.events.base import Event
 from upcard.round.events.losses import HistoryLost, LossAccepted
 from upcard.round.events.progressive import Answered, Requested
@@ -44,6 +45,9 @@ def verify(shelf: Shelf, progress: Progress, *, partial: bool = False) -> Findin
                 _note_absences(walked, shelf, findings, partial)
             for copies in ledgers.values():
                 with _as_fault(findings):
+                    if (first := copies[0].first) > 1:
+                        away = str(copies[0].history.away(first - 1))
+                        findings.missing(away, allowed=partial)
                     _check_ledger(copies, findings, advance)
                     agreement = Agreement(
                         copies[0], journals, shelf.first_heads, requests, findings
@@ -54,6 +58,9 @@ def verify(shelf: Shelf, progress: Progress, *, partial: bool = False) -> Findin
         for path, form in (*stored, *((path, LEDGER_FILE) for path in shelf.ledger_paths)):
             with _as_fault(findings):
                 require_sound_file(path, form)
+        for path in shelf.ledger_archives:
+            with _as_fault(findings):
+                findings.notes += _check_archive(path, shelf)
         for error in shelf.steps_back():
             findings.fault(error)
         for path in shelf.disputes:
@@ -203,10 +210,13 @@ def _check_ledger(copies: Sequence[LedgerReader], findings: Findings, advance: A
     if ledger.state().breaks:
         findings.notes.append(f"pool {ledger.opened.pool}: still stopped. Run `upcard recover`.")
     for backup in backups:
-        pairs = zip(ledger.entries(), backup.entries(), strict=False)
+        if ledger.first > backup.history.cut + 1:
+            backup.verify(archives=False)
+        shared = max(ledger.first, backup.history.start), min(ledger.head[0], backup.head[0])
+        pairs = zip(ledger.between(*shared, {}), backup.between(*shared, {}), strict=False)
         ours = next((ours for ours, theirs in pairs if ours != theirs), None)
         if ours and ours.seq <= last_break:
-            backup.verify()
+            backup.verify(archives=False)
             findings.notes.append(_superseded(backup))
         elif ours:
             cause = f"differs in {backup.path}: one of them was rewritten"
@@ -214,10 +224,21 @@ def _check_ledger(copies: Sequence[LedgerReader], findings: Findings, advance: A
         elif backup.head[0] > ledger.head[0]:
             cause = f"is missing: the ledger was cut short, as {backup.path} has it"
             raise ChainBroken(ledger.path, ledger.head[0] + 1, cause)
+    files = len(copies) + len(ledger.archives)
     findings.sound.append(
         f"pool {ledger.opened.pool}: the chain holds over {counted(entries, 'entry', 'entries')} "
-        f"in {counted(len(copies), 'file')}, and all its money follows from its terms."
+        f"in {counted(files, 'file')}, and all its money follows from its terms."
     )
+
+
+def _check_archive(path: Path, shelf: Shelf) -> list[str]:
+    """One that a ledger here reads from has been replayed with it."""
+    require_sound_file(path, LEDGER_ARCHIVE_FILE)
+    replayed = (each.resolve() for copies in shelf.ledgers.values() for each in copies[0].archives)
+    if path.resolve() in replayed:
+        return []
+    first, last = check_archive(path)
+    return [f"{path}: its chain holds from entry {first:,} to {last:,}, but it was not replayed."]
 
 
 def _note_absent_journals(

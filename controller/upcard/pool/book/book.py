@@ -49,6 +49,10 @@ STOPPED = (
 )
 
 
+class OutOfReach(Exception):
+    """Part of the past is archived, and cannot be read now. Nothing has been decided."""
+
+
 class Past(Protocol):
     def request(self, table: str, request_id: str) -> Entry | None: ...
 
@@ -94,7 +98,11 @@ class Book:
         return entry.answer()
 
     def has_served(self, table: str, request_id: str) -> bool:
-        return self.is_latest(table, request_id) or bool(self._earlier(table, request_id))
+        """One that may be in an archive out of reach is taken to be there."""
+        try:
+            return self.is_latest(table, request_id) or bool(self._earlier(table, request_id))
+        except OutOfReach:
+            return True
 
     def is_latest(self, table: str, request_id: str) -> bool:
         """If so, `has_served` asks nothing of the past."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from upcard.contract.pool import Join, Mark, Sent
-from upcard.pool.book.book import MAX_TABLES, Book
+from upcard.pool.book.book import MAX_TABLES, Book, OutOfReach
 from upcard.pool.book.entries import Broken
 from upcard.pool.book.joining import is_stranger
 
@@ -23,11 +23,18 @@ def hold_to(
     if request and ((table, request) in state.given_up or book.has_served(table, request)):
         request = None
     # What was lost before a recovery is no news.
-    if head and (head.era < state.era or (hash_at(head.entry) or b"").hex() == head.hash):
+    if head and (head.era < state.era or _holds(head, hash_at)):
         head = None
     if request or head:
         message = _lacking(table, request, head)
         book.note(table, Broken(code="behind", message=message, request=request, head=head), at_ms)
+
+
+def _holds(head: Mark, hash_at: Callable[[int], bytes | None]) -> bool:
+    try:
+        return (hash_at(head.entry) or b"").hex() == head.hash
+    except OutOfReach:
+        return True
 
 
 def _lacking(table: str, request: str | None, head: Mark | None) -> str:

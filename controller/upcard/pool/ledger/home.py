@@ -11,9 +11,10 @@ from upcard.records.errors import StoreRefused
 from upcard.records.postgres.address import Address
 from upcard.records.postgres.layouts import LEDGER_SCHEMA
 from upcard.records.sqlite import copies
+from upcard.records.sqlite.cutter import SqliteCutter
 from upcard.records.sqlite.formats import LEDGER_FILE
 from upcard.records.sqlite.store import SqliteStore
-from upcard.records.store import Columns, Store
+from upcard.records.store import Columns, Cutter, Store
 from upcard.records.witness import SUFFIX
 from upcard_config.files import beside
 
@@ -80,6 +81,15 @@ def store_to_read(home: Path | Address) -> Store:
     return SqliteStore.to_read(home, LEDGER_FILE)
 
 
+def store_to_cut(home: Path | Address) -> Cutter:
+    if isinstance(home, Path):
+        return SqliteCutter.beside_the_writer(home, LEDGER_FILE)
+    home.need_driver()
+    from upcard.records.postgres.cutter import PostgresCutter
+
+    return PostgresCutter.beside_the_writer(home, LEDGER_SCHEMA)
+
+
 def store_to_write(
     settings: PoolSettings,
     *,
@@ -92,7 +102,12 @@ def store_to_write(
     refuse_the_other_store(settings)
     if (address := settings.database) is None:
         return SqliteStore.to_write(
-            settings.ledger_path, LEDGER_FILE, begin=begin, inspect=inspect, durable=durable
+            settings.ledger_path,
+            LEDGER_FILE,
+            begin=begin,
+            inspect=inspect,
+            durable=durable,
+            declared=True,
         )
     need_folder(settings)
     lease = lease or take_lease(address, durable=durable)

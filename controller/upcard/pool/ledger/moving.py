@@ -17,6 +17,7 @@ from upcard.pool.ledger.home import (
     require_witnessed,
     store_to_read,
 )
+from upcard.pool.ledger.kept import Kept
 from upcard.pool.ledger.log import OpenLedger
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.ledger.writer import check_identity
@@ -42,7 +43,7 @@ def back_up(
     """A backup is a SQLite file, whichever store it came from."""
     require_witnessed(address, file)
     with (
-        contextlib.closing(store_to_read(address)) as store,
+        contextlib.closing(postgres(address).to_read(address, LEDGER_SCHEMA)) as store,
         _exported(store, address, folder) as draft,
     ):
         return copies.back_up(draft, folder, kind, now_ms)
@@ -101,7 +102,7 @@ def to_sqlite(settings: PoolSettings, address: Address) -> tuple[Head, Path]:
 def _verified(path: Path, settings: PoolSettings) -> Head:
     with LedgerReader(path) as ledger:
         check_identity(ledger.opened, settings)
-        ledger.verify()
+        ledger.verify(archives=False)
         return ledger.head
 
 
@@ -114,7 +115,7 @@ def _installing(path: Path, target: "PostgresStore", now_ms: int) -> Iterator[st
     """The block runs once the copy has been read back, and the copy appears after it."""
     with (
         contextlib.closing(store_to_read(path)) as source,
-        target.building((), _records(source), copies.stamp(now_ms)) as aside,
+        target.building((), _records(source), copies.stamp(now_ms), _kept(source)) as aside,
     ):
         if _last(target) != _last(source):
             raise StoreRefused(f"{target.path}: the copy read back wrong, so it was not kept.")
@@ -123,9 +124,11 @@ def _installing(path: Path, target: "PostgresStore", now_ms: int) -> Iterator[st
 
 
 @contextlib.contextmanager
-def _exported(store: Store, address: Address, folder: Path) -> Iterator[Path]:
+def _exported(store: "PostgresStore", address: Address, folder: Path) -> Iterator[Path]:
     with _draft(address, folder) as draft:
-        SqliteStore.create(draft, LEDGER_FILE, (), _records(store), durable=True)
+        with store.at_one_moment():
+            records, kept = _records(store), _kept(store)
+            SqliteStore.create(draft, LEDGER_FILE, (), records, durable=True, kept=kept)
         try:
             yield draft
         except StoreRefused as refusal:
@@ -139,10 +142,14 @@ def _draft(address: Address, folder: Path) -> Iterator[Path]:
 
 
 def _records(store: Store) -> Iterator[Columns]:
-    """Each checked against its hash, up to the present head. SQLite gives a flag as a number."""
-    flag = LEDGER.columns.index("lasting")
-    for each in OpenLedger(store).records():
+    """The live ones, each checked against its hash. SQLite gives a flag as a number."""
+    flag, ledger = LEDGER.columns.index("lasting"), OpenLedger(store)
+    for each in ledger.records(ledger.history.start if ledger.history.cut else None):
         yield *each[:flag], bool(each[flag]), *each[flag + 1 :]
+
+
+def _kept(store: Store) -> list[Kept]:
+    return [*OpenLedger(store).history.kept()]
 
 
 def _last(store: Store) -> list[Columns]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from upcard.contract.base import Refused
 from upcard.pool.book.accounts import Balances
-from upcard.pool.book.book import Book, Past, first_entry
+from upcard.pool.book.book import Book, OutOfReach, Past, first_entry
 from upcard.pool.book.draws import secrets_open_to
 from upcard.pool.book.entries import Changed, Drawn, Earmark, Entry, Opened, Refusal, Served
 from upcard.pool.book.state import PoolState
@@ -30,16 +30,22 @@ class _PastUpTo:
         return entry if entry and entry.seq <= self._state.seq else None
 
 
-def replay(opened: Opened, entries: Iterable[Entry], past: Past, path: Path) -> int:
-    """The number of entries. Raises ChainBroken at the first whose money is wrong."""
-    state = PoolState(opened)
+def replay(state: PoolState, entries: Iterable[Entry], past: Past, path: Path) -> int:
+    """Of those that follow `state`. Raises ChainBroken at the first whose money is wrong.
+
+    Returns the number of the last.
+    """
     past = _PastUpTo(past, state)
     for entry in entries:
         for name, moved in entry.moved.items():
             before = level.balances if (level := state.levels.get(name)) else Balances()
             if before.after(moved.transfers) != moved.balances:
                 raise ChainBroken(path, entry.seq, "has balances that its transfers do not give")
-        again = _decide_again(state, past, entry)
+        try:
+            again = _decide_again(state, past, entry)
+        except OutOfReach:
+            # It voids a round whose archive is not here, and so has only its balances to go by.
+            again = entry
         if again is None or _facts(again) != _facts(entry):
             raise ChainBroken(path, entry.seq, "is not what the pool's terms give")
         state.evolve(entry)

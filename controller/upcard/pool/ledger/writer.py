@@ -30,8 +30,8 @@ CHECKED_AT_OPEN = 2000
 class Ledger(OpenLedger):
     _witness: Witness | None = None
 
-    def __init__(self, store: Store) -> None:
-        super().__init__(store)
+    def __init__(self, store: Store, folders: Sequence[Path] = ()) -> None:
+        super().__init__(store, folders)
         self.watermark = self._log.watermark()
         self._served = Remembered()
         for first, match in ((FIRST, LASTING), (self.head[0] - CHECKED_AT_OPEN, {})):
@@ -68,7 +68,8 @@ class Ledger(OpenLedger):
             deque(found.between(found.head[0] - CHECKED_AT_OPEN, LAST, {}), maxlen=0)
 
         ledger = cls(
-            store_to_write(settings, begin=begin, inspect=inspect, durable=durable, lease=lease)
+            store_to_write(settings, begin=begin, inspect=inspect, durable=durable, lease=lease),
+            [settings.data_dir],
         )
         with contextlib.ExitStack() as undo:
             undo.callback(ledger.close)
@@ -94,8 +95,9 @@ class Ledger(OpenLedger):
 
     def read_ahead(self, requests: Collection[tuple[str, str]], seqs: Collection[int]) -> None:
         """Blocks, so that finding these tables' requests, and these hashes, will not have to."""
-        if isinstance(self._store, Distant):
-            self._store.read_ahead(("table_id", "request"), requests, seqs)
+        if isinstance(live := self.history.live, Distant):
+            live.read_ahead(("table_id", "request"), requests, seqs)
+            self.history.read_tops_ahead(requests)
 
     def stop(self, broken: Broken, now_ms: int) -> None:
         """For a ledger that no pool is serving."""
@@ -104,7 +106,7 @@ class Ledger(OpenLedger):
         self.append(book.unwritten)
 
     def _hold_to(self, witness: Witness, now_ms: int) -> None:
-        if (last := witness.read()) and lacks(self._log, last):
+        if (last := witness.read()) and last[0] >= self.history.start and lacks(self._log, last):
             found = f"ends at {self.head[0]:,}" if self.head[0] < last[0] else "has another there"
             message = (
                 f"This PC had committed entry {last[0]:,}, but the ledger {found}. It has stepped "

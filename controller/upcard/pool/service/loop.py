@@ -16,7 +16,7 @@ from upcard.contract import topics
 from upcard.contract.base import HEARTBEAT_MS, Refused
 from upcard.contract.pool import Answer, Sent
 from upcard.offload import Offload
-from upcard.pool.book.book import Book
+from upcard.pool.book.book import Book, OutOfReach
 from upcard.pool.book.continuity import hold_to
 from upcard.pool.book.draws import Chance
 from upcard.pool.book.entries import Broken, Changed, Drawn, Entry, PoolAlarm, Refusal, Standing
@@ -143,7 +143,12 @@ class PoolService:
             match item:
                 case Admitted(table, sent):
                     hold_to(self._book, table, sent, self._ledger.hash_at, at_ms)
-                    answers.append((table, self._serve(table, sent, at_ms)))
+                    try:
+                        answers.append((table, self._serve(table, sent, at_ms)))
+                    except OutOfReach as away:
+                        # Any answer would be final. With none, the table goes on asking.
+                        why = f"Request {sent.id} waits. {away}"
+                        self._book.complain(table, "archive-away", why, at_ms)
                 case Stopped(table, code, message, answer):
                     self._book.complain(table, code, message, at_ms)
                     answers += [(table, answer)] if answer else []

@@ -31,6 +31,13 @@ SELECT application_name, wait_event = 'SyncRep' AND query_start < now() - interv
 FROM pg_locks JOIN pg_stat_activity USING (pid)
 WHERE locktype = 'advisory' AND granted AND datname = current_database()
 AND (classid::bigint << 32 | objid::bigint) = %s"""
+_OLDER_HOLDER = """
+SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND granted
+AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+GROUP BY pid HAVING bool_or((classid::bigint << 32 | objid::bigint) = %s)
+AND NOT bool_or((classid::bigint << 32 | objid::bigint) = %s)"""
+# Two more locks: the one archiver's, and one that is shared by all who can read format 2.
+_CUTTER, _DECLARED = " archiving", " format 2"
 _THIS_RUN = "SELECT extract(epoch FROM pg_postmaster_start_time())::text, current_database()::text"
 _SERVER = """
 SELECT current_setting('fsync')::boolean, current_setting('full_page_writes')::boolean,
@@ -65,6 +72,7 @@ class Lease:
         self.session = Session(address, settings, patience_s, writes=True)
         self._proved_s = -TRUSTED_S
         try:
+            self.session.run("SELECT pg_advisory_lock_shared(%s)", [_key(address, _DECLARED)])
             self._lock(waiting)
             # A lock lives in one run of one server. A copy of the database has all else in common.
             self.name = f"{self.session.run(_THIS_RUN)} {address.schema}"
@@ -142,8 +150,24 @@ def holder(session: Session) -> str | None:
     return None
 
 
-def _key(address: Address) -> int:
-    return int.from_bytes(sha256(address.schema.encode()).digest()[:8]) >> 1
+def has_older_holder(session: Session) -> bool:
+    address = session.address
+    return bool(session.run(_OLDER_HOLDER, [_key(address), _key(address, _DECLARED)]))
+
+
+def be_sole_cutter(session: Session) -> None:
+    key, give_up_s = _key(session.address, _CUTTER), _now_s() + LEAVING_S
+    while session.run("SELECT pg_try_advisory_lock(%s)", [key]) != [(True,)]:
+        if _now_s() > give_up_s:
+            raise StoreRefused(
+                f"{session.address}: this is being archived, restored or moved. Wait for that "
+                "to end."
+            )
+        time.sleep(TRY_AGAIN_S)
+
+
+def _key(address: Address, use: str = "") -> int:
+    return int.from_bytes(sha256((address.schema + use).encode()).digest()[:8]) >> 1
 
 
 def _now_s() -> float:

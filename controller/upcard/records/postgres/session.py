@@ -70,12 +70,12 @@ class Session:
             return rows
 
     @contextlib.contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self, mode: str = "") -> Iterator[None]:
         """For long work. Other threads wait, and a failure ends the session, which undoes it."""
         with self._turn:
             usual_s, self._patience_s = self._patience_s, LONG_PATIENCE_S
             try:
-                self.run("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0")
+                self.run(f"BEGIN {mode}; SET LOCAL idle_in_transaction_session_timeout = 0")
                 yield
                 self.run("COMMIT")
             except BaseException:

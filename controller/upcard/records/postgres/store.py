@@ -10,7 +10,7 @@ from upcard.records.errors import StoreRefused
 from upcard.records.postgres.address import Address
 from upcard.records.postgres.ahead import Ahead
 from upcard.records.postgres.layouts import Layout
-from upcard.records.postgres.lease import Lease, holder
+from upcard.records.postgres.lease import Lease, be_sole_cutter, holder
 from upcard.records.postgres.session import Session
 from upcard.records.store import Columns, Head, Match, Store
 
@@ -32,8 +32,7 @@ class PostgresStore:
         self._ahead = Ahead()
         self._before: dict[int, object] = {}
         self._table, self._columns = layout.table, ", ".join(layout.recipe.columns)
-        arrays = ", ".join(f"%s::{each}[]" for each in layout.types)
-        self._insert = f"INSERT INTO {self._table} SELECT * FROM unnest({arrays})"
+        self._insert = _insert_into(layout)
 
     @classmethod
     def to_look(cls, address: Address, layout: Layout) -> Self:
@@ -52,7 +51,11 @@ class PostgresStore:
     @classmethod
     def to_replace(cls, address: Address, layout: Layout) -> Self:
         """Keeps any writer out for as long as a copy takes. There may be no log there."""
-        return cls(Lease(address, expires=False).session, layout)
+        with contextlib.ExitStack() as undo:
+            session = undo.enter_context(contextlib.closing(Lease(address, expires=False).session))
+            be_sole_cutter(session)
+            undo.pop_all()
+            return cls(session, layout)
 
     @classmethod
     def to_write(
@@ -94,10 +97,10 @@ class PostgresStore:
                 "a backup in its place with `upcard restore`."
             )
         [(version, moved)] = rows
-        if version > layout.version:
+        if version > layout.newest:
             raise StoreRefused(
                 f"{address}: this {layout.name} has format {version}, from a newer Upcard; this "
-                f"one reads up to {layout.version}. Upgrade Upcard."
+                f"one reads up to {layout.newest}. Upgrade Upcard."
             )
         return "moved" if moved else "live"
 
@@ -114,7 +117,11 @@ class PostgresStore:
 
     @contextlib.contextmanager
     def building(
-        self, heading: Columns, records: Iterable[Columns], stamp: str = ""
+        self,
+        heading: Columns,
+        records: Iterable[Columns],
+        stamp: str = "",
+        kept: Sequence[Columns] = (),
     ) -> Iterator[str | None]:
         """A new log, which the block can read, and which appears only if the block succeeds.
 
@@ -133,7 +140,23 @@ class PostgresStore:
             while some := list(itertools.islice(rest, _RECORDS_PER_INSERT)):
                 run(self._insert, _by_column(some))
             run(self._layout.guards)
+            for place in range(0, len(kept), _RECORDS_PER_INSERT):
+                self._keep(kept[place : place + _RECORDS_PER_INSERT], ())
             yield aside
+
+    @contextlib.contextmanager
+    def at_one_moment(self) -> Iterator[None]:
+        """For a copy, from under which records could otherwise be archived."""
+        with self._session.transaction("ISOLATION LEVEL REPEATABLE READ"):
+            yield
+
+    def kept(self) -> "PostgresStore | None":
+        layout = self._layout.kept
+        if layout and self._session.run(
+            "SELECT 1 FROM standing WHERE format >= %s", [layout.version]
+        ):
+            return PostgresStore(self._session, layout)
+        return None
 
     def retire(self) -> None:
         """It goes on elsewhere, so nothing may open it here again."""
@@ -223,8 +246,29 @@ class PostgresStore:
     def close(self) -> None:
         self._session.close()
 
+    def _keep(self, records: Sequence[Columns], instead_of: Collection[int]) -> None:
+        """Each is one message, so that a client that freezes is left holding no lock."""
+        if (layout := self._layout.kept) is None:
+            raise TypeError(f"a {self._layout.name} keeps no archived record")
+        if not self.kept():
+            self._session.run(layout.as_kept)
+        statements: list[str] = []
+        values: list[object] = []
+        if instead_of:
+            statements.append(f"DELETE FROM {layout.table} WHERE seq = ANY(%s)")
+            values.append([*instead_of])
+        if records:
+            statements.append(_insert_into(layout))
+            values += _by_column(records)
+        self._session.run("; ".join(statements) or "SELECT", values)
+
     def _has_schema(self, name: str) -> bool:
         return bool(self._session.run("SELECT 1 FROM pg_namespace WHERE nspname = %s", [name]))
+
+
+def _insert_into(layout: Layout) -> str:
+    arrays = ", ".join(f"%s::{each}[]" for each in layout.types)
+    return f"INSERT INTO {layout.table} SELECT * FROM unnest({arrays})"
 
 
 def _by_column(records: Sequence[Columns]) -> list[list[object]]:

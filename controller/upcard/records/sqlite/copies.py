@@ -9,7 +9,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from upcard.records.errors import StoreRefused
-from upcard.records.sqlite.database import explained, open_read_only, require_sound, sole_writer
+from upcard.records.sqlite.database import (
+    explained,
+    open_read_only,
+    require_sound,
+    sole_cutter,
+    sole_writer,
+)
 from upcard.records.sqlite.formats import Format
 from upcard.records.sqlite.store import SqliteStore
 from upcard.records.store import FIRST, LAST, Store
@@ -104,7 +110,7 @@ def holding(path: Path, form: Format) -> Iterator[bool]:
     """Keeps any writer out, and yields whether a file, or a part of one, is there."""
     with explained(path, form):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with sole_writer(path, form):
+        with sole_writer(path, form), sole_cutter(path, form):
             yield any(beside(path, part).exists() for part in _PARTS)
 
 

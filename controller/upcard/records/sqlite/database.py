@@ -3,7 +3,7 @@
 import contextlib
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -80,6 +80,32 @@ def sole_writer(path: Path, form: Format) -> BinaryIO:
         ) from None
 
 
+def sole_cutter(path: Path, form: Format) -> BinaryIO:
+    try:
+        return take_lock(beside(path.resolve(), ".archiving"))
+    except BlockingIOError:
+        raise StoreRefused(
+            f"{path}: this {form.name} is being archived, restored or moved. Wait for that to end."
+        ) from None
+
+
+def declare_release(path: Path) -> BinaryIO:
+    """A writer holds this beside its own lock, to show that it can read a ledger of format 2."""
+    return take_lock(beside(path.resolve(), ".format-2"))
+
+
+def has_older_writer(path: Path) -> bool:
+    return _is_held(take_lock, path) and not _is_held(declare_release, path)
+
+
+def _is_held(take: Callable[[Path], BinaryIO], path: Path) -> bool:
+    try:
+        take(path).close()
+    except BlockingIOError:
+        return True
+    return False
+
+
 @contextlib.contextmanager
 def explained(path: Path, form: Format) -> Iterator[None]:
     """Turn SQLite's and the system's errors into ones that name the file and the remedy."""
@@ -142,10 +168,10 @@ def _check_format(connection: sqlite3.Connection, path: Path, form: Format) -> N
     if connection.execute("PRAGMA application_id").fetchone()[0] != form.application_id:
         raise StoreRefused(f"{path}: this is not an Upcard {form.name}. Check the path.")
     version = connection.execute("PRAGMA user_version").fetchone()[0]
-    if version > form.version:
+    if version > form.newest:
         raise StoreRefused(
             f"{path}: this {form.name} has format {version}, from a newer Upcard; this one reads "
-            f"up to {form.version}. Upgrade Upcard."
+            f"up to {form.newest}. Upgrade Upcard."
         )
     if version < 1:
         raise damaged(path, form.name, "it has no format version")

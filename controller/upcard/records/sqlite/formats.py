@@ -1,8 +1,8 @@
 """The tables of a journal's file and of a ledger's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from upcard.records.recipes import JOURNAL, LEDGER, Recipe
+from upcard.records.recipes import JOURNAL, KEPT, LEDGER, Recipe
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,6 +11,7 @@ class Format:
 
     Columns in `as_text` are bytes to the log, and text in the file, for anyone who reads it in SQL.
     Those in `heading` are the one row of a table that is named after the recipe.
+    `kept` is the table that archiving adds, and its version is the file's from then on.
     """
 
     recipe: Recipe
@@ -20,6 +21,11 @@ class Format:
     table: str
     as_text: tuple[str, ...] = ()
     heading: tuple[str, ...] = ()
+    kept: "Format | None" = None
+
+    @property
+    def newest(self) -> int:
+        return (self.kept or self).version
 
     @property
     def name(self) -> str:
@@ -61,19 +67,47 @@ CREATE TABLE records (
     as_text=("kind", "body"),
     heading=("id", "table_id", "salt", "base_seq", "base_hash"),
 )
-LEDGER_FILE = Format(
-    LEDGER,
-    application_id=int.from_bytes(b"UpcL"),
-    version=1,
-    schema=f"""
-CREATE TABLE entries (
+_ENTRY = """
     seq INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL, table_id TEXT NOT NULL, kind TEXT NOT NULL,
     request TEXT, reverses TEXT, lasting INTEGER NOT NULL, body BLOB NOT NULL, hash BLOB NOT NULL
-);
+"""
+_ENTRIES = f"""
+CREATE TABLE entries ({_ENTRY});
 CREATE UNIQUE INDEX by_request ON entries (table_id, request) WHERE request IS NOT NULL;
 CREATE UNIQUE INDEX by_reversal ON entries (table_id, reverses) WHERE reverses IS NOT NULL;
 CREATE INDEX by_time ON entries (at_ms);
 CREATE INDEX lasting_entries ON entries (seq) WHERE lasting;
-{_append_only("entries")}""",
+{_append_only("entries")}"""
+LEDGER_FILE = Format(
+    LEDGER,
+    application_id=int.from_bytes(b"UpcL"),
+    version=1,
+    schema=_ENTRIES,
     table="entries",
+    kept=Format(
+        KEPT,
+        application_id=int.from_bytes(b"UpcL"),
+        version=2,
+        schema=f"""
+CREATE TABLE kept ({_ENTRY},
+    before BLOB NOT NULL, series TEXT, since INTEGER NOT NULL, until INTEGER NOT NULL, archive TEXT
+);
+CREATE UNIQUE INDEX kept_requests ON kept (table_id, request) WHERE request IS NOT NULL;
+CREATE UNIQUE INDEX kept_reversals ON kept (table_id, reverses) WHERE reverses IS NOT NULL;
+CREATE UNIQUE INDEX kept_series ON kept (table_id, series) WHERE series IS NOT NULL;
+CREATE INDEX kept_lasting ON kept (seq) WHERE lasting;
+CREATE INDEX kept_archives ON kept (seq) WHERE archive IS NOT NULL;
+{_unchanging("kept")}""",
+        table="kept",
+    ),
+)
+# It has an id of its own, so that no pool can be started on one.
+LEDGER_ARCHIVE_FILE = replace(
+    LEDGER_FILE,
+    application_id=int.from_bytes(b"UpcA"),
+    schema=f"""
+CREATE TABLE ledger (pool TEXT NOT NULL, base_seq INTEGER NOT NULL, base_hash BLOB NOT NULL);
+{_unchanging("ledger")}{_ENTRIES}""",
+    heading=("pool", "base_seq", "base_hash"),
+    kept=None,
 )

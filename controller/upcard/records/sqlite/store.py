@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -16,18 +16,26 @@ from upcard.records.store import Columns, Head, Match, Store
 
 # Keeps a statement within SQLite's limit on values.
 _RECORDS_PER_INSERT = 200
+# A new file reaches the disk in parts, since one long flush holds up every commit to that disk.
+_RECORDS_PER_FLUSH = 2000
 
 
 class SqliteStore:
     """For any one thread at a time. Only a writer has the `lock`."""
 
     def __init__(
-        self, path: Path, form: Format, connection: sqlite3.Connection, lock: BinaryIO | None = None
+        self,
+        path: Path,
+        form: Format,
+        connection: sqlite3.Connection,
+        lock: BinaryIO | contextlib.ExitStack | None = None,
+        *,
+        watched: bool = True,
     ) -> None:
         self.path = path
         self._form, self._connection, self._lock = form, connection, lock
         self._inode = path.stat().st_ino if lock else None
-        self._wal = WatchedLog(path, connection) if lock else None
+        self._wal = WatchedLog(path, connection) if lock and watched else None
         columns, hashed = form.recipe.columns, ("body", *form.as_text)
         self._columns = ", ".join(f"CAST({c} AS BLOB)" if c in hashed else c for c in columns)
         self._marks = {c: "CAST(? AS TEXT)" if c in form.as_text else "?" for c in columns}
@@ -47,14 +55,19 @@ class SqliteStore:
         begin: Callable[[], tuple[Columns, Iterable[Columns]]] = lambda: ((), ()),
         inspect: Callable[[Store], object] = lambda _: None,
         durable: bool = True,
+        declared: bool = False,
     ) -> Self:
         """The file's one writer. `begin` gives a missing file its heading and first records.
 
         `inspect` reads the file before anything can write to it, and may raise StoreRefused.
+        A `declared` writer lets a ledger be archived beside it.
         """
         with explained(path, form), contextlib.ExitStack() as undo:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            lock = undo.enter_context(database.sole_writer(path, form))
+            lock = undo.enter_context(contextlib.ExitStack())
+            lock.enter_context(database.sole_writer(path, form))
+            if declared:
+                lock.enter_context(database.declare_release(path))
             if not path.exists():
                 database.refuse_orphaned_log(path, form)
                 cls.create(path, form, *begin(), durable=durable)
@@ -68,7 +81,13 @@ class SqliteStore:
 
     @classmethod
     def create(
-        cls, path: Path, form: Format, heading: Columns, records: Iterable[Columns], durable: bool
+        cls,
+        path: Path,
+        form: Format,
+        heading: Columns,
+        records: Iterable[Columns],
+        durable: bool,
+        kept: Sequence[Columns] = (),
     ) -> None:
         """The file appears whole, or not at all."""
         with explained(path, form):
@@ -76,7 +95,13 @@ class SqliteStore:
             with database.building(path, form, durable=durable) as connection:
                 draft = cls(path, form, connection)
                 draft._write_heading(heading)
-                draft._insert(records)
+                if kept:
+                    draft._keep(kept, ())
+                rest = iter(records)
+                while some := list(itertools.islice(rest, _RECORDS_PER_FLUSH)):
+                    draft._insert(some)
+                    if durable and len(some) == _RECORDS_PER_FLUSH:
+                        connection.executescript("PRAGMA synchronous = FULL; BEGIN")
 
     def heading(self) -> Columns | None:
         if not (columns := ", ".join(self._form.heading)):
@@ -116,22 +141,11 @@ class SqliteStore:
         [(first, last)] = self._query(query, start_ms, end_ms)
         return None if first is None else (first, last)
 
-    def drop_through(self, seq: int, heading: Columns) -> None:
-        """One transaction, so no other connection ever sees the file without its triggers."""
-        table, name = self._form.table, self._form.name
-        with self._transaction() as execute:
-            query = "SELECT name, sql FROM sqlite_master WHERE name IN (?, ?)"
-            triggers = execute(query, (f"{table}_no_delete", f"{name}_no_delete")).fetchall()
-            for trigger, _ in triggers:
-                execute(f"DROP TRIGGER {trigger}")
-            execute(f"DELETE FROM {table} WHERE seq <= ?", (seq,))
-            execute(f"DELETE FROM {name}")
-            self._write_heading(heading)
-            for _, sql in triggers:
-                execute(sql)
-        # Only gives space back to the disk. If it fails, new records use that space instead.
-        with contextlib.suppress(sqlite3.Error):
-            self._connection.execute("VACUUM")
+    def kept(self) -> Store | None:
+        form = self._form.kept
+        if form is None or self._query("PRAGMA user_version")[0][0] < form.version:
+            return None
+        return SqliteStore(self.path, form, self._connection)
 
     def close(self) -> None:
         self._connection.close()
@@ -145,6 +159,21 @@ class SqliteStore:
     def _write_heading(self, heading: Columns) -> None:
         if marks := ", ".join("?" * len(heading)):
             self._connection.execute(f"INSERT INTO {self._form.name} VALUES ({marks})", heading)
+
+    def _keep(self, records: Sequence[Columns], instead_of: Collection[int]) -> None:
+        if (form := self._form.kept) is None:
+            raise TypeError(f"a {self._form.name} keeps no archived record")
+        if not self.kept():
+            # Not as a script, which would commit first.
+            for statement in (
+                *form.schema.strip().split(";\n"),
+                f"PRAGMA user_version = {form.version}",
+            ):
+                self._connection.execute(statement)
+        delete = f"DELETE FROM {form.table} WHERE seq = ?"
+        self._connection.executemany(delete, [(seq,) for seq in instead_of])
+        marks = ", ".join("?" * len(form.recipe.columns))
+        self._connection.executemany(f"INSERT INTO {form.table} VALUES ({marks})", records)
 
     def _insert(self, records: Iterable[Columns]) -> None:
         """Many to a statement: each call into SQLite has to win back the interpreter's lock."""

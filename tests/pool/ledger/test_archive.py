@@ -1,0 +1,378 @@
+"""A ledger is archived under a pool that serves, in either store."""
+
+import asyncio
+import contextlib
+import shutil
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.pool.floor import START_MS, Floor, royal, straight_flush
+from tests.pool.levels import Desk
+from tests.support.command_line import upcard
+from tests.support.databases import empty_database
+from tests.support.journals import cut_short, tamper
+from upcard.contract.pool import Anchor, Contribute, Join, Mark, Request, Reverse, Sent
+from upcard.courier.outboxes import LedgerOutbox
+from upcard.pool.ledger import archive as archiving
+from upcard.pool.ledger import writer
+from upcard.pool.ledger.archives import ArchiveAway
+from upcard.pool.ledger.home import store_to_cut, store_to_read
+from upcard.pool.ledger.kept import Kept, series_of, to_keep
+from upcard.records import log
+from upcard.records.errors import ChainBroken, StoreRefused
+from upcard.records.postgres.cutter import PostgresCutter
+from upcard.records.postgres.lease import _key
+from upcard.records.postgres.session import Session
+from upcard.records.sqlite.cutter import SqliteCutter
+from upcard.records.store import FIRST, LAST
+from upcard.records.timeline import DAY_MS
+from upcard_config.files import take_lock
+
+LIVE = 5
+
+
+@pytest.fixture(autouse=True)
+def short_ledgers(monkeypatch):
+    monkeypatch.setattr(log, "_LATEST", LIVE)
+    monkeypatch.setattr(writer, "CHECKED_AT_OPEN", LIVE - 1)
+    monkeypatch.setattr(archiving, "ALWAYS_LIVE", LIVE)
+    monkeypatch.setattr(archiving, "_ENTRIES_A_STEP", 4)
+
+
+class Aging(Floor):
+    """On its first day, `old` makes six bets and voids the second and the fifth."""
+
+    def __init__(self, folder, keys):
+        super().__init__(folder)
+        self.keys, self.archives, self._round = keys, folder / "elsewhere", 0
+
+    async def first_day(self):
+        await self.start(**self.keys)
+        self.old, self.busy = await self.table("old"), await self.table("busy")
+        self.told = {}
+        for number in range(1, 7):
+            for request in [bets(number), *[void(number)] * (number in (2, 5))]:
+                self.told[request.id] = await self.old.send(request)
+        await self.old.award(await self.old.claim(royal(1)), 1)
+        self.claim = await self.old.claim(straight_flush(2))
+        await self.next_day()
+
+    async def next_day(self):
+        self.clock_error_ms += DAY_MS
+        for _ in range(LIVE // 2 + 1):
+            self._round += 1
+            anchor = Anchor(journal="j1", round=self._round, seq=self._round, head="abc")
+            await self.busy.send(bets(self._round))
+            await self.busy.send(Request(id=f"a1-anchor-{self._round}", body=anchor))
+
+    def archive(self, before_ms=LAST):
+        home, file = self.settings.ledger, self.settings.ledger_path
+        return archiving.archive(home, file, self.archives, before_ms=before_ms)
+
+    def entries(self):
+        with self.reader() as reader:
+            return list(reader.entries())
+
+    def stored(self):
+        """How many entries are live, and how many kept."""
+        with contextlib.closing(store_to_read(self.settings.ledger)) as store:
+            tables = filter(None, (store, store.kept()))
+            return [len(each.read(FIRST, LAST, {}, 10**6, back=False)) for each in tables]
+
+    @contextlib.contextmanager
+    def archives_away(self):
+        away = self.archives.rename(self.folder / ".away")
+        yield
+        away.rename(self.archives)
+
+
+def bets(number):
+    return Request(id=f"a1-{number}-bets", body=Contribute(round=number, bets=3, stake=100))
+
+
+def void(number):
+    body = Reverse(round=number, contribution=bets(number).id)
+    return Request(id=f"a1-{number}-void", body=body)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def floor(request, tmp_path):
+    in_database = request.param == "postgresql"
+    return Aging(
+        tmp_path, empty_database(request.getfixturevalue("postgres")) if in_database else {}
+    )
+
+
+@pytest.fixture
+def in_a_file(tmp_path):
+    return Aging(tmp_path, {})
+
+
+@pytest.mark.parametrize("restarted", [False, True])
+async def test_an_archived_request_gets_the_same_answer_and_moves_no_money(floor, restarted):
+    async with floor:
+        await floor.first_day()
+        whole = floor.entries()
+        assert floor.archive().last == len(whole) - LIVE
+        if restarted:
+            await floor.restart()
+
+        for request in (*map(bets, range(1, 7)), void(2), void(5)):
+            assert await floor.old.send(request) == floor.told[request.id]
+        assert floor.entries() == whole
+        assert (await floor.old.send(bets(3).model_copy(update={"body": bets(4).body}))).code == (
+            "conflict"
+        )
+        assert (await floor.old.reverse(bets(2))).code == "already-reversed"
+        assert (await floor.old.send(void(3))).ok
+        assert floor.state().seq == len(whole) + 3
+
+
+async def test_a_pool_starts_and_serves_with_no_archive_at_hand(floor):
+    async with floor:
+        await floor.first_day()
+        before, old_head = floor.state(), Mark(era=0, entry=7, hash=floor.ledger.hash_at(7).hex())
+        floor.archive()
+        with floor.archives_away():
+            await floor.restart()
+            assert vars(floor.ledger.state()) == vars(before)
+
+            join = Join(name="OLD", simulated=False, currency="USD", terms=before.terms.paytable)
+            sent = Sent(id="join", body=join, follows=bets(3).id, head=old_head, asks="heard")
+            assert (await floor.old.send(sent)).heard.request.id == floor.claim.id
+            assert await floor.old.send(bets(6)) == floor.told[bets(6).id]
+            assert (await floor.old.send(void(6))).ok
+            assert (await floor.old.send(bets(7))).ok
+            assert (await floor.old.award(floor.claim, 2)).ok
+            with floor.reader() as reader:
+                assert (reader.verify(), reader.state().alarms) == (LIVE + 3, [])
+
+
+@pytest.mark.parametrize("fault", ["away", "edited"])
+async def test_a_request_that_needs_an_archive_waits_for_it(floor, fault):
+    async with floor:
+        await floor.first_day()
+        path = floor.archive().path
+        sound = shutil.copy(path, floor.folder / "sound")
+        if fault == "away":
+            path.unlink()
+        else:
+            tamper(path, "UPDATE entries SET hash = x'00' WHERE request = 'a1-3-bets'")
+        asking = asyncio.create_task(floor.old.send(bets(3)))
+        await asyncio.sleep(5)
+
+        assert not asking.done()
+        assert (await floor.busy.contribute()).ok
+        [alarm] = floor.ledger.state().alarms
+        assert (alarm.code, str(path) in alarm.message) == ("archive-away", True)
+        shutil.move(sound, floor.settings.data_dir / path.name)
+        assert await asking == floor.told[bets(3).id]
+
+
+async def test_the_live_store_stops_growing(floor):
+    async with floor:
+        await floor.first_day()
+        sizes = []
+        for _ in range(4):
+            await floor.next_day()
+            floor.archive()
+            sizes.append(floor.stored())
+
+        assert {live for live, _ in sizes} == {LIVE}
+        # Only the last entry of each archive is added.
+        assert [kept - sizes[0][1] for _, kept in sizes] == [0, 1, 2, 3]
+        assert len(floor.entries()) == floor.state().seq
+
+
+async def test_only_what_is_filed_before_the_time_goes(in_a_file):
+    async with in_a_file as floor:
+        await floor.first_day()
+        await floor.next_day()
+
+        assert floor.archive(START_MS) is None
+        assert floor.archive(START_MS + DAY_MS).last == floor.claim.entered.entry
+        assert floor.archive(START_MS + DAY_MS) is None
+        with floor.archives_away(), floor.reader() as reader:
+            assert reader.statement(START_MS + DAY_MS).meter.unexplained == 0
+            with pytest.raises(ArchiveAway, match="entries 1 to 14 are in an archive"):
+                reader.statement(START_MS)
+
+
+@pytest.mark.parametrize(
+    ("step", "after"), [("keep", 0), ("keep", 1), ("keep", 2), ("drop_through", 1)]
+)
+async def test_a_run_that_is_cut_short_loses_nothing_and_the_next_finishes(floor, step, after):
+    async with floor:
+        await floor.first_day()
+        floor.archive()
+        await floor.old.send(bets(7))
+        await floor.next_day()
+        whole = floor.entries()
+        with cut_short(PostgresCutter if floor.keys else SqliteCutter, step, after=after):
+            floor.archive()
+
+        await floor.restart()
+        for number in (3, 6):
+            assert await floor.old.send(bets(number)) == floor.told[bets(number).id]
+        assert floor.entries() == whole
+        assert floor.state().seq == len(whole)
+        floor.archive()
+        assert (floor.entries(), floor.stored()[0]) == (whole, LIVE)
+        assert len([*floor.archives.iterdir()]) == 2
+
+
+async def test_a_reading_and_a_courier_go_on_into_the_archive(floor):
+    async with floor:
+        await floor.first_day()
+        whole = floor.entries()
+        with floor.reader() as reader, floor.reader() as courier:
+            parcel, entries = LedgerOutbox(courier).parcel(3, 40), reader.entries()
+            begun = next(entries)
+            floor.archive()
+
+            assert [begun, *entries] == whole
+            assert LedgerOutbox(courier).parcel(3, 40) == parcel
+        with floor.archives_away(), floor.reader() as courier:
+            assert LedgerOutbox(courier).parcel(len(whole) - LIVE, 40).records
+            with pytest.raises(ArchiveAway, match="Put it back at"):
+                LedgerOutbox(courier).parcel(3, 40)
+
+
+async def test_a_backup_needs_no_archive_and_restores_a_ledger_that_knows_its_past(floor):
+    async with floor:
+        await floor.first_day()
+        floor.archive()
+        whole, settings = floor.entries(), floor.settings.path
+        with floor.archives_away():
+            assert upcard("backup", settings, floor.folder / "backups").exit_code == 0
+            await floor.stop()
+            [backup] = (floor.folder / "backups").iterdir()
+            assert "restored, up to" in upcard("restore", backup, settings, "--replace").output
+        await floor.restart()
+
+        assert floor.entries()[:-1] == whole
+        assert await floor.old.send(bets(3)) == floor.told[bets(3).id]
+        assert upcard("verify", settings, backup).exit_code == 0
+
+
+async def test_an_archived_ledger_moves_there_and_back(tmp_path, postgres):
+    async with Aging(tmp_path, {}) as floor:
+        await floor.first_day()
+        archive = floor.archive().path
+        whole, stored = floor.entries(), floor.stored()
+        await floor.stop()
+        plain, keys = floor.settings.path.read_text(), empty_database(postgres)
+        lines = "".join(f"\n{key} = {value}" for key, value in keys.items())
+        for store, values in (("postgresql", keys), ("sqlite", {})):
+            floor.settings.path.write_text(plain.replace("\n[pool]", f"\n[pool]{lines}"))
+            with floor.archives_away():
+                assert upcard("move", floor.settings.path, "--to", store).exit_code == 0
+            await floor.start(**values)
+            assert (floor.entries(), floor.stored()) == (whole, stored)
+            assert await floor.old.send(bets(3)) == floor.told[bets(3).id]
+            await floor.stop()
+
+        assert "this is an archive" in upcard("restore", archive, floor.settings.path).output
+
+
+async def test_verify_replays_the_archives_and_names_one_that_is_away(in_a_file):
+    async with in_a_file as floor:
+        await floor.first_day()
+        path, settings = floor.archive().path, floor.settings.path
+        assert "holds over 20 entries in 2 files" in upcard("verify", settings).output
+        assert "chain holds from entry 1 to 15" in upcard("verify", path).output
+
+        moved = floor.archives.rename(floor.folder / "moved")
+        assert "entries 1 to 15 are in an archive" in upcard("verify", settings).output
+        assert upcard("verify", settings).exit_code == 1
+        assert upcard("verify", settings, "--partial").exit_code == 0
+        assert upcard("verify", settings, moved).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("in_archive", "edit", "words"),
+    [
+        (True, "UPDATE entries SET body = x'7b7d' WHERE seq = 5", "archive.sqlite: record 5 does"),
+        (True, "DELETE FROM entries WHERE seq = 5", "archive.sqlite: record 5 is missing"),
+        (True, "DELETE FROM entries WHERE seq = 15", "archive.sqlite: record 15 is not the one"),
+        (False, "UPDATE kept SET body = x'7b7d' WHERE request = 'a1-6-bets'", "does not match"),
+        (False, "DELETE FROM kept WHERE request = 'a1-6-bets'", "would be served again"),
+        (False, "UPDATE kept SET since = 9 WHERE request = 'a1-6-bets'", "would be served again"),
+        (False, "DELETE FROM kept WHERE seq = 2", "its kept copy is missing"),
+    ],
+)
+async def test_an_edit_of_an_archive_or_of_what_is_kept_shows(in_a_file, in_archive, edit, words):
+    async with in_a_file as floor:
+        await floor.first_day()
+        path = floor.archive().path
+    tamper(path if in_archive else floor.settings.ledger_path, edit)
+
+    with pytest.raises(ChainBroken, match=words):
+        floor.state()
+
+
+async def test_edited_entries_stay_where_they_are(in_a_file):
+    async with in_a_file as floor:
+        await floor.first_day()
+    tamper(floor.settings.ledger_path, "UPDATE entries SET lasting = 0 WHERE kind = 'claim'")
+
+    with pytest.raises(ChainBroken, match="wrong keys"):
+        floor.archive()
+    assert floor.stored() == [20]
+
+
+async def test_an_archived_ledger_is_still_append_only(postgres, tmp_path):
+    async with Aging(tmp_path, empty_database(postgres)) as floor:
+        await floor.first_day()
+        floor.archive()
+
+    for table in ("entries", "kept"):
+        with pytest.raises(Exception, match=f"{table} is append-only"):
+            postgres.sql(f"DELETE FROM upcard_floor.{table}")
+
+
+async def test_nothing_is_archived_under_an_older_pool_or_a_second_run(floor):
+    async with floor:
+        await floor.first_day()
+    settings = floor.settings
+    with contextlib.closing(store_to_cut(settings.ledger)):
+        assert "is being archived" in upcard("archive", settings.path, "--keep-days", 0).output
+    # An earlier release takes the writer's lock, and no other.
+    if settings.database:
+        older = Session(settings.database, {})
+        older.run("SELECT pg_advisory_lock(%s)", [_key(settings.database)])
+    else:
+        older = take_lock(settings.ledger_path)
+
+    with contextlib.closing(older), pytest.raises(StoreRefused, match="Upgrade and restart"):
+        floor.archive()
+
+
+def test_a_secret_that_was_drawn_long_ago_still_stands(tmp_path):
+    desk = Desk(tmp_path)
+    with desk.ledger:
+        for _ in range(2 * LIVE):
+            desk.ask(Anchor(journal="j1", round=1, seq=1, head="abc"))
+        drawn, path = desk.book.state.levels["mini"].draw, desk.settings.ledger_path
+        archiving.archive(path, path, tmp_path, before_ms=LAST).path.unlink()
+        desk.restart()
+
+        assert drawn
+        assert desk.book.state.levels["mini"].draw == drawn
+
+
+@settings(max_examples=50)
+@given(st.lists(st.text("a-0129", min_size=1, max_size=4), unique=True), st.integers(0, 10))
+def test_no_archived_id_can_be_taken_for_a_new_one(ids, cut):
+    entries = [Kept(n, 0, "t", "", id, None, False, b"", b"", b"") for n, id in enumerate(ids, 1)]
+
+    kept = to_keep(to_keep([], entries[:cut]).values(), entries[cut:])
+
+    tops = {each.series: each for each in kept.values()}
+    assert len(tops) == len(kept)
+    for each in entries:
+        top = tops[series_of(each.request)[0]]
+        assert top.covers(each.request)
+        assert top.since <= each.seq <= top.until
