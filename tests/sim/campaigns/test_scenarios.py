@@ -52,6 +52,15 @@ def test_the_example_in_the_docs_runs_as_written(run_text):
     assert result.exit_code == 0, result.output
 
 
+def test_the_python_in_the_docs_runs_as_written(tmp_path, monkeypatch, logs):
+    page = (DOCS / "simulator.md").read_text()
+    monkeypatch.chdir(tmp_path)
+
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+
+    assert list(tmp_path.glob("*/table-1.journal.sqlite"))
+
+
 def test_each_unmet_expectation_is_told_and_fails_the_run(run_text):
     expect = """[round.expect]
 deviations = "late-bet"

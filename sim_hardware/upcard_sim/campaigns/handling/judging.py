@@ -6,6 +6,9 @@ from typing import Literal
 from upcard_sim.table import Table
 from upcard_sim.truth.rounds import Round, lies_as_planned, paid_on_wrong_cards
 
+# `paid-on-wrong-cards` counts whether or not the round was also held. The next four say when the
+# first hold came. `called-by-the-dealer`: a player with no cards spoke up, and nothing had held.
+# `harmless`: nothing held, and no hand that could change a payment was wrong.
 Ending = Literal[
     "paid-on-wrong-cards",
     "held-before-decisions",

@@ -78,6 +78,9 @@ Ending = Literal[
     "no-results",
 ]
 # What came of the faults that make a second history. Each harmed store is one of the first three.
+# A `traceless` one went back with its `.head` file, and nothing else remembered what it lost.
+# `prize-paid-twice-blind` was paid again at such a table, before its pool could tell it.
+# A twin that is not `twin-stopped` was switched off, because the first went down before they met.
 History = Literal[
     "named",
     "nothing-lost",
@@ -112,7 +115,8 @@ class Violation:
 class SoakReport:
     """`crash_points` name each process, side of a commit and kind of record that a crash met.
 
-    `digest` is of every record and message, so two runs that share it were the same run.
+    `digest` is of every record and message, so two runs that share it were the same run. Anchors
+    and hashes are left out, since their salts are random.
     """
 
     outcomes: Counter[RoundEnding] = field(default_factory=Counter)

@@ -1,4 +1,4 @@
-"""The technician, who runs the product's commands as "When a history is in doubt" says."""
+"""The technician, who runs the product's commands as docs/recovery.md says."""
 
 import asyncio
 import contextlib

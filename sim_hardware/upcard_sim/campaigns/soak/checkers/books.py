@@ -1,4 +1,8 @@
-"""No award is made twice or lost, and the pool's books agree with the tables' and with the felt."""
+"""No award is made twice or lost, and the pool's books agree with the tables' and with the felt.
+
+Fixed prizes and envy are the felt's. Each request was served once and in order, nothing stays set
+aside, and the sign agrees. A round that a loss touched has its money taken as the pool has it.
+"""
 
 from collections import Counter
 from collections.abc import Callable

@@ -1,6 +1,7 @@
 """However a round ends, a dealer who follows the screen leaves each player with what is due.
 
 What is due comes from the felt, the rulings and the oracle, and a share of the meter from the pool.
+A chip that is no bet and is merely left lying is not looked at, since it is still its player's.
 """
 
 from collections.abc import Callable, Iterator

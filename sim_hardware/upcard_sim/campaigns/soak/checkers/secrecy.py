@@ -1,4 +1,7 @@
-"""No hidden card leaves the controller, in any message or log line."""
+"""No hidden card leaves the controller, in any message or log line.
+
+No result, prize or claim comes before REVEAL. A player's card is asked for only after REVEAL.
+"""
 
 import contextlib
 import json
