@@ -1,6 +1,20 @@
 """Barcode scanners: on a serial line, typing as a USB keyboard, and in USB HID POS mode.
 
 `aim` and `ending` are what a scanner is set to put around each code. Many are sold with neither.
+
+The forms that these send, and that the drivers read, come from these manuals:
+
+- Data at byte 5, and FE 01: Hand Held Products, USB Interfaces User's Guide, 1-11 and 1-12.
+- Data at byte 2: Newland, NLS-FM420 Integration Guide, page 47. With report id 1: Microscan, MS-4
+  help, "HID Report Format".
+- No suffix unless one is programmed: Honeywell, Xenon 1910 User's Guide, chapter 6.
+- AIM identifiers, and those that declare a check character: Zebra, LS2208 Product Reference Guide,
+  table B-3; CipherLab, STREAM Wireless Studio User Guide, page 106.
+- Codabar's start and stop, sent by default or not: Datalogic, 3200VSi Product Reference Guide,
+  page 127; Honeywell, Voyager 1250g manual, page 6-3.
+- Control characters typed with Ctrl: Datalogic, QuickScan QD24 Product Reference Guide, appendix A;
+  Wasp, WLS 8400 manual, table 5-2.
+- Alt codes of three digits: Worth Data, WDP P11/12 manual, page 4-2.
 """
 
 from typing import Literal

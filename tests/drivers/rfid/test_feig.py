@@ -285,7 +285,7 @@ async def busy_seat(folder, antennas=7):
 
 @pytest.mark.parametrize("antennas", [2, 4, 7])
 async def test_a_change_is_reported_in_time_and_dated_truly(tmp_path, antennas):
-    """The figures in docs/feig.md."""
+    """The tag reader's times in docs/figures.md."""
     chance, delays_ms, surveys_ms = random.Random(11), [], []
     async with busy_seat(tmp_path, antennas) as seat:
         for count in (1, 5, 0, 12, 11, 2, 0) * 10:

@@ -149,7 +149,7 @@ def _reader(game: Game, seat: int) -> str:
     antennas = "".join(f'"{spot}" = {number}\n' for number, spot in enumerate(spots, 1))
     preface = (
         "# One reader for each seat, because a reader polls its antennas in turn.\n"
-        "# They are on a multiplexer's outputs, 1 to 8. docs/feig.md has the other choice.\n"
+        "# They are on a multiplexer's outputs, 1 to 8. docs/devices.md has the other choice.\n"
         "# The two maps are samples. Delete them, and make your own with `upcard enrol`.\n"
     )
     return f"""\
