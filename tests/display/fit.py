@@ -4,7 +4,7 @@ from pathlib import Path
 
 _TELEVISIONS = ((1920, 1080), (1080, 1920), (1280, 720))
 _DESKS = ((1920, 1080), (1280, 800), (1024, 768), (768, 1024))
-# As docs/displays.md gives them.
+# As docs/supervising.md gives them.
 SIZES = {
     "sign": _TELEVISIONS,
     "meter": _TELEVISIONS,

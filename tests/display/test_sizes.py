@@ -49,7 +49,7 @@ def crowded_levels(count, **changes):
 
 
 def test_the_manual_gives_the_sizes_that_are_tested():
-    manual = (DOCS / "displays.md").read_text()
+    manual = (DOCS / "supervising.md").read_text()
 
     for page in ("sign", "meter", "pit"):
         (row,) = (line for line in manual.splitlines() if f"| `/{page}" in line)

@@ -3,7 +3,7 @@ import re
 from tests.support.project import DOCS
 from upcard.round.deviations import CATALOGUE
 
-PAGE = DOCS / "procedure.md"
+PAGE = DOCS / "checks.md"
 
 
 def test_the_manual_gives_every_deviation_its_shipped_level_and_rulings():

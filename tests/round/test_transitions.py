@@ -21,7 +21,7 @@ def diagram():
 
 
 def test_the_manual_draws_the_table():
-    assert diagram() in (DOCS / "procedure.md").read_text(), f"It should hold:\n{diagram()}"
+    assert diagram() in (DOCS / "checks.md").read_text(), f"It should hold:\n{diagram()}"
 
 
 def test_play_takes_every_transition_and_no_other():

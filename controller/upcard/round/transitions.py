@@ -4,7 +4,7 @@ No event sets the phase itself, and `evolve` refuses one that comes out of turn.
 phase: it lies over one, and stops the round from advancing until it is ruled on. LOCK and REVEAL
 belong to separate phases, so a double press cannot advance twice.
 
-The diagram in docs/procedure.md is drawn from this table, and a test holds it there.
+The diagram in docs/checks.md is drawn from this table, and a test holds it there.
 """
 
 from typing import NamedTuple

@@ -56,7 +56,7 @@ fixed_prizes = "tray"
 envy = "tray"
 
 # For more levels, or one that must hit by an amount, add sections such as [levels.major]. See
-# docs/levels.md.
+# docs/progressive.md.
 
 # The floor's broker. `upcard broker` writes its settings, and a login for this pool.
 [mqtt]

@@ -139,6 +139,7 @@ def _repeats(turn: Turn, deal: Deal, order: Cards) -> bool:
 
 def _is_like(order: Cards, last: Cards, length: int) -> bool:
     """By one long run, or by many short ones, as when gathered hands come back whole."""
+    # A fair shuffle repeats a run of six with a chance of at most 47 * 47!/52!: 1.5 in 10 million.
     if _runs(order, length) & _runs(last, length):
         return True
     pairs = min(len(order), len(last)) - 1

@@ -8,6 +8,7 @@ from upcard.round.stories.evidence import Evidence
 from upcard.round.stories.search import Stories, Story
 
 # Dearer than this, nothing on the spot looks like the packet or like its owner handling it.
+# Any lower, and packets that land under a sleeve would cost a card in far more clean rounds.
 _UNSEEN = 150
 
 Doubt = frozenset[Place]

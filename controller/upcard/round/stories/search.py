@@ -18,6 +18,7 @@ from upcard.round.stories.landing import ON_TOP, Landing
 # Bounds the work. Only a deal that the sensors say almost nothing about needs more.
 MOST_STEPS = 120
 # For each packet that goes neither to the next place round nor to the first that is still owed one.
+# As if one deal in ten went wrong, so that the plan gets little benefit of the doubt.
 SLIP = 100
 
 

@@ -64,7 +64,7 @@ keys = { lock = "+", reveal = "-", void = "*" }
 
 _RETROFIT = """\
 # No device here deals, so a hand is known once it is keyed in, scanned, or read by a card antenna.
-# docs/retrofit.md shows how to add antennas. For a scanner, take the # from its section.
+# docs/commissioning.md shows how to add antennas. For a scanner, take the # from its section.
 """
 
 
