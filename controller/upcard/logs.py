@@ -12,19 +12,17 @@ from typing import Any
 
 from upcard.failures import first_of
 
-# structlog imports rich, where it is installed, for tracebacks that we never want, and has no
-# option against it. So rich is made to look absent for this one import. Otherwise the controller
-# takes 4 MiB more, and each restart, which is at its limit of 1 s, takes 0.13 s longer.
-if "rich" in sys.modules:
+# Where they are installed, structlog imports rich, for tracebacks that we never want, and greenlet,
+# for an interface that we never use. It has no option against either, so they are made to look
+# absent for this one import. Otherwise the controller takes 5 MiB more, and 0.13 s longer to start.
+_hidden = {"rich", "greenlet"} - sys.modules.keys()
+sys.modules.update(dict.fromkeys(_hidden))  # type: ignore[arg-type]
+try:
     import structlog
-else:
-    sys.modules["rich"] = None  # type: ignore[assignment]
-    try:
-        import structlog
-    finally:
-        del sys.modules["rich"]
-
-from structlog.typing import EventDict, Processor
+    from structlog.typing import EventDict, Processor
+finally:
+    for _name in _hidden:
+        del sys.modules[_name]
 
 _COLOURS = {"warning": "33", "error": "31", "critical": "1;31"}
 
