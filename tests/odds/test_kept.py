@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from tests.game.house_rules import CRAZY, FOUR_CARD, edited
@@ -55,6 +58,16 @@ def test_the_command_uses_a_kept_tally_until_it_is_told_to_count_afresh(cache, s
     assert "3.418855%" not in upcard("odds", CRAZY).output
     assert "3.418855%" in upcard("odds", CRAZY, "--afresh").output
     assert kept_tally(cache, game) == shipped_tally(CRAZY)
+
+
+def test_a_sheet_from_a_kept_tally_loads_no_numpy_and_no_table(cache, shipped_tally):
+    keep_tally(cache, load_game(CRAZY), shipped_tally(CRAZY))
+    command = [sys.executable, "-X", "importtime", "-m", "upcard", "odds", CRAZY]
+
+    loaded = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+
+    assert "upcard.odds.sheet" in loaded
+    assert not {"numpy", "rich", "upcard.round", "upcard.pool"} & set(loaded)
 
 
 def test_a_cache_that_cannot_be_written_stops_nothing(cache, shipped_tally):

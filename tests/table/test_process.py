@@ -7,13 +7,17 @@ import pytest
 
 from upcard_sim.runtime.processes import free_port
 
+LIBRARIES = "aiohttp cryptography greenlet jinja2 numpy psycopg rich sqlalchemy tomlkit upcard_sim"
+OTHER_PROGRAMS = "audit broker courier display install office pool technician"
+
 
 def test_the_controller_loads_nothing_heavy():
     probe = "import sys, upcard.cli.main, upcard.cli.run; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout
 
     assert "upcard.table.controller" in loaded.split()
-    assert not {"rich", "numpy", "aiohttp", "jinja2", "upcard_sim"} & set(loaded.split())
+    assert not set(LIBRARIES.split()) & set(loaded.split())
+    assert not {f"upcard.{other}" for other in OTHER_PROGRAMS.split()} & set(loaded.split())
 
 
 @pytest.mark.real_time

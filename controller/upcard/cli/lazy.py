@@ -1,6 +1,7 @@
 """A command group that imports only the command being run, which keeps the controller light."""
 
 import errno
+import gc
 import io
 import sys
 from collections.abc import Mapping
@@ -26,7 +27,12 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self._summaries:
             return None
-        command: click.Command = import_module(f"{self._package}.{cmd_name}").command
+        # Importing makes much that lasts and hardly any garbage, so collecting only slows a start.
+        gc.disable()
+        try:
+            command: click.Command = import_module(f"{self._package}.{cmd_name}").command
+        finally:
+            gc.enable()
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -7,7 +7,7 @@ from random import SystemRandom
 
 import click
 
-# First, because it imports structlog in the way that keeps rich out of this process.
+# First, because it imports structlog in the way that keeps the process light.
 from upcard.logs import configure_logging, log_crashes
 
 # isort: split
@@ -34,6 +34,7 @@ def command(table: Path) -> None:
     It starts whether or not its devices and broker are there, and takes them up as they appear.
     If it was stopped during a round, it comes back in that round, held for a supervisor.
     """
+    gc.freeze()  # No collection need walk the modules while the journal is replayed.
     settings = load_table(table, vet=require_house_edge)
     configure_logging()
     log_crashes()

@@ -30,16 +30,19 @@ def class_counts(cards: int) -> dict[str, int]:
     return counts
 
 
-def five_card_counts() -> dict[str, int]:
+@cache
+def five_card_counts() -> Mapping[str, int]:
     """Five-card hands as ordinary poker ranks them, best class first."""
     counts = dict.fromkeys(reversed(FIVE_CARD_CLASSES), 0)
+    # Past its cache, in which a table would keep a megabyte of hands that it may never see.
+    rank_of = five_card_rank_of_ranks.__wrapped__
     for ranks, copies in _rank_patterns(5):
         flushes = 4 if len(copies) == 5 else 0
-        others = prod(comb(4, count) for count in copies.values()) - flushes
-        counts[FIVE_CARD_CLASSES[five_card_rank_of_ranks(ranks, False)]] += others
+        others = prod([comb(4, count) for count in copies.values()]) - flushes
+        counts[FIVE_CARD_CLASSES[rank_of(ranks, False)]] += others
         if flushes:
-            counts[FIVE_CARD_CLASSES[five_card_rank_of_ranks(ranks, True)]] += flushes
-    return counts
+            counts[FIVE_CARD_CLASSES[rank_of(ranks, True)]] += flushes
+    return MappingProxyType(counts)
 
 
 def rank_counts(ranking: Ranking) -> Mapping[int, int]:
@@ -63,14 +66,14 @@ def strength_counts(cards: int) -> Mapping[int, int]:
     return MappingProxyType(counts)
 
 
-def _rank_patterns(cards: int) -> Iterator[tuple[str, Counter[str]]]:
+def _rank_patterns(cards: int) -> Iterator[tuple[str, dict[str, int]]]:
     for ranks in combinations_with_replacement(RANKS[::-1], cards):
-        copies = Counter(ranks)
+        copies = {rank: ranks.count(rank) for rank in ranks}
         if max(copies.values()) <= 4:
             yield "".join(ranks), copies
 
 
-def _flushes(copies: Counter[str]) -> Iterator[tuple[str, int]]:
+def _flushes(copies: dict[str, int]) -> Iterator[tuple[str, int]]:
     """Each set of ranks that can be exactly those of one long suit, and in how many ways.
 
     Six cards cannot hold four of two suits, so no hand is counted twice.

@@ -9,7 +9,7 @@ from upcard.round.rules import Rig
 from upcard_config.problems import clip, match, suggest
 from upcard_config.reader import SettingsFile
 from upcard_drivers.device import Abilities, DeviceSettings
-from upcard_drivers.registry import DriverUnavailable, driver_names, settings_model
+from upcard_drivers.registry import SHIPPED, DriverUnavailable, driver_names, settings_model
 
 MAX_DEVICES = 32
 
@@ -42,7 +42,10 @@ def _read_device(file: SettingsFile, name: str) -> DeviceSettings | None:
 
 def _driver(file: SettingsFile, name: str) -> str | None:
     key = ("devices", name, "driver")
-    typed, known = file.get(*key), driver_names()
+    typed = file.get(*key)
+    if isinstance(typed, str) and typed in SHIPPED:
+        return typed  # Looking for plug-ins reads a file of every installed package.
+    known = driver_names()
     if not isinstance(typed, str):
         if not file.blames(*key):
             message = (

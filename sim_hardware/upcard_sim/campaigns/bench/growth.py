@@ -17,10 +17,9 @@ from upcard_sim.campaigns.bench import long_journal
 from upcard_sim.campaigns.bench.gauges import (
     Measurements,
     need_mosquitto,
-    peak_rss_mib,
-    pid_of,
     scratch,
 )
+from upcard_sim.campaigns.bench.restart import restart
 from upcard_sim.floor import real_floor
 from upcard_sim.table import Table
 from upcard_sim.virtual_time import run_virtual
@@ -97,13 +96,9 @@ async def _restart_in_turn(folder: Path, journals: dict[str, _Journal], seconds:
 
 
 async def _restart(table: Table, journal: _Journal) -> None:
-    """From starting the process, after a kill, to its first state on the terminal."""
-    last_boot, began_s = table.terminal.state.boot, time.perf_counter()
-    await table.controller.start()
-    state = await table.terminal.until(lambda state: state.boot != last_boot, "the restart")
-    journal.restarts_s.append(time.perf_counter() - began_s)
-    journal.rss_mib.append(peak_rss_mib(pid_of(table.controller)))
-    await table.controller.kill()
+    seconds, rss_mib, state = await restart(table)
+    journal.restarts_s.append(seconds)
+    journal.rss_mib.append(rss_mib)
     if state.round.number != journal.rounds + 1:
         raise UserError(f"After {journal.rounds} rounds, it restarted in {state.round.number}.")
 

@@ -45,8 +45,9 @@ class _Run(NamedTuple):
 def measure(seconds: float) -> Measurements:
     need_mosquitto()
     with scratch() as folder:
-        run = run_precisely(_play(folder / "fast", seconds * (1 - SLOW_SHARE), 0.0))
+        # First, so that the table whose memory is measured has no driver left to compile.
         slow = run_precisely(_play(folder / "slow", seconds * SLOW_SHARE, SLOW_COMMIT_S))
+        run = run_precisely(_play(folder / "fast", seconds * (1 - SLOW_SHARE), 0.0))
     figures: Measurements = {"samples": len(run.all_ms)}
     for rank in (50, 99):
         table_ms, bare_ms = percentile(run.all_ms, rank), percentile(run.watch.bare_ms, rank)
