@@ -142,6 +142,9 @@ class SoleBus:
     def waiting(self) -> int:
         return self._bus.waiting
 
+    def is_waiting(self, topic: str) -> bool:
+        return self._bus.is_waiting(topic)
+
     async def run(
         self,
         *,

@@ -6,6 +6,8 @@ import pytest
 import trustme
 
 from tests.support.command_line import upcard
+from upcard.broker.bundles import Bundler
+from upcard.broker.floor import FloorBroker, FloorPlan, TableBroker
 from upcard_config.reader import SettingsFile
 from upcard_drivers.mqtt.client import MqttSettings
 
@@ -81,6 +83,20 @@ def test_the_installer_puts_each_file_where_the_settings_look_for_it(floor, out,
     assert len(named) == 4
     assert "-m 400 -o upcard mqtt/table.table-1.password" in (pc / "install.sh").read_text()
     assert all((root / str(name)[1:]).is_file() for name in [*named, section.password_file])
+
+
+@pytest.mark.parametrize(("displays", "large"), [(399, False), (400, True)])
+def test_a_floor_too_large_for_the_defaults_is_given_more(out, displays, large):
+    names = tuple(f"d{number}" for number in range(500 + displays))
+    broker = FloorBroker(host="localhost", pit_displays=names[:500], public_displays=names[500:])
+    plan = FloorPlan(floor=broker, tables={"t1": TableBroker()})
+    files = Bundler(plan, out, lambda user: "secret", here=False).bundles()[0].files
+    script = files["install.sh"].decode()
+
+    assert (b"allow_duplicate_messages true" in files["mosquitto/upcard.conf"]) == large
+    assert (b"LimitNOFILE=16384" in b"".join(files.values())) == large
+    assert ("mosquitto.service.d/upcard-open-files.conf" in script) == large
+    assert ("systemctl daemon-reload\nsystemctl restart mosquitto" in script) == large
 
 
 def test_a_table_alone_needs_no_certificate_and_listens_only_on_loopback(floor, out):

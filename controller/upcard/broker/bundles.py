@@ -8,7 +8,7 @@ import tomli_w
 
 from upcard.broker import mosquitto, roles
 from upcard.broker.floor import FloorBroker, FloorPlan
-from upcard.broker.installer import INSTALLED, RELAY_SOCKET, RELAY_UNIT, installer
+from upcard.broker.installer import INSTALLED, OPEN_FILES, RELAY_SOCKET, RELAY_UNIT, installer
 from upcard.broker.roles import User
 from upcard_drivers.mqtt.settings import is_address, is_loopback
 
@@ -75,7 +75,11 @@ class Bundler:
         address = broker.host if is_loopback(broker.host) else ""
         home = self._home(bundle, "mosquitto")
         settings = mosquitto.listener(home, broker.port, address, tls=bool(broker.ca_file))
-        self._add_broker(bundle, settings, bridges + guests)
+        users = bridges + guests
+        settings[1:1] = mosquitto.tuning(len(users))
+        if len(users) > mosquitto.MANY_USERS:
+            bundle.put("mosquitto/upcard-open-files.conf", [OPEN_FILES])
+        self._add_broker(bundle, settings, users)
         return bundle
 
     def table(self, id: str) -> Bundle:

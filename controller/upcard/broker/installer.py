@@ -30,9 +30,17 @@ PrivateDevices=yes
 [Install]
 WantedBy=multi-user.target"""
 
+OPEN_FILES = f"""\
+{HEADER}
+[Service]
+# One for each connection.
+LimitNOFILE=16384"""
+
 _UNIT = Path("/etc/systemd/system/upcard-relay.service")
 RELAY = _UNIT.stem
-_ELSEWHERE = {"upcard.conf": Path("/etc/mosquitto/conf.d/upcard.conf"), _UNIT.name: _UNIT}
+_DROP_IN = Path("/etc/systemd/system/mosquitto.service.d/upcard-open-files.conf")
+_FOR_SYSTEMD = {_UNIT.name: _UNIT, _DROP_IN.name: _DROP_IN}
+_ELSEWHERE = {"upcard.conf": Path("/etc/mosquitto/conf.d/upcard.conf"), **_FOR_SYSTEMD}
 
 
 class Placing(NamedTuple):
@@ -50,7 +58,10 @@ def installer(names: Collection[str]) -> list[str]:
         lines.append(f'install -D {access} {name} "${{DESTDIR:-}}{target}"')
     if "mosquitto/upcard.conf" not in names:
         return lines
-    lines += ['[ -z "${DESTDIR:-}" ] || exit 0', "systemctl restart mosquitto"]
+    lines += ['[ -z "${DESTDIR:-}" ] || exit 0']
+    if f"mosquitto/{_DROP_IN.name}" in names:
+        lines.append("systemctl daemon-reload")
+    lines.append("systemctl restart mosquitto")
     if "mosquitto/relay.conf" in names:
         return [*lines, f"systemctl enable {RELAY}", f"systemctl restart {RELAY}"]
     # One left from earlier settings would fight the broker's own bridge for its login.
@@ -64,7 +75,7 @@ def placing(name: str) -> Placing:
     if file in ("passwords", "acl"):
         # Later Mosquittos warn that they will refuse these unless both owner and group are theirs.
         return Placing(target, 0o400, "mosquitto", "mosquitto")
-    if part == "mosquitto" and file != _UNIT.name:
+    if part == "mosquitto" and file not in _FOR_SYSTEMD:
         return Placing(target, 0o640, group="mosquitto")
     if not file.endswith(".password"):
         return Placing(target, 0o644)

@@ -13,6 +13,8 @@ from upcard_drivers.mqtt.connection import MAX_PAYLOAD_BYTES
 HEADER = "# Written by Upcard, which will write it again. An edit here would be lost."
 # Mosquitto's own default. The passwords are random, so more would add nothing.
 _ITERATIONS = 101
+# Defaults serve up to this many. systemd gives a service 1,024 open files.
+MANY_USERS = 900
 
 
 def acl(users: Iterable[User]) -> list[str]:
@@ -54,6 +56,15 @@ def listener(home: Path, port: int, address: str, *, tls: bool) -> list[str]:
     return lines
 
 
+def tuning(users: int) -> list[str]:
+    """Only where it is needed, since Mosquitto means to make it the rule and drop the setting."""
+    lines = [
+        "# Upcard's subscriptions never overlap, and the check grows by the square of the tables.",
+        "allow_duplicate_messages true",
+    ]
+    return lines if users > MANY_USERS else []
+
+
 def as_this_user() -> list[str]:
     """Started by root, Mosquitto would become a user who cannot read root's files."""
     return ["user root"] if os.geteuid() == 0 else []
@@ -86,10 +97,10 @@ def bridge(name: str, address: str, user: User, password: str) -> list[str]:
         "# Given one number, Mosquitto 2.0.11 keeps its default of 5 to 30 s.",
         "restart_timeout 2 3",
     ]
-    lines += [f"topic {topic} in 1" for topic in user.reads if topic not in user.writes]
     # At QoS 1, Mosquitto 2.0.11 never frees the slots of messages that a lost link left
     # unacknowledged: after 20, the bridge reconnects and stays mute. With a clean session, QoS 1
-    # would deliver nothing more than QoS 0 does.
+    # would deliver nothing more than QoS 0 does, and every table would acknowledge every meter.
+    lines += [f"topic {topic} in 0" for topic in user.reads if topic not in user.writes]
     for topic in user.writes:
         # An `out` line would cancel the subscription of an `in` line for the same topic.
         lines.append(f"topic {topic} {'both' if topic in user.reads else 'out'} 0")

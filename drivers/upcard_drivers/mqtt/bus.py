@@ -26,6 +26,9 @@ class Bus(Protocol):
     def waiting(self) -> int:
         """Messages in the outbox."""
 
+    def is_waiting(self, topic: str) -> bool:
+        """Whether one of them is for this topic."""
+
     async def run(
         self,
         *,

@@ -41,12 +41,19 @@ class MqttBus(QueuedBus):
     """Raises CredentialError at once if the password or certificate cannot be read.
 
     `may_speak` is asked before each message and each connect. While it is false there is neither.
+    `in_flight` messages may await the broker's acknowledgement at once.
     """
 
     def __init__(
-        self, settings: MqttSettings, client_id: str, may_speak: Callable[[], bool] = lambda: True
+        self,
+        settings: MqttSettings,
+        client_id: str,
+        may_speak: Callable[[], bool] = lambda: True,
+        *,
+        in_flight: int = MAX_IN_FLIGHT,
     ) -> None:
         super().__init__()
+        self._in_flight = in_flight
         self._may_speak = may_speak
         self._settings = settings
         self._client_id = client_id
@@ -130,7 +137,7 @@ class MqttBus(QueuedBus):
 
     def _flush(self) -> None:
         """At once, so that a message does not wait for whatever its sender goes on to do."""
-        while self._connection and self._outbox.in_flight < MAX_IN_FLIGHT and self._may_speak():
+        while self._connection and self._outbox.in_flight < self._in_flight and self._may_speak():
             if (taken := self._outbox.take()) is None:
                 return
             ticket, message = taken

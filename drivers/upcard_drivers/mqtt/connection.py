@@ -65,6 +65,7 @@ class Connection:
             will=aiomqtt.Will(will.topic, will.payload, 1, will.retained) if will else None,
             keepalive=KEEPALIVE_S,
             timeout=math.inf,
+            max_inflight_messages=0,  # No limit: the bus has its own.
             queue_type=Handover,
             logger=_SILENT,
             socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],

@@ -2,6 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 
 from upcard_drivers.mqtt.bus import Delivery
 
@@ -19,6 +20,9 @@ class Outbox:
 
     def __len__(self) -> int:
         return len(self._unsent) + len(self._in_flight)
+
+    def __iter__(self) -> Iterator[Delivery]:
+        return itertools.chain(self._in_flight.values(), self._unsent.values())
 
     @property
     def in_flight(self) -> int:
@@ -46,7 +50,7 @@ class Outbox:
 
     def rewind(self) -> None:
         """For a new connection: all state first, then every message that was not acknowledged."""
-        waiting = [*self._in_flight.values(), *self._unsent.values()]
+        waiting = [*self]
         self._in_flight = {}
         self._unsent = {message.topic: message for message in self._state.values()}
         self._unsent.update((next(self._tickets), each) for each in waiting if not each.retained)
@@ -72,6 +76,9 @@ class QueuedBus(ABC):
     @property
     def waiting(self) -> int:
         return len(self._outbox)
+
+    def is_waiting(self, topic: str) -> bool:
+        return any(message.topic == topic for message in self._outbox)
 
     @abstractmethod
     def _flush(self) -> None:

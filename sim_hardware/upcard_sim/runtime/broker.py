@@ -6,7 +6,7 @@ import importlib.util
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -46,12 +46,17 @@ def find_mosquitto() -> str | None:
 
 
 @contextlib.contextmanager
-def running_broker(folder: Path, *, kind: BrokerProgram | None = None) -> Iterator[Broker]:
-    """Open to any client on this machine. Its settings and its log go in `folder`."""
+def running_broker(
+    folder: Path, *, kind: BrokerProgram | None = None, tuning: Sequence[str] = ()
+) -> Iterator[Broker]:
+    """Open to any client on this machine. Its settings and its log go in `folder`.
+
+    `tuning` is more lines for Mosquitto.
+    """
     kind = kind or ("mosquitto" if find_mosquitto() else "amqtt")
     port = free_port()
     folder.mkdir(parents=True, exist_ok=True)
-    argv = _mosquitto(folder, port) if kind == "mosquitto" else _amqtt(port)
+    argv = _mosquitto(folder, port, tuning) if kind == "mosquitto" else _amqtt(port)
     broker = Broker(Child(argv, folder / f"broker-{port}.log"), port)
     try:
         try:
@@ -63,12 +68,13 @@ def running_broker(folder: Path, *, kind: BrokerProgram | None = None) -> Iterat
         broker.stop()
 
 
-def _mosquitto(folder: Path, port: int) -> list[str]:
+def _mosquitto(folder: Path, port: int, tuning: Sequence[str]) -> list[str]:
     lines = [
         f"listener {port} {HOST}",
         "allow_anonymous true",
         "set_tcp_nodelay true",
         "max_packet_size 1048576",
+        *tuning,
     ]
     if os.geteuid() == 0:
         # Mosquitto would change user, which unties it from its parent.

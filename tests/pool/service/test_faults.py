@@ -5,9 +5,12 @@ import random
 import pytest
 
 from tests.pool.floor import SEED, Table, royal, settle, straight_flush
+from upcard.contract import topics
 from upcard.contract.pool import Claim, Contribute, FixedPrizes, Request
+from upcard.pool.service import loop
 from upcard.pool.service.gate import BURST_REQUESTS
 from upcard.records.errors import StoreUnavailable
+from upcard_drivers.mqtt.outbox import MAX_WAITING, Outbox
 
 FIVE_BETS = Contribute(round=1, bets=5, stake=100)
 
@@ -37,6 +40,42 @@ async def test_copies_within_one_commit_move_money_once(floor):
 
     assert [answer.ok for answer in table.answers[1:]] == [True] * 3
     assert floor.meter.cents == SEED + 100
+
+
+async def test_a_pool_that_is_behind_answers_a_resent_request_once(floor, monkeypatch):
+    monkeypatch.setattr(loop, "BATCH_LIMIT", 5)
+    tables = [await floor.table(f"t{number}") for number in range(8)]
+    requests = [(table, table.request(FIVE_BETS)) for table in tables]
+    for table, request in requests * 3:
+        table.publish(request.model_dump_json().encode())
+    await settle()
+
+    assert {len(table.answers[1:]) for table in tables} == {1}
+    assert floor.meter.cents == SEED + 100 * len(tables)
+    assert await tables[0].send(requests[0][1]) == tables[0].answers[1]
+
+
+async def test_a_slow_broker_loses_no_answer_and_is_given_one_meter_at_a_time(floor, monkeypatch):
+    tables = [await floor.table(f"t{number}") for number in range(3)]
+    unacknowledged, meters = [], []
+    monkeypatch.setattr(Outbox, "acknowledge", lambda *which: unacknowledged.append(which))
+    floor.broker.watch(topics.meter("floor"), meters.append)
+    meters.clear()
+    for _ in range(5):
+        for table in tables * (MAX_WAITING // 10):
+            table.publish(table.request(FIVE_BETS).model_dump_json().encode())
+        await settle()
+
+    assert len(unacknowledged) < MAX_WAITING
+    assert len(meters) == 1
+
+    monkeypatch.undo()
+    for outbox, ticket in unacknowledged:
+        outbox.acknowledge(ticket)
+    await settle()
+
+    assert {len(table.answers[1:]) for table in tables} == {MAX_WAITING // 2}
+    assert floor.meter.cents == SEED + 100 * 3 * (MAX_WAITING // 2)
 
 
 async def test_the_same_id_with_different_contents_is_one_alarm(floor):

@@ -71,6 +71,7 @@ def _files(own: OfficeSection, home: Path, users: Logins) -> Iterator[tuple[str,
     address = own.host if own.cert_file else LOOPBACK
     settings = mosquitto.listener(home, own.broker_port, address, tls=bool(own.cert_file))
     settings[1:1] = [*mosquitto.as_this_user(), f"pid_file {home / 'pid'}"]
+    settings[1:1] = mosquitto.tuning(len(users))
     texts = {
         "acl": mosquitto.acl(users),
         "passwords": [f"{user.name}:{hashed}" for user, hashed in users.items()],

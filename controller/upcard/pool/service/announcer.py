@@ -65,13 +65,17 @@ class Announcer:
             self._changed.set()
 
     async def run(self) -> None:
+        topic = topics.meter(self._settings.id)
         while True:
             await self._changed.wait()
             self._changed.clear()
             if self._meter is not None:
                 payload = self._meter.model_dump_json().encode()
-                self._bus.retain(topics.meter(self._settings.id), payload)
+                self._bus.retain(topic, payload)
             await asyncio.sleep(METER_GAP_MS / 1000)
+            # With thousands of signs the copying takes longer, and answers would queue behind it.
+            while self._bus.is_waiting(topic):
+                await asyncio.sleep(METER_GAP_MS / 1000)
 
     def _snapshot(self, state: PoolState) -> Meter:
         # A table shows its win only after the reveal, so the floor must not hear of it sooner.

@@ -22,6 +22,7 @@ _TABLE_ID = re.compile(ID_PATTERN)
 class Admitted:
     table: str
     sent: Sent
+    delivery: Delivery
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +62,7 @@ class Gate:
         if len(delivery.payload) > MAX_REQUEST_BYTES:
             return Stopped(table, "oversized", f"A request was over {MAX_REQUEST_BYTES:,} bytes.")
         try:
-            return Admitted(table, Sent.model_validate_json(delivery.payload))
+            return Admitted(table, Sent.model_validate_json(delivery.payload), delivery)
         except ValidationError as error:
             return _unreadable(table, delivery.payload, error)
 

@@ -32,6 +32,9 @@ from upcard_drivers.mqtt.bus import Bus, Delivery
 
 INBOX_LIMIT = 20_000
 BATCH_LIMIT = 200
+# With a batch more, the outbox still drops no answer.
+UNSENT_LIMIT = 3 * BATCH_LIMIT
+UNSENT_RETRY_MS = 2
 COMMIT_RETRY_MS = 1000
 
 log = structlog.get_logger()
@@ -69,9 +72,11 @@ class PoolService:
         self._announcer = Announcer(settings, bus, boot, wall_ms)
         self._gate = Gate()
         self._inbox: deque[Admitted | Stopped | _Proposed | PoolAlarm] = deque()
+        self._unanswered: set[Delivery] = set()
         self._wake = asyncio.Event()
         self._beat_due = True
         self._writable = True
+        self._linked = False
 
     @property
     def terms(self) -> Terms:
@@ -87,7 +92,7 @@ class PoolService:
             subscriptions=[topics.pool_request(self._settings.id, "+")],
             will=self._announcer.will,
             on_delivery=self._receive,
-            on_link=lambda up: None,
+            on_link=self._note_link,
         )
         async with asyncio.TaskGroup() as tasks:
             for job in (self._work(), self._keep_time(), self._announcer.run(), link):
@@ -105,10 +110,18 @@ class PoolService:
     def _receive(self, delivery: Delivery) -> None:
         if len(self._inbox) >= INBOX_LIMIT:
             return
+        # Tables resend while they wait. A pool that is behind would never catch up with the copies.
+        if len(self._inbox) >= BATCH_LIMIT and delivery in self._unanswered:
+            return
         admitted = self._gate.admit(delivery, asyncio.get_running_loop().time())
+        if isinstance(admitted, Admitted):
+            self._unanswered.add(delivery)
         if admitted is not None:
             self._inbox.append(admitted)
             self._wake.set()
+
+    def _note_link(self, up: bool) -> None:
+        self._linked = up
 
     def _name_twin(self, message: str) -> None:
         self._inbox.append(PoolAlarm(code="twin", message=message))
@@ -125,7 +138,9 @@ class PoolService:
         while True:
             if self._beat_due:
                 self._beat()
-            if self._inbox:
+            if self._linked and self._bus.waiting > UNSENT_LIMIT:
+                await asyncio.sleep(UNSENT_RETRY_MS / 1000)
+            elif self._inbox:
                 await self._serve_batch()
                 await asyncio.sleep(0)
             else:
@@ -136,8 +151,9 @@ class PoolService:
         answers: list[tuple[str, Answer]] = []
         made: list[tuple[_Proposed, Entry]] = []
         batch = [self._inbox.popleft() for _ in range(min(len(self._inbox), BATCH_LIMIT))]
+        requests = [each for each in batch if isinstance(each, Admitted)]
         if self._settings.database:
-            await self._read_ahead([each for each in batch if isinstance(each, Admitted)])
+            await self._read_ahead(requests)
         at_ms = self._wall_ms()
         for item in batch:
             match item:
@@ -160,6 +176,7 @@ class PoolService:
                     except Refused as refused:
                         outcome.set_exception(refused)
         await self._commit()
+        self._unanswered.difference_update(each.delivery for each in requests)
         for table, reply in answers:
             topic = topics.pool_answer(self._settings.id, table)
             self._bus.send(topic, reply.model_dump_json().encode())

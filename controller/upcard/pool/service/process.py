@@ -1,6 +1,7 @@
 """The pool as a process: the real clock, broker, signals and service manager."""
 
 import asyncio
+import gc
 import secrets
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -29,9 +30,13 @@ from upcard.systemd import notify
 from upcard.twins import Holder
 from upcard_config.errors import UserError
 from upcard_drivers.mqtt.client import MqttBus
+from upcard_drivers.mqtt.outbox import MAX_WAITING
 
 if TYPE_CHECKING:
     from upcard.records.postgres.lease import Lease
+
+# More than a full batch holds at once, so that it is seldom walked.
+ALLOCATIONS_PER_COLLECTION = 20_000
 
 log = structlog.get_logger()
 
@@ -52,6 +57,9 @@ def create_ledger(settings: PoolSettings) -> list[str]:
 def run_pool(settings: PoolSettings, judge: Judge) -> None:
     """`judge` is shown the terms in force, each time that this pool begins to serve."""
     forbid_core_dumps()
+    # What has been loaded lives for ever, and a batch is garbage soon after its commit.
+    gc.freeze()
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     if settings.database:
         # A standby must not find out only when it is needed.
         settings.mqtt.password(), settings.mqtt.tls_context()
@@ -91,7 +99,7 @@ async def _serve(
     service = PoolService(
         settings,
         ledger,
-        MqttBus(settings.mqtt, f"pool-{settings.id}", may_speak),
+        MqttBus(settings.mqtt, f"pool-{settings.id}", may_speak, in_flight=MAX_WAITING),
         boot=secrets.token_hex(6),
         wall_ms=wall_ms,
         offload=asyncio.to_thread,

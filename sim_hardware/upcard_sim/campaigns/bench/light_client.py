@@ -1,4 +1,4 @@
-"""The least of MQTT 3.1.1 that a benchmark needs: connect, subscribe, and QoS 1 both ways.
+"""The least of MQTT 3.1.1 that a benchmark needs: connect, subscribe and publish, at QoS 0 or 1.
 
 A thousand full clients in one process would measure that process, and not the pool.
 """
@@ -6,19 +6,21 @@ A thousand full clients in one process would measure that process, and not the p
 import asyncio
 import socket
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import Literal, Self
 
 _CONNECT, _PUBLISH, _PUBACK, _SUBSCRIBE, _SUBACK = 0x10, 0x30, 0x40, 0x82, 0x90
 _QOS_1 = 0x02
 # Protocol level 4, a clean session, and no keep-alive.
 _HELLO = b"\x00\x04MQTT\x04\x02\x00\x00"
+# Shared, since each read is copied out at once. asyncio's own would be allocated for every read.
+_BUFFER = memoryview(bytearray(2**16))
 
 OnMessage = Callable[[str, bytes], None]
 
 
-class LightClient(asyncio.Protocol):
-    def __init__(self, on_message: OnMessage) -> None:
-        self._on_message = on_message
+class LightClient(asyncio.BufferedProtocol):
+    def __init__(self, on_message: OnMessage, qos: Literal[0, 1]) -> None:
+        self._on_message, self._qos = on_message, qos
         self._subscribed = asyncio.Event()
         self._unread = bytearray()
         self._packet_id = 0
@@ -26,26 +28,35 @@ class LightClient(asyncio.Protocol):
 
     @classmethod
     async def connect(
-        cls, port: int, name: str, subscriptions: Sequence[str], on_message: OnMessage
+        cls,
+        port: int,
+        name: str,
+        subscriptions: Sequence[str],
+        on_message: OnMessage,
+        qos: Literal[0, 1] = 1,
     ) -> Self:
-        client, loop = cls(on_message), asyncio.get_running_loop()
+        client, loop = cls(on_message, qos), asyncio.get_running_loop()
         client._transport, _ = await loop.create_connection(
             lambda: client, "127.0.0.1", port, family=socket.AF_INET
         )
         client._write(_CONNECT, _HELLO + _text(name))
-        wanted = b"".join(_text(topic) + b"\x01" for topic in subscriptions)
+        wanted = b"".join(_text(topic) + bytes([qos]) for topic in subscriptions)
         client._write(_SUBSCRIBE, client._next_id() + wanted)
         await client._subscribed.wait()
         return client
 
     def publish(self, topic: str, payload: bytes) -> None:
-        self._write(_PUBLISH | _QOS_1, _text(topic) + self._next_id() + payload)
+        flags, packet_id = (_QOS_1, self._next_id()) if self._qos else (0, b"")
+        self._write(_PUBLISH | flags, _text(topic) + packet_id + payload)
 
     def close(self) -> None:
         self._transport.abort()
 
-    def data_received(self, data: bytes) -> None:
-        self._unread += data
+    def get_buffer(self, sizehint: int) -> memoryview:
+        return _BUFFER
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self._unread += _BUFFER[:nbytes]
         while packet := _take_packet(self._unread):
             kind, body = packet
             if kind == _SUBACK:

@@ -8,6 +8,7 @@ is killed, and the run fails unless its ledger holds just the contributions that
 import asyncio
 import bisect
 import contextlib
+import gc
 import random
 import resource
 import time
@@ -16,6 +17,7 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 
+from upcard.broker import mosquitto
 from upcard.contract import topics
 from upcard.contract.pool import Contribute, Meter
 from upcard.failures import first_of
@@ -45,6 +47,8 @@ LEAST_ROUNDS_PER_S = 300_000 / 3600
 PATIENCE_S = 120
 # Logs, pipes and listeners, beside the tables' connections.
 OTHER_FILES = 100
+# Mosquitto lets 100 wait to be accepted.
+CONNECTS_AT_ONCE = 50
 
 
 @dataclass(slots=True)
@@ -67,7 +71,7 @@ def measure(
     need_mosquitto()
     _allow_open_files(tables + OTHER_FILES)
     with scratch() as folder, _database(in_postgres) as database:
-        with running_broker(folder, kind="mosquitto") as broker:
+        with running_broker(folder, kind="mosquitto", tuning=mosquitto.tuning(tables)) as broker:
             settings = _write_settings(folder / "pool.toml", broker.port, database)
             with start_upcard("pool", settings.path, log=folder / "pool.log") as pool:
                 pool.wait_until(lambda: "broker connected" in pool.output())
@@ -118,13 +122,14 @@ async def _play(
 
     with contextlib.ExitStack() as connections:
         async with asyncio.timeout(seconds + PATIENCE_S):
-            for number, table in enumerate(floor):
-                await table.connect(hears_meter=number < signs)
-                connections.callback(table.client.close)
+            await _connect(floor, signs, connections)
             # Mosquitto serves subscribers in the order that they came, so this one waits longest.
             meter = [topics.meter(settings.id)]
             sign = await LightClient.connect(settings.mqtt.port, "sign", meter, watch)
             connections.callback(sign.close)
+            # A collection that walked every connection would be timed as the pool's delay.
+            gc.freeze()
+            connections.callback(gc.unfreeze)
             await _join(floor, run)
             await _at_a_pace(floor, seconds / 2, run)
             before_s = cpu_s(pid)
@@ -133,12 +138,27 @@ async def _play(
     return run
 
 
+async def _connect(floor: list[PoolTable], signs: int, connections: contextlib.ExitStack) -> None:
+    waiting = enumerate(floor)
+
+    async def in_turn() -> None:
+        for number, table in waiting:
+            await table.connect(hears_meter=number < signs)
+            connections.callback(table.client.close)
+
+    async with asyncio.TaskGroup() as callers:
+        for _ in range(CONNECTS_AT_ONCE):
+            callers.create_task(in_turn())
+
+
 async def _join(floor: list[PoolTable], run: _Run) -> None:
     start_s = time.perf_counter()
     async with asyncio.TaskGroup() as joins:
         for table in floor:
             joins.create_task(table.join())
     run.join_s = time.perf_counter() - start_s
+    # Its answer comes after those to any joins that were sent twice.
+    await floor[0].close_round()
 
 
 async def _at_a_pace(floor: list[PoolTable], seconds: float, run: _Run) -> None:

@@ -1,7 +1,6 @@
 """A table as its pool sees it: one connection, a join, and a bet and an anchor for each round."""
 
 import asyncio
-from typing import Literal
 
 from upcard.contract import topics
 from upcard.contract.base import HEARTBEAT_MS
@@ -14,7 +13,7 @@ RequestKey = tuple[str, str]
 
 
 class PoolTable:
-    """Like a real one, it names its last bet in each request, and resends at each heartbeat."""
+    """Like a real one, it names its last bet in each request, and resends until answered."""
 
     def __init__(self, name: str, settings: PoolSettings) -> None:
         self.name = name
@@ -29,12 +28,13 @@ class PoolTable:
         pool = self._settings
         heard = [self._answers, topics.pool_status(pool.id)]
         heard += [topics.meter(pool.id)] if hears_meter else []
-        self.client = await LightClient.connect(pool.mqtt.port, self.name, heard, self._hear)
+        # As a table's bridge does.
+        self.client = await LightClient.connect(pool.mqtt.port, self.name, heard, self._hear, qos=0)
 
     async def join(self) -> None:
         pool, terms = self._settings, self._settings.terms.paytable
         join = Join(name=self.name, simulated=True, currency=pool.currency, terms=terms)
-        await self._ask(join, asks="heard")
+        await self._ask(join)
 
     async def contribute(self) -> RequestKey:
         wager = Contribute(round=self._requests, bets=3, stake=self._settings.terms.stake)
@@ -44,11 +44,9 @@ class PoolTable:
     async def close_round(self) -> None:
         await self._ask(Anchor(journal=self.name, round=self._requests, seq=1, head="f" * 64))
 
-    async def _ask(
-        self, body: Join | Contribute | Anchor, asks: Literal["heard"] | None = None
-    ) -> str:
+    async def _ask(self, body: Join | Contribute | Anchor) -> str:
         self._requests += 1
-        sent = Sent(id=f"{self.name}-{self._requests}", body=body, follows=self._served, asks=asks)
+        sent = Sent(id=f"{self.name}-{self._requests}", body=body, follows=self._served)
         topic = topics.pool_request(self._settings.id, self.name)
         payload = sent.model_dump_json(exclude_none=True).encode()
         loop = asyncio.get_running_loop()
