@@ -1,12 +1,13 @@
-"""Admits surveillance at the command line. Each try is a new process, so the acts keep count."""
+"""Admits surveillance at the command line, and slows whoever guesses a PIN there."""
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, delete, insert, select
 
 from upcard.clock import wall_ms
 from upcard.contract.commands import Credential
 from upcard.office.floor import staff
-from upcard.office.store.acts import acts_between, record_act
-from upcard.office.viewings import VIEWING, record_viewing
+from upcard.office.store.acts import record_act
+from upcard.office.store.schema import wrong_pins
+from upcard.office.viewings import record_viewing
 from upcard.staff.roster import NotRecognised, Recogniser
 
 _WHERE = "on the command line"
@@ -16,24 +17,21 @@ _DAY_MS = 86_400_000
 
 def admit_viewer(connection: Connection, id: str, pin: str, what: str) -> str | None:
     """Records the viewing, or says why not. The caller commits either way."""
-    id, everybody, now_ms = id.strip().lower()[:64], staff.members(connection), wall_ms()
-    named = everybody.get(id)
-    # What is nobody's id may be a PIN in the wrong place.
-    whose = f"id {named.id}" if named else "an unknown id"
-    wrong = f"Asked for hidden cards with a wrong PIN for {whose}."
-    recogniser = Recogniser()
-    for act in acts_between(connection, now_ms - _DAY_MS, now_ms + 1):
-        if act.words == wrong:
-            recogniser.count_wrong_pin(id, act.at_ms, _WHERE)
-        elif named and (act.kind, act.by) == (VIEWING, named.signature) and _WHERE in act.words:
-            recogniser = Recogniser()
+    id, everybody, now_ms = id.strip().lower(), staff.members(connection), wall_ms()
+    if id not in everybody:
+        id = ""  # It may be a PIN in the wrong place, so it is not kept.
+    credential = Credential(staff=id, pin=pin[:64])
     try:
-        member = recogniser.identify(everybody, Credential(staff=id, pin=pin[:64]), now_ms, _WHERE)
+        member = _recogniser(connection, now_ms).identify(everybody, credential, now_ms, _WHERE)
     except NotRecognised as refused:
         if refused.code == "too-many-attempts":
             return refused.message
-        record_act(connection, "wrong-pin", f"Somebody {_WHERE}", wrong)
+        connection.execute(insert(wrong_pins), {"staff": id, "at_ms": now_ms})
+        whose = f"id {everybody[id].id}" if id else "an unknown id"
+        words = f"Asked for hidden cards with a wrong PIN for {whose}."
+        record_act(connection, "wrong-pin", f"Somebody {_WHERE}", words)
         return f"{refused.message} Check both, or leave --as out."
+    connection.execute(delete(wrong_pins).filter_by(staff=id))
     if member.role != "surveillance":
         return (
             f"hidden cards are for surveillance alone, and the role of {member.id} is "
@@ -41,3 +39,12 @@ def admit_viewer(connection: Connection, id: str, pin: str, what: str) -> str | 
         )
     record_viewing(connection, member.signature, f"{what}, {_WHERE}")
     return None
+
+
+def _recogniser(connection: Connection, now_ms: int) -> Recogniser:
+    """As it would be if it had seen every try. A clock that was set back must shut nobody out."""
+    at_ms, recogniser = wrong_pins.c.at_ms, Recogniser()
+    connection.execute(delete(wrong_pins).where(at_ms < now_ms - _DAY_MS))
+    for row in connection.execute(select(wrong_pins).where(at_ms <= now_ms).order_by(at_ms)):
+        recogniser.count_wrong_pin(row.staff, row.at_ms, _WHERE)
+    return recogniser

@@ -1,12 +1,14 @@
 """From an office, the audit commands give hidden cards only to surveillance, and on record."""
 
 import pytest
+from sqlalchemy import update
 
 from tests.audit.day import CARD, sheet
 from tests.support.command_line import upcard
 from tests.support.office_staff import AUDITOR, MANAGER, SURVEILLANCE, hire
 from upcard.clock import wall_ms
 from upcard.office import viewers
+from upcard.office.store import schema
 from upcard.office.store.acts import acts_between
 
 FOLD, FOLDED = (4, "--table", "table-1"), {"Kd", "9c", "7h", "4s", "2d"}
@@ -76,6 +78,28 @@ def test_wrong_pins_are_recorded_and_slow_the_next_command(either_office, monkey
         acts = acts_between(connection, 0, 2**62)
     wrong = [act.words.partition("PIN for ")[2] for act in acts if act.kind == "wrong-pin"]
     assert wrong == ["id 501."] * 7 + ["an unknown id."]
+
+
+def test_wrong_pins_are_counted_whatever_the_report_says_of_them(office):
+    hire(office, [MANAGER, SURVEILLANCE])
+    with office.database.writing() as connection:
+        for _ in range(5):
+            viewers.admit_viewer(connection, SURVEILLANCE.id, "000000", "a round")
+        connection.execute(update(schema.acts).values(words="As an earlier release put it."))
+        refusal = viewers.admit_viewer(connection, SURVEILLANCE.id, SURVEILLANCE.pin, "a round")
+
+    assert "Too many wrong PINs" in refusal
+
+
+def test_wrong_pins_for_many_ids_slow_every_id(office, monkeypatch):
+    hire(office, [MANAGER, AUDITOR, SURVEILLANCE])
+    monkeypatch.setattr(viewers, "wall_ms", lambda: 1)
+    with office.database.writing() as connection:
+        for id in (MANAGER.id, AUDITOR.id) * 5:
+            assert "not recognised" in viewers.admit_viewer(connection, id, "000000", "a round")
+        refusal = viewers.admit_viewer(connection, SURVEILLANCE.id, SURVEILLANCE.pin, "a round")
+
+    assert refusal == "Too many wrong PINs. Try again in 1 s."
 
 
 def test_files_need_no_surveillance_and_keep_no_record_of_it(day):

@@ -76,6 +76,14 @@ sign_ins = Table(
     Column("expires_ms", BigInteger, nullable=False),
 )
 
+# The last day's, from the command line. Each try there is a new process, and cannot keep count.
+wrong_pins = Table(
+    "wrong_pins",
+    metadata,
+    Column("staff", Text, nullable=False),  # Empty for an id that nobody has.
+    Column("at_ms", BigInteger, nullable=False),
+)
+
 # One-time codes that have not been used.
 codes = Table(
     "codes",
