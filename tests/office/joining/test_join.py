@@ -18,6 +18,7 @@ from tests.support.offices import running_office, write_office
 from tests.support.project import ROOT
 from upcard.cli.stored import stored_for
 from upcard.contract import joining as wire
+from upcard.contract.base import Person
 from upcard.contract.joining import Code, Returned, Wanted
 from upcard.courier.post import TurnedAway, Unanswered
 from upcard.display.pairing import redeem
@@ -26,11 +27,14 @@ from upcard.display.settings import load_display
 from upcard.install import joining, kiosk, line
 from upcard.install.machine import Machine
 from upcard.journal.reader import JournalReader
+from upcard.journal.records import NewRecord
+from upcard.journal.writer import Journal
 from upcard.office.copies.store import find_copies
 from upcard.office.joining import returning
 from upcard.office.store.schema import journal_records
 from upcard.office.viewings import viewings
 from upcard.pool.ledger.reader import LedgerReader
+from upcard.round.events.table import TableClosed
 from upcard.staff.file import read_staff
 from upcard.table.settings.file import load_table
 from upcard_config.editing import edited
@@ -232,6 +236,24 @@ def test_a_code_typed_at_another_tables_pc_is_not_spent(floor, tmp_path):
     assert "this PC is table table-2, and the code is for table table-1" in refused.output
     send_belongings(settings)
     assert try_join(floor, tmp_path / "one", code).exit_code == 0
+
+
+def test_a_table_that_is_running_must_be_closed_before_it_joins(floor, tmp_path, monkeypatch):
+    settings = in_use(ROOT / "tests/fixtures/release-1/settling", tmp_path / "pc")
+    packed = settings.with_name("table-1.journal.sqlite.xz")
+    (journal := packed.with_suffix("")).write_bytes(lzma.decompress(packed.read_bytes()))
+    define(floor, "table-1", rig="rfid", seats=2, pool="floor")
+    monkeypatch.setattr(Machine, "is_running", lambda _, unit: unit == "upcard-table")
+    text, code = settings.read_text(), code_for(floor)
+
+    assert "table-1 is open" in try_join(floor, tmp_path / "pc", code).output
+    assert settings.read_text() == text
+    assert not any("is used" in words for words in acts(floor))
+
+    closed = TableClosed(by=Person(id=MANAGER.id, name=MANAGER.name, role="manager"))
+    with Journal.open(journal, "table-1", durable=False) as writer:
+        writer.append([NewRecord(0, 99, closed.kind, closed.model_dump_json())])
+    assert try_join(floor, tmp_path / "pc", code).exit_code == 0
 
 
 def test_a_mistyped_code_or_another_offices_is_never_sent(floor, tmp_path, monkeypatch):
