@@ -136,7 +136,7 @@ def test_a_record_that_cannot_be_replayed_is_kept_and_named(office, copy, journa
     assert held.head == head
     assert f"record {head[0]} is not a record that this release knows" in held.trouble
     with office.database.reading() as connection:
-        assert incomplete(connection, Period(end_ms=0), 0) == {"table-1"}
+        assert incomplete(connection, [held], Period(end_ms=0), 0) == {"table-1"}
 
 
 @pytest.mark.parametrize(

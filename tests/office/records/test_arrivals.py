@@ -41,7 +41,7 @@ def test_a_pc_is_awaited_until_it_says_that_it_has_sent_all(office, said, starts
         if "revoked" in said:
             pcs.revoke(connection, table, "a test")
         period = Period(now_ms + starts * MINUTE_MS, now_ms + ends * MINUTE_MS)
-        found = awaited(connection, period, now_ms + asked * MINUTE_MS)
+        found = awaited(connection, [], period, now_ms + asked * MINUTE_MS)
 
         assert [(known.pc, words) for known, words in found] == [(table, why)] * bool(why)
 

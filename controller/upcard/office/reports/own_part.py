@@ -8,6 +8,7 @@ from upcard.audit.output.document import Document, Exhibit, Moment, Row
 from upcard.audit.sources.days import Calendar, Period
 from upcard.clock import wall_ms
 from upcard.game.wording import listed
+from upcard.office.copies.store import find_copies
 from upcard.office.floor import history
 from upcard.office.pcs import Pc
 from upcard.office.reports.arrivals import awaited
@@ -32,7 +33,7 @@ def own_part(
     now_ms = wall_ms()
     late = [
         (known, why)
-        for known, why in awaited(connection, period, now_ms)
+        for known, why in awaited(connection, find_copies(connection), period, now_ms)
         if table in (None, known.pc.id) or known.pc.kind == "pool"
     ]
     warnings = ["The gaming day has not ended, so this is not its final report."]

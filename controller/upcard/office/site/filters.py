@@ -1,6 +1,6 @@
 """Reads a form that asks for something, and keeps what was typed beside what was wrong with it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import TypeVar
@@ -12,7 +12,8 @@ from upcard.audit.recall import asking
 from upcard.clock import wall_ms
 from upcard.game.wording import sentence_case
 from upcard.office.copies.index import Wanted, find
-from upcard.office.copies.store import find_copies
+from upcard.office.copies.store import Copy, find_copies
+from upcard.office.floor.state import in_order
 from upcard.office.site.context import read
 from upcard.office.site.pages import floor_calendar
 from upcard_config.problems import clip
@@ -66,6 +67,8 @@ async def latest_day(request: web.Request) -> date:
 
 
 def known_tables(connection: Connection) -> list[str]:
-    owners = {copy.owner for copy in find_copies(connection) if copy.kind == "table"}
-    # So table-2 comes before table-10.
-    return sorted(owners, key=lambda id: (id.rstrip("0123456789"), len(id), id))
+    return tables_among(find_copies(connection))
+
+
+def tables_among(copies: Iterable[Copy]) -> list[str]:
+    return sorted({copy.owner for copy in copies if copy.kind == "table"}, key=in_order)

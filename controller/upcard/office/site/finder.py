@@ -14,10 +14,11 @@ from upcard.game.money import parse_money
 from upcard.game.wording import listed
 from upcard.office.copies import index
 from upcard.office.copies.index import Cursor, Found, Wanted
+from upcard.office.copies.store import find_copies
 from upcard.office.reports.arrivals import incomplete
 from upcard.office.site.context import read
 from upcard.office.site.door import needs
-from upcard.office.site.filters import Filters, known_tables
+from upcard.office.site.filters import Filters, tables_among
 from upcard.office.site.pages import floor_calendar, render
 from upcard.round.deviations import CATALOGUE
 from upcard_config.problems import clip
@@ -31,13 +32,13 @@ _CURSOR = re.compile(r"(-?[0-9]{1,18})\.([0-9]{1,9})\.([0-9]{1,18})")
 @routes.get("/rounds")
 @needs("read-records")
 async def _find(request: web.Request) -> web.Response:
-    tables, form = await read(request, known_tables), Filters(request.query)
-    calendar = floor_calendar(request)
+    copies, form = await read(request, find_copies), Filters(request.query)
+    tables, calendar = tables_among(copies), floor_calendar(request)
     wanted, before = _wanted(form, tables, calendar), form.read("before", _cursor)
     found: list[Found] = []
     if not form.problems:
         found = await read(request, lambda db: index.find(db, wanted, before, index.PAGE + 1))
-    lacking = await read(request, lambda db: incomplete(db, wanted.period, wall_ms()))
+    lacking = await read(request, lambda db: incomplete(db, copies, wanted.period, wall_ms()))
     named = [id for id in sorted(lacking) if wanted.table in (None, id)]
     page, newest = found[: index.PAGE], request.rel_url.without_query_params("before")
     older = found[index.PAGE :] and ".".join(map(str, page[-1].cursor))
