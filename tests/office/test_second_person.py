@@ -1,6 +1,7 @@
 """A change to what a table pays, from its request to the day's report."""
 
 import html
+import re
 from datetime import time
 from fractions import Fraction
 from zoneinfo import ZoneInfo
@@ -134,6 +135,23 @@ def test_a_request_lapses_once_it_would_do_other_than_it_shows(office):
         changes.remove(members, MANAGER.id)
     assert refused(second.post("/requests/4/approve"), "no longer a manager")
     assert outcomes(office) == [None, None, None, "approved"]
+
+
+def test_no_page_says_that_a_lapsed_request_waits(office):
+    manager = opened(office)
+    ask(office, manager)
+    send(office, manager, "/tables/new", {"id": "t2", "game": "four-card-poker"})
+    ask(office, manager)
+
+    def states(path):
+        return re.findall(r'mark \w*">(waiting|lapsed|withdrawn)<', manager.get(path).text)
+
+    first_page = re.findall(r"Request (\d)</a> (waits|has lapsed)", manager.get("/").text)
+    assert first_page == [("1", "has lapsed"), ("2", "waits")]
+    assert states("/requests") == ["lapsed", "waiting"]
+    assert states("/requests/1") + states("/requests/2") == ["lapsed", "waiting"]
+    manager.post("/requests/1/decline")
+    assert states("/requests") == ["waiting", "withdrawn"]
 
 
 def test_a_manager_cannot_make_their_own_second_person_within_a_day(office, monkeypatch):

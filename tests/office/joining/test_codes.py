@@ -140,3 +140,12 @@ def test_a_pc_can_leave_nothing_but_maps_for_its_replacement(office, name):
     body = f'{{"settings": "", "files": {{"{name}": ""}}}}'.encode()
 
     assert office.post(BELONGINGS, office.admit("table", "table-1"), body)[0] == 400
+
+
+def test_the_page_lists_pcs_in_the_order_of_the_first_page(office):
+    hire(office, [MANAGER])
+    for id in ("t10", "t2"):
+        define(office, id, pool="floor")
+    listed = re.findall(r'name="id" value="(\w+)">', Client(office, MANAGER).get("/joining").text)
+
+    assert listed == ["t2", "t10", "floor"]

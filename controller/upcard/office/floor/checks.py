@@ -1,6 +1,7 @@
 """Refuses at the office what a table would refuse, as far as can be known without its devices."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from upcard.fields import as_table_id
@@ -9,7 +10,7 @@ from upcard.office.floor.keys import GAME, POOL, TABLE_KEYS, Values, as_toml, ti
 from upcard.office.floor.state import Floor, shipped_texts
 from upcard.table.settings.file import check_edition
 from upcard_config.errors import UserError
-from upcard_config.problems import SettingsError, dotted, suggest
+from upcard_config.problems import Problem, SettingsError, dotted, suggest
 
 _MAX_NAMED = 5
 
@@ -75,9 +76,19 @@ def _faults(floor: Floor, table: Values) -> Iterator[tuple[str, str]]:
     if (given := _given(floor, table)) is None:
         yield GAME, f"the floor has no such game. {suggest(table.get(GAME, ''), floor.games)}"
         return
+    yield from _refused(as_toml(given[1]), given[0])
+
+
+# The first page tries each waiting request again, every few seconds.
+@lru_cache(maxsize=1024)
+def _refused(settings: str, game: str) -> tuple[tuple[str, str], ...]:
     try:
-        check_edition(as_toml(given[1]), given[0])
+        check_edition(settings, game)
     except SettingsError as error:
-        for problem in error.problems:
-            key = dotted(tuple(part for part in problem.key if isinstance(part, str)))
-            yield key, problem.message.replace("Remove [progressive].", "Give it no pool.")
+        return tuple(map(_at_the_office, error.problems))
+    return ()
+
+
+def _at_the_office(problem: Problem) -> tuple[str, str]:
+    key = dotted(tuple(part for part in problem.key if isinstance(part, str)))
+    return key, problem.message.replace("Remove [progressive].", "Give it no pool.")

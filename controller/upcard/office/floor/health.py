@@ -13,8 +13,8 @@ from upcard.office import pcs
 from upcard.office.floor import staff
 from upcard.office.floor.checks import some_of
 from upcard.office.floor.editions import Editions
-from upcard.office.floor.keys import GAME, POOL
-from upcard.office.floor.state import LIMITS, Floor, in_order, read_floor
+from upcard.office.floor.keys import GAME
+from upcard.office.floor.state import LIMITS, Floor
 from upcard.office.pcs import Known, Pc
 from upcard.table.digests import code_digest, software_version
 
@@ -57,8 +57,9 @@ class Standing(NamedTuple):
         return _clock_ms(self.known) if self.known else 0
 
 
-def standings(connection: Connection, editions: Editions, now_ms: int) -> list[Standing]:
-    floor = read_floor(connection)
+def standings(
+    connection: Connection, floor: Floor, editions: Editions, now_ms: int
+) -> list[Standing]:
     joined = {each.pc: each for each in pcs.known(connection)}
     said = [each.said for each in joined.values() if each.said and not each.revoked]
     usual = {
@@ -66,10 +67,7 @@ def standings(connection: Connection, editions: Editions, now_ms: int) -> list[S
         "code": _commonest(code_digest(), (each.digests.get("code") for each in said)),
     }
     found = []
-    # So a pool's id that was mistyped is seen before its table opens.
-    pools = (Pc("pool", table[POOL]) for table in floor.tables.values() if POOL in table)
-    every = {*joined, *pools, *(Pc("table", id) for id in floor.tables)}
-    for pc in sorted(every, key=lambda pc: (pc.kind != "table", pc.kind, in_order(pc.id))):
+    for pc in floor.pcs(joined):
         known, edition = joined.get(pc), editions.of(connection, pc)
         number = edition.number if edition else 0
         name = floor.tables.get(pc.id, {}).get("table.name", "") if pc.kind == "table" else ""
@@ -114,7 +112,7 @@ def _commonest(own: str, values: Iterable[str | None]) -> str:
     return max((own, *counts), key=counts.__getitem__)
 
 
-def attention(connection: Connection, standings: list[Standing]) -> list[str]:
+def attention(connection: Connection, floor: Floor, standings: list[Standing]) -> list[str]:
     """A sentence for each thing that is amiss, however many PCs it is amiss at."""
     lines = []
     for concern, words in CONCERNS.items():
@@ -127,7 +125,6 @@ def attention(connection: Connection, standings: list[Standing]) -> list[str]:
             lines.append(f"{words} {some_of(ids)}.")
     if not any(each.role == "dealer" and each.means for each in staff.members(connection).values()):
         lines.append("No dealer can sign in. A connected table has only this office's staff.")
-    floor = read_floor(connection)
     return [*lines, *(_unlimited(floor) if floor[LIMITS] else ["The floor has no limits yet."])]
 
 

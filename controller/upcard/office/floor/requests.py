@@ -77,6 +77,11 @@ def closed(connection: Connection, most: int) -> list[Request]:
     )
 
 
+def state_of(connection: Connection, request: Request) -> str:
+    """Its outcome, "waiting" or "lapsed". A lapse is not stored, since its cause can be undone."""
+    return request.outcome or ("lapsed" if why_lapsed(connection, request) else "waiting")
+
+
 def why_lapsed(connection: Connection, request: Request) -> str:
     """Empty while it would still do exactly what it shows."""
     asker = staff.member(connection, request.staff)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from upcard.game.library import SHIPPED, shipped_games
 from upcard.game.rules import Game
 from upcard.office.floor.keys import GAME, POOL, TEXT, Values
 from upcard.office.floor.versions import Subject, Version, latest_of_each
+from upcard.office.pcs import Pc
 from upcard_config.reader import read_settings
 
 LIMITS, SETTINGS, GAMING_DAY = Subject("limits"), Subject("settings"), Subject("gaming-day")
@@ -37,6 +38,12 @@ class Floor:
 
     def playing(self, game: str) -> list[str]:
         return [id for id, table in self.tables.items() if table.get(GAME) == game]
+
+    def pcs(self, others: Iterable[Pc]) -> list[Pc]:
+        """Those that it needs and these, tables first. So a pool's mistyped id is soon seen."""
+        pools = (Pc("pool", table[POOL]) for table in self.tables.values() if POOL in table)
+        every = {*others, *pools, *(Pc("table", id) for id in self.tables)}
+        return sorted(every, key=lambda pc: (pc.kind != "table", pc.kind, in_order(pc.id)))
 
     def laid_over(self, table: Values) -> dict[str, str]:
         """A table's own values over the floor's, without those that cannot apply to it."""

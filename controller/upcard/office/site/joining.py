@@ -9,7 +9,7 @@ from upcard.contract.office import PcKind
 from upcard.contract.topics import ID_PATTERN
 from upcard.fields import as_id
 from upcard.office import pcs
-from upcard.office.floor.tables import tables
+from upcard.office.floor.state import read_floor
 from upcard.office.joining import codes
 from upcard.office.joining.codes import Given
 from upcard.office.pcs import Known, Pc
@@ -88,7 +88,5 @@ async def _page(
 def _rows(connection: Connection) -> list[_Row]:
     known = {each.pc: each for each in pcs.known(connection)}
     unused = {each.pc: each for each in codes.unused(connection)}
-    defined = tables(connection)
-    wanted = {Pc("table", id) for id in defined}
-    wanted |= {Pc("pool", table.pool) for table in defined.values() if table.pool}
-    return [_Row(pc, known.get(pc), unused.get(pc)) for pc in sorted({*wanted, *known, *unused})]
+    every = read_floor(connection).pcs([*known, *unused])
+    return [_Row(pc, known.get(pc), unused.get(pc)) for pc in every]

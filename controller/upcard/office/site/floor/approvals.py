@@ -23,8 +23,11 @@ _ONE = r"/requests/{number:\d{1,9}}"
 @routes.get("/requests")
 @needs("see-floor")
 async def _list(request: web.Request) -> web.Response:
-    found = await read(request, lambda db: requests.waiting(db) + requests.closed(db, MAX_LISTED))
-    return show(request, "requests.html", found=found)
+    def look(connection: Connection) -> list[tuple[requests.Request, str]]:
+        found = requests.waiting(connection) + requests.closed(connection, MAX_LISTED)
+        return [(each, requests.state_of(connection, each)) for each in found]
+
+    return show(request, "requests.html", found=await read(request, look))
 
 
 @routes.get(_ONE)
@@ -49,12 +52,10 @@ async def _answer(request: web.Request) -> web.Response:
 
 
 async def _page(request: web.Request, problem: str = "", reason: str = "") -> web.Response:
+    number, member = int(request.match_info["number"]), request[MEMBER]
+
     def look(connection: Connection) -> dict[str, Any]:
-        found, member = (
-            requests.find(connection, int(request.match_info["number"])),
-            request[MEMBER],
-        )
-        if found is None:
+        if (found := requests.find(connection, number)) is None:
             raise missing("request")
         waits = found.outcome is None
         return {
