@@ -354,3 +354,19 @@ def test_a_sleeve_does_not_turn_an_ante_pulled_before_its_cards_into_a_fold():
     core.reveal()
 
     assert core.holds == ["pulled-bet"]
+
+
+@pytest.mark.parametrize(
+    ("read", "grade"), [(1000, "verified"), (None, "inconclusive"), (0, "inconclusive")]
+)
+def test_bets_are_verified_only_if_their_antennas_gave_amounts_at_the_lock(read, grade):
+    core = Core(rig="rfid")
+    core.cover("seat2.ante")
+    core.give(inputs.ChipValue("seat2.ante", read, core.now_ms))
+    core.lock(1)
+    core.give(inputs.ChipValue("seat2.ante", 1000, core.now_ms))
+    core.deal()
+    core.play(1, 2)
+    core.reveal()
+
+    assert (core.state.phase, core.grades["bets"]) == ("settling", grade)

@@ -253,6 +253,24 @@ def test_a_void_gives_back_a_pulled_bet_that_was_taken_from_its_player():
     assert (move.do, move.chips, move.remarks) == ("return", "swept", ("if it was taken",))
 
 
+@pytest.mark.parametrize(
+    ("packets_out", "verb", "remark"),
+    [(0, "leave", "the player has it"), (1, "return", "if it was taken")],
+)
+def test_a_void_is_sure_of_a_pulled_bet_only_if_it_went_before_any_card(packets_out, verb, remark):
+    core = Core(rig="basic")
+    core.lock(1, 2, 3)
+    for _ in range(packets_out):
+        core.take()
+    core.wait(500)
+    core.clear("seat3.ante")
+    core.wait(3000)
+    call_and_rule(core, "void")
+
+    move = next(move for move in core.moves if move.seat == 3)
+    assert (move.do, move.remarks) == (verb, (remark,))
+
+
 def test_a_hand_over_a_swept_spot_does_not_lose_its_refund():
     core = Core()
     core.lock(1, 2)

@@ -100,7 +100,9 @@ def take_bets(
             gaps=tuple(
                 spot
                 for spot, covered in sights.items()
-                if covered is None or (covered and spot.use == Area.CARDS)
+                if covered is None
+                or (covered and spot.use == Area.CARDS)
+                or _is_uncounted(rules, state, spot, bets)
             ),
             plan=plan_deal(rules.game, bets),
             shuffle=None if by_hand else shuffle,
@@ -118,6 +120,14 @@ def take_bets(
             seats=seats if any(level.must_hit_by for level in levels) else (),
         )
         turn.request(f"{round_id}-bets", body)
+
+
+def _is_uncounted(rules: Rules, state: State, spot: Spot, bets: Bets) -> bool:
+    """Its antenna gives no amount to hold the bet to, so chips could be added unseen."""
+    if spot not in rules.rig.chip_antennas or not isinstance(spot.use, Bet):
+        return False
+    cents = state.cents_on(spot)
+    return cents is None or (cents == 0 and spot.use in bets.get(spot.seat or 0, ()))
 
 
 def lasting_objections(turn: Turn, bets: Bets) -> Iterator[tuple[str, str]]:

@@ -15,7 +15,7 @@ from upcard.table.views.rounds import results_of
 from upcard.table.views.whereabouts import (
     from_the_player,
     may_be_swept,
-    may_have_come_back,
+    may_be_with_the_dealer,
     was_pulled,
     where_is,
 )
@@ -38,7 +38,7 @@ def refunds(account: Account, live: Round, seen: State) -> Iterator[MoveView]:
             )
         was_due = results or live.seats[seat].dead
         match where := where_is(live, seen, seat, bet):
-            case "pulled" if was_due or may_have_come_back(seen, spot_of(seat, bet)):
+            case "pulled" if was_due or may_be_with_the_dealer(seen, spot_of(seat, bet)):
                 remarks = ("if it was taken",)
                 yield move(do="return", chips="swept", cents=cents, text="Return", remarks=remarks)
             case "pulled":

@@ -5,6 +5,7 @@ from typing import Literal
 from upcard.game.bets import Bet
 from upcard.round.places import Spot, spot_of
 from upcard.round.state import UNKNOWN, Round, State
+from upcard.round.steps.reveal import decision_on_felt
 
 # One that was `pulled` is in the player's hand.
 Where = Literal["felt", "swept", "racked", "pulled"]
@@ -32,16 +33,22 @@ def _pulls(seen: State, spot: Spot) -> list[int]:
     return [each.at_ms for each in raised]
 
 
-def may_have_come_back(seen: State, spot: Spot) -> bool:
-    """A pulled bet, since the hold over it. A sleeve or a restart looks the same."""
-    pulls = _pulls(seen, spot)
-    return bool(pulls) and seen.felt.get(spot, UNKNOWN).at_ms > max(pulls)
+def may_be_with_the_dealer(seen: State, spot: Spot) -> bool:
+    """A pulled bet whose spot has changed since the dealer first had cause to sweep it.
+
+    That is the hold over it; or, at a seat with no Play, the first card out, which may have been
+    misdealt there and folded.
+    """
+    live, causes_ms = seen.round, _pulls(seen, spot)[-1:]
+    if live and spot.seat and decision_on_felt(seen, live, spot.seat) != "play":
+        causes_ms += (take.since_ms for take in live.deal.takes[:1])
+    return any(seen.felt.get(spot, UNKNOWN).at_ms > ms for ms in causes_ms)
 
 
 def from_the_player(live: Round, seen: State, number: int, bet: Bet) -> tuple[str, ...]:
     seat = live.seats[number]
     was_due = seat.dead or seat.decision == "fold"
-    doubt = was_due and may_have_come_back(seen, spot_of(number, bet))
+    doubt = was_due and may_be_with_the_dealer(seen, spot_of(number, bet))
     return ("from the player", "unless swept") if doubt else ("from the player",)
 
 
