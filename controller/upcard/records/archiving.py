@@ -5,6 +5,7 @@ each is in one place or in both, and a second run takes up the file that the fir
 """
 
 import contextlib
+import signal
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -75,7 +76,12 @@ def by_turns(steps: Iterable[T], take: Callable[[T], None]) -> None:
     """
     for step in steps:
         began_s = time.monotonic()
-        take(step)
+        # Ctrl-Z in mid-step would stop the writer too.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTSTP])
+        try:
+            take(step)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
         time.sleep(2 * (time.monotonic() - began_s))
 
 

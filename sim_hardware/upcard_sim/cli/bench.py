@@ -60,6 +60,7 @@ TARGETS = {
         "restart_ratio": Target(most=1.2),
         "kib_per_round": Target(most=16),
     },
+    "archive": {"table_worst_ms": Target(most=100), "pool_worst_ms": Target(most=250)},
     "restart": {"restart_s": Target(most=1), "map_restart_s": Target(most=3)},
     "odds": {"cold_s": Target(most=4), "side_bet_s": Target(most=1)},
     "office": {"p99_ms": Target(most=200), "worst_ratio": Target(most=1.5)},
@@ -79,7 +80,7 @@ LARGER_POOL = {"contributions_per_s": Target(least=2000), "meter_p99_ms": Target
     show_default=True,
     help="How long to measure, apart from setting up.",
 )
-@click.option("--postgres", is_flag=True, help="For office and pool: use PostgreSQL.")
+@click.option("--postgres", is_flag=True, help="For office, pool and archive: use PostgreSQL.")
 @click.option(
     "--tables",
     type=click.IntRange(1, MAX_TABLES),
@@ -107,6 +108,7 @@ def command(
     pool      Linked tables on one pool: joining, at a floor's pace, and in a rush.
     failover  A pool and its PostgreSQL primary fail under 100 tables.
     growth    Restarts on journals of 10,000 and 100,000 rounds. Needs 3 GB.
+    archive   The longest wait at a table and a pool while each is archived. Needs 1 GB.
     restart   Restarts in mid-round, with no map and with one of 100,000 chips.
     odds      `upcard odds` on both games, cold, and after a change to a side bet.
     office    Finding and opening a round among 20,000 and 200,000. Needs 2 GB.
@@ -119,8 +121,8 @@ def command(
     """
     if name != "office" and data_dir:
         raise click.UsageError("Only `bench office` takes --data-dir.")
-    if name not in ("office", "pool") and postgres:
-        raise click.UsageError("Only `bench office` and `bench pool` take --postgres.")
+    if name not in ("office", "pool", "archive") and postgres:
+        raise click.UsageError("Only `bench office`, `pool` and `archive` take --postgres.")
     if name != "pool" and (tables or signs is not None):
         raise click.UsageError("Only `bench pool` takes --tables and --signs.")
     tables, signs = tables or POOL_TABLES, signs or 0
@@ -139,6 +141,8 @@ def command(
                 measured = measure(seconds, folder, in_postgres=postgres, on_built=show)
         elif name == "pool":
             measured = measure(seconds, tables=tables, signs=signs, in_postgres=postgres)
+        elif name == "archive":
+            measured = measure(seconds, in_postgres=postgres)
         else:
             measured = measure(seconds)
     figures = {key: round(value, 3) for key, value in measured.items()}

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests.pool.floor import START_MS, Floor, royal, straight_flush
 from tests.pool.levels import Desk
+from tests.release.stored import unpack
 from tests.support.command_line import upcard
 from tests.support.databases import empty_database
 from tests.support.journals import cut_short, tamper
@@ -348,6 +349,26 @@ async def test_nothing_is_archived_under_an_older_pool_or_a_second_run(floor):
 
     with contextlib.closing(older), pytest.raises(StoreRefused, match="Upgrade and restart"):
         floor.archive()
+
+
+def test_a_released_ledger_is_archived_and_every_command_gives_the_same(tmp_path):
+    folder = unpack("closed", tmp_path / "floor")
+    pool, away = folder / "pool.toml", tmp_path / "away"
+
+    def seen():
+        assert upcard("verify", folder).exit_code == 0
+        return [upcard(*each).output for each in (("meter", pool), ("report", folder))]
+
+    before = seen()
+    assert "moved and checked" in upcard("archive", pool, "--keep-days", 0, "--to", away).output
+    assert seen() == before
+
+    away.rename(tmp_path / "moved")
+    assert upcard("meter", pool).output == before[0]
+    assert "Put it back at" in upcard("report", folder).stderr
+    assert "Nothing to do" in upcard("recover", pool, folder).output
+    verified = upcard("verify", folder, "--partial")
+    assert (verified.exit_code, "not here, and not compared" in verified.output) == (0, True)
 
 
 def test_a_secret_that_was_drawn_long_ago_still_stands(tmp_path):

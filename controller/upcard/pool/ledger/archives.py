@@ -38,6 +38,7 @@ class WithArchives(Spliced):
     def __init__(self, live: Store, folders: Sequence[Path] = ()) -> None:
         super().__init__(live)
         self._folders = folders
+        self._keeping = live if isinstance(live, Keeping) else None
         self._kept: Store | None = None
         # The last entry of each archive, in order.
         self._ends: list[Kept] = []
@@ -187,8 +188,8 @@ class WithArchives(Spliced):
         return [*map(Kept.of, kept.read(first, last, match, limit, back=back))] if kept else []
 
     def _kept_store(self) -> Store | None:
-        if self._kept is None and isinstance(self.live, Keeping):
-            self._kept = self.live.kept()
+        if self._kept is None and self._keeping:
+            self._kept = self._keeping.kept()
         return self._kept
 
     def _from_archive(

@@ -82,7 +82,7 @@ class LedgerReader(OpenLedger):
         return self.entry(1).at_ms, self.entry(self.head[0]).at_ms
 
     def times_of(self, first: int, last: int) -> Iterator[tuple[int, int]]:
-        return self._log.times(first, last)
+        return self._log.times(max(first, self.first), last)
 
     @cached_property
     def timeline(self) -> Timeline:

@@ -13,6 +13,9 @@ from upcard.records.sqlite.formats import Format
 from upcard.records.sqlite.store import SqliteStore
 from upcard.records.store import Columns
 
+# Bounds its wait for a gap between a busy writer's commits. It holds no lock meanwhile.
+_PATIENCE_MS = 60_000
+
 
 class SqliteCutter(SqliteStore):
     """Only one at a time has a file. It cannot append."""
@@ -24,7 +27,10 @@ class SqliteCutter(SqliteStore):
             lock = undo.enter_context(database.sole_cutter(path, form))
             connection = undo.enter_context(contextlib.closing(database.writable(path, True)))
             # A power cut may undo its last commits, which only brings records back.
-            connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")
+            connection.executescript(
+                "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0;"
+                f"PRAGMA busy_timeout = {_PATIENCE_MS}"
+            )
             cutter = cls(path, form, connection, lock, watched=False)
             undo.pop_all()
             return cutter

@@ -70,9 +70,9 @@ def measure(
     """`signs` of the tables hear the meter too, as each real table's broker does."""
     need_mosquitto()
     _allow_open_files(tables + OTHER_FILES)
-    with scratch() as folder, _database(in_postgres) as database:
+    with scratch() as folder, database_keys(in_postgres) as database:
         with running_broker(folder, kind="mosquitto", tuning=mosquitto.tuning(tables)) as broker:
-            settings = _write_settings(folder / "pool.toml", broker.port, database)
+            settings = write_settings(folder / "pool.toml", broker.port, database)
             with start_upcard("pool", settings.path, log=folder / "pool.log") as pool:
                 pool.wait_until(lambda: "broker connected" in pool.output())
                 floor = [PoolTable(f"table-{n}", settings) for n in range(1, tables + 1)]
@@ -90,7 +90,7 @@ def measure(
 
 
 @contextlib.contextmanager
-def _database(in_postgres: bool) -> Iterator[str]:
+def database_keys(in_postgres: bool) -> Iterator[str]:
     """Yields the pool's settings for it."""
     if not in_postgres:
         yield ""
@@ -106,7 +106,7 @@ def _database(in_postgres: bool) -> Iterator[str]:
         )
 
 
-def _write_settings(path: Path, port: int, database: str) -> PoolSettings:
+def write_settings(path: Path, port: int, database: str) -> PoolSettings:
     text = pool_toml(simulated=True, mqtt_port=port)
     path.write_text(text.replace("\n[pool]\n", f"\n[pool]\n{database}"))
     return load_pool(path)
