@@ -42,6 +42,7 @@ class Antenna:
         self._reported: Value = None
         self._has_reported = False
         self._unreported = False
+        self._has_foreign_tag = False
 
     @property
     def surveyed(self) -> bool:
@@ -73,8 +74,10 @@ class Antenna:
         self._unreported = False
         value = self._worth(self.filter.tags)
         readings = self._report(value, self.filter.since_ms, at_ms)
-        if readings and value is None:
+        # Even with no reading: the spot may have been unknown already, for another cause.
+        if value is None and not self._has_foreign_tag:
             readings.append(Alarm("warning", f"A tag on {self.spot} is not in the map."))
+        self._has_foreign_tag = value is None
         return readings
 
     def failed(self, started_ms: int, at_ms: int) -> list[Reading]:

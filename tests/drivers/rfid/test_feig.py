@@ -388,6 +388,19 @@ async def test_a_foreign_chip_makes_the_stake_unknown_but_a_tucked_card_does_not
     assert "seat1.ante" in (await seat.record.wait_for(Alarm)).text
 
 
+async def test_a_foreign_chip_laid_while_its_spot_is_unknown_is_named_once(seat):
+    await seat.survey()
+    for outage in (1, 2):
+        seat.cable.unplug()
+        await seat.record.wait_for(Offline, outage)
+        seat.lay("seat1.ante", ["E0FFFFFFFFFFFFFF"])
+        seat.cable.replug()
+        await seat.record.wait_for(Online, outage + 1)
+        await seat.survey()
+
+        assert seat.record.of(Alarm) == [Alarm("warning", "A tag on seat1.ante is not in the map.")]
+
+
 async def test_a_cut_antenna_is_unknown_and_the_rest_go_on(seat):
     await seat.survey()
     seat.reader.cut_antennas.add(2)
