@@ -10,7 +10,8 @@ _NO_DECIMALS = (
     *("RWF", "UGX", "UYI", "VND", "VUV", "XAF", "XOF", "XPF"),
 )
 _THREE_DECIMALS = ("BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND")
-_AMOUNT = re.compile(r"(?<![\d.])\d[\d,]*\.\d\d(?![\d%])")
+# Only as `format_money` writes one, because the words can also hold a host's name or a title.
+_AMOUNT = re.compile(r"(?<![\d.,])(?:0|[1-9]\d{0,2}(?:,\d{3})*)\.\d\d(?![\d%]|\.\d)")
 
 
 def format_in(cents: int, currency: str) -> str:
