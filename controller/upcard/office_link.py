@@ -48,7 +48,7 @@ def as_office_url(url: str) -> str:
         raise ValueError('it goes on after the port. Write "https://NAME:PORT".')
     if parts.scheme == "http" and not is_loopback(host):
         raise ValueError("records and staff would cross the network in clear. Use https.")
-    return f"{parts.scheme}://{parts.netloc.lower()}"
+    return f"{parts.scheme}://{parts.netloc.lower().removesuffix(':')}"
 
 
 def typed_office_url(typed: str) -> str:
