@@ -62,6 +62,7 @@ IMPORTS = {
     "upcard_drivers.text_lines": "Line LineDriver LineSplitter",
     "upcard_sim.floor": "Floor RealFloor VirtualFloor real_floor virtual_floor",
     "upcard_sim.plans": "RoundPlan seat",
+    "upcard_sim.virtual_time": "run_virtual",
 }
 
 # Routes are patterns, which can be respelt, so each address is asked of a running site.
