@@ -27,5 +27,8 @@ class Heartbeats:
 
 
 def is_a_late_will(status: Status, boot: str) -> bool:
-    """Whether it is of another process than `boot`, to which a pool may have added."""
+    """Whether this is the will of an earlier process, and says nothing of the one with `boot`.
+
+    A pool adds a suffix to its boot while it runs, but its will keeps the boot that it began with.
+    """
     return not (status.online or status.at_ms or boot.startswith(status.boot))

@@ -10,9 +10,9 @@ from pydantic import Field, ValidationError, ValidationInfo, field_validator
 
 from upcard.contract.office import EDITION_FILE, STAFF_FILE, Edition
 from upcard.fields import SettingsModel, Text
+from upcard_config.hosts import is_loopback
 from upcard_config.problems import Problem, SettingsError
 from upcard_config.text_files import read_text
-from upcard_drivers.mqtt.settings import is_loopback
 
 # The longest staff file, a game and settings, with room for JSON's escapes.
 MAX_EDITION_BYTES = 8 * 2**20

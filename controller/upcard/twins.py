@@ -164,7 +164,7 @@ class SoleBus:
             on_link(up)
 
         self._say()
-        await _first_of(self._connect_unseen(), self._listen(), self._lost.wait())
+        await _race(self._connect_unseen(), self._listen(), self._lost.wait())
         if not self._lost.is_set():
             self._since_s = _now_s()
             self._take_stock()
@@ -175,7 +175,7 @@ class SoleBus:
                 on_delivery=deliver,
                 on_link=relink,
             )
-            await _first_of(link, self._keep_saying(), self._lost.wait())
+            await _race(link, self._keep_saying(), self._lost.wait())
         await self._part()
         raise self._refusal()
 
@@ -230,7 +230,7 @@ class SoleBus:
         self.forget()
         self._echoed.clear()
         self._say()
-        await _first_of(self._connect_unseen(), _within(PARTING_S, self._echoed))
+        await _race(self._connect_unseen(), _within(PARTING_S, self._echoed))
         await asyncio.sleep(PARTING_S)
 
     def _say(self) -> None:
@@ -330,7 +330,7 @@ async def _within(seconds: float, event: asyncio.Event) -> None:
             await event.wait()
 
 
-async def _first_of(*jobs: Coroutine[Any, Any, object]) -> None:
+async def _race(*jobs: Coroutine[Any, Any, object]) -> None:
     """Returns once one has ended, and the others have been stopped."""
     tasks = [asyncio.create_task(job) for job in jobs]
     try:

@@ -3,7 +3,8 @@
 from upcard.contract import views
 from upcard.contract.pool import Meter, MeterHit, MeterLevel
 from upcard.game.library import load_game
-from upcard.game.settlement import SeatHand, settle
+from upcard.game.results import SeatHand
+from upcard.game.settlement import settle
 from upcard.game.wording import bet_title
 
 BOOT = "boot-1"

@@ -10,7 +10,8 @@ from click.testing import CliRunner
 from tests.game.house_rules import ANY_AMOUNT, CRAZY, FOUR_CARD, edited, player_cap, table_cap
 from upcard.cli.main import main
 from upcard.game.library import load_game
-from upcard.game.settlement import SeatHand, settle
+from upcard.game.results import SeatHand
+from upcard.game.settlement import settle
 from upcard_config.errors import UserError
 from upcard_sim.people import stacking
 from upcard_sim.truth import oracle

@@ -10,7 +10,8 @@ from upcard.game.hands import five_card_rank, rate
 from upcard.game.judging import Duel, contest, judge
 from upcard.game.library import load_game
 from upcard.game.offline.statement import as_document
-from upcard.game.settlement import SeatHand, Settlement, largest_play, settle
+from upcard.game.results import SeatHand, Settlement
+from upcard.game.settlement import largest_play, settle
 
 FOUR_CARD_GAME, CRAZY_GAME = load_game(FOUR_CARD), load_game(CRAZY)
 KING_HIGH = "Kc 9d 7c 5d 3c 2d"

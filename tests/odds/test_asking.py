@@ -6,7 +6,8 @@ import pytest
 
 from tests.support.core import rules_for
 from upcard.game.cards import DECK
-from upcard.game.settlement import SeatHand, settle
+from upcard.game.results import SeatHand
+from upcard.game.settlement import settle
 from upcard.odds.asking import asking
 from upcard.odds.frequencies import class_counts
 from upcard.round.prizes.awards import against_cap

@@ -14,7 +14,8 @@ from upcard.game.bets import Bet
 from upcard.game.cards import DECK
 from upcard.game.hands import rate
 from upcard.game.library import load_game
-from upcard.game.settlement import SeatHand, settle
+from upcard.game.results import SeatHand
+from upcard.game.settlement import settle
 from upcard.odds.capped import CappedSeat
 from upcard.odds.edges import house_edges
 from upcard_sim.people import stacking

@@ -10,7 +10,7 @@ from upcard.broker import mosquitto, roles
 from upcard.broker.floor import FloorBroker, FloorPlan
 from upcard.broker.installer import INSTALLED, OPEN_FILES, RELAY_SOCKET, RELAY_UNIT, installer
 from upcard.broker.roles import User
-from upcard_drivers.mqtt.settings import is_address, is_loopback
+from upcard_config.hosts import is_address, is_loopback
 
 LOOPBACK = "127.0.0.1"
 _PURPOSES = {"pool": "a progressive pool", "management": "a casino management system"}

@@ -9,8 +9,8 @@ from typing import Annotated
 from pydantic import Field
 
 from upcard.fields import Id, SettingsModel, as_table_id
+from upcard_config.hosts import Host, is_loopback
 from upcard_config.reader import Key, read_settings
-from upcard_drivers.mqtt.settings import Host, is_loopback
 
 MAX_NAMES = 500
 USUAL_PORT = 1883

@@ -8,7 +8,7 @@ from upcard.broker.bundles import Bundle, Bundler
 from upcard.broker.floor import FloorPlan
 from upcard_config.errors import UserError
 from upcard_config.files import new_file
-from upcard_drivers.mqtt.settings import CredentialError, read_password
+from upcard_config.passwords import CredentialError, read_password
 
 MARKER = ".upcard-broker-1"
 

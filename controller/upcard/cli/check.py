@@ -33,9 +33,10 @@ from upcard.table.settings.advice import edition_warnings, table_warnings
 from upcard.table.settings.file import read_table
 from upcard.technician.map_faults import map_faults
 from upcard_config.errors import UserError
+from upcard_config.passwords import CredentialError
 from upcard_config.problems import match, printable
 from upcard_config.reader import SettingsError, SettingsFile
-from upcard_drivers.mqtt.settings import CredentialError, MqttSettings
+from upcard_drivers.mqtt.settings import MqttSettings
 
 _WORKING = "Working out the house edges"
 

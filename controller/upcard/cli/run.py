@@ -21,8 +21,9 @@ from upcard.table.settings.file import TableSettings, load_table
 from upcard.table.surroundings import Surroundings
 from upcard.twins import Holder
 from upcard_config.errors import UserError
+from upcard_config.passwords import CredentialError
 from upcard_drivers.links import SystemPorts
-from upcard_drivers.mqtt.client import CredentialError, MqttBus
+from upcard_drivers.mqtt.client import MqttBus
 from upcard_drivers.precise_loop import run_precisely
 
 

@@ -9,7 +9,8 @@ import click
 from upcard.game.library import load_game
 from upcard.game.offline.cases import Case, CaseReader, ImpossibleRound
 from upcard.game.offline.statement import as_document, as_lines
-from upcard.game.settlement import Settlement, settle
+from upcard.game.results import Settlement
+from upcard.game.settlement import settle
 from upcard_config.problems import printable
 from upcard_config.text import decode_stream
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from upcard.office_link import OfficeLink
 from upcard_config.errors import UserError
-from upcard_drivers.mqtt.settings import read_password
+from upcard_config.passwords import read_password
 
 M = TypeVar("M", bound=BaseModel)
 

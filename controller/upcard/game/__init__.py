@@ -1,1 +1,1 @@
-"""Cards, hands, money, rules and settlement. No I/O."""
+"""Cards, hands, money, rules and settlement. Only `library` reads a file."""

@@ -56,6 +56,7 @@ def _title(text: str) -> str:
 
 
 def _term(cents: int) -> str:
+    """Not `format_money`: ledgers hold this text, so it may never be restyled."""
     return f"{cents // 100:,}.{cents % 100:02}"
 
 
@@ -146,9 +147,8 @@ class Game(Section):
     def ladder(self, bet: Bet) -> Ladder | None:
         """The bet's paytable, if it has one in this game."""
         envy = self.progressive.envy if self.progressive else None
-        section = self.own_bets.get(bet) or {Bet.ANTE_BONUS: self.ante_bonus, Bet.ENVY: envy}.get(
-            bet
-        )
+        bonuses = {Bet.ANTE_BONUS: self.ante_bonus, Bet.ENVY: envy}
+        section = self.own_bets.get(bet) or bonuses.get(bet)
         return section.pays.ladder if section else None
 
     def lines(self, bet: Bet) -> tuple[Line, ...]:

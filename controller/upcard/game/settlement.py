@@ -15,18 +15,6 @@ from upcard.game.results import UNSEEN, Outcome, Payment, SeatHand, SeatResult, 
 from upcard.game.rules import Game
 from upcard.game.verdicts import Verdict, Verdicts, hand_name
 
-__all__ = [
-    "Payment",
-    "SeatHand",
-    "SeatResult",
-    "Settlement",
-    "Shown",
-    "largest_play",
-    "net_cents",
-    "settle",
-    "settle_progressive",
-]
-
 
 def settle(game: Game, dealer_cards: Sequence[str], hands: Sequence[SeatHand]) -> Settlement:
     """A Play above what the hand allows settles at the largest allowed, and the rest returns."""

@@ -11,7 +11,8 @@ from upcard.broker.floor import FloorBroker, FloorPlan, TableBroker
 from upcard.broker.installer import INSTALLED, RELAY, placing
 from upcard.install.machine import Machine
 from upcard.install.services import start
-from upcard_drivers.mqtt.settings import MqttSettings, read_password
+from upcard_config.passwords import read_password
+from upcard_drivers.mqtt.settings import MqttSettings
 
 # An `[mqtt]` section, as changes that also take out whatever it had before.
 Login = dict[str, Any]

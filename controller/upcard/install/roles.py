@@ -19,9 +19,10 @@ from upcard.table.settings.advice import bet_warnings, edition_warnings
 from upcard.table.settings.file import TableSettings, load_table
 from upcard_config.editing import edited
 from upcard_config.errors import UserError
+from upcard_config.hosts import is_loopback
 from upcard_config.reader import SettingsFile
 from upcard_config.text_files import read_text
-from upcard_drivers.mqtt.settings import MqttSettings, is_loopback
+from upcard_drivers.mqtt.settings import MqttSettings
 
 Say = Callable[[str], None]
 

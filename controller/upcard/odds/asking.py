@@ -14,7 +14,7 @@ from typing import NamedTuple
 from upcard.game.bets import Bet
 from upcard.game.cap import within_player_cap
 from upcard.game.hands import FLOORS, HAND_SIZE
-from upcard.game.settlement import Payment
+from upcard.game.results import Payment
 from upcard.game.verdicts import Verdict, Verdicts
 from upcard.odds.frequencies import strength_counts
 from upcard.round.prizes.awards import against_cap, held_back, player_cap_is_open

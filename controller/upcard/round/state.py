@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from upcard.contract.base import Grade, Person, Phase, Ruling
 from upcard.contract.pool import PoolTerms, Request, Win
 from upcard.game.bets import Bet
-from upcard.game.settlement import Settlement
+from upcard.game.results import Settlement
 from upcard.round.places import Closable, Place, Spot
 from upcard.round.rules import Rules
 from upcard.round.seating import Seating

@@ -16,7 +16,7 @@ from upcard.staff.file import (
 )
 from upcard_config.errors import UserError
 from upcard_config.problems import printable
-from upcard_drivers.barcode.codes import bare_code
+from upcard_drivers.barcode.matching import bare_code
 from upcard_drivers.maps.files import suit_rank_codes
 
 SHORTEST_BADGE = 4

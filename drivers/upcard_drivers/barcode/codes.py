@@ -18,8 +18,6 @@ from upcard_drivers.readings import (
     Reading,
 )
 
-__all__ = ["BarcodeSettings", "CodeReader", "bare_code"]
-
 _CONTROL_CHARACTERS = "".join(map(chr, range(0x21)))
 _LOST_ZEROS = Alarm(
     "warning",

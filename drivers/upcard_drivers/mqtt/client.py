@@ -13,9 +13,9 @@ import structlog
 from upcard_drivers.mqtt.bus import Delivery
 from upcard_drivers.mqtt.connection import Connection
 from upcard_drivers.mqtt.outbox import MAX_WAITING, QueuedBus
-from upcard_drivers.mqtt.settings import CredentialError, MqttSettings
+from upcard_drivers.mqtt.settings import MqttSettings
 
-__all__ = ["CredentialError", "MqttBus", "MqttSettings"]
+__all__ = ["MqttBus", "MqttSettings"]
 
 # Together, these two bound how long a frozen broker goes unnoticed.
 PROBE_EVERY_S = 1.0

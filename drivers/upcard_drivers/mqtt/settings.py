@@ -1,34 +1,13 @@
-"""Where a broker is, and how to prove who we are. A password is never in the settings."""
+"""Where a broker is, and how to prove who we are."""
 
-import ipaddress
-import os
-import re
 import ssl
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from upcard_config.errors import UserError
-from upcard_config.text import decode
-
-MAX_PASSWORD_BYTES = 1024
-
-
-class CredentialError(UserError):
-    """A password or certificate that the settings name cannot be used."""
-
-
-def _bare_host(typed: str) -> str:
-    if not _is_host(host := typed.strip().lower()):
-        raise ValueError(
-            "this is not a host name or an address. Leave out any scheme, and put the port in "
-            "`port`."
-        )
-    return host
-
-
-Host = Annotated[str, AfterValidator(_bare_host)]
+from upcard_config.hosts import Host, is_loopback
+from upcard_config.passwords import CredentialError, password_from_environment, read_password
 
 
 class MqttSettings(BaseModel):
@@ -67,13 +46,7 @@ class MqttSettings(BaseModel):
             return read_password(self.password_file)
         if self.password_env is None:
             return None
-        if not (password := os.environ.get(self.password_env)):
-            # The name is not quoted, in case the password itself was typed there.
-            raise CredentialError(
-                "mqtt.password_env: the environment has no variable of that name. Give the name "
-                "of a variable that holds the password, and never the password itself."
-            )
-        return password
+        return password_from_environment(self.password_env, "mqtt.password_env")
 
     def tls_context(self) -> ssl.SSLContext | None:
         """Checks the broker's certificate and its name. There is no way to turn that off."""
@@ -87,38 +60,3 @@ class MqttSettings(BaseModel):
                 f"{self.ca_file}: {cause}. Set ca_file to the PEM certificate of the authority "
                 "that signed the broker's."
             ) from None
-
-
-def read_password(path: Path, of: str = "broker") -> str:
-    remedy = f"Save the {of} password there, alone on one line, readable by this service."
-    try:
-        with path.open("rb") as file:
-            raw = file.read(MAX_PASSWORD_BYTES + 1)
-        lines = decode(raw).strip().splitlines()
-    except OSError as error:
-        raise CredentialError(f"{path}: {error.strerror}. {remedy}") from None
-    except UnicodeError:
-        raise CredentialError(f"{path}: this is not UTF-8 text. {remedy}") from None
-    if len(raw) > MAX_PASSWORD_BYTES or len(lines) != 1:
-        raise CredentialError(
-            f"{path}: expected one line of at most {MAX_PASSWORD_BYTES:,} bytes. {remedy}"
-        )
-    return lines[0]
-
-
-def _is_host(host: str) -> bool:
-    if is_address(host):
-        return "%" not in host
-    return len(host) <= 253 and bool(re.fullmatch(r"[\w-]{1,63}(\.[\w-]{1,63})*", host, re.A))
-
-
-def is_address(host: str) -> bool:
-    try:
-        ipaddress.ip_address(host)
-    except ValueError:
-        return False
-    return True
-
-
-def is_loopback(host: str) -> bool:
-    return ipaddress.ip_address(host).is_loopback if is_address(host) else host == "localhost"

@@ -1,7 +1,8 @@
 import pytest
 from pydantic import ValidationError
 
-from upcard_drivers.mqtt.client import CredentialError, MqttBus, MqttSettings
+from upcard_config.passwords import CredentialError
+from upcard_drivers.mqtt.client import MqttBus, MqttSettings
 
 
 @pytest.mark.parametrize(

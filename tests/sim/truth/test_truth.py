@@ -5,7 +5,8 @@ import random
 import pytest
 
 from upcard.game.library import load_game
-from upcard.game.settlement import SeatHand, settle
+from upcard.game.results import SeatHand
+from upcard.game.settlement import settle
 from upcard_sim.floor import virtual_floor
 from upcard_sim.people import stacking
 from upcard_sim.people.terminal import Stuck

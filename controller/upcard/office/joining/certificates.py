@@ -12,7 +12,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from upcard.office.settings import OfficeSection, OfficeSettings
 from upcard_config.errors import UserError
 from upcard_config.files import new_file
-from upcard_drivers.mqtt.settings import is_address
+from upcard_config.hosts import is_address
 
 # Every PC must join again when its authority ends.
 AUTHORITY_LIFE = timedelta(days=30 * 365)

@@ -14,7 +14,7 @@ from upcard.office.floor.tables import tables
 from upcard.office.settings import OfficeSection
 from upcard.office.store.schema import joins, pcs
 from upcard_config.files import new_file
-from upcard_drivers.mqtt.settings import read_password
+from upcard_config.passwords import read_password
 
 Logins = dict[roles.User, str]
 

@@ -14,7 +14,7 @@ from upcard.pool.book.terms import Terms
 from upcard.pool.settings.levels import MeterSection, read_terms
 from upcard.records.postgres.address import Address
 from upcard_config.reader import SettingsFile
-from upcard_drivers.mqtt.client import MqttSettings
+from upcard_drivers.mqtt.settings import MqttSettings
 
 
 class PoolSection(DatabaseKeys):

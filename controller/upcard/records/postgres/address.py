@@ -1,13 +1,12 @@
 """Where in PostgreSQL a log is kept, and how to prove who we are. No password is in a URL."""
 
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
 from upcard_config.errors import UserError
-from upcard_drivers.mqtt.settings import CredentialError, read_password
+from upcard_config.passwords import password_from_environment, read_password
 
 _HOST = r"(?:[\w.%-]+|\[[0-9a-fA-F:.]+\])?(?::[0-9]{1,5})?"
 _URL = re.compile(
@@ -63,13 +62,7 @@ class Address:
             return read_password(self.password_file, "database")
         if self.password_env is None:
             return None
-        if not (password := os.environ.get(self.password_env)):
-            # The name is not quoted, in case the password itself was typed there.
-            raise CredentialError(
-                "database_password_env: the environment has no variable of that name. Give "
-                "the name of a variable that holds the password, and never the password itself."
-            )
-        return password
+        return password_from_environment(self.password_env, "database_password_env")
 
     def need_driver(self) -> None:
         try:

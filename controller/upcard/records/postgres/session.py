@@ -17,7 +17,7 @@ from psycopg.errors import Diagnostic
 from upcard.records.errors import StoreLost, StoreRefused
 from upcard.records.postgres.address import Address
 from upcard.records.store import Columns
-from upcard_drivers.mqtt.settings import is_loopback
+from upcard_config.hosts import is_loopback
 
 # For each server in turn. It is the least that libpq allows.
 CONNECT_S = 2

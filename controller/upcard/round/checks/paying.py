@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from upcard.contract.base import Grade
 from upcard.game.money import format_money
-from upcard.game.settlement import SeatResult, Settlement
+from upcard.game.results import SeatResult, Settlement
 from upcard.round.checks.hands import places_in_play
 from upcard.round.events.play import PayoutSeen
 from upcard.round.places import Area, Place, Spot, spot_of

@@ -4,7 +4,7 @@ from upcard.contract.base import Grade, Person
 from upcard.contract.pool import PoolTerms
 from upcard.game.bets import Bet
 from upcard.game.levels import THE_METER
-from upcard.game.settlement import Settlement
+from upcard.game.results import Settlement
 from upcard.round.copying import replace
 from upcard.round.events.base import Event, round_of, with_deal, with_seat, with_showdown
 from upcard.round.events.sensing import with_used

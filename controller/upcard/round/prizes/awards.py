@@ -1,8 +1,8 @@
 """Which awards need a supervisor, and which meet the tax-reporting thresholds."""
 
 from upcard.game.bets import Bet
+from upcard.game.results import Payment, SeatResult, Settlement
 from upcard.game.rules import Game
-from upcard.game.settlement import Payment, SeatResult, Settlement
 from upcard.round.prizes.ceilings import Win
 from upcard.round.rules import Awards
 from upcard.round.state import Round

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from upcard.game.bets import Bet
 from upcard.game.money import round_up
-from upcard.game.settlement import Payment
+from upcard.game.results import Payment
 from upcard.round.rules import Rules
 
 

@@ -12,7 +12,7 @@ from upcard.game.bets import Bet
 from upcard.game.cap import within_player_cap
 from upcard.game.cards import DECK
 from upcard.game.hands import rate
-from upcard.game.settlement import Payment, SeatResult, Settlement
+from upcard.game.results import Payment, SeatResult, Settlement
 from upcard.game.wording import bet_title
 from upcard.round.events import progressive as events
 from upcard.round.events.play import EntryChanged

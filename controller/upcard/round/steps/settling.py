@@ -3,7 +3,8 @@
 from upcard.game.bets import Bet
 from upcard.game.cap import winnings
 from upcard.game.money import format_money
-from upcard.game.settlement import SeatHand, Settlement, settle, settle_progressive
+from upcard.game.results import SeatHand, Settlement
+from upcard.game.settlement import settle, settle_progressive
 from upcard.round.checks.hands import places_in_play
 from upcard.round.checks.placing import settle_doubt
 from upcard.round.checks.raises import check_raises

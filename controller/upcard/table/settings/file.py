@@ -19,7 +19,7 @@ from upcard.table.settings.sections import ProgressiveSection, TablePolicy, Tabl
 from upcard_config.errors import UserError
 from upcard_config.reader import SettingsFile
 from upcard_drivers.device import DeviceSettings
-from upcard_drivers.mqtt.client import MqttSettings
+from upcard_drivers.mqtt.settings import MqttSettings
 
 SECTIONS = {
     "table": TableSection,

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from upcard.contract.views import BetView, HandView, PaymentView, RoundView, SeatView, WinView
 from upcard.game.bets import Bet
 from upcard.game.hands import rate
-from upcard.game.settlement import Payment, SeatResult
+from upcard.game.results import Payment, SeatResult
 from upcard.round.events.progressive import PrizePaid
 from upcard.round.places import Place, place_of
 from upcard.round.prizes.awards import level_of, won
