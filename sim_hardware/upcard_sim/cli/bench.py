@@ -63,6 +63,7 @@ TARGETS = {
     "archive": {"table_worst_ms": Target(most=100), "pool_worst_ms": Target(most=250)},
     "restart": {"restart_s": Target(most=1), "map_restart_s": Target(most=3)},
     "odds": {"cold_s": Target(most=4), "side_bet_s": Target(most=1)},
+    "history": {"rounds_ratio": Target(most=1.5), "report_ratio": Target(most=1.5)},
     "office": {"p99_ms": Target(most=200), "worst_ratio": Target(most=1.5)},
     "order": {"p99_ms": Target(most=5)},
     "leads": {"seconds": Target(most=60), "rss_mib": Target(most=500)},
@@ -111,6 +112,7 @@ def command(
     archive   The longest wait at a table and a pool while each is archived. Needs 1 GB.
     restart   Restarts in mid-round, with no map and with one of 100,000 chips.
     odds      `upcard odds` on both games, cold, and after a change to a side bet.
+    history   Lists and a day's report on 2 days and on 20; `upcard verify`, full and nightly.
     office    Finding and opening a round among 20,000 and 200,000. Needs 2 GB.
     order     The inference of where the packets went: seven seats, 200 touches.
     leads     `upcard leads` on a day of 40 tables. Needs 1 GB.

@@ -16,6 +16,7 @@ from tests.audit.day import (
     sheet,
     simulate,
 )
+from tests.audit.verify.pieces import small_pieces
 from tests.support.command_line import upcard
 from tests.support.journals import tamper
 from upcard.audit.sources import shelf
@@ -23,9 +24,11 @@ from upcard.journal.reader import JournalReader
 
 
 def fault(*sources):
-    """The first fault that verification finds."""
+    """The first fault that verification finds. In pieces, it must find all the same."""
     result = upcard("verify", *sources)
     assert result.exit_code == 1, result.output
+    with small_pieces():
+        assert upcard("verify", *sources, "--jobs", 1).stdout == result.stdout
     return next(line for line in result.stdout.splitlines() if line.startswith("FAULT"))
 
 
@@ -197,7 +200,9 @@ def test_what_was_lost_in_a_restore_is_named_as_such(tmp_path):
         await drained(floor)
 
     simulate(tmp_path, a_pc_dies)
-    said = verified(tmp_path)
+    heads = "--heads", tmp_path / "heads.json"
+    said = verified(tmp_path, *heads)
+    assert verified(tmp_path, *heads).count("restored from a backup at record") == 1
     assert "lost in a restore: 2 requests with 4.00 in progressive bets, and 2 chain heads" in said
     assert "its last records were lost in a restore from an earlier backup" in said
     assert "restored from a backup" in upcard("show", 2, tmp_path).stdout

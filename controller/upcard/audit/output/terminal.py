@@ -121,7 +121,7 @@ def progress_bar(doing: str, total: int, *, wanted: bool = True) -> Iterator[Adv
         def advance(steps: int) -> None:
             nonlocal unshown
             unshown += steps
-            if unshown >= _STEP:
+            if unshown >= min(_STEP, total // 100):
                 bar.advance(task, unshown)
                 unshown = 0
 

@@ -122,6 +122,9 @@ class History:
     def anchor_at(self, seq: int) -> str | None:
         return next((anchor for file in self.files if (anchor := file.anchor_at(seq))), None)
 
+    def count_from(self, seq: int) -> int:
+        return sum(len(range(max(seq, first), last + 1)) for _, first, last in self.stretches)
+
     def last_record(self) -> Record | None:
         return next(self.records(self.last), None)
 

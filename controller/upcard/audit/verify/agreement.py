@@ -1,26 +1,25 @@
 """Do the tables and the pool tell the same story? Each holds the other to its record."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from itertools import chain
 
 from upcard.audit.output.document import counted
-from upcard.audit.sources.days import HOUR_MS
 from upcard.audit.sources.history import History
 from upcard.audit.sources.lag import last_entry_heard
 from upcard.audit.sources.shelf import is_live
 from upcard.audit.sources.slips import paid_twice
-from upcard.audit.verify.disclosures import Disclosures
 from upcard.audit.verify.findings import Findings
+from upcard.audit.verify.heads import Compared
 from upcard.audit.verify.requests import Requests
-from upcard.contract.pool import Anchor, Answer, Award, Contribute, Join, Reject, Request
+from upcard.audit.verify.walked import SKEW_MS, Walked
+from upcard.contract.pool import Anchor, Answer, Award, Contribute, Join, Request
 from upcard.game.money import format_money
-from upcard.journal.records import RESTORED, Record
+from upcard.journal.records import RESTORED
 from upcard.pool.book.entries import Broken, Entry, PoolAlarm
+from upcard.pool.ledger.archives import ArchiveAway
 from upcard.pool.ledger.reader import Exchange, LedgerReader
-
-# How far the clock of the PC that made a restore may be behind the other side's.
-_SKEW_MS = HOUR_MS
 
 
 def breaks_in(ledger: LedgerReader) -> Iterator[Entry]:
@@ -44,49 +43,11 @@ def _is_the_answer(answer: Answer, exchange: Exchange) -> bool:
     return _told(exchange.request, answer) == _told(exchange.request, exchange.answer)
 
 
-@dataclass
-class Restore:
-    """A step back, after which the journal goes on from `record`.
-
-    `boots` are the starts that followed it, which cannot have made what it lost. Where the pool has
-    said what it has, `entry` is the last that can be lost, and no clock is asked.
-    """
-
-    record: Record
-    boots: set[str] = field(default_factory=set)
-    entry: int | None = None
-
-    def lost(self, exchange: Exchange) -> bool:
-        if exchange.request.id.partition("-")[0] in self.boots:
-            return False
-        if self.entry is not None:
-            return exchange.seq <= self.entry
-        match body := exchange.request.body:
-            case Anchor():
-                later = body.seq >= self.record.seq
-            case Award() | Reject() | Join():
-                later = True
-            case _:
-                later = body.round >= self.record.round
-        return later and exchange.at_ms <= self.record.at_ms + _SKEW_MS
-
-
-@dataclass
-class Walked:
-    """A journal as far as it was found sound. `history` may by now run further than `reached`."""
-
-    history: History
-    reached: int = 0
-    whole: bool = False
-    restores: list[Restore] = field(default_factory=list)
-    losses: list[str] = field(default_factory=list)
-    pools: set[str] = field(default_factory=set)
-    missing_rounds: list[range] = field(default_factory=list)
-    disclosures: Disclosures = field(default_factory=Disclosures)
-
-
 class Agreement:
-    """An answer after a journal's record in `first_heads` may be too new for the ledger to have."""
+    """An answer after a journal's record in `first_heads` may be too new for the ledger to have.
+
+    It brings `compared` up to date.
+    """
 
     def __init__(
         self,
@@ -95,40 +56,55 @@ class Agreement:
         first_heads: dict[str, int],
         requests: Requests,
         findings: Findings,
+        compared: Compared,
     ) -> None:
         self._ledger, self._first_heads, self._requests = ledger, first_heads, requests
-        self._findings = findings
+        self._findings, self.compared = findings, compared
         self._journals = {walked.history.id: walked for walked in journals}
         self._tables: dict[str, list[Walked]] = {}
         for walked in journals:
             self._tables.setdefault(walked.history.table, []).append(walked)
         self._tally: Counter[tuple[str, str]] = Counter()
-        self._vouched: dict[str, int] = {}
-        self.absent: dict[str, set[str]] = {}
+        self._vouched, self._absent = compared.vouched, compared.absent
 
-    def check(self, advance: Callable[[int], None]) -> None:
-        for exchange in self._ledger.requests():
+    def check(self, known: int, advance: Callable[[int], None]) -> None:
+        """Entries up to `known` were compared before."""
+        for exchange in chain(self._reopened(known), self._ledger.requests(after=known)):
             advance(1)
             if isinstance(anchor := exchange.request.body, Anchor):
                 self._check_anchor(exchange, anchor)
             elif exchange.table in self._tables:
                 self._check_request(exchange)
             else:
-                self.absent.setdefault(exchange.table, set())
+                self._absent.setdefault(exchange.table, set())
         self._check_unmet()
         for table in self._tables:
             self._sum_up(table)
+
+    def _reopened(self, known: int) -> list[Exchange]:
+        """The known entries that were not settled then, or whose request has been read now."""
+        seqs, self.compared.unsettled = self.compared.unsettled, set()
+        found = [*filter(None, map(self._ledger.exchange_at, seqs))]
+        for table, request in self._requests.every() if known else ():
+            # That archive's absence has been told.
+            with contextlib.suppress(ArchiveAway):
+                exchange = self._ledger.exchange(table, request)
+                if exchange and exchange.seq <= known and exchange.seq not in seqs:
+                    found.append(exchange)
+        return sorted(found, key=lambda each: each.seq)
 
     def _check_anchor(self, exchange: Exchange, anchor: Anchor) -> None:
         walked = self._journals.get(anchor.journal)
         if walked is None or walked.history.table != exchange.table:
             if not self._lost(exchange, self._tables.get(exchange.table, ())):
-                self.absent.setdefault(exchange.table, set()).add(anchor.journal)
+                self._absent.setdefault(exchange.table, set()).add(anchor.journal)
             return
         history, said = walked.history, f"entry {exchange.seq} of {self._ledger.path.name}"
         found = history.anchor_at(anchor.seq)
         if found == anchor.head:
             self._tally[exchange.table, "anchors"] += 1
+            if anchor.seq > history.last:
+                self.compared.unsettled.add(exchange.seq)
             self._vouched[history.id] = max(anchor.seq, self._vouched.get(history.id, 0))
         elif self._excused(exchange, [walked]) or (found is None and anchor.seq <= history.last):
             return
@@ -183,12 +159,14 @@ class Agreement:
             history = walked.history
             if not walked.whole:
                 return True  # Its first bad record has been named already.
-            if not isinstance(body, Anchor) and any(number in r for r in walked.missing_rounds):
+            missing = walked.lasting.missing_rounds
+            if not isinstance(body, Anchor) and any(number in range(*each) for each in missing):
                 return True
             if not history.live and (last := history.last_record()):
                 beyond = body.seq > last.seq if isinstance(body, Anchor) else number >= last.round
                 if beyond or self._is_on_its_way(exchange, history):
                     self._tally[exchange.table, "beyond"] += 1
+                    self.compared.unsettled.add(exchange.seq)
                     return True
         return False
 
@@ -198,7 +176,7 @@ class Agreement:
         return is_money and exchange.seq > last_entry_heard(history, self._ledger)
 
     def _lost(self, exchange: Exchange, journals: Sequence[Walked]) -> bool:
-        if not any(restore.lost(exchange) for each in journals for restore in each.restores):
+        if not any(step.lost(exchange) for each in journals for step in each.lasting.restores):
             return False
         table, body = exchange.table, exchange.request.body
         self._tally[table, "lost anchors" if isinstance(body, Anchor) else "lost requests"] += 1
@@ -223,15 +201,17 @@ class Agreement:
                     "was lost in the restore."
                 )
             self._findings.notes.append(f"pool {pool}: {what}")
-        for table, journal, request, answered, answered_ms in self._requests.unmet(pool):
+        for table, journal, seq, request, answered, answered_ms in self._requests.unmet(pool):
             if answered is None or answered > self._first_heads.get(journal, 0):
                 self._tally[table, "waiting"] += 1
+                self._requests.leave_unsettled(journal, seq)
             elif self._ledger.first > 1 and self._ledger.has_served(table, request):
                 self._tally[table, "archived"] += 1
-            elif any(answered_ms <= entry.at_ms + _SKEW_MS for entry in restores):
+            elif any(answered_ms <= entry.at_ms + SKEW_MS for entry in restores):
                 self._tally[table, "lost by pool"] += 1
             elif not is_live(self._ledger):
                 self._tally[table, "after backup"] += 1
+                self._requests.leave_unsettled(journal, seq)
             else:
                 self._findings.fault(
                     f"{self._ledger.path}: it lacks request {request}, whose answer is record "
@@ -257,8 +237,8 @@ class Agreement:
                 f"{counted(tally['anchors'], 'chain head')}, the last at record {vouched:,}."
             )
         if tally["lost requests"] or tally["lost anchors"]:
-            steps = (step.record.kind for each in self._tables[table] for step in each.restores)
-            how = "a restore" if RESTORED in steps else "a step back"
+            steps = (step for each in self._tables[table] for step in each.lasting.restores)
+            how = "a restore" if any(s.record.kind == RESTORED for s in steps) else "a step back"
             notes.append(
                 f"{table}: lost in {how}: {counted(tally['lost requests'], 'request')} with "
                 f"{format_money(tally['lost cents'])} in progressive bets, and "

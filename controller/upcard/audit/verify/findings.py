@@ -2,6 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from upcard.audit.sources.copied import CopiedJournal, CopiedLedger
+from upcard.journal.reader import JournalReader
+from upcard.pool.ledger.reader import LedgerReader
+from upcard_config.errors import UserError
+
 # One cut or rewrite can upset every later record. The first few say all that there is to say.
 MOST_OF_A_KIND = 5
 
@@ -30,3 +35,17 @@ class Findings:
             self.fault(
                 f"{text} Name the folder that holds it too, or go without it with --partial."
             )
+
+
+def superseded(file: JournalReader | LedgerReader) -> str:
+    if isinstance(file, CopiedJournal):
+        remedy = "The office's Rounds page still has their rounds."
+    elif isinstance(file, CopiedLedger):
+        remedy = "The office keeps them."
+    else:
+        remedy = "Name this file alone to read them."
+    return f"{file.path}: its last records were lost in a restore from an earlier backup. {remedy}"
+
+
+def changed(what: object) -> UserError:
+    return UserError(f"{what}: it was moved or archived just as it was opened. Run this again.")

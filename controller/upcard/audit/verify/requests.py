@@ -4,8 +4,8 @@ import sqlite3
 from typing import NamedTuple
 
 from upcard.audit.sources.history import History
+from upcard.audit.verify.walked import Filed
 from upcard.contract.pool import Answer, Request
-from upcard.journal.records import Record
 from upcard.pool.ledger.reader import Exchange
 
 
@@ -28,12 +28,13 @@ class Requests:
             "CREATE TABLE asked (table_id, id, pool, journal, seq, request, answered, answer, met,"
             " answered_ms, PRIMARY KEY (table_id, id))"
         )
+        self._unsettled: dict[str, int] = {}
 
     def asked(self, history: History, pool: str | None, seq: int, request: Request) -> None:
         row = history.table, request.id, pool, history.id, seq, request.model_dump_json()
         self._rows.execute("REPLACE INTO asked VALUES (?, ?, ?, ?, ?, ?, NULL, NULL, 0, 0)", row)
 
-    def answered(self, table: str, record: Record, answer: Answer) -> None:
+    def answered(self, table: str, record: Filed, answer: Answer) -> None:
         self._rows.execute(
             "UPDATE asked SET answered = ?, answered_ms = ?, answer = ? "
             "WHERE table_id = ? AND id = ?",
@@ -48,11 +49,25 @@ class Requests:
         return Sent(*row) if row else None
 
     def unmet(self, pool: str) -> sqlite3.Cursor:
-        """The table, journal, id, and answer's record and time, of each that the pool lacks."""
-        query = "SELECT table_id, journal, id, answered, answered_ms FROM asked"
+        """Each that the pool lacks: its table, journal, record and id; its answer's, and when."""
+        query = "SELECT table_id, journal, seq, id, answered, answered_ms FROM asked"
         return self._rows.execute(
             f"{query} WHERE pool = ? AND NOT met ORDER BY table_id, seq", (pool,)
         )
+
+    def every(self) -> sqlite3.Cursor:
+        """The table and the id of each."""
+        return self._rows.execute("SELECT table_id, id FROM asked")
+
+    def leave_unsettled(self, journal: str, seq: int) -> None:
+        self._unsettled[journal] = min(seq, self._unsettled.get(journal, seq))
+
+    def first_unsettled(self) -> dict[str, int]:
+        """By journal, the first request that has no answer yet, or that its ledger may yet have."""
+        query = "SELECT journal, min(seq) FROM asked WHERE answered IS NULL GROUP BY journal"
+        for journal, seq in self._rows.execute(query):
+            self.leave_unsettled(journal, seq)
+        return self._unsettled
 
     def close(self) -> None:
         self._rows.close()

@@ -125,14 +125,18 @@ class LedgerReader(OpenLedger):
                 if isinstance(ruling, Award | Reject):
                     yield self._prize(entry, ruling)
 
-    def requests(self, table: str | None = None) -> Iterator[Exchange]:
+    def requests(self, table: str | None = None, *, after: int = 0) -> Iterator[Exchange]:
         """In the order served. For many tables, one pass over all is quicker than one for each."""
-        entries = self.between(self.first, self.head[0], {"table_id": [table]} if table else {})
+        first = max(self.first, after + 1)
+        entries = self.between(first, self.head[0], {"table_id": [table]} if table else {})
         return filter(None, map(_exchange, entries))
 
     def exchange(self, table: str, request_id: str) -> Exchange | None:
         entry = self.request(table, request_id)
         return _exchange(entry) if entry and entry.seq <= self.head[0] else None
+
+    def exchange_at(self, seq: int) -> Exchange | None:
+        return _exchange(self.entry(seq))
 
     def anchors(self, table: str) -> Iterator[Anchor]:
         for exchange in self.requests(table):
@@ -145,15 +149,23 @@ class LedgerReader(OpenLedger):
         It begins at `first`, or without `archives` after the last of them, and returns the number
         of entries. Raises ChainBroken, naming the first bad one.
         """
-        before, cut = self.first - 1 if archives else self.history.cut, self.history.cut
+        before = self.first - 1 if archives else self.history.cut
         state = self.state_after(before) if before else PoolState(self.opened)
-        entries = self.between(before + 1 if before else FIRST, self.head[0], {})
-        if cut:
+        return self.replayed(state, self.head[0]).seq - before
+
+    def replayed(self, state: PoolState, last: int) -> PoolState:
+        """Checks the entries that follow `state` as `verify` does, and brings it up to `last`."""
+        entries = self.between(state.seq + 1 if state.seq else FIRST, last, {})
+        if state.seq <= (cut := self.history.cut) and cut:
             kept = [*self.history.kept()]
             for each in kept:
-                self.entry(each.seq)
+                if each.seq <= last and (
+                    each.seq > state.seq or state.seq in (self.first - 1, cut)
+                ):
+                    self.entry(each.seq)
             entries = check_kept(kept, entries, cut, self.path)
-        return replay(state, entries, self, self.path) - before
+        replay(state, entries, self, self.path)
+        return state
 
     def earmark(self, table: str, ruling: Award | Reject) -> Earmark | None:
         """What this ruling is on. A must-hit-by win's claim is its contribution's id and more."""
