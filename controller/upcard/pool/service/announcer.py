@@ -16,6 +16,7 @@ from upcard_drivers.mqtt.bus import Bus, Delivery
 
 # The broker copies each snapshot to every sign, so a busy floor's changes are sent together.
 METER_GAP_MS = 25
+TAKEN_POLL_MS = 5
 PENDING_SHOWN = 50
 
 
@@ -75,7 +76,7 @@ class Announcer:
             await asyncio.sleep(METER_GAP_MS / 1000)
             # With thousands of signs the copying takes longer, and answers would queue behind it.
             while self._bus.is_waiting(topic):
-                await asyncio.sleep(METER_GAP_MS / 1000)
+                await asyncio.sleep(TAKEN_POLL_MS / 1000)
 
     def _snapshot(self, state: PoolState) -> Meter:
         # A table shows its win only after the reveal, so the floor must not hear of it sooner.
