@@ -61,7 +61,7 @@ def tally_deals(
         while floors and floors[0] < players.strength:
             sweep.advance(floors[0])
             stops[floors.pop(0)] = sweep.containing.copy()
-        bands = _dealer_bands(vantages, sweep, stops, players)
+        bands = _dealer_bands(vantages, sweep, stops, _own_cuts(game, players), players)
         _decide(game, tally, players, bands)
         if seat:
             seat.count(players.strength, bands, players.counts)
@@ -92,11 +92,21 @@ def _players(kinds: Kinds) -> Iterator[tuple[float, _Players]]:
         yield end / len(order), players
 
 
+def _own_cuts(game: Game, players: _Players) -> tuple[int, ...]:
+    """Each side of a tie, unless every bet takes a tie as it does any other win."""
+    as_a_win = game.showdown.tie == "win" and players.strength < beaten_floors(game)[0]
+    return (players.strength + 1,) if as_a_win else (players.strength, players.strength + 1)
+
+
 def _dealer_bands(
-    vantages: Vantages, sweep: Sweep, stops: dict[int, Ints], players: _Players
+    vantages: Vantages,
+    sweep: Sweep,
+    stops: dict[int, Ints],
+    own_cuts: tuple[int, ...],
+    players: _Players,
 ) -> dict[int, Longs]:
     """The dealer's hands from each cut up to the next, for each player and up card."""
-    cuts = sorted((*stops, players.strength, players.strength + 1))
+    cuts = sorted((*stops, *own_cuts))
     changes = np.flatnonzero(np.diff(players.strengths)) + 1
     weaker = np.zeros((len(cuts) + 2, len(players.counts), vantages.up_cards), np.int64)
     for start, end in pairwise([0, *changes.tolist(), len(players.counts)]):

@@ -72,36 +72,37 @@ class Vantages:
     def of(self, players: CardArray) -> "Vantage":
         subsets = subset_indexes(players).take(_SUBSETS, axis=0)
         if self._one_more is None:
-            kinds = self._kinds.of_index.take(subsets).reshape(-1, 1)
             own_rows = np.arange(subsets.size).reshape(subsets.shape)
-            return Vantage(kinds, self._symmetries.take(kinds), own_rows)
+            return Vantage(
+                self._symmetries, self._kinds.of_index.take(subsets).reshape(-1, 1), own_rows
+            )
         possible = np.ones((players.shape[1], 52), np.bool_)
         possible[np.arange(players.shape[1]), players] = False
         # Hands of one strength share most of their subsets, so each is looked up once.
         distinct, rows = np.unique(subsets[:31], return_inverse=True)
         kinds, rows = self._one_more.take(distinct, axis=0), rows.reshape(31, -1)
         # All five cards and the up card are one whole dealer's hand, so it is simply rated.
-        fives = self._kinds.strengths.take(kinds).take(rows[_FOURS], axis=0).max(axis=0)
+        fives = self._kinds.strengths.take(kinds.take(rows[_FOURS], axis=0)).max(axis=0)
         own = self._kinds.strengths.take(self._kinds.of_index.take(subsets[31]))
-        whole = np.maximum(fives, own[:, None])
-        return Vantage(kinds, self._symmetries.take(kinds), rows, possible, whole)
+        return Vantage(self._symmetries, kinds, rows, possible, np.maximum(fives, own[:, None]))
 
 
 class Vantage:
     """Some players' hands, one a row, with a column for each up card, or one column for none.
 
-    `rows[subset, player]` is that subset's row of `kinds`, and of their `symmetries`.
+    `rows[subset, player]` is that subset's row of `kinds`. `symmetries` are by kind.
     """
 
     def __init__(
         self,
-        kinds: Ints,
         symmetries: Ints,
+        kinds: Ints,
         rows: NDArray[np.intp],
         possible: NDArray[np.bool_] | None = None,
         whole: Ints | None = None,
     ) -> None:
-        self._kinds, self._symmetries, self._rows, self._whole = kinds, symmetries, rows, whole
+        self._kinds, self._rows, self._whole = kinds.astype(np.intp), rows, whole
+        self._symmetries = symmetries.take(self._kinds)
         self.possible = np.ones((rows.shape[1], 1), np.bool_) if possible is None else possible
 
     def weaker(self, containing: Ints, strength: int) -> Ints:

@@ -26,8 +26,9 @@ from upcard_sim.table import Table
 from upcard_sim.virtual_time import run_virtual
 
 CHIPS = 100_000
-# The round in play is then the last before a checkpoint, where a restart has the most to replay.
-_CLOSED_ROUNDS = 3 * CHECKPOINT_ROUNDS - 1
+# The next round is the last before a checkpoint, where a restart has the most to replay.
+ROUNDS = 3 * CHECKPOINT_ROUNDS - 1
+_RIGS = "standard", "rfid"
 # The simulator's tables usually skip the check of the house edges, which is part of a real start.
 _SETTINGS = {"table": {"allow_player_edge": False}}
 
@@ -38,12 +39,13 @@ class Restart(NamedTuple):
     state: DealerState
 
 
-def measure(seconds: float, *, chips: int = CHIPS) -> Measurements:
+def measure(seconds: float, *, chips: int = CHIPS, rounds: int = ROUNDS) -> Measurements:
     need_mosquitto()
     with scratch() as folder:
-        recording = run_virtual(long_journal.record(folder / "recording"))
-        for rig in ("standard", "rfid"):
-            long_journal.write(recording, folder / f"{rig}.journal.sqlite", rig, _CLOSED_ROUNDS)
+        if rounds:
+            recording = run_virtual(long_journal.record(folder / "recording"))
+            for rig in _RIGS:
+                long_journal.write(recording, folder / f"{rig}.journal.sqlite", rig, rounds)
         plain, mapped = asyncio.run(_restart_in_turn(folder, chips, seconds))
     plain_s, mapped_s = (median(each.seconds for each in runs) for runs in (plain, mapped))
     return {
@@ -69,7 +71,7 @@ async def restart(table: Table) -> Restart:
 
 async def _restart_in_turn(folder: Path, chips: int, seconds: float) -> list[list[Restart]]:
     async with real_floor(folder, broker="mosquitto") as floor:
-        tables = await asyncio.gather(*(_killed(floor, rig) for rig in ("standard", "rfid")))
+        tables = await asyncio.gather(*(_killed(floor, rig) for rig in _RIGS))
         (folder / "chips.csv").write_text(chip_tags_csv(_casino_of(chips)))
         restarts: list[list[Restart]] = [[] for _ in tables]
         end_s = time.monotonic() + seconds

@@ -20,7 +20,7 @@ from upcard_sim.cli.main import main
         ("sensors", sensors.measure),
         ("growth", lambda seconds: growth.measure(seconds, rounds=100)),
         ("leads", lambda seconds: leads.measure(seconds, tables=2, rounds=70)),
-        ("restart", lambda seconds: restart.measure(seconds, chips=1000)),
+        ("restart", lambda seconds: restart.measure(seconds, chips=1000, rounds=0)),
         ("odds", lambda seconds: odds.measure(seconds, games=("crazy-4-poker",))),
         ("sim", sim.measure),
     ],
