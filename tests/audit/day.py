@@ -16,12 +16,12 @@ from structlog.testing import capture_logs
 
 from tests.support.command_line import upcard
 from tests.support.journals import tamper
+from tests.support.staff_files import add_person
 from upcard.contract.base import Person
 from upcard.contract.commands import SignIn
 from upcard.journal.chain import link
 from upcard.journal.reader import JournalReader
 from upcard.journal.records import NewRecord
-from upcard.staff.changes import add_person
 from upcard_sim.floor import virtual_floor
 from upcard_sim.plans import RoundPlan, seat
 from upcard_sim.rig.staff import Member

@@ -8,10 +8,10 @@ import tomllib
 from tests.release.stored import restarted, unpack
 from tests.support.command_line import upcard
 from tests.support.editions import MANAGER, SECOND, Editions, office_table
+from tests.support.staff_files import add_person, change_person, remove_person
 from upcard.contract.base import Person
 from upcard.contract.commands import ChangeDecks, DealByHand, SetLimits, SetSpot
 from upcard.journal.reader import JournalReader
-from upcard.staff.changes import add_person, change_person, remove_person
 from upcard.table.settings.file import load_table
 from upcard_sim.rig.settings_files import merged, write_toml
 

@@ -10,6 +10,7 @@ import pytest
 from tests.display import scenes
 from tests.display.stage import Stage
 from tests.support.brokers import until
+from tests.support.staff_files import change_person
 from upcard.clock import wall_ms
 from upcard.contract import topics
 from upcard.display import door, hub
@@ -17,7 +18,6 @@ from upcard.display.known_tables import KnownTables
 from upcard.display.pairing import CODE_LIFE_MS
 from upcard.display.passes import Pass, Passes
 from upcard.display.site import NOT_ADMITTED
-from upcard.staff.changes import change_person
 from upcard_sim.rig.staff import DEALER_1, SUPERVISOR_1
 
 pytestmark = pytest.mark.real_time

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from tests.display import scenes
 from tests.display.browsers import enter_pin, expect_live, tap
 from tests.support.command_line import upcard
+from tests.support.staff_files import add_person
 from upcard.contract.base import Person
-from upcard.staff.changes import add_person
 from upcard_sim.rig.staff import SUPERVISOR_1
 
 READER_S, FINGER_S = 0.01, 0.15

@@ -1,9 +1,9 @@
 import pytest
 
 from tests.support.command_line import upcard
+from tests.support.staff_files import add_person
 from upcard.contract.base import Person
 from upcard.contract.commands import Credential
-from upcard.staff.changes import add_person
 from upcard.staff.roster import Roster
 
 

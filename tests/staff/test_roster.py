@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.staff_files import add_person, change_person, remove_person
 from upcard.contract.base import Person
 from upcard.contract.commands import Credential
-from upcard.staff.changes import add_person, change_person, remove_person
 from upcard.staff.file import read_staff
 from upcard.staff.roster import NotRecognised, Roster
 from upcard_config.errors import UserError

@@ -1,19 +1,9 @@
 """Adding, changing and removing people. No message here repeats a PIN or a badge."""
 
 import re
-from pathlib import Path
-from typing import Any
 
-from upcard.contract.base import Person
 from upcard.staff import hashing
-from upcard.staff.file import (
-    ID_PATTERN,
-    NAME_PATTERN,
-    Member,
-    Staff,
-    StaffRole,
-    editing,
-)
+from upcard.staff.file import ID_PATTERN, NAME_PATTERN, Member, Staff, StaffRole
 from upcard_config.errors import UserError
 from upcard_config.problems import printable
 from upcard_drivers.barcode.matching import bare_code
@@ -30,29 +20,6 @@ class Unusable(UserError):
         self.field = field
 
 
-def add_person(
-    path: Path,
-    person: Person | Member,
-    *,
-    pin: str | None = None,
-    badge: str | None = None,
-    quick: bool = False,
-) -> None:
-    """`quick` uses a hash that protects nothing, for simulations."""
-    with editing(path) as members:
-        add(members, person.id, person.name, person.role, pin=pin, badge=badge, quick=quick)
-
-
-def change_person(path: Path, id: str, **changes: Any) -> Member:
-    with editing(path) as members:
-        return change(members, id, **changes)
-
-
-def remove_person(path: Path, id: str) -> Member:
-    with editing(path) as members:
-        return remove(members, id)
-
-
 def add(
     members: dict[str, Member],
     id: str,
@@ -63,6 +30,7 @@ def add(
     badge: str | None = None,
     quick: bool = False,
 ) -> Member:
+    """`quick` uses a hash that protects nothing, for simulations."""
     if taken := members.get(id.lower()):
         raise Unusable(
             "id",

@@ -10,6 +10,7 @@ from tests.pool.floor import MANAGER, SUPERVISOR, write_pool
 from tests.release.stored import unpack
 from tests.support.command_line import upcard
 from tests.support.databases import empty_database
+from tests.support.staff_files import add_person
 from upcard.pool.book.entries import Broken
 from upcard.pool.ledger.home import store_to_read
 from upcard.pool.ledger.writer import Ledger
@@ -19,7 +20,6 @@ from upcard.records.postgres.store import PostgresStore
 from upcard.records.sqlite import copies
 from upcard.records.store import FIRST, LAST
 from upcard.records.witness import Witness
-from upcard.staff.changes import add_person
 
 
 class Site:

@@ -9,10 +9,10 @@ from tests.audit.day import sheet
 from tests.pool.floor import MANAGER, SUPERVISOR, Table
 from tests.pool.levels import LEVELS, game_without_minor, write_levels
 from tests.support.command_line import upcard
+from tests.support.staff_files import add_person
 from upcard.contract.pool import Award, Contribute, Hit, Reject
 from upcard.pool.service.proposals import taking_proposals
 from upcard.pool.settings.file import load_pool
-from upcard.staff.changes import add_person
 from upcard.staff.roster import Roster
 
 WIDE = 'seed = 140\nrate = "80%"\nreserve_rate = "0%"\nmust_hit_by = 400'

@@ -16,12 +16,12 @@ import pytest
 from tests.pool.floor import MANAGER, SEED, SUPERVISOR, TERMS, royal, write_pool
 from tests.support.brokers import PATIENCE_S, connected, running_mosquitto, until
 from tests.support.command_line import upcard
+from tests.support.staff_files import add_person
 from upcard.contract import topics
 from upcard.contract.base import Status
 from upcard.contract.pool import Answer, Contribute, Join, Request
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.settings.file import load_pool
-from upcard.staff.changes import add_person
 from upcard_sim.runtime.processes import free_port, start_upcard
 
 BOTH = "50\n246813\n\nBADGE-90\n"

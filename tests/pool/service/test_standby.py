@@ -11,11 +11,11 @@ from tests.pool.floor import MANAGER, SEED, SUPERVISOR, write_pool
 from tests.support.brokers import connected, running_mosquitto, until
 from tests.support.command_line import upcard
 from tests.support.databases import empty_database, need_postgres
+from tests.support.staff_files import add_person
 from upcard.contract import topics
 from upcard.contract.base import Status
 from upcard.pool.settings.file import load_pool
 from upcard.records.postgres.lease import Lease
-from upcard.staff.changes import add_person
 from upcard_sim.campaigns.bench.busy_table import BusyTable
 from upcard_sim.campaigns.bench.failover import count, playing, stands_by
 from upcard_sim.runtime.postgres import running_postgres

@@ -5,10 +5,10 @@ import asyncio
 import pytest
 
 from tests.support.command_line import upcard
+from tests.support.staff_files import add_person
 from tests.support.tables import TEST_PACE
 from tests.table.commands.test_keypad_prizes import key, recorded
 from upcard.contract.base import Person
-from upcard.staff.changes import add_person
 from upcard_sim.rig.staff import DEALER_1, SUPERVISOR_1, Member, write_staff_file
 
 ROYAL = ["As", "Ks", "Qs", "Js", "Ts"]

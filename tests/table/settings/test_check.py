@@ -5,10 +5,10 @@ import re
 import pytest
 
 from tests.support.project import DOCS
+from tests.support.staff_files import add_person
 from tests.table.settings.examples import FOLDER, examples
 from upcard.cli.edges import require_house_edge
 from upcard.contract.base import Person
-from upcard.staff.changes import add_person
 from upcard.table.settings.file import SECTIONS
 from upcard_config.errors import UserError
 
