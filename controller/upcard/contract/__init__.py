@@ -1,1 +1,1 @@
-"""The MQTT topics, and the messages that travel on them."""
+"""What processes say to each other: on MQTT's topics, and between a PC and the office."""

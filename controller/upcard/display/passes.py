@@ -5,7 +5,6 @@ a file both spends a code and revokes a pass.
 """
 
 import contextlib
-import hashlib
 import os
 import secrets
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from upcard.contract.base import Model
+from upcard.staff import hashing
 from upcard_config.errors import UserError
 from upcard_config.files import replacing
 
@@ -29,7 +29,7 @@ def terminal(table: str) -> str:
 
 def screen_id(secret: str) -> str:
     """What people call a pass by: the start of its file's name."""
-    return _digest(secret)[:ID_LENGTH]
+    return hashing.of_random(secret).hex()[:ID_LENGTH]
 
 
 class Pass(Model):
@@ -114,7 +114,7 @@ class Passes:
                     os.chown(folder, owner.st_uid, owner.st_gid)
 
     def _path(self, secret: str) -> Path:
-        return self._folder / f"{_digest(secret)}.json"
+        return self._folder / f"{hashing.of_random(secret).hex()}.json"
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:
@@ -125,10 +125,6 @@ class Passes:
                 f"{self._folder}: {error.strerror}. Check data_dir, its owner, and that its disk "
                 "has space."
             ) from None
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def _read(path: Path) -> Pass | None:

@@ -1,4 +1,4 @@
-"""PINs and badges are kept only as scrypt hashes: `scrypt$LOG2_N$R$P$SALT$HASH`, in hex."""
+"""Secrets are kept only as hashes. A PIN's or a badge's is `scrypt$LOG2_N$R$P$SALT$HASH`."""
 
 import hashlib
 import hmac
@@ -33,6 +33,11 @@ def hashed(secret: str, recipe: str) -> str:
         dklen=32,
     )
     return f"{recipe}${digest.hex()}"
+
+
+def of_random(secret: str) -> bytes:
+    """For a code or a credential, which is too random to be guessed, and needs no slow hash."""
+    return hashlib.sha256(secret.encode(errors="replace")).digest()
 
 
 def matches(secret: str, stored: str) -> bool:

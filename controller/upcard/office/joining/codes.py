@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, insert, select, update
+from sqlalchemy import Connection, Table, delete, insert, select, update
 
 from upcard.broker.mosquitto import password_hash
 from upcard.clock import wall_ms
@@ -15,6 +15,7 @@ from upcard.office.settings import OfficeSettings
 from upcard.office.store.acts import record_act
 from upcard.office.store.schema import belongings, codes, joins
 from upcard.office.viewings import VIEWING
+from upcard.staff import hashing
 
 LIFE_MS = 3_600_000
 
@@ -34,14 +35,14 @@ def give(
     """
     invitation(connection, pc, settings.office.broker_port)
     code = Code.new(authority_pem(settings))
-    row = {"code_hash": pcs.hashed(code.secret), "by": by, "expires_ms": wall_ms() + LIFE_MS}
-    _put(connection, codes, pc, {**row, "staff": staff})
+    row = {"code_hash": hashing.of_random(code.secret), "expires_ms": wall_ms() + LIFE_MS}
+    _put(connection, codes, pc, {**row, "by": by, "staff": staff})
     record_act(connection, "pc", by, f"A code is given for {pc} to join.")
     return code
 
 
 def withdraw(connection: Connection, pc: Pc, by: str) -> bool:
-    if withdrawn := bool(connection.execute(delete(codes).where(*_is(codes, pc))).rowcount):
+    if withdrawn := bool(connection.execute(delete(codes).where(pc.row_in(codes))).rowcount):
         record_act(connection, "pc", by, f"The code for {pc} is withdrawn.")
     return withdrawn
 
@@ -55,17 +56,17 @@ def unused(connection: Connection, secret: str | None = None) -> list[Given]:
     """All that are still good, or the one with this secret."""
     found = select(codes).where(codes.c.expires_ms > wall_ms()).order_by(codes.c.kind, codes.c.id)
     if secret is not None:
-        found = found.where(codes.c.code_hash == pcs.hashed(secret))
+        found = found.where(codes.c.code_hash == hashing.of_random(secret))
     return [Given(Pc(it.kind, it.id), it.by, it.expires_ms) for it in connection.execute(found)]
 
 
 def spend(connection: Connection, given: Given, credential: str, address: str | None) -> None:
     """The PC that it replaces loses its credential and its login at the broker."""
-    connection.execute(delete(codes).where(*_is(codes, given.pc)))
+    connection.execute(delete(codes).where(given.pc.row_in(codes)))
     record_act(connection, "pc", given.by, f"The code for {given.pc} is used, from {address}.")
     pcs.admit(connection, given.pc, given.by, credential)
     row = {
-        "credential_hash": pcs.hashed(credential),
+        "credential_hash": hashing.of_random(credential),
         "broker_hash": password_hash(broker_password(credential)),
         "by": given.by,
         "open_until_ms": wall_ms() + LIFE_MS,
@@ -76,14 +77,14 @@ def spend(connection: Connection, given: Given, credential: str, address: str | 
 def joining(connection: Connection, credential: str) -> Given | None:
     """The code that this PC has used, until its join is done or its time is up."""
     if pc := pcs.holder(connection, credential):
-        mine = joins.c.credential_hash == pcs.hashed(credential), joins.c.open_until_ms > wall_ms()
-        if row := connection.execute(select(joins).where(*mine)).first():
+        mine = select(joins).filter_by(credential_hash=hashing.of_random(credential))
+        if row := connection.execute(mine.where(joins.c.open_until_ms > wall_ms())).first():
             return Given(pc, row.by, row.open_until_ms)
     return None
 
 
 def note_fetching(connection: Connection, given: Given) -> None:
-    first = update(joins).where(*_is(joins, given.pc), ~joins.c.fetched).values(fetched=True)
+    first = update(joins).where(given.pc.row_in(joins), ~joins.c.fetched).values(fetched=True)
     if connection.execute(first).rowcount:
         # A table's have every hidden card, and whoever holds the code can read them.
         kind = VIEWING if given.pc.kind == "table" else "pc"
@@ -91,7 +92,7 @@ def note_fetching(connection: Connection, given: Given) -> None:
 
 
 def finish(connection: Connection, pc: Pc) -> None:
-    connection.execute(update(joins).where(*_is(joins, pc)).values(open_until_ms=0))
+    connection.execute(update(joins).where(pc.row_in(joins)).values(open_until_ms=0))
 
 
 def keep_belongings(connection: Connection, pc: Pc, files: Belongings) -> None:
@@ -99,14 +100,10 @@ def keep_belongings(connection: Connection, pc: Pc, files: Belongings) -> None:
 
 
 def belongings_of(connection: Connection, pc: Pc) -> Belongings:
-    kept = connection.scalar(select(belongings.c.files).where(*_is(belongings, pc)))
+    kept = connection.scalar(select(belongings.c.files).where(pc.row_in(belongings)))
     return Belongings.model_validate_json(kept) if kept else Belongings()
 
 
 def _put(connection: Connection, table: Table, pc: Pc, row: dict[str, object]) -> None:
-    connection.execute(delete(table).where(*_is(table, pc)))
+    connection.execute(delete(table).where(pc.row_in(table)))
     connection.execute(insert(table), {**pc._asdict(), **row})
-
-
-def _is(table: Table, pc: Pc) -> tuple[ColumnElement[bool], ...]:
-    return table.c.kind == pc.kind, table.c.id == pc.id

@@ -3,6 +3,7 @@
 import asyncio
 
 from aiohttp import web
+from pydantic import BaseModel
 
 from upcard.contract.base import Refused
 from upcard.contract.office import (
@@ -26,10 +27,17 @@ routes = web.RouteTableDef()
 _MAX_CHECK_IN_BYTES = 2**16
 
 
+def credential_in(request: web.Request) -> str:
+    return request.headers.get("Authorization", "").removeprefix("Bearer ")
+
+
+def answer(message: BaseModel) -> web.Response:
+    return web.json_response(text=message.model_dump_json())
+
+
 async def caller(request: web.Request) -> Pc:
     """Asked before the body is read, so a stranger's is never taken in."""
-    credential = request.headers.get("Authorization", "").removeprefix("Bearer ")
-    if pc := await read(request, lambda connection: pcs.holder(connection, credential)):
+    if pc := await read(request, lambda connection: pcs.holder(connection, credential_in(request))):
         return pc
     message = "The office does not know this PC, or has revoked it. Join it again with a new code."
     raise HttpRefused(401, "not-admitted", message)
@@ -43,7 +51,7 @@ async def check_in(request: web.Request) -> web.Response:
     await write(request, lambda connection: pcs.hear(connection, pc, said, request.remote))
     edition = await read(request, lambda connection: request.app[EDITIONS].of(connection, pc))
     is_news = edition and edition.number != said.received
-    return web.json_response(text=CheckedIn(edition=edition if is_news else None).model_dump_json())
+    return answer(CheckedIn(edition=edition if is_news else None))
 
 
 @routes.post(PARCEL)
@@ -63,4 +71,4 @@ async def parcel(request: web.Request) -> web.Response:
     except Refused as refused:
         status = {"forked": 409, "not-its-own": 403}.get(refused.code, 400)
         raise HttpRefused(status, refused.code, refused.message) from None
-    return web.json_response(text=receipt.model_dump_json())
+    return answer(receipt)

@@ -19,7 +19,7 @@ from upcard.office.joining.codes import Given
 from upcard.office.joining.invitations import invitation
 from upcard.office.joining.returning import latest_copy, returned
 from upcard.office.site.context import SETTINGS, read, write
-from upcard.office.site.couriers import caller
+from upcard.office.site.couriers import answer, caller, credential_in
 from upcard.office.site.door import needs_no_sign_in
 from upcard.staff.limits import Backoff
 
@@ -48,7 +48,7 @@ async def _look(request: web.Request) -> web.Response:
     secret, port = await _secret(request), request.app[SETTINGS].office.broker_port
 
     def look(connection: Connection) -> Invitation:
-        given = codes.joining(connection, _credential(request))
+        given = codes.joining(connection, credential_in(request))
         return invitation(connection, (given or _unused(connection, secret)).pc, port)
 
     return _recognised(request, await read(request, look))
@@ -57,7 +57,7 @@ async def _look(request: web.Request) -> web.Response:
 @routes.post(wire.ENTER)
 @needs_no_sign_in
 async def _enter(request: web.Request) -> web.Response:
-    secret, credential = await _secret(request), _credential(request)
+    secret, credential = await _secret(request), credential_in(request)
 
     def enter(connection: Connection) -> Welcome:
         if (given := codes.joining(connection, credential)) is None:
@@ -85,7 +85,7 @@ async def _records(request: web.Request) -> web.Response:
             raise HttpRefused(404, "not-found", f"The office has no records of {given.pc}.")
         return returned(connection, copy, wanted.after)
 
-    return _answer(await read(request, parcel))
+    return answer(await read(request, parcel))
 
 
 @routes.post(wire.DONE)
@@ -93,7 +93,7 @@ async def _records(request: web.Request) -> web.Response:
 async def _done(request: web.Request) -> web.Response:
     pc = await caller(request)
     await write(request, lambda connection: codes.finish(connection, pc))
-    return _answer(Message())
+    return answer(Message())
 
 
 @routes.post(wire.BELONGINGS)
@@ -102,7 +102,7 @@ async def _belongings(request: web.Request) -> web.Response:
     pc = await caller(request)
     files = await read_body(request.clone(client_max_size=wire.MAX_BELONGINGS_BYTES), Belongings)
     await write(request, lambda connection: codes.keep_belongings(connection, pc, files))
-    return _answer(Message())
+    return answer(Message())
 
 
 async def _secret(request: web.Request) -> str:
@@ -118,7 +118,7 @@ async def _secret(request: web.Request) -> str:
 
 def _recognised(request: web.Request, message: BaseModel) -> web.Response:
     request.app[_GUESSES].clear(request.remote or "")
-    return _answer(message)
+    return answer(message)
 
 
 def _unused(connection: Connection, secret: str) -> Given:
@@ -129,15 +129,7 @@ def _unused(connection: Connection, secret: str) -> Given:
 
 
 async def _joiner(request: web.Request) -> Given:
-    if given := await read(request, lambda it: codes.joining(it, _credential(request))):
+    if given := await read(request, lambda it: codes.joining(it, credential_in(request))):
         return given
     message = "Only a PC that has just used a code may fetch records. Get a new one at the office."
     raise HttpRefused(403, "not-allowed", message)
-
-
-def _credential(request: web.Request) -> str:
-    return request.headers.get("Authorization", "").removeprefix("Bearer ")
-
-
-def _answer(message: BaseModel) -> web.Response:
-    return web.json_response(text=message.model_dump_json())

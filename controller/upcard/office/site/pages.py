@@ -78,10 +78,10 @@ def render(
         "when": when,
     }
     page = _environment.get_template(template).render(frame | values)
-    return private(web.Response(text=page, content_type="text/html", status=status))
+    return _private(web.Response(text=page, content_type="text/html", status=status))
 
 
-def private(response: web.Response) -> web.Response:
+def _private(response: web.Response) -> web.Response:
     """The next person at this browser must not find it with Back, or in a cache."""
     response.headers["Cache-Control"] = "no-store"
     return response
@@ -89,7 +89,7 @@ def private(response: web.Response) -> web.Response:
 
 def download(name: str, text: str, content_type: str) -> web.Response:
     saved = {"Content-Disposition": f'attachment; filename="{quote(name)}"'}
-    return private(web.Response(text=text, content_type=content_type, headers=saved))
+    return _private(web.Response(text=text, content_type=content_type, headers=saved))
 
 
 def floor_calendar(request: web.Request) -> Calendar:

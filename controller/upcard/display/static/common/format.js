@@ -33,6 +33,8 @@ export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"
 export const betTitle = (info, name) =>
   info.bets.find((bet) => bet.name === name)?.title ?? words(name);
 
+export const deviceTitle = ({ name, title }) => title || `The device "${name}"`;
+
 function localeOf({ locale }) {
   try {
     return Intl.getCanonicalLocales(locale.replaceAll("_", "-"));

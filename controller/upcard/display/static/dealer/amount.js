@@ -9,6 +9,8 @@ export function amount(info, cents, options) {
   return h("span.amount", { class: text.length > SHORT && "long" }, text);
 }
 
+export const NOT_AN_AMOUNT = "Enter an amount such as 25 or 12.50, with no mark between thousands.";
+
 /** Cents for "25", "12.50" or "12,5". "1,000" could mean two things, so it gives null. */
 export function parseAmount(text) {
   const match = /^(\d{1,7})(?:[.,](\d{1,2}))?$/.exec(text.trim());

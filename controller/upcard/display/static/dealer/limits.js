@@ -4,7 +4,7 @@ import { form, openSheet } from "../common/dialog.js";
 import { button, h } from "../common/dom.js";
 import { betTitle, limits } from "../common/format.js";
 import { field } from "../common/keyboard.js";
-import { parseAmount } from "./amount.js";
+import { NOT_AN_AMOUNT, parseAmount } from "./amount.js";
 import { group, openChoices } from "./choices.js";
 
 const usualOf = (limit) => ({ minimum: limit.usual_minimum, maximum: limit.usual_maximum });
@@ -40,8 +40,7 @@ function openLimit(table, limit) {
       typed[name].trim() ? parseAmount(typed[name]) : limit[name],
     );
     const refuse = (message) => ({ ok: false, message });
-    if (!minimum || !maximum)
-      return refuse("Enter an amount such as 25 or 12.50, with no mark between thousands.");
+    if (!minimum || !maximum) return refuse(NOT_AN_AMOUNT);
     if (minimum < limit.lowest || Math.max(minimum, maximum) > limit.highest)
       return refuse(`Only ${approved} is approved.`);
     return minimum > maximum

@@ -1,12 +1,12 @@
 import { openSheet } from "../common/dialog.js";
 import { button, h } from "../common/dom.js";
+import { deviceTitle } from "../common/format.js";
 import { leave, screenLabel } from "../common/gate.js";
 import { group, openChoices } from "./choices.js";
 import { openTable, signIn } from "./keys.js";
 import { openLimits } from "./limits.js";
 import { checks } from "./recall.js";
 import { handButton, isRetrofit, sensesAntes } from "./showing.js";
-import { deviceTitle } from "./warnings.js";
 
 const CALLS = {
   "exposed-card": "A card was exposed",

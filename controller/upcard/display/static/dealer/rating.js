@@ -4,7 +4,7 @@ import { form, openSheet } from "../common/dialog.js";
 import { button, h } from "../common/dom.js";
 import { money } from "../common/format.js";
 import { field } from "../common/keyboard.js";
-import { parseAmount } from "./amount.js";
+import { NOT_AN_AMOUNT, parseAmount } from "./amount.js";
 import { group, openChoices } from "./choices.js";
 import { closeUnless } from "./live.js";
 
@@ -36,7 +36,7 @@ function openCard(table, seat) {
     if (card && !/^\d{1,20}$/.test(card))
       return refused("Enter the card's number, of up to 20 digits. No name is kept.");
     if (typed.average.trim() && !(average_bet && average_bet <= 100_000_000))
-      return refused("Enter an amount such as 25 or 12.50, with no mark between thousands.");
+      return refused(NOT_AN_AMOUNT);
     const action = { do: "rate_seat", seat, card, average_bet };
     const replaces = before && before !== card;
     const note = [describe(info, action), replaces && ` Card ${before} loses this whole session.`];
@@ -62,9 +62,7 @@ export function openPlayer(table, seat) {
   function choices() {
     const session = sessionAt(table, seat);
     const joined = session?.joined ?? [];
-    const others = Array.from({ length: table.info.seats }, (_, place) => place + 1).filter(
-      (other) => other !== seat && !joined.includes(other),
-    );
+    const others = table.seatNumbers.filter((other) => other !== seat && !joined.includes(other));
     const since = session && `Since round ${session.first}. ${describe(table.info, session)}`;
     return [
       h(

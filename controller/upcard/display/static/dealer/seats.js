@@ -6,8 +6,6 @@ import { amount } from "./amount.js";
 import { instruction, remarksOn } from "./moves.js";
 import { openSeat } from "./seat.js";
 
-const seatNumbers = (info) => Array.from({ length: info.seats }, (_, index) => index + 1);
-
 function status({ phase, step, closed_spots, blind_seats, sessions }, number, seat) {
   if (seat?.killed) return ["killed", "Killed"];
   if (step.place === `seat${number}`)
@@ -67,5 +65,5 @@ export function seats(table) {
     });
   }
   const counted = { "data-kind": "seat", "data-count": info.seats };
-  return h(".seats", counted, seatNumbers(info).map(column));
+  return h(".seats", counted, table.seatNumbers.map(column));
 }

@@ -40,10 +40,9 @@ export function openWinners(table) {
     const playing = (number) =>
       !sensesAntes(table) ||
       table.state.round.seats.some(({ seat, decision }) => seat === number && decision !== "fold");
-    const numbers = Array.from({ length: table.info.seats }, (_, index) => index + 1);
     const unbet = (number) => playing(number) && !bettors().includes(number);
     const seats = (wanted, look) =>
-      numbers
+      table.seatNumbers
         .filter((number) => (wanted ? bettors().includes(number) : unbet(number)))
         .map((number) => handButton(table, `Seat ${number}`, `seat${number}`, { class: look }));
     return [

@@ -4,7 +4,7 @@ import { form, openSheet } from "../common/dialog.js";
 import { button, h } from "../common/dom.js";
 import { betTitle, limits, money } from "../common/format.js";
 import { field } from "../common/keyboard.js";
-import { amount, parseAmount } from "./amount.js";
+import { NOT_AN_AMOUNT, amount, parseAmount } from "./amount.js";
 
 export function openStake(table, seat, { bet, cents: entered }) {
   const { info, state: begun } = table;
@@ -12,10 +12,7 @@ export function openStake(table, seat, { bet, cents: entered }) {
   const range = limits(info, info.bets.find(({ name }) => name === bet) ?? {});
   function submit(typed) {
     const cents = parseAmount(typed.amount);
-    if (!cents) {
-      const message = "Enter an amount such as 25 or 12.50, with no mark between thousands.";
-      return { ok: false, message };
-    }
+    if (!cents) return { ok: false, message: NOT_AN_AMOUNT };
     const action = { do: "enter_stake", seat, bet, cents };
     return table.sendOrAuthorise(`${title} of ${money(info, cents)}`, action, begun);
   }

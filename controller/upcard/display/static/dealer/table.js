@@ -32,6 +32,10 @@ export class Table {
     this.trouble = feed.trouble("table", this.id, this.info && this.state);
   }
 
+  get seatNumbers() {
+    return Array.from({ length: this.info.seats }, (_, index) => index + 1);
+  }
+
   /** Why the last key press was refused, while that is still news. */
   get refusal() {
     const { message, until, cause } = this.#refusal ?? {};

@@ -2,11 +2,9 @@
 
 import { openSheet } from "../common/dialog.js";
 import { h } from "../common/dom.js";
-import { timeOfDay } from "../common/format.js";
+import { deviceTitle, timeOfDay } from "../common/format.js";
 import { holdPanel } from "./holds.js";
 import { liveList } from "./live.js";
-
-export const deviceTitle = ({ name, title }) => title || `The device "${name}"`;
 
 /** Dead devices, then the newest first. A `device-fault` would count its device twice. */
 export function warningsOf({ devices, warnings }) {

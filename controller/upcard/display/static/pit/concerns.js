@@ -1,6 +1,6 @@
 // What needs a supervisor at one table, and which table needs one most.
 
-import { plural, words } from "../common/format.js";
+import { deviceTitle, plural, words } from "../common/format.js";
 
 const WORST_FIRST = ["offline", "fault", "hold", "prize", "device", "warning"];
 // The dealer's part of a message. Whoever reads this page is the floor.
@@ -29,10 +29,10 @@ export function concerns(state, trouble, clockMs, clockFault) {
       label: "Prize",
       text: `Seat ${seat}, ${title}. ${text}`,
     })),
-    ...down.map(({ name, title, why }) => ({
+    ...down.map((device) => ({
       kind: "device",
       label: "Device",
-      text: `${title || `The device "${name}"`} is offline. ${why}`,
+      text: `${deviceTitle(device)} is offline. ${device.why}`,
     })),
     ...warnings.map(deviation("warning", "Warning")),
     clockFault && warning(`The clock ${clockFault}. Call a technician.`),

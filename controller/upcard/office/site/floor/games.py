@@ -15,7 +15,7 @@ from upcard.office.site.context import read
 from upcard.office.site.door import needs
 from upcard.office.site.floor import forms
 from upcard.office.site.floor.forms import Form
-from upcard.office.site.pages import private
+from upcard.office.site.pages import download
 from upcard_config.errors import UserError
 from upcard_config.text_files import text_of
 
@@ -71,8 +71,7 @@ async def _download(request: web.Request) -> web.Response:
     games, name = (await read(request, forms.now)).floor.games, request.match_info["name"]
     if name not in games:
         raise forms.missing("game")
-    headers = {"Content-Disposition": f'attachment; filename="{name}.toml"'}
-    return private(web.Response(text=games[name], headers=headers))
+    return download(f"{name}.toml", games[name], "text/plain")
 
 
 @routes.get(r"/requests/{number:\d{1,9}}/game")
