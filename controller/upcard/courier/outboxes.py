@@ -3,9 +3,9 @@
 import contextlib
 import itertools
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from upcard.contract.office import JournalParcel, LedgerParcel, that_fit
 from upcard.journal.archives import noted
@@ -13,6 +13,7 @@ from upcard.journal.reader import JournalReader
 from upcard.journal.records import Record
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.records.recipes import LEDGER_GENESIS
+from upcard.records.store import Head
 from upcard.round.events.play import Locked, RoundClosed
 from upcard.round.events.sensing import TagsSensed
 from upcard.round.events.table import TableClosed
@@ -58,6 +59,19 @@ def _reads_a_card(record: Record) -> bool:
         return True
 
 
+class _Extent(NamedTuple):
+    path: Path
+    base: Head
+    head: Head
+
+
+@lru_cache(maxsize=10_000)
+def _extent_of(archive: Path, changed_ns: int) -> _Extent:
+    """Every parcel asks, and years of archives are too many to open each time."""
+    with JournalReader(archive) as reader:
+        return _Extent(archive, reader.base, reader.head)
+
+
 class JournalOutbox:
     """What has been archived is read where it was put, or from beside the journal."""
 
@@ -69,7 +83,7 @@ class JournalOutbox:
         return self._files[-1].base[0]
 
     def parcel(self, after: int, most: int) -> JournalParcel:
-        file = next((each for each in self._files if each.base[0] <= after), None)
+        file = next((self._open(each) for each in self._files if each.base[0] <= after), None)
         if file is None or (head := file.head_at(after)) is None:
             raise UserError(
                 f"{self._journal.path}: the office needs record {after + 1:,}, which is in an "
@@ -90,22 +104,29 @@ class JournalOutbox:
         )
 
     @cached_property
-    def _files(self) -> list[JournalReader]:
+    def _files(self) -> list[_Extent]:
         """The journal, and then back through each archive that joins on."""
-        files = [self._journal]
+        files = [_Extent(self._journal.path, self._journal.base, self._journal.head)]
         for archive in sorted(self._archives(), key=lambda each: -each.head[0]):
             base = files[-1].base
-            if archive.base[0] < base[0] and archive.head_at(base[0]) == base:
+            if archive.base[0] < base[0] <= archive.head[0] and (
+                archive.head == base or self._open(archive).head_at(base[0]) == base
+            ):
                 files.append(archive)
         return files
 
-    def _archives(self) -> Iterator[JournalReader]:
+    def _archives(self) -> Iterator[_Extent]:
         journal = self._journal
         beside = journal.path.parent.glob(f"{journal.table}.*.archive.sqlite")
         for path in {*beside, *noted(journal.path)}:
             # A damaged one must not hold up records that do not need it.
-            with contextlib.suppress(UserError):
-                yield self._closing.enter_context(JournalReader(path))
+            with contextlib.suppress(UserError, OSError):
+                yield _extent_of(path, path.stat().st_ctime_ns)
+
+    def _open(self, file: _Extent) -> JournalReader:
+        if file.path == self._journal.path:
+            return self._journal
+        return self._closing.enter_context(JournalReader(file.path))
 
 
 class LedgerOutbox:

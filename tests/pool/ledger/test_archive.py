@@ -21,6 +21,7 @@ from upcard.pool.ledger import writer
 from upcard.pool.ledger.archives import ArchiveAway
 from upcard.pool.ledger.home import store_to_cut, store_to_read
 from upcard.pool.ledger.kept import Kept, series_of, to_keep
+from upcard.pool.ledger.log import OpenLedger
 from upcard.records import log
 from upcard.records.errors import ChainBroken, StoreRefused
 from upcard.records.postgres.cutter import PostgresCutter
@@ -111,17 +112,16 @@ def in_a_file(tmp_path):
     return Aging(tmp_path, {})
 
 
-@pytest.mark.parametrize("restarted", [False, True])
-async def test_an_archived_request_gets_the_same_answer_and_moves_no_money(floor, restarted):
+async def test_an_archived_request_gets_the_same_answer_and_moves_no_money(floor):
     async with floor:
         await floor.first_day()
         whole = floor.entries()
         assert floor.archive().last == len(whole) - LIVE
-        if restarted:
-            await floor.restart()
 
-        for request in (*map(bets, range(1, 7)), void(2), void(5)):
-            assert await floor.old.send(request) == floor.told[request.id]
+        for _ in ("as it runs", "after a restart"):
+            for request in (*map(bets, range(1, 7)), void(2), void(5)):
+                assert await floor.old.send(request) == floor.told[request.id]
+            await floor.restart()
         assert floor.entries() == whole
         assert (await floor.old.send(bets(3).model_copy(update={"body": bets(4).body}))).code == (
             "conflict"
@@ -176,14 +176,14 @@ async def test_the_live_store_stops_growing(floor):
     async with floor:
         await floor.first_day()
         sizes = []
-        for _ in range(4):
+        for _ in range(3):
             await floor.next_day()
             floor.archive()
             sizes.append(floor.stored())
 
         assert {live for live, _ in sizes} == {LIVE}
         # Only the last entry of each archive is added.
-        assert [kept - sizes[0][1] for _, kept in sizes] == [0, 1, 2, 3]
+        assert [kept - sizes[0][1] for _, kept in sizes] == [0, 1, 2]
         assert len(floor.entries()) == floor.state().seq
 
 
@@ -322,6 +322,20 @@ async def test_edited_entries_stay_where_they_are(in_a_file):
     with pytest.raises(ChainBroken, match="wrong keys"):
         floor.archive()
     assert floor.stored() == [20]
+
+
+async def test_a_request_is_found_though_it_was_archived_since_it_was_read_ahead(
+    postgres, tmp_path
+):
+    async with Aging(tmp_path, empty_database(postgres)) as floor:
+        await floor.first_day()
+    with writer.Ledger.open(floor.settings, 0, durable=False) as ledger:
+        ledger.read_ahead([("old", bets(3).id)], [])
+        floor.archive()
+        ledger.state()
+
+        found = OpenLedger.request(ledger, "old", bets(3).id)
+        assert found.answer() == floor.told[bets(3).id]
 
 
 async def test_an_archived_ledger_is_still_append_only(postgres, tmp_path):

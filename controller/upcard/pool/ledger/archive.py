@@ -54,7 +54,10 @@ def archive(
                 f"{store.path}: its pool runs a release that cannot use an archived ledger. "
                 "Upgrade and restart the pool, and any standby, first."
             )
-        if _lowest(store) <= (cut := ledger.history.cut):
+        if not (cut := ledger.history.cut):
+            # No stray entry before the first may be dropped unseen.
+            next(ledger.records())
+        elif _lowest(store) <= cut:
             on_moved(moved := _finish(store, ledger, cut))
         seqs = range(cut + 1, ledger.head[0] + 1)
         first_to_stay = Timeline(ledger.log.times, seqs).span(before_ms, None).start

@@ -83,7 +83,8 @@ class WithArchives(Spliced):
         ends = [*self.kept(self.cut + 1, {"archive": ...})]
         if ends:
             self._ends += ends
-            self.start = self.cut + 1
+            # What was read ahead from the live store is passed over now, if it has been archived.
+            self.start, self._tops_ahead = self.cut + 1, {}
         return bool(ends)
 
     def append(self, after: Head | None, records: Sequence[Columns]) -> Head | None:
