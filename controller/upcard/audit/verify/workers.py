@@ -87,14 +87,14 @@ def workers_for(shelf: Shelf, cores: Cores | None) -> Iterator[Workers]:
             "again, with fewer --jobs."
         ) from None
     finally:
-        processes.shutdown(cancel_futures=True)
+        processes.shutdown()
 
 
 def _begin(niceness: int) -> None:
     forbid_core_dumps()
     os.nice(niceness)
-    # Ctrl-C is the parent's to handle.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl-C ends it at once and silently, even in the midst of a long query.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with_the_parent, daemon=True).start()
 
 
