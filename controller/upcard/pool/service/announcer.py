@@ -50,7 +50,9 @@ class Announcer:
 
     def show(self, state: PoolState, head: Head) -> None:
         """Call only with every entry committed."""
-        self._head = Mark(era=state.era, entry=head[0], hash=head[1].hex())
+        # A stopped pool may be a twin, whose head a table would carry to the real one and stop it.
+        mark = Mark(era=state.era, entry=head[0], hash=head[1].hex())
+        self._head = None if state.breaks else mark
         admits = state.terms, bool(state.breaks)
         if self._admits not in (None, admits):
             # A new boot makes every table join again, and signs distrust the meter that they have.
