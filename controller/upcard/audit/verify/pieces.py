@@ -14,6 +14,7 @@ from upcard.audit.sources.replay import Unsound, advance_checked
 from upcard.audit.sources.shelf import Shelf
 from upcard.audit.verify.findings import changed
 from upcard.audit.verify.walked import Filed
+from upcard.journal.records import Record
 from upcard.round.events.base import Event
 from upcard.round.events.losses import HistoryLost, LossAccepted
 from upcard.round.events.play import RoundClosed
@@ -25,7 +26,10 @@ from upcard_config.errors import UserError
 # Records, which take about a second.
 PIECE = 20_000
 
-_NOTED = Requested, Answered, PrizeOpened, Restored, Started, HistoryLost, LossAccepted
+_NOTED = {
+    each.kind
+    for each in (Requested, Answered, PrizeOpened, Restored, Started, HistoryLost, LossAccepted)
+}
 
 
 class Named(NamedTuple):
@@ -65,9 +69,10 @@ class Replayed:
     loss_is_open: bool = False
     fault: str | None = None
 
-    def note(self, record: Filed, event: Event, state: State) -> None:
+    def note(self, record: Record, event: Event, state: State) -> None:
         pool = state.rules.pool if state.rules else None
-        self.noted.append(Noted(record, event, pool, state.boot))
+        filed = Filed(record.seq, record.at_ms, record.round, record.kind)
+        self.noted.append(Noted(filed, event, pool, state.boot))
 
 
 def pieces(history: History, first: int) -> Iterator[tuple[int, int]]:
@@ -94,18 +99,17 @@ def _replay(history: History, first: int, last: int, found: Replayed) -> None:
     state, reached = State(), 0
     for record in history.checked(first):
         event = history.event(record)
-        filed = Filed(record.seq, record.at_ms, record.round, record.kind)
         if record.seq == first > history.first and isinstance(event, Checkpoint):
             state = event.state
         elif record.seq != reached + 1:
-            state = _after_gap(history, filed, event, state, found)
+            state = _after_gap(history, record, event, state, found)
         try:
             state = advance_checked(state, record.round, event)
         except Unsound as error:
             raise history.broken(record.seq, str(error)) from None
-        if isinstance(event, _NOTED):
-            found.note(filed, event, state)
-        found.rounds += isinstance(event, RoundClosed)
+        if record.kind in _NOTED:
+            found.note(record, event, state)
+        found.rounds += record.kind == RoundClosed.kind
         if (reached := record.seq) >= last:
             break
     if reached < last:
@@ -114,7 +118,7 @@ def _replay(history: History, first: int, last: int, found: Replayed) -> None:
 
 
 def _after_gap(
-    history: History, record: Filed, event: Event, before: State, found: Replayed
+    history: History, record: Record, event: Event, before: State, found: Replayed
 ) -> State:
     """Archives are cut at checkpoints, so the replay can pick up where one is missing."""
     if not isinstance(event, Checkpoint):
