@@ -4,7 +4,7 @@ UV := .venv/uv/bin/uv
 JS := .ci/javascript
 DENO := DENO_NO_UPDATE_CHECK=1 .venv/deno/bin/deno
 
-.PHONY: setup demo lint lint-js test test-usb test-deploy
+.PHONY: setup demo manual lint lint-js test test-usb test-deploy
 
 setup: .venv/ready
 
@@ -18,6 +18,10 @@ setup: .venv/ready
 
 demo: setup
 	$(BIN)/upcard-sim demo $(ARGS)
+
+# Writes the tables of docs/settings.md again, from the settings' models.
+manual: setup
+	$(BIN)/python -m tests.manual.settings_page
 
 # Only `make lint` needs these, so `make setup` leaves them out.
 .venv/deno/ready: $(JS)/requirements.txt $(JS)/deno.json $(JS)/deno.lock | .venv/ready

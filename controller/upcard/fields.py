@@ -97,8 +97,12 @@ Text = Annotated[str, BeforeValidator(_as_text)]
 Id = Annotated[Text, AfterValidator(as_id)]
 TableId = Annotated[Text, AfterValidator(as_table_id)]
 DisplayName = Annotated[Text, Field(max_length=60), AfterValidator(_one_line)]
-Currency = Annotated[Text, AfterValidator(_currency)]
-Locale = Annotated[Text, AfterValidator(_locale)]
+Currency = Annotated[
+    Text,
+    AfterValidator(_currency),
+    Field(description="An ISO 4217 code. Amounts are in hundredths of it."),
+]
+Locale = Annotated[Text, AfterValidator(_locale), Field(description="How screens write amounts.")]
 
 
 class SettingsModel(Model):
@@ -108,5 +112,9 @@ class SettingsModel(Model):
 
 
 class GamingDay(SettingsModel):
-    starts: Annotated[time, BeforeValidator(as_time_of_day)] = time(6)
-    time_zone: Annotated[Text, AfterValidator(as_time_zone)] = "UTC"
+    starts: Annotated[time, BeforeValidator(as_time_of_day)] = Field(
+        time(6), description="When each day's reports begin."
+    )
+    time_zone: Annotated[Text, AfterValidator(as_time_zone)] = Field(
+        "UTC", description="An IANA name, such as America/Los_Angeles."
+    )

@@ -20,10 +20,18 @@ USUAL_PORT = 8443
 
 
 class OfficeLink(SettingsModel):
-    url: Text
-    ca_file: Path | None = None
-    credential_file: Path = Field(Path("office.credential"), validate_default=True)
-    folder: Path = Field(Path("office"), validate_default=True)
+    url: Text = Field(description="The office's address: https, except on loopback.")
+    ca_file: Path | None = Field(
+        None, description="The authority that signed the office's certificate, if not the system's."
+    )
+    credential_file: Path = Field(
+        Path("office.credential"), validate_default=True, description="This PC's credential."
+    )
+    folder: Path = Field(
+        Path("office"),
+        validate_default=True,
+        description="Where the courier keeps the edition and the staff.",
+    )
 
     @field_validator("url")
     @classmethod

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from upcard_drivers.ports.link import Ports
 from upcard_drivers.readings import Order, Reading
@@ -41,7 +41,7 @@ class DeviceSettings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
-    driver: str
+    driver: str = Field(description="A name that `upcard drivers` lists.")
 
     @abstractmethod
     def abilities(self) -> Abilities: ...

@@ -42,20 +42,32 @@ _Port = Annotated[int, Field(ge=1, le=65535)]
 
 
 class FloorBroker(SettingsModel):
-    host: Host
-    port: _Port = 8883
-    ca_file: Path | None = None
-    cert_file: Path | None = None
-    key_file: Path | None = None
-    allow_plaintext: bool = False
-    pit_displays: tuple[Id, ...] = Field(default=(), max_length=MAX_NAMES)
-    public_displays: tuple[Id, ...] = Field(default=(), max_length=MAX_NAMES)
-    management_systems: tuple[Id, ...] = Field(default=(), max_length=MAX_NAMES)
+    host: Host = Field(description="The broker's name, as other PCs reach it.")
+    port: _Port = Field(8883, description="Its port.")
+    ca_file: Path | None = Field(
+        None, description="The authority that signed the broker's certificate."
+    )
+    cert_file: Path | None = Field(None, description="That certificate, as PEM.")
+    key_file: Path | None = Field(None, description="Its key.")
+    allow_plaintext: bool = Field(False, description="Go without TLS.")
+    pit_displays: tuple[Id, ...] = Field(
+        (),
+        max_length=MAX_NAMES,
+        description="Display servers that see every table, and carry commands.",
+    )
+    public_displays: tuple[Id, ...] = Field(
+        (), max_length=MAX_NAMES, description="Those that see only what players may."
+    )
+    management_systems: tuple[Id, ...] = Field(
+        (), max_length=MAX_NAMES, description="Systems that are sent ratings, and nothing else."
+    )
 
 
 class TableBroker(SettingsModel):
-    pool: Id | None = None
-    port: _Port | None = None
+    pool: Id | None = Field(None, description="The id of the table's pool.")
+    port: _Port | None = Field(
+        None, description="Its own broker's port, if not 1883 or, with --here, the next free."
+    )
 
 
 class FloorPlan(SettingsModel):

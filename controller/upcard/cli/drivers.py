@@ -13,21 +13,6 @@ from upcard_config.problems import printable
 from upcard_drivers.device import DeviceSettings
 from upcard_drivers.registry import SHIPPED, DriverUnavailable, driver_names, settings_model
 
-# Drivers redeclare these to change a default, which would drop a description on the field.
-_LINK_KEYS = {
-    "port": "A name that `upcard probe` lists, or socket://HOST:PORT.",
-    "baud": "As set on the device.",
-    "parity": "none, even or odd.",
-    "stop_bits": "1 or 2.",
-    "vendor": "Four hex digits, in quotes.",
-    "product": "Four hex digits, in quotes.",
-    "serial_number": "Tells two devices of one model apart.",
-    "usb_port": "Or the socket that it is in, such as 1-2.4.",
-    "interface": "The USB interface to claim.",
-    "backend": "A stand-in for libusb, which marks the table as simulated.",
-    "backend_address": "Where that stand-in finds its devices.",
-}
-
 
 @click.command()
 @click.argument("name", required=False)
@@ -46,7 +31,7 @@ def command(name: str | None) -> None:
     table.columns[0].no_wrap = True
     for key, field in model.model_fields.items():
         if key != "driver":
-            table.add_row(key, _default(field), field.description or _LINK_KEYS.get(key))
+            table.add_row(key, _default(field), field.description)
     console.print(table)
 
 

@@ -19,11 +19,14 @@ _USUAL_PORTS = {"http": "80", "https": "443"}
 class Listener(SettingsModel):
     """Where a web server listens, and by what name."""
 
-    host: Text = "127.0.0.1"
-    port: int = Field(default=8080, ge=1, le=65535)
-    url: Text | None = None
-    cert_file: Path | None = None
-    key_file: Path | None = None
+    host: Text = Field("127.0.0.1", description="The IP address to listen on.")
+    port: int = Field(8080, ge=1, le=65535, description="The port to listen on.")
+    url: Text | None = Field(
+        None,
+        description="The address that browsers use, if not host and port. Other names are refused.",
+    )
+    cert_file: Path | None = Field(None, description="A PEM certificate, for HTTPS.")
+    key_file: Path | None = Field(None, description="Its key, unless that is in cert_file.")
 
     @property
     def is_local(self) -> bool:
@@ -58,9 +61,13 @@ class Listener(SettingsModel):
 
 
 class DisplaySection(Listener):
-    allow_plaintext: bool = False
-    data_dir: Path = Path("data")
-    staff_file: Path = Path("staff.toml")
+    allow_plaintext: bool = Field(
+        False, description="Serve other machines without HTTPS, although PINs cross that link."
+    )
+    data_dir: Path = Field(Path("data"), description="Remembers the paired screens.")
+    staff_file: Path = Field(
+        Path("staff.toml"), description="Who can sign in. `upcard staff` writes it."
+    )
 
 
 class DisplaySettings(SettingsModel):

@@ -18,11 +18,17 @@ _SCHEMA_OWNER = "_office"
 
 
 class OfficeSection(Listener, DatabaseKeys):
-    port: int = Field(default=USUAL_PORT, ge=1, le=65535)
-    data_dir: Path = Path("data")
-    ca_file: Path | None = None
-    broker_port: int = Field(default=8883, ge=1, le=65535)
-    management_password_file: Path | None = None
+    port: int = Field(USUAL_PORT, ge=1, le=65535, description="The port to listen on.")
+    data_dir: Path = Field(
+        Path("data"),
+        description="Holds its records, its certificates and the floor broker's files.",
+    )
+    ca_file: Path | None = Field(None, description="The authority that signed cert_file.")
+    broker_port: int = Field(8883, ge=1, le=65535, description="The port of the floor's broker.")
+    management_password_file: Path | None = Field(
+        None,
+        description="Holds the password of management.casino, which reads ratings at that broker.",
+    )
 
 
 class OfficeSettings(SettingsModel):

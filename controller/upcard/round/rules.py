@@ -26,11 +26,11 @@ class Section(Model):
 class Timing(Section):
     brush_ms: Milliseconds = Field(900, description="A spot covered for less was only brushed.")
     restack_ms: Milliseconds = Field(2000, description="Chips lifted for less were restacked.")
-    press_ms: Milliseconds = Field(8000, description="LOCK and REVEAL wait this for a still felt.")
+    press_ms: Milliseconds = Field(8000, description="How long a press waits for a still felt.")
     rest_ms: Milliseconds = Field(6000, description="A doubtful bet must lie this long to count.")
-    linger_ms: Milliseconds = Field(15_000, description="A hand or a drink is waited out so long.")
-    landing_ms: Milliseconds = Field(5000, description="From taking a packet to putting it down.")
-    carry_ms: Milliseconds = Field(1800, description="The same, when nothing delays the dealer.")
+    linger_ms: Milliseconds = Field(15_000, description="How long a hand or a drink is waited out.")
+    landing_ms: Milliseconds = Field(5000, description="The longest wait for a packet to land.")
+    carry_ms: Milliseconds = Field(1800, description="The longest carry of a packet, undelayed.")
     up_card_ms: Milliseconds = Field(30_000, description="From the deal to the up card's scan.")
     stall_ms: Milliseconds = Field(60_000, description="The longest pause within a deal.")
 
@@ -42,8 +42,12 @@ class Habits(Section):
     slide_percent: Percent = Field(10, description="Packets slid over a neighbour's spot.")
     quick_lift_percent: Percent = Field(25, description="Hands that are lifted as they land.")
     put_back_percent: Percent = Field(90, description="Lifted hands that go back on the spot.")
-    miss_one_in: int = Field(200, ge=2, le=100_000, description="Packets for one that is not seen.")
-    stray_every_ms: Milliseconds = Field(100_000, description="Between strays on one card spot.")
+    miss_one_in: int = Field(
+        200, ge=2, le=100_000, description="One packet in so many misses its sensor."
+    )
+    stray_every_ms: Milliseconds = Field(
+        100_000, description="Mean time between strays on a card spot."
+    )
     linger_percent: Percent = Field(20, description="Strays that stay for seconds.")
 
 
@@ -70,17 +74,21 @@ class Awards(Section):
     second_approval_above: Money = Field(
         500_000, description="A second person approves a larger award."
     )
-    tax_amount: Money = Field(200_000, description="Flag an award of at least this much")
-    tax_multiple: int = Field(300, ge=0, description="that is at least this many times its wager.")
+    tax_amount: Money = Field(200_000, description="The least award that is flagged for tax.")
+    tax_multiple: int = Field(300, ge=0, description="And the least multiple of its wager.")
 
 
 class Limit(Section):
     """A supervisor may set others, between `lowest` and `highest`."""
 
-    minimum: Money
-    maximum: Money
-    lowest: Money | None = None
-    highest: Money | None = None
+    minimum: Money = Field(description="The least stake.")
+    maximum: Money = Field(description="The largest stake.")
+    lowest: Money | None = Field(
+        None, description="The least minimum that a supervisor may set, if lower."
+    )
+    highest: Money | None = Field(
+        None, description="The largest maximum that a supervisor may set, if higher."
+    )
 
     @property
     def approved(self) -> tuple[int, int]:
@@ -91,8 +99,10 @@ class Limit(Section):
 class Handling(Section):
     """A house's own treatment of one deviation code."""
 
-    level: Level | None = None
-    rulings: tuple[Ruling, ...] | None = None
+    level: Level | None = Field(None, description="note, warn or hold.")
+    rulings: tuple[Ruling, ...] | None = Field(
+        None, description="One or more of that code's rulings, the default first."
+    )
 
 
 class Rig(Section):

@@ -17,14 +17,20 @@ class MqttSettings(BaseModel):
         frozen=True, extra="forbid", defer_build=True, hide_input_in_errors=True
     )
 
-    host: Host = "127.0.0.1"
-    port: int = Field(default=1883, ge=1, le=65535)
-    tls: bool = False
-    ca_file: Path | None = None
-    allow_plaintext: bool = False
-    username: str | None = Field(default=None, min_length=1, max_length=128)
-    password_file: Path | None = None
-    password_env: str | None = Field(default=None, min_length=1)
+    host: Host = Field("127.0.0.1", description="The broker's name or address.")
+    port: int = Field(1883, ge=1, le=65535, description="Its port.")
+    tls: bool = Field(False, description="Needed for a broker on another machine.")
+    ca_file: Path | None = Field(
+        None, description="The authority that signed the broker's certificate, if not the system's."
+    )
+    allow_plaintext: bool = Field(False, description="Waives TLS for a broker on another machine.")
+    username: str | None = Field(
+        None, min_length=1, max_length=128, description="The login at the broker."
+    )
+    password_file: Path | None = Field(None, description="A file that holds its password.")
+    password_env: str | None = Field(
+        None, min_length=1, description="Or an environment variable that does."
+    )
 
     @model_validator(mode="after")
     def _safe(self) -> Self:

@@ -40,17 +40,22 @@ def _checked_usb_port(port: str) -> str:
     return port.strip()
 
 
-PortName = Annotated[str, AfterValidator(_checked_port)]
-Baud = Annotated[int, Field(ge=300, le=4_000_000)]
-Parity = Literal["none", "even", "odd"]
-UsbId = Annotated[int, BeforeValidator(_usb_id)]
+# These carry their descriptions, so that a driver keeps one when it changes a default.
+PortName = Annotated[
+    str,
+    AfterValidator(_checked_port),
+    Field(description="A name that `upcard probe` lists, or socket://HOST:PORT."),
+]
+Baud = Annotated[int, Field(ge=300, le=4_000_000, description="As set on the device.")]
+Parity = Annotated[Literal["none", "even", "odd"], Field(description="none, even or odd.")]
+UsbId = Annotated[int, BeforeValidator(_usb_id), Field(description="Four hex digits, in quotes.")]
 
 
 class SerialAddress(BaseModel, defer_build=True):
     port: PortName
     baud: Baud = 9600
     parity: Parity = "none"
-    stop_bits: Literal[1, 2] = 1
+    stop_bits: Literal[1, 2] = Field(1, description="1 or 2.")
 
     def byte_s(self) -> float:
         """How long one byte takes on the wire."""
@@ -66,12 +71,18 @@ class SerialAddress(BaseModel, defer_build=True):
 class UsbAddress(BaseModel, defer_build=True):
     vendor: UsbId
     product: UsbId
-    serial_number: str | None = None
-    usb_port: Annotated[str, AfterValidator(_checked_usb_port)] | None = None
-    interface: Annotated[int, Field(ge=0, le=255)] = 0
+    serial_number: str | None = Field(None, description="Tells two devices of one model apart.")
+    usb_port: Annotated[str, AfterValidator(_checked_usb_port)] | None = Field(
+        None, description="Or the socket that it is in, such as 1-2.4."
+    )
+    interface: Annotated[int, Field(ge=0, le=255)] = Field(
+        0, description="The USB interface to claim."
+    )
     # An entry point in the group upcard.usb_backends, to stand in for libusb.
-    backend: str | None = None
-    backend_address: str = ""
+    backend: str | None = Field(
+        None, description="A stand-in for libusb, which marks the table as simulated."
+    )
+    backend_address: str = Field("", description="Where that stand-in finds its devices.")
 
     @property
     def simulated(self) -> bool:

@@ -4,12 +4,10 @@ import re
 
 import pytest
 
-from tests.support.project import DOCS
 from tests.support.staff_files import add_person
 from tests.table.settings.examples import FOLDER, examples
 from upcard.cli.edges import require_house_edge
 from upcard.contract.base import Person
-from upcard.table.settings.file import SECTIONS
 from upcard_config.errors import UserError
 
 
@@ -29,14 +27,6 @@ def test_each_example_passes(upcard, name):
 
     assert result.exit_code == 0
     assert result.stdout.endswith("no errors.\n")
-
-
-def test_the_manual_has_every_setting():
-    manual = (DOCS / "settings.md").read_text(encoding="utf-8")
-    keys = {key for model in SECTIONS.values() if model for key in model.model_fields}
-
-    assert {key for key in keys if f"`{key}`" not in manual} == set()
-    assert {name for name in SECTIONS if f"## `[{name}" not in manual} == set()
 
 
 def test_a_table_is_shown_its_edges_and_what_it_cannot_see(upcard, table, tmp_path):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from upcard.database_keys import DatabaseKeys
 from upcard.fields import Currency, DisplayName, GamingDay, Id, Locale, Text
@@ -18,15 +18,23 @@ from upcard_drivers.mqtt.settings import MqttSettings
 
 
 class PoolSection(DatabaseKeys):
-    id: Id
-    name: DisplayName = ""
-    game: Text
+    id: Id = Field(description="Names the pool's topics and its ledger.")
+    name: DisplayName = Field("", description="Shown above the meter, in place of the id.")
+    game: Text = Field(
+        description="A shipped game or a game's file, for the stake, paytable and envy."
+    )
     currency: Currency = "USD"
     locale: Locale = "en-US"
-    data_dir: Path = Path("data")
-    staff_file: Path = Path("staff.toml")
-    simulated: bool = False
-    allow_player_edge: bool = False
+    data_dir: Path = Field(
+        Path("data"), description="Holds the ledger, unless that is in a database."
+    )
+    staff_file: Path = Field(
+        Path("staff.toml"), description="Who can sign in. `upcard staff` writes it."
+    )
+    simulated: bool = Field(False, description="Serves simulated tables, and no live one.")
+    allow_player_edge: bool = Field(
+        False, description="Allow terms that favour the player in the long run."
+    )
 
     @property
     def address(self) -> Address | None:

@@ -38,17 +38,21 @@ Ppm = Annotated[int, BeforeValidator(_read_ppm)]
 
 
 class LevelSection(SettingsModel):
-    title: Annotated[DisplayName, Field(max_length=MAX_TITLE)] = ""
-    seed: Money
-    rate: Ppm
-    reserve_rate: Ppm
-    cap: Money | None = None
-    must_hit_by: Money | None = None
+    title: Annotated[DisplayName, Field(max_length=MAX_TITLE)] = Field(
+        "", description="Shown on signs, in place of its name."
+    )
+    seed: Money = Field(description="Where it starts, and starts again after a win.")
+    rate: Ppm = Field(description='Its share of each stake, such as "20%", to four decimals.')
+    reserve_rate: Ppm = Field(description="The share that is saved for the next seed.")
+    cap: Money | None = Field(None, description="The most that it shows.")
+    must_hit_by: Money | None = Field(
+        None, description="A chip wins it before it passes this amount."
+    )
 
 
 class PursesSection(SettingsModel):
-    fixed_prizes: Purse = "tray"
-    envy: Purse = "tray"
+    fixed_prizes: Purse = Field("tray", description="Where fixed prizes are paid from.")
+    envy: Purse = Field("tray", description="Where envy is paid from.")
 
 
 class MeterSection(PursesSection, LevelSection):
