@@ -2,6 +2,7 @@
 
 import copy
 import random
+from collections.abc import Container
 
 from upcard.contract.commands import NextRound, Rule
 from upcard.contract.views import DealerState
@@ -128,9 +129,13 @@ class Table:
         """From now on, the spot's presence sensor sits so far from the middle of its print."""
         misplace(self.felt, spot, offset_mm, random.Random(f"{self._seed}/{spot}"))
 
-    def differences(self, round_: Round) -> list[str]:
-        """Empty if the controller's result is the felt's. Money is checked for shipped games."""
-        return differences(round_, *self._oracle_rules)
+    def differences(self, round_: Round, *, but: Container[int | None] = ()) -> list[str]:
+        """Empty if the controller's result is the felt's, at every seat `but` those given.
+
+        Money is checked for shipped games.
+        """
+        only_progressive = self.settings.rules.progressive_only
+        return differences(round_, *self._oracle_rules, but=but, only_progressive=only_progressive)
 
     async def _finish_unheeding(self) -> Round:
         """The terminal is read only for the record, once the round is over."""

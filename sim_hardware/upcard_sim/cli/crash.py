@@ -1,5 +1,4 @@
 import asyncio
-import json
 import logging
 import shutil
 import tempfile
@@ -9,7 +8,7 @@ import click
 
 from upcard.logs import configure_logging
 from upcard_sim.campaigns.crash.run import crash
-from upcard_sim.cli.progress import print_counts, progress_bar
+from upcard_sim.cli.progress import conclude, progress_bar
 from upcard_sim.runtime.bytecode import children_start_compiled
 
 MOST_KILLS = 10_000
@@ -49,13 +48,7 @@ def command(kills: int, seed: int, as_json: bool) -> None:
             **{f"{kind}_kills": run.kills[kind] for kind in ("controller", "pool")},
             **report.checked,
         }
-        if as_json:
-            click.echo(json.dumps(counts | {"violations": report.violations}))
-        else:
-            print_counts(counts | {"violations": len(report.violations)})
-        if report.violations:
-            click.echo("\n".join(report.violations), err=True)
-            raise SystemExit(1)
+        conclude(counts, report.violations, as_json=as_json)
         shutil.rmtree(folder)
     finally:
         if folder.exists():

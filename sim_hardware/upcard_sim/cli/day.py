@@ -1,5 +1,4 @@
 import asyncio
-import json
 import logging
 from pathlib import Path
 
@@ -8,8 +7,8 @@ import click
 from upcard.logs import configure_logging
 from upcard_sim.campaigns.day.run import shift_of, work_a_day
 from upcard_sim.cli.folders import working_folder
-from upcard_sim.cli.options import data_dir_option
-from upcard_sim.cli.progress import print_counts, progress_bar
+from upcard_sim.cli.options import data_dir_option, postgres_option
+from upcard_sim.cli.progress import conclude, progress_bar
 from upcard_sim.rig.office import open_office
 from upcard_sim.runtime.bytecode import children_start_compiled
 
@@ -27,7 +26,7 @@ MOST_ROUNDS = 5_000
 @click.option(
     "--seed", type=int, default=1, show_default=True, help="Fixes the play, and the faults' order."
 )
-@click.option("--postgres", is_flag=True, help="Keep the office's records in PostgreSQL.")
+@postgres_option(help="Keep the office's records in PostgreSQL.")
 @data_dir_option(help="Keep the settings, the records and the logs here.")
 @click.option("--json", "as_json", is_flag=True, help="Print counts and violations as JSON.")
 def command(rounds: int, seed: int, postgres: bool, data_dir: Path | None, as_json: bool) -> None:
@@ -50,10 +49,4 @@ def command(rounds: int, seed: int, postgres: bool, data_dir: Path | None, as_js
         dealing = bar.add_task("Dealing", total=rounds)
         day = asyncio.run(work_a_day(office, shift_of(seed, rounds), lambda: bar.advance(dealing)))
     counts = {name.replace("-", "_"): count for name, count in day.counts.items()}
-    if as_json:
-        click.echo(json.dumps(counts | {"violations": day.violations}))
-    else:
-        print_counts(counts | {"violations": len(day.violations)})
-    if day.violations:
-        click.echo("\n".join(day.violations), err=True)
-        raise SystemExit(1)
+    conclude(counts, day.violations, as_json=as_json)

@@ -1,3 +1,8 @@
+"""What a long check shows while it works, and when it ends."""
+
+import json
+
+import click
 from rich import box
 from rich.console import Console
 from rich.progress import Progress, ProgressColumn
@@ -11,7 +16,18 @@ def progress_bar(*extra_columns: ProgressColumn) -> Progress:
     return Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
 
 
-def print_counts(counts: dict[str, int]) -> None:
+def conclude(counts: dict[str, int], violations: list[str], *, as_json: bool) -> None:
+    """Any violation is told, and makes the exit status 1."""
+    if as_json:
+        click.echo(json.dumps(counts | {"violations": violations}))
+    else:
+        _print_counts(counts | {"violations": len(violations)})
+    if violations:
+        click.echo("\n".join(violations), err=True)
+        raise SystemExit(1)
+
+
+def _print_counts(counts: dict[str, int]) -> None:
     table = Table(box=box.SIMPLE, show_header=False)
     table.add_column()
     table.add_column(justify="right")

@@ -1,6 +1,5 @@
 import json
 from dataclasses import asdict
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -21,6 +20,7 @@ from upcard_sim.campaigns.soak.report import (
 )
 from upcard_sim.campaigns.soak.run import soak
 from upcard_sim.campaigns.soak.shift import ROUNDS_IN_A_SHIFT, shifts
+from upcard_sim.cli.options import postgres_option
 from upcard_sim.cli.progress import progress_bar
 
 MOST_ROUNDS = 100_000_000
@@ -57,9 +57,7 @@ _OUTCOMES = {
     type=click.Path(file_okay=False, path_type=Path),
     help="Leave each shift's journals and ledger in this new folder.",
 )
-@click.option(
-    "--postgres", is_flag=True, help="Keep each shift's ledger in a PostgreSQL server of its own."
-)
+@postgres_option(help="Keep each shift's ledger in a PostgreSQL server of its own.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 def command(
     seed: int,
@@ -81,8 +79,6 @@ def command(
     To see a violation again, and read the journals afterwards:
       upcard-sim soak --seed 1 --rounds 100000 --shift 37 --keep evidence
     """
-    if postgres:
-        _need_postgres()
     work = shifts(seed, rounds, in_postgres=postgres)
     if shift is not None:
         if shift > len(work):
@@ -102,15 +98,6 @@ def command(
         _print(report, f"upcard-sim soak --seed {seed} --rounds {rounds}{' --postgres' * postgres}")
     if report.violations:
         raise SystemExit(1)
-
-
-def _need_postgres() -> None:
-    if find_spec("psycopg") is None:
-        raise UserError("--postgres needs psycopg. Install Upcard with its extra `postgres`.")
-    from upcard_sim.runtime.postgres import find_postgres
-
-    if find_postgres() is None:
-        raise UserError("--postgres needs PostgreSQL. Install it with `apt install postgresql`.")
 
 
 def _make_folder(folder: Path) -> None:

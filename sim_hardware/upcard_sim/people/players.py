@@ -6,6 +6,7 @@ from upcard.game.settlement import largest_play
 from upcard_sim.people.station import Station
 from upcard_sim.plans import SMALLEST_BET_CENTS
 from upcard_sim.truth import oracle
+from upcard_sim.truth.rounds import known_to_the_oracle
 from upcard_sim.world import habits, pace
 from upcard_sim.world.felt import bet_spot, card_spot, seat_place
 from upcard_sim.world.procedure import HAND
@@ -49,8 +50,12 @@ class Players:
     def reduce_play(self, seat: int) -> None:
         """What stands after that ruling. The chips are the dealer's to move."""
         at = self._at
-        stakes = at.round.stakes[seat]
-        stakes["play"] = largest_play(at.game, at.round.hand(seat), stakes["ante"], stakes["play"])
+        hand, stakes = at.round.hand(seat), at.round.stakes[seat]
+        game, house = known_to_the_oracle(at.game)
+        if game:
+            stakes["play"] = oracle.play_that_stands(game, oracle.Seat(hand, stakes), house)
+        else:
+            stakes["play"] = largest_play(at.game, hand, stakes["ante"], stakes["play"])
 
     def take_back_fold(self, seat: int) -> None:
         """The hand is reinstated, so its Play stands and its cards return."""
@@ -182,13 +187,11 @@ class Players:
         return max(times, 1) if stays else times
 
     def _judged_play(self, seat: int) -> int:
-        hand = oracle.strength(self._at.round.hand(seat))
+        cards = self._at.round.hand(seat)
+        hand = oracle.strength(cards)
         if hand >= (oracle.PAIR, 10):
-            return self._largest_play(seat)
+            return largest_play(self._at.game, cards, 1, 3) if len(cards) == HAND else 1
         return 1 if hand >= (oracle.HIGH_CARD, oracle.ACE) else 0
-
-    def _largest_play(self, seat: int) -> int:
-        return self._at.largest_multiple(self._at.round.hand(seat))
 
     async def _tamper_with_hands(self) -> None:
         at = self._at

@@ -2,12 +2,11 @@
 
 import asyncio
 import random
-from collections.abc import Coroutine, Sequence
+from collections.abc import Coroutine
 from dataclasses import dataclass, field
 
 from upcard.contract.base import Role
 from upcard.game.rules import Game
-from upcard.game.settlement import largest_play
 from upcard.round.rules import Rules
 from upcard_sim.people.memory import Memory
 from upcard_sim.people.terminal import Terminal
@@ -101,9 +100,6 @@ class Station:
             seats = empty if plan.mistake in AT_AN_EMPTY_SEAT else plan.ante_seats()
             plan.mistake_seat = self.rng.choice(seats or sorted(plan.seats))
         return plan.mistake_seat
-
-    def largest_multiple(self, hand: Sequence[str]) -> int:
-        return largest_play(self.game, tuple(hand), 1, 3) if len(hand) == 5 else 1
 
     def lost_by_fold(self, bet: str) -> bool:
         """Queens Up can still win. A progressive chip that was a bet has been racked."""

@@ -61,14 +61,6 @@ def _times_at(pace: float, section: Mapping[str, int]) -> dict[str, int]:
     return {key: max(1, round(ms * pace)) for key, ms in section.items() if key.endswith("_ms")}
 
 
-def progressive_only(spots: Sections) -> Sections:
-    """The changes that take a retrofit's other spots away."""
-    return {
-        wiring: {name: None for name in spots[wiring] if not name.endswith(("progressive", "hold"))}
-        for wiring in ("inputs", "lamps")
-    }
-
-
 def on_one_unit(spots: Sections) -> Sections:
     """The same spots and lamps, wired to one large I/O module."""
     return {

@@ -1,8 +1,9 @@
 """Of all that a table said about a round, what caught its mistake and what was a false alarm."""
 
 from upcard.contract.views import DeviationView
+from upcard.round.rules import Rules
 from upcard_sim.truth.rounds import Round
-from upcard_sim.world.mistakes import MISTAKES, Mistake
+from upcard_sim.world.mistakes import MISTAKES, OF_A_STAKE, OF_ONE_SEAT, Mistake
 
 # Each says only that a spot was covered or bare, which untidy people make true, and holds nothing.
 INNOCENT = ("covered-spot", "lifted-bet", "bet-returned", "lock-refused")
@@ -13,7 +14,14 @@ _OF_THE_ORDER = (
     "packet-count",
 )
 _OF_A_CARD = ("wrong-sixth-card", "unknown-sixth-card", "card-swap")
-_OF_ONE_SEAT = ("late-bet", "pulled-bet", "late-play", "capped-bet", "over-raise", "overpay")
+# These move no card from its place, and touch no bet.
+_BESIDE_THE_RESULTS = (
+    "missing-card",
+    "unshuffled-deck",
+    "repeated-run",
+    "wrong-pay-order",
+    "overpay",
+)
 
 
 def caught(round_: Round) -> bool:
@@ -30,6 +38,17 @@ def was_made(round_: Round) -> bool:
     if round_.mistake_made and round_.plan.crowd and MISTAKES[name].family == "order":
         return round_.strayed or name == "short-packet"
     return round_.mistake_made
+
+
+def mistake_of(round_: Round) -> str | None:
+    return round_.plan.mistake if was_made(round_) else None
+
+
+def can_mislead(mistake: str | None, rules: Rules) -> bool:
+    """Whether a table that misses it may show results that are not the felt's."""
+    if mistake in OF_A_STAKE:
+        return bool(rules.rig.chip_antennas)
+    return mistake is not None and mistake not in _BESIDE_THE_RESULTS
 
 
 def false_alarms(round_: Round) -> list[str]:
@@ -49,4 +68,4 @@ def _shows(round_: Round, mistake: Mistake, deviation: DeviationView) -> bool:
         return False
     if mistake.name == "missing-super-bonus":
         return deviation.message.startswith(f"Seat {round_.plan.mistake_seat} needs a Super Bonus")
-    return mistake.name not in _OF_ONE_SEAT or deviation.seat == round_.plan.mistake_seat
+    return mistake.name not in OF_ONE_SEAT or deviation.seat == round_.plan.mistake_seat

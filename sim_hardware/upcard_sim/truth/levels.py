@@ -1,7 +1,8 @@
 """A pool's levels worked out a second time, chip by chip, with none of the pool's code.
 
-Each entry of a ledger is held to the one before it. Only the order of the requests and the secrets
-are taken on trust, since nothing on a felt decides them.
+Each entry of a ledger is held to the one before it. The order of the requests and the secrets are
+taken on trust, since nothing on a felt decides them. So is a level's pot after a rejection, a void
+that may have cut into its seed, or a recovered entry, none of which is modelled here.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -46,6 +47,7 @@ class _Level:
         self.secret: Drawn | None = None
         self.pot = terms.seed * _CENT
         self.taken = self.held = self.paid = 0
+        self.pot_on_trust = False
 
     @property
     def cents(self) -> int:
@@ -55,6 +57,18 @@ class _Level:
     def take(self, cents: int) -> None:
         self.pot += cents * self.terms.rate_ppm
         self.taken += cents * (self.terms.rate_ppm + self.terms.reserve_ppm)
+
+    def give_back(self, cents: int) -> None:
+        floor = min(self.terms.seed, self.cents)
+        self.take(-cents)
+        self.pot_on_trust = self.cents < floor
+
+    def pay(self, cents: int) -> None:
+        """What that would take from its seed is made up."""
+        floor = min(self.terms.seed, self.cents)
+        self.pot -= cents * _CENT
+        self.paid += cents * _CENT
+        self.pot += max(0, floor - self.cents) * _CENT
 
     def set_aside(self, percent: int) -> int:
         cents = self.cents * percent // 100
@@ -92,8 +106,10 @@ class Levels:
                 yield from self._end(prize.table, prize.claim, prize.seat, paid=prize.paid)
             case Served() as served:
                 yield from self._serve(entry.table, served)
+                for level in self._levels.values():
+                    level.pot_on_trust |= bool(served.recovered)
         for name, level in self._levels.items():
-            yield from _compare(level, entry.moved[name].balances, whole_pot=_is_plain(entry))
+            yield from _compare(level, entry.moved[name].balances)
 
     def _draw(self, drawn: Drawn) -> Iterator[str]:
         level = self._levels[drawn.level]
@@ -109,11 +125,11 @@ class Levels:
                 yield from self._contribute(table, served, wager)
             case Reverse(contribution=undone):
                 for level in self._levels.values():
-                    level.take(-self._wagered[table, undone])
+                    level.give_back(self._wagered[table, undone])
             case FixedPrizes(prizes=prizes, envy=envy):
                 terms = self._terms
                 cents = prizes * (terms.fixed_prizes == "meter") + envy * (terms.envy == "meter")
-                self._levels[terms.levels[0].name].paid += cents * _CENT
+                self._levels[terms.levels[0].name].pay(cents)
             case Claim() as claim:
                 yield from self._claim(table, served, claim)
             case Award(claim=name, seat=seat) | Reject(claim=name, seat=seat) as ruling:
@@ -158,21 +174,16 @@ class Levels:
         level = self._levels[prize.level]
         level.held -= prize.cents * _CENT
         level.paid += prize.cents * _CENT * paid
+        level.pot_on_trust = not paid
         if prize.cents and not paid:
             level.secret = None
 
 
-def _is_plain(entry: Entry) -> bool:
-    """The rest may top a level up to its seed or take a seed back, which is not modelled here."""
-    recovered = isinstance(entry.event, Served) and entry.event.recovered
-    return not recovered and entry.kind not in ("reverse", "reject", "settle_prize", "fixed_prizes")
-
-
-def _compare(level: _Level, has: Balances, *, whole_pot: bool) -> Iterator[str]:
+def _compare(level: _Level, has: Balances) -> Iterator[str]:
     """The level then goes on from the ledger's figures, so that one fault is told once."""
     pot = has.meter + has.overflow
-    if not whole_pot:
-        level.pot = pot
+    if level.pot_on_trust:
+        level.pot, level.pot_on_trust = pot, False
     found = {"pot": pot, "taken": -has.players, "held": has.held, "paid": has.paid}
     for what, due in level.figures().items():
         if found[what] != due:

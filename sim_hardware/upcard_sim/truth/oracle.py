@@ -142,8 +142,9 @@ def progressive(game: str) -> Progressive:
 
 
 def play_that_stands(game: str, seat: Seat, rules: House = AS_SHIPPED) -> int:
-    """Of a Play that is no less than its Ante."""
     ante, play = seat.stakes["ante"], seat.stakes["play"]
+    if play < ante:
+        return play
     if game not in FOUR_CARD_POKER and strength(seat.cards) < (PAIR, ACE):
         return ante
     if play >= 3 * ante:

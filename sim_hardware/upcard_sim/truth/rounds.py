@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, deque
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import ceil
@@ -158,29 +159,34 @@ def at_odds(pays: str, stake: int) -> int | None:
 
 
 def differences(
-    round_: Round, game: str | None, house: oracle.House = oracle.AS_SHIPPED
+    round_: Round,
+    game: str | None,
+    house: oracle.House,
+    *,
+    but: Container[int | None],
+    only_progressive: bool,
 ) -> list[str]:
-    """Where the closed round, as shown, is not what the felt says.
+    """Where the closed round, as shown, is not what the felt says, at every seat `but` those.
 
     `game` is the shipped game being played. With None, cards and bets are compared, but not money.
+    A table that senses `only_progressive` spots need not know who else is playing.
     """
     shown = round_.shown
     if shown is None:
         return ["the controller never showed the round as closed"]
     if shown.void:
         return []
-    pay_order = sorted(round_.stakes, reverse=True)
+    seats = [seat for seat in shown.seats if seat.seat not in but]
+    known = [seat.seat for seat in seats]
+    due = [number for number in sorted(round_.stakes, reverse=True) if number not in but]
+    if only_progressive:
+        due = [n for n in due if n in known or "progressive" in round_.stakes[n]]
+    found = _unequal("seats in pay order", known, due)
     if shown.unverified and shown.dealer is None:
-        # Progressive spots alone do not show who else is playing.
-        if not any(bet.bet != "progressive" for seat in shown.seats for bet in seat.bets):
-            known = {seat.seat for seat in shown.seats}
-            pay_order = [n for n in pay_order if n in known or "progressive" in round_.stakes[n]]
-        found = _unequal("seats in pay order", [s.seat for s in shown.seats], pay_order)
-        return found or _progressive_differences(round_, shown, game)
-    found = _unequal("seats in pay order", [s.seat for s in shown.seats], pay_order)
+        return found or _progressive_differences(round_, seats, game)
     if not round_.hands_are_whole or not shown.dealer:
         return ["the round was settled although the hands on the felt were not whole"]
-    if shown.dealer.cards or not all(round_.folded(n) or n in round_.dead for n in round_.stakes):
+    if shown.dealer.cards or not all(round_.folded(n) or n in round_.dead for n in due):
         dealers = sorted(round_.hands[DEALER])
         found += _unequal("the dealer's hand", sorted(shown.dealer.cards), dealers)
     if shown.up_card:
@@ -188,19 +194,19 @@ def differences(
     if found:
         return found
     owed = round_.owed(game, house) if game else {}
-    for seat in shown.seats:
+    for seat in seats:
         found += _seat_differences(round_, seat)
         if seat.seat in owed:
             found += _money_differences(seat, round_.stakes[seat.seat], owed[seat.seat])
     return found
 
 
-def _progressive_differences(round_: Round, shown: RoundView, game: str | None) -> list[str]:
+def _progressive_differences(round_: Round, seats: list[SeatView], game: str | None) -> list[str]:
     """Of a round in which the dealer read the hands, and entered only the progressive's winners."""
     if game is None or not round_.hands_are_whole:
         return []
     found, owed = [], round_.owed(game)
-    for seat in shown.seats:
+    for seat in seats:
         stakes, due = round_.stakes[seat.seat], owed[seat.seat]
         pooled = replace(due, net={bet: due.net[bet] for bet in POOLED if bet in due.net})
         if seat.hand and seat.hand.cards:
@@ -257,8 +263,8 @@ def _seat_differences(round_: Round, seat: SeatView) -> list[str]:
     found = _unequal(f"{name} bets", sorted(bet.bet for bet in seat.bets), sorted(stakes))
     reduced = any(ruling.endswith("reduce-play") for ruling in round_.rulings)
     for bet in seat.bets:
-        # An over-raised Play shows as it was made; what it settles at is compared as money.
-        if bet.cents is not None and not (bet.bet == "play" and (round_.plan.mistake or reduced)):
+        # A reduced Play shows as it was made; what it settles at is compared as money.
+        if bet.cents is not None and not (bet.bet == "play" and reduced):
             found += _unequal(f"{name} {bet.bet} stake", bet.cents, stakes.get(bet.bet))
     if seat.hand and seat.hand.cards:
         found += _unequal(f"{name} hand", sorted(seat.hand.cards), sorted(round_.hand(seat.seat)))

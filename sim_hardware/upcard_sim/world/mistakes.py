@@ -49,6 +49,9 @@ class Mistake:
 
 
 AT_AN_EMPTY_SEAT = ("packet-to-empty-seat", "late-bet")
+OF_ONE_SEAT = ("late-bet", "pulled-bet", "late-play", "capped-bet", "over-raise", "overpay")
+# A presence sensor says which bets are there, and not how large they are.
+OF_A_STAKE = ("capped-bet", "over-raise")
 _WRONG_SIXTH = ("wrong-sixth-card",)
 
 MISTAKES = {

@@ -11,16 +11,21 @@ from upcard.round.stored import load_event
 from upcard.table.settings.template import map_files
 from upcard_sim.floor import POOL_ID
 from upcard_sim.plans import RoundPlan, seat
-from upcard_sim.rig.shipped import SCANNER, progressive_only, rig_sections
+from upcard_sim.rig.shipped import SCANNER, rig_sections
 
 SHIPPED = rig_sections("four-card-poker", "retrofit", 1, table_id="t", pool=POOL_ID)
+SPOTS = SHIPPED["devices"]["spots"]
+ONLY_PROGRESSIVE = {
+    wiring: {name: None for name in SPOTS[wiring] if not name.endswith(("progressive", "hold"))}
+    for wiring in ("inputs", "lamps")
+}
 FORMS = {
     "keypad": {},
     "terminal": {"devices": {"keypad": None}},
     "scanner": {"devices": {"scanner": SCANNER}},
     "progressive spots": {
         "limits": None,
-        "devices": {"spots": progressive_only(SHIPPED["devices"]["spots"])},
+        "devices": {"spots": ONLY_PROGRESSIVE},
     },
     "every hand": {"devices": {"scanner": SCANNER}, "procedure": {"showdown": "all"}},
 }

@@ -59,7 +59,7 @@ def _as_shown(state: State, accounts: Accounts) -> object:
 
 
 def lost_replies(history: TableHistory, witness: Witness) -> Iterator[str]:
-    """The simulated staff send only these four commands. All else is done on the keypad."""
+    """Of four commands only: a ruling, a stake, and a prize's verification and approval."""
     recorded = {
         *(("rule", each.hold, each.ruling) for each in history.events(Ruled)),
         *(("enter_stake", each.seat, each.cents) for each in history.events(StakeEntered)),

@@ -23,7 +23,7 @@ from upcard.records.errors import StoreRefused
 from upcard.records.sqlite.formats import JOURNAL_FILE, LEDGER_FILE
 from upcard.records.sqlite.store import SqliteStore
 from upcard.records.store import FIRST, LAST
-from upcard_sim.campaigns.soak.checkers.reports import amount, no_progress, rows_of
+from upcard_sim.campaigns.soak.checkers.reports import amount, no_progress, rolls_forward, rows_of
 from upcard_sim.floor import POOL_ID
 
 _RECONCILIATION = "Tables against the pool"
@@ -118,9 +118,8 @@ def _unexplained(day: Document, when: str) -> Iterator[str]:
     for table, money, *_, left in rows_of(day, _RECONCILIATION):
         if amount(left):
             yield f"money: {when}, {money} at {table} leave {in_words(left)} unexplained"
-    for name, *funds in rows_of(day, "Meter roll-forward"):
-        if name == "Unexplained" and any(map(amount, funds)):
-            yield f"money: {when}, the meter does not roll forward"
+    if not rolls_forward(day):
+        yield f"money: {when}, the meter does not roll forward"
 
 
 def _against_the_felt(day: Document, truths: Mapping[str, Truth]) -> Iterator[str]:

@@ -23,6 +23,7 @@ from upcard_sim.campaigns.scenario.file import (
 from upcard_sim.floor import Floor, virtual_floor
 from upcard_sim.rig.shipped import FASTEST_PACE
 from upcard_sim.table import Table
+from upcard_sim.truth.catches import can_mislead
 from upcard_sim.truth.levels import Levels
 from upcard_sim.truth.rounds import Round, amount
 
@@ -195,6 +196,5 @@ def _net(round_: Round, number: int) -> int | None:
 
 def _wrong_results(round_: Round, table: Table) -> Iterator[str]:
     """A mistake that goes unseen may well make the result wrong, and the scenario says so."""
-    unseen = round_.plan.mistake and not round_.rulings
-    if not unseen:
+    if round_.rulings or not can_mislead(round_.plan.mistake, table.settings.rules):
         yield from (f"{what[0].upper()}{what[1:]}." for what in table.differences(round_))

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Container
-from typing import NamedTuple
 
 from upcard.contract.commands import (
     Action,
@@ -17,6 +16,7 @@ from upcard.contract.commands import (
 )
 from upcard.contract.views import DealerState, PrizeView
 from upcard.game.bets import Bet
+from upcard_sim.campaigns.soak.ids import Won, won_by
 from upcard_sim.people.dealer import Dealer
 from upcard_sim.people.memory import Memory
 from upcard_sim.people.players import Players
@@ -31,24 +31,6 @@ from upcard_sim.truth.rounds import Round
 # No checker looks at the stakes of a prize that is only closed as already paid.
 _STAKE_ON_THE_SLIP = 1000
 _WIN_REJECTED_CHANCE = 0.15
-
-
-def round_of(name: str) -> str:
-    """A request's id and a prize's begin with their round's, which is a boot and a number."""
-    return "-".join(name.split("-")[:2])
-
-
-class Won(NamedTuple):
-    """A prize as the cage knows it. Only a must-hit-by win has a `level`."""
-
-    round_id: str
-    seat: int
-    level: str
-
-
-def won_by(name: str, seat: int) -> Won:
-    """From a prize's id or a claim's, which for a win end with a dot and its level."""
-    return Won(round_of(name), seat, name.partition(".")[2])
 
 
 class WatchedDealer(Dealer):

@@ -51,9 +51,9 @@ Checker = Literal[
     "history",
     "reports",
 ]
-# `ruled` was held over innocent chips, and went by the ruling. `unseen` had a mistake that its rig
-# cannot be sure to see, and `blinded` one that was missed while a sensor was down. A `lost` one
-# was in play when its journal stepped back.
+# `ruled` was held over innocent chips, and went by the ruling. `unseen` had a mistake that can
+# change a result and that its rig may not see, and `blinded` one that was missed while a sensor was
+# down. A `lost` one was in play when its journal stepped back.
 RoundEnding = Literal["settled", "void", "ruled", "unseen", "blinded", "lost"]
 # What the purses were checked after. One round can have several. The last three are the excuses.
 Ending = Literal[

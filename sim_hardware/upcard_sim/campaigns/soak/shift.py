@@ -275,8 +275,11 @@ class Work:
         with suppress(StoreRefused):
             for name, purses in self._purses.items():
                 purses.judge_jackpots(floor.pool_settings, floor.history.tables[name])
-            stores = [pc.settings if pc.database else pc.store for pc in floor.pcs.values()]
+        stores = [pc.settings if pc.database else pc.store for pc in floor.pcs.values()]
+        try:
             check_reports(stores, floor.history, self._notebook)
+        except StoreRefused as error:
+            self._notebook.complain("reports", "the floor", f"none can be made: {error}")
 
 
 @contextmanager

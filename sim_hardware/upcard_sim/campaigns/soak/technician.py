@@ -17,8 +17,8 @@ from upcard.pool.book.entries import Changed, SettlePrize
 from upcard.pool.book.state import PoolState
 from upcard.pool.ledger.reader import LedgerReader
 from upcard_sim.campaigns.soak.floor import SoakFloor
+from upcard_sim.campaigns.soak.ids import won_by
 from upcard_sim.campaigns.soak.pcs import Pc
-from upcard_sim.campaigns.soak.people import won_by
 from upcard_sim.people.terminal import ANSWER_S
 from upcard_sim.rig.staff import MANAGER_1, SUPERVISOR_1
 

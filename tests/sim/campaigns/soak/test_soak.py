@@ -79,6 +79,16 @@ def test_a_shift_beyond_the_run_and_a_folder_in_use_are_refused(tmp_path):
     assert (in_use.exit_code != 0, "is not empty" in in_use.output) == (True, True)
 
 
+@pytest.mark.parametrize("command", ["soak", "day"])
+def test_postgres_without_its_extra_is_refused_in_words(monkeypatch, command):
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    monkeypatch.delitem(sys.modules, "upcard_sim.runtime.postgres", raising=False)
+
+    result = CliRunner().invoke(main, [command, "--postgres"])
+
+    assert (result.exit_code, "--postgres needs psycopg" in result.output) == (1, True)
+
+
 class EveryCommit(Work):
     """Deals one royal flush after another, and cuts the power at a new sort of commit in each."""
 

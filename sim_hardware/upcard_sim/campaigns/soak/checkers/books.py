@@ -4,6 +4,7 @@ Fixed prizes and envy are the felt's. Each request was served once and in order,
 aside, and the sign agrees. A round that a loss touched has its money taken as the pool has it.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -19,8 +20,8 @@ from upcard.records.errors import StoreRefused
 from upcard.round.events.progressive import PrizePaid, Requested
 from upcard.round.stored import load_event
 from upcard_sim.campaigns.soak.checkers.history import HistoryChecker, TableHistory
+from upcard_sim.campaigns.soak.ids import won_by
 from upcard_sim.campaigns.soak.notebook import Notebook
-from upcard_sim.campaigns.soak.people import won_by
 from upcard_sim.campaigns.soak.report import Checker, RoundEnding
 from upcard_sim.table import Table
 from upcard_sim.truth.rounds import Round
@@ -184,7 +185,7 @@ class Books:
     def _is_expected(self, alarm: OpenAlarm) -> bool:
         """The `history` checker answers for a twin, and for a prize that was ended blind."""
         blind = alarm.table and self._history.tables[alarm.table].blind
-        of_blind = blind and any(round_ in alarm.message for round_ in blind)
+        of_blind = blind and any(re.search(rf"\b{round_}\b", alarm.message) for round_ in blind)
         return alarm.code in (_EXPECTED_ALARM, "twin") or bool(of_blind)
 
     def _equal(self, checker: Checker, where: str, what: str, found: object, due: object) -> None:

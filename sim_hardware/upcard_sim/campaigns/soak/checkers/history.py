@@ -4,6 +4,7 @@ It keeps its own copy of each commit as it lands, and is told how many a harmed 
 it knows what was lost without asking the product.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -38,9 +39,11 @@ from upcard.round.events.progressive import (
 from upcard.round.events.table import Deviated
 from upcard.round.state import State
 from upcard_sim.campaigns.soak.checkers.draws import DrawSecrecy
+from upcard_sim.campaigns.soak.ids import Won, round_of, won_by
 from upcard_sim.campaigns.soak.notebook import Notebook
-from upcard_sim.campaigns.soak.people import Won, round_of, won_by
 from upcard_sim.truth.levels import Levels
+
+_A_REQUEST = re.compile(r"request ([^\s,:]+)")
 
 
 class _Record(NamedTuple):
@@ -99,7 +102,7 @@ class HistoryChecker:
         self._last_recovered = 0
         self._turns = 0
         self._stopped = self._evident = self._unnamed = False
-        self._listed = ""
+        self._listed: set[str] = set()
         self._twins_named: Counter[str] = Counter()
 
     def journal_took(self, name: str, before: State, events: Sequence[Event], anchor: str) -> None:
@@ -332,7 +335,7 @@ class HistoryChecker:
 
     def _reopened(self, reopen: Reopen) -> None:
         self._stopped, self._last_recovered = False, 0
-        self._listed += " ".join(reopen.unrecovered)
+        self._listed.update(_A_REQUEST.findall(" ".join(reopen.unrecovered)))
         self._require_recovered()
 
     def _require_recovered(self) -> None:
@@ -351,7 +354,7 @@ class HistoryChecker:
             yield from ((name, each) for each in table.answers if self._is_missing(name, each))
 
     def _is_missing(self, name: str, request: str) -> bool:
-        return (name, request) not in self._served and f"request {request}" not in self._listed
+        return (name, request) not in self._served and request not in self._listed
 
     def _check_written_off_prizes(self, name: str) -> None:
         """Where the pool still has the claim, it has paid once what the cage paid, and no other."""

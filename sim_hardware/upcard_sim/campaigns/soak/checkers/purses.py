@@ -15,12 +15,11 @@ from upcard_sim.campaigns.soak.checkers.rounds import ruled_on_innocent_chips
 from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.people import SoakTable
 from upcard_sim.campaigns.soak.report import Ending, RoundEnding
-from upcard_sim.truth.catches import caught, was_made
+from upcard_sim.truth.catches import caught, mistake_of
 from upcard_sim.truth.oracle import Owed
 from upcard_sim.truth.rounds import POOLED, Round, paid_on_wrong_cards
-from upcard_sim.world.mistakes import MISTAKES
+from upcard_sim.world.mistakes import MISTAKES, OF_ONE_SEAT
 
-_OF_ONE_SEAT = ("late-bet", "pulled-bet", "late-play", "capped-bet", "over-raise", "overpay")
 _BY_RULING: dict[str, Ending] = {"reduce-play": "reduced", "reinstate-hand": "reinstated"}
 _BY_HOLD: dict[str, Ending] = {
     "late-bet": "late-chip",
@@ -38,7 +37,7 @@ class PurseChecker:
 
     def judge(self, round_: Round, outcome: RoundEnding) -> None:
         endings = self._notebook.report.endings
-        mistake = round_.plan.mistake if was_made(round_) else None
+        mistake = mistake_of(round_)
         if unchecked := self._why_unchecked(round_, mistake):
             endings[unchecked] += 1
             return
@@ -127,7 +126,7 @@ class PurseChecker:
 def _excused_seats(round_: Round, mistake: str | None, outcome: RoundEnding) -> set[int | None]:
     """No screen can put right what no sensor saw. A void does, unless too much was handed over."""
     excused = ruled_on_innocent_chips(round_, mistake) if outcome == "ruled" else set()
-    unseen = mistake in _OF_ONE_SEAT and not caught(round_)
+    unseen = mistake in OF_ONE_SEAT and not caught(round_)
     if unseen and (mistake == "overpay" or not round_.void):
         excused.add(round_.plan.mistake_seat)
     return excused

@@ -35,9 +35,8 @@ def check_reports(stores: Sequence[Path], history: HistoryChecker, notebook: Not
             if (left := amount(cents) - today[account]) and account not in blind:
                 what = f"{money} at {table}: {left} cents are unexplained, and not listed"
                 notebook.complain("reports", day.title, what)
-        for name, *funds in rows_of(day, "Meter roll-forward"):
-            if name == "Unexplained" and any(map(amount, funds)):
-                notebook.complain("reports", day.title, "the meter does not roll forward")
+        if not rolls_forward(day):
+            notebook.complain("reports", day.title, "the meter does not roll forward")
     lost = _only_at_the_pool(history)
     for account in sorted({*listed, *lost} - blind):
         if listed[account] != lost[account]:
@@ -69,6 +68,11 @@ def _only_at_the_pool(history: HistoryChecker) -> Totals:
         lost[name, _BETS], lost[name, _METER] = money.bets, money.awards
         lost[name, _FIXED] = money.prizes + money.envy
     return lost
+
+
+def rolls_forward(day: Document) -> bool:
+    left = [funds for name, *funds in rows_of(day, "Meter roll-forward") if name == "Unexplained"]
+    return not any(amount(fund) for funds in left for fund in funds)
 
 
 def rows_of(day: Document, title: str) -> list[Row]:

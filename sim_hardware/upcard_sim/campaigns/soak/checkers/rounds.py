@@ -1,19 +1,19 @@
 """Each round settles as the felt says or is held, and no grade claims more than is true."""
 
+from collections.abc import Container
+
 from upcard.table.settings.coverage import coverage
 from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.report import RoundEnding
 from upcard_sim.rig.card_sources import DECK_FAULTS
 from upcard_sim.table import Table
-from upcard_sim.truth.catches import caught, was_made
+from upcard_sim.truth.catches import can_mislead, caught, mistake_of
 from upcard_sim.truth.rounds import Round, paid_on_wrong_cards
 from upcard_sim.world.felt import NEW_DECK, card_spot, seat_place
-from upcard_sim.world.mistakes import MISTAKES
+from upcard_sim.world.mistakes import MISTAKES, OF_A_STAKE
 
 # The check that each mistake makes untrue: by its name, or else by its family.
 _CHECKS = {"card-swap": "hands", "overpay": "payouts", "capped-bet": "bets", "over-raise": "bets"}
-# On presence sensors `bets` says which bets were there, and not how large they were.
-_OF_AMOUNTS = ("capped-bet", "over-raise")
 _ABOUT_BETS = ("late-bet", "pulled-bet", "late-play", "capped-bet")
 # These may be put right before the lock, or come to nothing, so the felt is asked instead.
 _NOT_BY_NAME = ("wrong-pay-order", "missing-super-bonus", *DECK_FAULTS)
@@ -30,7 +30,7 @@ class RoundChecker:
 
     def judge(self, round_: Round, *, blinded: bool) -> RoundEnding:
         """`blinded` says that the controller or a device was down, or a line was noisy."""
-        mistake = round_.plan.mistake if was_made(round_) else None
+        mistake = mistake_of(round_)
         where = f"{self._table.id}, round {round_.number}" + (f" ({mistake})" if mistake else "")
         for check in self._untrue_checks(round_, mistake):
             # The other checks may be verified, and only then be spoiled by the mistake.
@@ -39,24 +39,35 @@ class RoundChecker:
                 self._notebook.complain("grades", where, f"{check} is graded verified, untruly")
         self._cleared.clear()
 
-        if mistake and self._promised[mistake] not in ("catches", "warns", "notes"):
-            return "unseen"
         if round_.void and not any(each.level == "hold" for each in round_.deviations):
             self._notebook.complain("settlement", where, "it was voided with no hold")
-        differences = self._table.differences(round_)
-        if mistake and MISTAKES[mistake].family == "order":
-            differences += paid_on_wrong_cards(round_, self._table.settings.rules.game)
-        if differences and ruled_on_innocent_chips(round_, mistake):
-            return "ruled"
-        if differences and mistake and blinded and _admits_doubt(round_, mistake):
-            return "blinded"
-        if differences:
+        misleading = mistake if can_mislead(mistake, self._table.settings.rules) else None
+        if misleading and self._promised[misleading] not in ("catches", "warns", "notes"):
+            return "unseen"
+        if differences := self._differences(round_, mistake):
+            ruled = ruled_on_innocent_chips(round_, mistake)
+            if ruled and not self._differences(round_, mistake, but=ruled):
+                return "ruled"
+            if misleading and blinded and _admits_doubt(round_, misleading):
+                return "blinded"
             self._notebook.complain("settlement", where, "; ".join(differences))
         return "void" if round_.void else "settled"
 
     def forget(self) -> None:
         """The round in play is not to be judged."""
         self._cleared.clear()
+
+    def _differences(
+        self, round_: Round, mistake: str | None, but: Container[int | None] = ()
+    ) -> list[str]:
+        rules, shown = self._table.settings.rules, round_.shown
+        # Nobody in a soak deals by hand.
+        if rules.rig.deals and shown and not shown.void and shown.dealer is None:
+            return ["it closed with no results"]
+        found = self._table.differences(round_, but=but)
+        if mistake and MISTAKES[mistake].family == "order":
+            found += paid_on_wrong_cards(round_, rules.game)
+        return found
 
     def _moved(self, spot: str) -> None:
         if spot.endswith(".cards"):
@@ -71,7 +82,7 @@ class RoundChecker:
             untrue.append("deck")
         if mistake is None or mistake in _NOT_BY_NAME or (round_.masked and not caught(round_)):
             return untrue
-        if mistake in _OF_AMOUNTS and not self._table.settings.rules.rig.chip_antennas:
+        if mistake in OF_A_STAKE and not self._table.settings.rules.rig.chip_antennas:
             return untrue
         return [*untrue, _check_of(mistake)]
 

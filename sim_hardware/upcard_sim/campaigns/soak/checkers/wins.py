@@ -7,8 +7,9 @@ from upcard.contract.pool import Contribute
 from upcard.round.events.play import Locked
 from upcard.round.events.progressive import PrizePaid, PrizeRejected
 from upcard_sim.campaigns.soak.checkers.history import HistoryChecker
+from upcard_sim.campaigns.soak.ids import Won, won_by
 from upcard_sim.campaigns.soak.notebook import Notebook
-from upcard_sim.campaigns.soak.people import SoakTable, Won, won_by
+from upcard_sim.campaigns.soak.people import SoakTable
 from upcard_sim.campaigns.soak.report import Checker
 from upcard_sim.truth.levels import Levels
 from upcard_sim.truth.rounds import Round
