@@ -92,3 +92,18 @@ def test_a_damaged_cache_is_made_again(tmp_path, monkeypatch):
 
     assert (counts(5, False, 0)[1] == table[1]).all()
     assert len(made) == 2
+
+
+@pytest.mark.parametrize("header", [b"(300, 42, 2)", b"(300, 52, 2("])
+def test_a_cache_whose_damage_would_end_its_reading_early_is_made_again(
+    tmp_path, monkeypatch, header
+):
+    table = np.arange(300), np.arange(300 * 52 * 2, dtype=np.int32).reshape(300, 52, 2)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(module, "_count", lambda *key: table)
+    counts = module._counts.__wrapped__
+    counts(6, True, 0)
+    (path,) = (tmp_path / "upcard").iterdir()
+    path.write_bytes(path.read_bytes().replace(b"(300, 52, 2)", header))
+
+    assert np.array_equal(counts(6, True, 0)[1], table[1])

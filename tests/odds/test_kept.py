@@ -5,6 +5,7 @@ import pytest
 
 from tests.game.house_rules import CRAZY, FOUR_CARD, edited
 from tests.support.command_line import upcard
+from upcard.game.hands import FLOORS
 from upcard.game.library import load_game
 from upcard.odds.kept import keep_tally, kept_tally
 
@@ -42,6 +43,13 @@ def test_a_super_bonus_is_no_side_bet(tmp_path, cache, shipped_tally):
     meaner = load_game(edited(tmp_path, CRAZY, ("four_aces = 200", "four_aces = 100")))
 
     assert kept_tally(cache, meaner) is None
+
+
+def test_a_release_that_can_name_another_hand_counts_again(cache, shipped_tally, monkeypatch):
+    keep_tally(cache, game := load_game(CRAZY), shipped_tally(CRAZY))
+    monkeypatch.setitem(FLOORS, "ace_king_high", FLOORS["ace_high"] | 13 << 8)
+
+    assert kept_tally(cache, game) is None
 
 
 def test_a_damaged_tally_is_not_believed(cache, shipped_tally):

@@ -8,8 +8,8 @@ from upcard.cli.pricing import pace_option, players_option
 from upcard.game.bets import Bet
 from upcard.game.library import load_game, shipped_games
 from upcard.game.money import parse_money
+from upcard.odds.cache_files import user_cache
 from upcard.odds.document import as_document
-from upcard.odds.edges import user_cache
 from upcard.odds.kept import keep_tally, kept_tally
 from upcard.odds.printing import as_text
 from upcard.odds.sheet import Sheet, make_sheet

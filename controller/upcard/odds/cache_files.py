@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,13 @@ class CacheFile:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(self._path, durable=False) as file:
             file.write(f"{json.dumps(content, indent=2)}\n".encode())
+
+
+def user_cache() -> Path:
+    """For a command that has no table's folder to write in."""
+    # Unlike Path.home(), this does not raise for a user who has none.
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return Path(home, "upcard")
 
 
 def rules_that_count(game: Game) -> dict[str, Any]:

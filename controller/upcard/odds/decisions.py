@@ -5,14 +5,16 @@ for the edges, best play is that of the base game: it ignores side bets and payo
 """
 
 import contextlib
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
 from math import comb
+from pathlib import Path
 from typing import NamedTuple
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +23,7 @@ from upcard.game.bets import Bet
 from upcard.game.cards import DECK
 from upcard.game.hands import FLOORS, HAND_SIZE, rate
 from upcard.game.rules import Game
-from upcard.odds.cache_files import FORMAT
-from upcard.odds.edges import user_cache
+from upcard.odds.cache_files import FORMAT, user_cache
 from upcard.odds.sets import CardArray, Ints, Kinds, one_of_each_kind
 from upcard.odds.sweep import DealerHands, Sweep, Vantages
 from upcard.odds.tally import FOLD, Ending, base_wagers, net_parts, parts_of_an_ante
@@ -135,9 +136,8 @@ def _counts(dealer_cards: int, up_card: bool, qualifier: int) -> tuple[dict[int,
     """The row of each kind of hand, by its key, and the counts. A damaged file is made again."""
     path = user_cache() / f"hands-{FORMAT}-{dealer_cards}-{up_card:d}-{qualifier}.npz"
     try:
-        with path.open("rb") as file, np.load(file) as stored:
-            keys, counts = stored["keys"], stored["counts"]
-    except (OSError, ValueError, LookupError, EOFError, BadZipFile):
+        keys, counts = _read(path)
+    except (OSError, ValueError, LookupError, EOFError, RuntimeError, BadZipFile, zlib.error):
         keys, counts = _count(dealer_cards, up_card, qualifier)
         # A cache that cannot be written only costs time.
         with contextlib.suppress(OSError):
@@ -145,6 +145,16 @@ def _counts(dealer_cards: int, up_card: bool, qualifier: int) -> tuple[dict[int,
             with replacing(path, durable=False) as draft:
                 np.savez(draft, keys=keys, counts=counts)
     return {key: row for row, key in enumerate(keys.tolist())}, counts
+
+
+def _read(path: Path) -> tuple[NDArray[np.int64], Ints]:
+    with path.open("rb") as file:
+        # NumPy reads only as far as an array's header says, and so may never meet the checksum.
+        if ZipFile(file).testzip():
+            raise BadZipFile
+        file.seek(0)
+        with np.load(file) as stored:
+            return stored["keys"], stored["counts"]
 
 
 def _count(dealer_cards: int, up_card: bool, qualifier: int) -> tuple[NDArray[np.int64], Ints]:

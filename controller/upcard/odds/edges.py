@@ -6,7 +6,6 @@ cache folder. Failing that, a subprocess computes them, so that NumPy never ente
 
 import contextlib
 import json
-import os
 import subprocess
 import sys
 from fractions import Fraction
@@ -41,18 +40,6 @@ def house_edges(
         odds = ProgressiveOdds(game.progressive)
         edges[Bet.PROGRESSIVE] = odds.house_edge(seed_cents or 0, players)
     return edges
-
-
-def user_cache() -> Path:
-    """For a command that has no table's folder to write in."""
-    # Unlike Path.home(), this does not raise for a user who has none.
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    return Path(home, "upcard")
-
-
-def stored_bets(game: Game) -> list[Bet]:
-    """The progressive's edge depends on the seed and is quick to find, so it is not stored."""
-    return [Bet.ANTE, *(bet for bet in game.bets if bet.side and not bet.pooled)]
 
 
 def write_edges(folder: Path, game: Game, edges: dict[Bet, Fraction]) -> None:

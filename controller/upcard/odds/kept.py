@@ -6,6 +6,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 from upcard.game.bets import Bet
+from upcard.game.hands import FLOORS
 from upcard.game.rules import Game
 from upcard.odds.cache_files import CacheFile, rules_that_count
 from upcard.odds.tally import Choice, Ending, Tally, beaten_floors
@@ -31,4 +32,5 @@ def keep_tally(folder: Path, game: Game, tally: Tally) -> None:
 
 def _file(folder: Path, game: Game) -> CacheFile:
     base = {key: rule for key, rule in rules_that_count(game).items() if key not in _SIDE_BETS}
-    return CacheFile(folder, "tally", [base, beaten_floors(game)])
+    # Hands are tallied between those that a file can name, which a later release may add to.
+    return CacheFile(folder, "tally", [base, FLOORS, beaten_floors(game)])

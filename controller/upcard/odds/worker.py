@@ -11,16 +11,15 @@ from upcard.game.bets import Bet
 from upcard.game.library import load_game, shipped_games
 from upcard.game.rules import Game
 from upcard.odds.best_play import tally_deals
-from upcard.odds.edges import SHIPPED_EDGES, stored_bets, write_edges
+from upcard.odds.edges import SHIPPED_EDGES, write_edges
 from upcard.odds.sheet import make_sheet
 
 
 def compute_edges(game: Game) -> dict[Bet, Fraction]:
+    """All but the progressive's, which depends on the seed and is quick to find."""
     sheet = make_sheet(game, tally_deals(game))
-    figures = {Bet.ANTE: sheet.base.figures} | {
-        bet: odds.figures for bet, odds in sheet.side_bets.items()
-    }
-    return {bet: figures[bet].house_edge for bet in stored_bets(game)}
+    sides = {bet: it.figures.house_edge for bet, it in sheet.side_bets.items() if not bet.pooled}
+    return {Bet.ANTE: sheet.base.figures.house_edge, **sides}
 
 
 def rewrite_shipped() -> None:

@@ -13,7 +13,8 @@ from upcard.game.bets import Bet
 from upcard.game.money import round_up
 from upcard.game.results import Payment
 from upcard.game.rules import Game
-from upcard.odds.edges import house_edges, user_cache
+from upcard.odds.cache_files import user_cache
+from upcard.odds.edges import house_edges
 
 BASES: tuple[Basis, ...] = get_args(Basis)
 
