@@ -1,6 +1,7 @@
 """The arguments, options and output that the audit commands share."""
 
 from collections.abc import Callable
+from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,6 +24,7 @@ sources = click.argument(
     "sources", metavar="[SOURCE]...", nargs=-1, type=click.Path(path_type=Path)
 )
 table = click.option("--table", metavar="ID", help="Only this table.")
+to = click.option("--to", type=day, metavar="DATE", help="Take in each day up to this one.")
 _day_starts = click.option(
     "--day-starts",
     type=as_time_of_day,
@@ -48,6 +50,13 @@ _time_zone = click.option(
 
 def gaming_day(command: F) -> F:
     return _day_starts(_time_zone(command))
+
+
+def days(day: date | None, to: date | None) -> tuple[date, date] | None:
+    """The first and the last of those that --day and --to give."""
+    if to and (day is None or to < day):
+        raise click.UsageError("--to needs a --day that is no later than it.")
+    return (day, to or day) if day else None
 
 
 def write_file(path: Path, text: str) -> None:

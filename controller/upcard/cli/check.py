@@ -28,7 +28,7 @@ from upcard.odds.long_run_words import long_run_warnings
 from upcard.office.settings import load_office
 from upcard.pool.settings.file import read_pool
 from upcard.records.postgres.address import Address
-from upcard.staff.file import read_staff
+from upcard.staff.file import Staff, anyone_can_rule, read_staff
 from upcard.table.settings.advice import edition_warnings, table_warnings
 from upcard.table.settings.file import read_table
 from upcard.technician.map_faults import map_faults
@@ -209,15 +209,15 @@ def _check_records(file: SettingsFile, section: str, staff_file: Path, data_dir:
     """Raises every problem found so far, and otherwise returns warnings."""
     if os.path.isfile(data_dir):  # noqa: PTH113 (Path's own raises in a closed folder)
         file.complain((section, "data_dir"), f"{data_dir} is a file. Name a folder.")
-    roles = set()
+    staff: Staff = {}
     try:
-        roles = {member.role for member in read_staff(staff_file).values()}
+        staff = read_staff(staff_file)
     except SettingsError as error:
         file.include(error)
     file.raise_problems()
-    if roles.isdisjoint({"supervisor", "manager"}):
-        return [f"{staff_file} names no supervisor or manager. Add one with `upcard staff`."]
-    return []
+    if anyone_can_rule(staff):
+        return []
+    return [f"{staff_file} names no supervisor or manager who can sign in. See `upcard staff`."]
 
 
 def _edge_warnings(edges: list[Edge]) -> list[str]:

@@ -23,7 +23,7 @@ _WIDTH = 100
 @click.option(
     "--day", type=auditing.day, metavar="DATE", help="Only this gaming day.  [default: every day]"
 )
-@click.option("--to", type=auditing.day, metavar="DATE", help="Take in each day up to this one.")
+@auditing.to
 @click.option("--json", "as_json", is_flag=True, help="Write JSON, for a program.")
 @viewing.viewer
 @auditing.gaming_day
@@ -46,13 +46,11 @@ def command(
     \b
       upcard leads /var/lib/upcard --day 2026-03-01 --to 2026-03-07
     """
-    if to and (day is None or to < day):
-        raise click.UsageError("--to needs a --day that is no later than it.")
+    days = auditing.days(day, to)
     with open_sources(sources) as shelf:
         if not (histories := shelf.tables(table)):
             raise shelf.nothing("journal")
         calendar = calendar_for(shelf.owners, day_starts, time_zone)
-        days = (day, to or day) if day else None
         period = calendar.days(*days) if days else Period()
         if not viewing.sees_hidden_cards(sources, viewer, as_a_viewing(table, days)):
             raise click.UsageError(

@@ -20,7 +20,7 @@ from upcard.audit.sources.history import History
 from upcard.audit.sources.summaries import reach
 from upcard.cli import auditing, viewing
 from upcard.cli.sources import open_sources
-from upcard.game.money import parse_money
+from upcard.game.money import format_money, parse_money
 
 T = TypeVar("T")
 Decorator = Callable[[Any], Any]
@@ -99,8 +99,10 @@ class Asked:
         return Period(start_ms, end_ms)
 
     def in_words(self) -> str:
-        given = ((each.name, getattr(self, each.name)) for each in fields(self)[1:])
-        return ", ".join(f"{name} {value}".replace("_", " ") for name, value in given if value)
+        given = {each.name: getattr(self, each.name) for each in fields(self)[1:]}
+        given["deviations"] = " or ".join(self.deviations)
+        given["min_award"] = self.min_award and format_money(self.min_award)
+        return ", ".join(f"{name.replace('_', ' ')} {it}" for name, it in given.items() if it)
 
     def kept(self, found: Iterable[T]) -> Iterable[T]:
         return deque(found, self.last) if self.last else found

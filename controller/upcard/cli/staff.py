@@ -8,7 +8,7 @@ from upcard.cli.secrets import ask
 from upcard.cli.staff_homes import StaffFile, home_of
 from upcard.staff import changes
 from upcard.staff.changes import check_new_badge, find
-from upcard.staff.file import Member, Staff, StaffRole
+from upcard.staff.file import Member, Staff, StaffRole, anyone_can_rule
 
 _FILE = click.argument("file", metavar="STAFF.toml", type=click.Path(path_type=Path))
 _ROLES = click.Choice(get_args(StaffRole), case_sensitive=False)
@@ -147,6 +147,5 @@ def _describe(member: Member) -> str:
 
 
 def _warn_if_nobody_can_rule(staff: Staff) -> None:
-    members = staff.values()
-    if not any(each.role in ("supervisor", "manager") and each.means for each in members):
+    if not anyone_can_rule(staff):
         click.echo("Nobody here can open a table or clear a hold. Add a supervisor.", err=True)

@@ -15,7 +15,10 @@ from upcard.cli import auditing, documents
 from upcard_config.errors import UserError
 
 
-@click.command(epilog=auditing.SOURCES_HELP)
+@click.command(
+    epilog="SOURCE is a folder, which is searched in depth; a journal, archive or backup; or a "
+    "table's settings. The default is the current folder."
+)
 @auditing.sources
 @auditing.table
 @click.option(
@@ -24,7 +27,7 @@ from upcard_config.errors import UserError
     metavar="DATE",
     help="Only the gaming day that begins on this date.  [default: the whole trial]",
 )
-@click.option("--to", type=auditing.day, metavar="DATE", help="Take in each day up to this one.")
+@auditing.to
 @click.option(
     "--since",
     type=auditing.moment,
@@ -71,8 +74,7 @@ def command(
       upcard trial /var/lib/upcard -o trial.html
       upcard trial table.toml --settings looser.toml --json
     """
-    if to and (day is None or to < day):
-        raise click.UsageError("--to needs a --day that is no later than it.")
+    days = auditing.days(day, to)
     if as_json and form:
         raise click.UsageError("Give --json or --format, and not both.")
     candidate = Candidate(str(settings), read_candidate(settings)) if settings else None
@@ -80,7 +82,7 @@ def command(
         if not (histories := shelf.tables(table)):
             raise shelf.nothing("journal")
         calendar = calendar_for(shelf.owners, day_starts, time_zone)
-        period = _period(calendar, day, to, since)
+        period = _period(calendar, days, since)
         found = study(histories, period, candidate, confirmed, progress_bar)
     if found is None:
         when = "" if period == Period() else " in that period"
@@ -97,8 +99,6 @@ def command(
         documents.deliver(document(found, calendar), form, output)
 
 
-def _period(
-    calendar: Calendar, day: date | None, to: date | None, since: datetime | None
-) -> Period:
-    days = calendar.days(day, to or day) if day else Period()
-    return Period(max(days.start_ms, calendar.instant(since)), days.end_ms) if since else days
+def _period(calendar: Calendar, days: tuple[date, date] | None, since: datetime | None) -> Period:
+    whole = calendar.days(*days) if days else Period()
+    return Period(max(whole.start_ms, calendar.instant(since)), whole.end_ms) if since else whole

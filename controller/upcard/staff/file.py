@@ -63,6 +63,10 @@ class Member(SettingsModel):
 Staff = Mapping[str, Member]  # By id in lower case.
 
 
+def anyone_can_rule(staff: Staff) -> bool:
+    return any(each.role in ("supervisor", "manager") and each.means for each in staff.values())
+
+
 class _StaffFile(SettingsModel):
     version: int
     person: tuple[Member, ...] = Field(default=(), max_length=MAX_PEOPLE)

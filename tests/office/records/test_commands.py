@@ -125,3 +125,12 @@ def test_lists_and_json_give_folded_hands_only_to_surveillance(floor, day, new_v
     assert set(CARD.findall(upcard(*hands, *AS, typed=SURVEILLANCE.pin).stdout)) > FOLDED
     [(_, words)] = new_viewings()
     assert "the hands listed for table table-1, seat 1" in words
+
+
+def test_a_viewing_names_its_filters_as_they_were_typed(floor, day, new_viewings):
+    filters = "--dealer", "a_b", "--deviation", "any", "--min-award", "25"
+
+    upcard("hands", floor.path, *filters, *AS, typed=SURVEILLANCE.pin)
+
+    [(_, words)] = new_viewings()
+    assert "listed for dealer a_b, deviations any, min award 25.00" in words

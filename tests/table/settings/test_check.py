@@ -126,6 +126,16 @@ def test_bets_that_are_not_offered_draw_warnings(upcard, table):
     assert "Progressive has sensors, but is not offered" in shown
 
 
+def test_a_supervisor_who_cannot_sign_in_is_as_good_as_none(upcard, table, tmp_path):
+    file, staff = table(), tmp_path / "staff.toml"
+    add_person(
+        staff, Person(id="1", name="Supervisor 1", role="supervisor"), pin="4821", quick=True
+    )
+    assert upcard("staff", "change", staff, "1", "--withdraw", "pin").exit_code == 0
+
+    assert "names no supervisor" in upcard("check", file.path).stdout
+
+
 def test_a_table_needs_a_supervisor_and_a_readable_staff_file(upcard, table, tmp_path):
     file, staff = table(), tmp_path / "staff.toml"
     assert "names no supervisor" in upcard("check", file.path).stdout
