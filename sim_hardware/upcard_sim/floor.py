@@ -37,7 +37,8 @@ from upcard.table.settings.file import TableSettings
 from upcard.table.surroundings import Surroundings
 from upcard.twins import SIMULATED, Holder
 from upcard_drivers.mqtt.bus import Bus
-from upcard_drivers.mqtt.client import MqttBus, MqttSettings
+from upcard_drivers.mqtt.client import MqttBus
+from upcard_drivers.mqtt.settings import MqttSettings
 from upcard_sim.people.terminal import Terminal
 from upcard_sim.rig.equipment import Equipment
 from upcard_sim.rig.pools import levels_of

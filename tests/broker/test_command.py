@@ -9,7 +9,7 @@ from tests.support.command_line import upcard
 from upcard.broker.bundles import Bundler
 from upcard.broker.floor import FloorBroker, FloorPlan, TableBroker
 from upcard_config.reader import SettingsFile
-from upcard_drivers.mqtt.client import MqttSettings
+from upcard_drivers.mqtt.settings import MqttSettings
 
 
 def broker(*arguments):

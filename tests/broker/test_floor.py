@@ -21,7 +21,8 @@ from upcard.contract.base import Status
 from upcard.heartbeat import Heartbeats
 from upcard_config.reader import SettingsFile
 from upcard_drivers.mqtt.bus import Delivery
-from upcard_drivers.mqtt.client import MqttBus, MqttSettings
+from upcard_drivers.mqtt.client import MqttBus
+from upcard_drivers.mqtt.settings import MqttSettings
 from upcard_sim.runtime.processes import Child, free_port, is_listening
 
 pytestmark = pytest.mark.real_time

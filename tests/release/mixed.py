@@ -14,7 +14,8 @@ from upcard.contract import topics
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.round.rules import Timing
 from upcard_config.reader import SettingsFile
-from upcard_drivers.mqtt.client import MqttBus, MqttSettings
+from upcard_drivers.mqtt.client import MqttBus
+from upcard_drivers.mqtt.settings import MqttSettings
 from upcard_sim.floor import POOL_ID, Floor, RealFloor
 from upcard_sim.runtime.processes import Child, is_listening
 from upcard_sim.runtime.services import ProcessService

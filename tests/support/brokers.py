@@ -5,7 +5,8 @@ import contextlib
 
 import pytest
 
-from upcard_drivers.mqtt.client import MqttBus, MqttSettings
+from upcard_drivers.mqtt.client import MqttBus
+from upcard_drivers.mqtt.settings import MqttSettings
 from upcard_sim.runtime.broker import find_mosquitto, running_broker
 
 # Only a failing test ever waits this long.

@@ -15,8 +15,6 @@ from upcard_drivers.mqtt.connection import Connection
 from upcard_drivers.mqtt.outbox import MAX_WAITING, QueuedBus
 from upcard_drivers.mqtt.settings import MqttSettings
 
-__all__ = ["MqttBus", "MqttSettings"]
-
 # Together, these two bound how long a frozen broker goes unnoticed.
 PROBE_EVERY_S = 1.0
 ANSWER_WITHIN_S = 4.0

@@ -29,7 +29,8 @@ from upcard.office.store.database import Database
 from upcard.table.settings.file import load_table
 from upcard.technician import rewriting
 from upcard_drivers.maps.files import DECK
-from upcard_drivers.mqtt.client import MqttBus, MqttSettings
+from upcard_drivers.mqtt.client import MqttBus
+from upcard_drivers.mqtt.settings import MqttSettings
 from upcard_sim.people.terminal import Terminal
 from upcard_sim.plans import RoundPlan, seat
 from upcard_sim.rig.equipment import Equipment

@@ -9,8 +9,9 @@ from structlog.testing import capture_logs
 from tests.support.brokers import connected, running, running_mosquitto, until
 from upcard_drivers.mqtt import client as mqtt
 from upcard_drivers.mqtt.bus import Delivery
-from upcard_drivers.mqtt.client import MqttBus, MqttSettings
+from upcard_drivers.mqtt.client import MqttBus
 from upcard_drivers.mqtt.connection import MAX_PAYLOAD_BYTES
+from upcard_drivers.mqtt.settings import MqttSettings
 from upcard_sim.runtime.broker import running_broker
 
 pytestmark = pytest.mark.real_time

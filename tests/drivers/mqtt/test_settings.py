@@ -2,7 +2,8 @@ import pytest
 from pydantic import ValidationError
 
 from upcard_config.passwords import CredentialError
-from upcard_drivers.mqtt.client import MqttBus, MqttSettings
+from upcard_drivers.mqtt.client import MqttBus
+from upcard_drivers.mqtt.settings import MqttSettings
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,8 @@ from upcard.pool.settings.file import load_pool
 from upcard.table.settings.file import load_table
 from upcard.table.settings.template import table_toml
 from upcard_config.errors import UserError
-from upcard_drivers.mqtt.client import MqttBus, MqttSettings
+from upcard_drivers.mqtt.client import MqttBus
+from upcard_drivers.mqtt.settings import MqttSettings
 from upcard_sim.runtime.processes import Child, free_port, is_listening
 
 pytestmark = pytest.mark.real_time

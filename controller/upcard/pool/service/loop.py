@@ -29,11 +29,12 @@ from upcard.pool.settings.file import PoolSettings
 from upcard.records.errors import StoreUnavailable
 from upcard.twins import SIMULATED, Claimant, Holder, SoleBus
 from upcard_drivers.mqtt.bus import Bus, Delivery
+from upcard_drivers.mqtt.outbox import MAX_WAITING
 
 INBOX_LIMIT = 20_000
 BATCH_LIMIT = 200
-# With a batch more, the outbox still drops no answer.
-UNSENT_LIMIT = 3 * BATCH_LIMIT
+# Leaves the outbox room for a batch's answers, and as many again, so that it drops none.
+UNSENT_LIMIT = MAX_WAITING - 2 * BATCH_LIMIT
 UNSENT_RETRY_MS = 2
 COMMIT_RETRY_MS = 1000
 
