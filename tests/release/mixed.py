@@ -79,13 +79,19 @@ class Brokers:
         (folder / "floor.toml").write_text(_PLAN.format(*self._ports.values()))
 
     async def install(self, release):
-        said = await release.run("broker", self._folder / "floor.toml", "--here")
+        said = await self.write(release)
+        await self.restart()
+        return said
+
+    async def write(self, release):
+        return await release.run("broker", self._folder / "floor.toml", "--here")
+
+    async def restart(self):
         self.stop()
         for pc, port in self._ports.items():
             conf = self._folder / "brokers" / pc / "mosquitto/upcard.conf"
             self._children.append(Child([need_mosquitto(), "-c", conf], conf.with_name("log")))
             await until(lambda port=port: is_listening(port))
-        return said
 
     def stop(self):
         while self._children:

@@ -156,10 +156,8 @@ def test_a_table_with_no_office(new_pc, tmp_path):
     survives(pc, "upcard-display")
     assert not pc.succeeds("runuser -u upcard-display -- ls /var/lib/upcard")
 
-    # The PC has no way to a package index now, and nothing newer to install.
-    for command in commands("Changing settings, and upgrading"):
-        if "pip install" not in command:
-            pc.run(command)
+    for command in commands("Changing settings"):
+        pc.run(command)
     pc.cut_power()
     pc.boot()
 

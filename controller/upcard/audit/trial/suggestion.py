@@ -1,6 +1,6 @@
 """The `[timing]` and `[habits]` that fit what was measured.
 
-Nothing here looks at which rounds stopped, so a real mistake cannot be tuned away.
+Nothing here looks at which rounds stopped, so no setting is fitted to excuse a real mistake.
 """
 
 from collections.abc import Collection, Iterator, Sequence
