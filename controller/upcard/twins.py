@@ -114,6 +114,9 @@ class SoleBus:
     ) -> None:
         self._bus, self._me, self._on_twin, self._rounds = bus, me, on_twin, rounds
         self._topic = (topics.table_presence if me.kind == "table" else topics.pool_presence)(me.id)
+        # Only a pool's twin could take money, so only a pool has a second way to hear of one.
+        self._heartbeats = (topics.pool_status(me.id),) if me.kind == "pool" else ()
+        self._unanswered = 0
         self._bar = beside(me.store, ".twin")
         if self._bar.exists():
             raise self._refusal()
@@ -185,10 +188,17 @@ class SoleBus:
 
     async def _connect_unseen(self) -> None:
         """With no will, which would mark the one that is running as offline."""
+
+        def deliver(delivery: Delivery) -> None:
+            if delivery.topic == self._topic:
+                self._hear(delivery)
+            elif not delivery.retained:
+                self._unanswered = 0
+
         await self._bus.run(
-            subscriptions=(self._topic,),
+            subscriptions=(self._topic, *self._heartbeats),
             will=None,
-            on_delivery=self._hear,
+            on_delivery=deliver,
             on_link=self._note_link,
         )
 
@@ -199,10 +209,15 @@ class SoleBus:
             self._linked.clear()
 
     async def _listen(self) -> None:
-        """What the broker had retained comes before the echo, so most starts wait no longer."""
+        """What the broker had retained comes before the echo, so most starts wait no longer.
+
+        An answer may be held up, so one that does wait goes on for as long as a heartbeat does.
+        """
         await self._linked.wait()
         await _within(ECHO_S, self._echoed)
-        for _ in range(round(ANSWER_S / ASK_EVERY_S) if self._heard else 0):
+        unsure = self._heard or (self._heartbeats and not self._echoed.is_set())
+        while unsure and self._unanswered < ANSWER_S / ASK_EVERY_S:
+            self._unanswered += 1
             await asyncio.sleep(ASK_EVERY_S)
             await self._linked.wait()
             self._say()

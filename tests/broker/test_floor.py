@@ -57,6 +57,7 @@ def policy():
         topic: ({"pool.main"}, EVERYBODY - {"pool.main", "management.cms"})
         for topic in (topics.meter("main"), topics.pool_status("main"))
     }
+    rules[topics.pool_status("main")][1].add("pool.main")
     rules[topics.pool_presence("main")] = {"pool.main"}, {"pool.main"}
     for id in ("t1", "t2"):
         table, terminal = f"table.{id}", f"terminal.{id}"

@@ -71,6 +71,24 @@ async def test_a_twin_takes_nothing_and_the_first_takes_every_bet(floor):
     assert [alarm.code for alarm in state_of(floor.pool_settings).alarms] == ["twin"]
 
 
+@pytest.mark.parametrize("deaf", ["pool", "copy"])
+async def test_a_twin_takes_nothing_while_the_two_are_slow_to_hear_of_each_other(floor, deaf):
+    await floor.add_pool()
+    table = await floor.add_table(pace=TEST_PACE)
+    copy = await copy_the_pool(floor)
+    seed = meter_cents(copy)
+    await asyncio.sleep(10)
+    floor.broker.fate = lambda to, sent: (20 if to == deaf and "presence" in sent.topic else 0,)
+
+    twin = floor.spawn(run_until_stood_down(floor, copy))
+    await asyncio.sleep(5)
+    await bet_on_the_meter(table)
+    await twin
+
+    assert (meter_cents(floor.pool_settings), meter_cents(copy)) == (seed + 20, seed)
+    assert not state_of(floor.pool_settings).breaks
+
+
 async def test_bets_that_a_twin_took_while_the_first_was_cut_off_stop_the_first(floor):
     await floor.add_pool()
     table = await floor.add_table(pace=TEST_PACE)

@@ -71,7 +71,8 @@ def management_system(name: str) -> User:
 def pool_service(pool: str) -> User:
     presence = topics.pool_presence(pool)
     writes = (*_meter(pool), topics.pool_answer(pool, ANY), presence)
-    return User("pool", pool, (topics.pool_request(pool, ANY), presence), writes)
+    reads = (topics.pool_request(pool, ANY), presence, topics.pool_status(pool))
+    return User("pool", pool, reads, writes)
 
 
 def _public(table: str) -> tuple[str, ...]:

@@ -65,12 +65,13 @@ async def _at_a_seat(at: Station, seat: int, moves: list[MoveView], too_much: in
         for spot in (bet_spot(seat, bet) for bet in at.game.bets):
             if cents := at.felt.chips(spot) + at.memory.swept[spot]:
                 at.memory.stakes.setdefault(spot, cents)
-    won = 0
+    # What is counted out now is no earlier payment to take back.
+    won, paid_before = 0, at.memory.paid.copy()
     for move in moves:
         if move.do == "pay":
             won += _count_out(at, move)
         elif move.do == "take":
-            await _take(at, move)
+            await _take(at, move, paid_before)
         elif move.do == "return":
             await _give_back(at, move)
     if won:
@@ -88,10 +89,10 @@ def _count_out(at: Station, move: MoveView) -> int:
     return cents
 
 
-async def _take(at: Station, move: MoveView) -> None:
+async def _take(at: Station, move: MoveView, paid_before: Counter[str]) -> None:
     spot = bet_spot(move.seat, move.bet)
     if move.chips == "winnings":
-        paid = at.memory.paid[spot]
+        paid = paid_before[spot]
         if paid or "if it was paid" not in move.remarks:
             await _reach_for(at, payout := bet_spot(move.seat, "payout"))
             at.purses.take_back(payout, paid if move.cents is None else move.cents)

@@ -10,6 +10,7 @@ from upcard.pool.ledger.reader import LedgerReader
 from upcard.round.stored import load_event
 from upcard.table.settings.template import map_files
 from upcard_sim.floor import POOL_ID
+from upcard_sim.people.dealer import Dealer
 from upcard_sim.plans import RoundPlan, seat
 from upcard_sim.rig.shipped import SCANNER, rig_sections
 
@@ -120,3 +121,15 @@ async def test_a_dealer_who_often_mistypes_still_pays_what_is_due(floor):
 
     assert any(each.miskeyed for each in played)
     assert [table.differences(each) for each in played] == [[]] * 4
+
+
+async def test_a_win_that_is_put_right_before_any_pay_is_not_taken_back(floor, monkeypatch):
+    slip = {"3h": "4h"}
+    monkeypatch.setattr(Dealer, "_as_keyed", lambda _, card: slip.pop(card, card))
+    await floor.add_pool()
+    table = await floor.add_table(rig="retrofit", seats=3, pace=TEST_PACE)
+    seats = {2: seat(ante=25, progressive=1, play=1, hand="3h 3d 6d 3c 3s")}
+
+    round_ = await table.play(RoundPlan(seats, crowd=CALM))
+
+    assert (slip, round_.gained[2]) == ({}, 29_900)
