@@ -6,6 +6,7 @@ import time
 import pytest
 from click.testing import CliRunner
 
+from tests.support.command_line import upcard
 from tests.support.journals import MINUTE_MS, checked_across, cut_short, play, played, tamper
 from upcard.cli.main import main
 from upcard.journal.archive import archive, first_round_since
@@ -177,6 +178,22 @@ def test_the_command_goes_by_the_day_that_a_round_is_filed_under(tmp_path, error
             play(journal, [round], start_ms=start_ms + error_ms * (round in (3, 13)))
 
     assert first_round_since(path, now_ms - 86_400_000) == 13
+
+
+def test_the_command_cuts_no_archive_and_no_backup(path, tmp_path):
+    upcard("backup", path, tmp_path / "copies")
+    archive(path, tmp_path / "copies", before_round=20)
+    copies = {each: each.read_bytes() for each in (tmp_path / "copies").iterdir()}
+
+    for each in copies:
+        assert "is never changed" in run(each, "--before-round", 9).stderr
+    assert {each: each.read_bytes() for each in (tmp_path / "copies").iterdir()} == copies
+
+
+def test_the_command_names_a_folder_that_it_cannot_look_into(path, tmp_path):
+    assert (
+        "Check the folder" in run(path, "--before-round", 9, "--to", tmp_path / ("x" * 300)).stderr
+    )
 
 
 def test_the_command_refuses_a_second_run_a_missing_file_and_a_vague_request(path, tmp_path):

@@ -137,7 +137,7 @@ class Floor:
         """From the file, once it has been proved."""
         with self.reader() as reader:
             reader.verify()
-            statement = reader.statement()
+            statement = reader.statements()["meter"]
             assert (statement.meter.unexplained, statement.reserve.unexplained) == (0, 0)
             return reader.state()
 

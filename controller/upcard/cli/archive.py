@@ -8,6 +8,9 @@ from upcard.journal import archive as journals
 from upcard.journal.copies import JOURNALS
 from upcard.pool.ledger import archive as ledgers
 from upcard.records.timeline import DAY_MS
+from upcard_config.errors import UserError
+
+_COPIES = {".archive", ".ledger-archive", ".journal-backup", ".ledger-backup"}
 
 
 @click.command()
@@ -42,6 +45,11 @@ def command(
     """
     if (keep_days is None) == (before_round is None):
         raise click.UsageError("Give one of --keep-days and --before-round.")
+    if _COPIES & {*source.suffixes}:
+        raise UserError(
+            f"{source}: an archive or a backup is never changed. Name the settings of its table "
+            "or its pool."
+        )
     stored = stored_at(source)
     folder, before_ms = folder or stored.path.parent, wall_ms() - (keep_days or 0) * DAY_MS
     if stored.kind is JOURNALS:

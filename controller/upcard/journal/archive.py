@@ -72,7 +72,7 @@ def _last_to_go(store: SqliteCutter, before_round: int) -> int:
 def _move(store: SqliteCutter, folder: Path, base: int, last: int) -> Archived:
     identity, log = journal_in(store)
     pattern = f"{identity.table}.rounds-*.archive.sqlite"
-    archiving.clear_drafts(folder, pattern)
+    archiving.clear_drafts(folder, JOURNAL_FILE, pattern)
     candidates = *noted(store.path)[-1:], *folder.glob(pattern)
     if unfinished := archiving.left_unfinished(log, JOURNAL_FILE, candidates, base, last):
         target, last = unfinished

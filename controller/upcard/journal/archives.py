@@ -4,12 +4,11 @@ import contextlib
 import os
 from pathlib import Path
 
-from upcard.records.archiving import base_of
 from upcard.records.errors import StoreUnavailable
 from upcard.records.spliced import Spliced
 from upcard.records.sqlite.formats import JOURNAL_FILE
 from upcard.records.sqlite.store import SqliteStore
-from upcard.records.store import LAST, Columns, Match, Store
+from upcard.records.store import LAST, Columns, Match, Store, base_of
 from upcard_config.errors import UserError
 from upcard_config.files import beside, new_file
 

@@ -35,7 +35,7 @@ class Journal(StoreOwner):
         self._round = last.round if (last := self._log.find(FIRST, LAST, {}, back=True)) else 0
         self._witness = witness
         self.witnessed = witness.read() if witness else None
-        self.stepped_back = self.witnessed is not None and lacks(self._log, self.witnessed)
+        self.stepped_back = self.witnessed is not None and lacks(store, self.witnessed)
         if witness and not self.witnessed and not self.head[0]:
             witness.write(self.head)
 
@@ -112,7 +112,7 @@ def _inspect(store: Store, table: str) -> None:
             f"{store.path}: this is the journal of {identity.table!r}, not of {table!r}. "
             "Correct the table's id or its data_dir."
         )
-    if (witnessed := Witness(store.path).read()) and lacks(log, witnessed):
+    if (witnessed := Witness(store.path).read()) and lacks(store, witnessed):
         keep_as_evidence(store.path, witnessed[0])
     first = max(log.head()[0] - MAX_CHECKED_AT_OPEN, log.base[0]) + 1
     checkpoint = log.find(first, LAST, of_kind(CHECKPOINT), back=True, skip=1)

@@ -14,20 +14,13 @@ from typing import Any, TypeVar
 
 from upcard.records.errors import StoreRefused
 from upcard.records.log import Log
+from upcard.records.sqlite.database import explained
 from upcard.records.sqlite.formats import Format
 from upcard.records.sqlite.store import SqliteStore
-from upcard.records.store import Columns, Head
+from upcard.records.store import Columns, base_of
 from upcard_config.errors import UserError
 
 T = TypeVar("T")
-
-
-def base_of(heading: Columns | None) -> Head | None:
-    """An archive's heading ends with the head that its first record follows."""
-    match heading:
-        case *_, int(seq), bytes(digest):
-            return seq, digest
-    return None
 
 
 def left_unfinished(
@@ -46,7 +39,9 @@ def write(
     log: Log[Any], form: Format, target: Path, identity: Columns, after: int, last: int
 ) -> None:
     """A file that has the name already is left for `read_back` to judge."""
-    if not target.exists():
+    with explained(target, form):
+        taken = target.exists()
+    if not taken:
         deque(log.walk(after + 1, last), maxlen=0)
         heading = *identity, *(log.head_at(after) or ())
         SqliteStore.create(target, form, heading, log.stored(after + 1, last, {}), durable=True)
@@ -62,9 +57,11 @@ def read_back(log: Log[T], form: Format, path: Path, after: int, last: int) -> I
         yield from archive.walk()
 
 
-def clear_drafts(folder: Path, pattern: str) -> None:
-    """What a run that was killed had half written. Only the holder of the log's lock may."""
-    for draft in folder.glob(f".{pattern}.*.draft"):
+def clear_drafts(folder: Path, form: Format, pattern: str) -> None:
+    """What a run that was killed had half written. Only the log's one archiver may."""
+    with explained(folder, form):
+        drafts = [*folder.glob(f".{pattern}.*.draft")]
+    for draft in drafts:
         with contextlib.suppress(OSError):
             draft.unlink()
 

@@ -16,6 +16,14 @@ Match = Mapping[str, Sequence[object] | Literal[True] | EllipsisType]
 FIRST, LAST = -(2**63), 2**63 - 1
 
 
+def base_of(heading: Columns | None) -> Head | None:
+    """A journal's heading, and an archive's, ends with the head that its first record follows."""
+    match heading:
+        case *_, int(seq), bytes(digest):
+            return seq, digest
+    return None
+
+
 class Store(Protocol):
     """`first` and `last` are both included. It may raise any error of `errors.py`.
 

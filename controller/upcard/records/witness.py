@@ -9,10 +9,8 @@ import os
 import re
 import zlib
 from pathlib import Path
-from typing import Any
 
-from upcard.records.log import Log
-from upcard.records.store import Head
+from upcard.records.store import FIRST, LAST, Head, Store, base_of
 from upcard_config.files import beside, new_file
 
 SUFFIX = ".head"
@@ -54,9 +52,14 @@ class Witness:
                 os.close(file)
 
 
-def lacks(log: Log[Any], head: Head) -> bool:
+def lacks(store: Store, head: Head) -> bool:
     """Whether the log is behind this head, or has taken another way. An archived one is past."""
-    return head[0] >= log.base[0] and log.head_at(head[0]) != head
+    seq, digest = head
+    if store.hash_at(seq) == digest:
+        return False
+    if base := base_of(store.heading()):
+        return seq >= base[0] and head != base
+    return all(first[0] <= seq for first in store.read(FIRST, LAST, {}, 1, back=False))
 
 
 def _line(head: Head) -> bytes:

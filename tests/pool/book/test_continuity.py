@@ -42,7 +42,7 @@ def test_a_table_names_a_request_that_the_ledger_lacks(tmp_path, history, unnumb
                 book.change(ADJUSTMENT, START_MS)
 
         sent = Sent(id="b-join-1", body=JOIN, follows="a-1-bets", unnumbered=unnumbered)
-        hold_to(book, "t1", sent, ledger.hash_at, START_MS)
+        hold_to(book, "t1", sent, ledger, START_MS)
 
     assert bool(book.state.breaks) == stops
 

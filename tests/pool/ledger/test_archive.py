@@ -196,9 +196,9 @@ async def test_only_what_is_filed_before_the_time_goes(in_a_file):
         assert floor.archive(START_MS + DAY_MS).last == floor.claim.entered.entry
         assert floor.archive(START_MS + DAY_MS) is None
         with floor.archives_away(), floor.reader() as reader:
-            assert reader.statement(START_MS + DAY_MS).meter.unexplained == 0
+            assert reader.statements(START_MS + DAY_MS)["meter"].meter.unexplained == 0
             with pytest.raises(ArchiveAway, match="entries 1 to 14 are in an archive"):
-                reader.statement(START_MS)
+                reader.statements(START_MS)
 
 
 @pytest.mark.parametrize(
@@ -222,6 +222,30 @@ async def test_a_run_that_is_cut_short_loses_nothing_and_the_next_finishes(floor
         floor.archive()
         assert (floor.entries(), floor.stored()[0]) == (whole, LIVE)
         assert len([*floor.archives.iterdir()]) == 2
+
+
+async def test_no_step_forgets_the_void_of_bets_that_are_still_kept(in_a_file, monkeypatch):
+    """Round 7 is the top of its series, until the second archive takes round 8."""
+    keep, voids = SqliteCutter.keep, []
+
+    def keep_and_look(*arguments):
+        keep(*arguments)
+        with floor.reader() as reader:
+            voids.append(reader.reversal("old", bets(7).id))
+            reader.verify()
+
+    async with in_a_file as floor:
+        await floor.first_day()
+        await floor.old.send(bets(7))
+        await floor.next_day()
+        floor.archive()
+        for request in (void(7), bets(8), void(8)):
+            await floor.old.send(request)
+        await floor.next_day()
+        monkeypatch.setattr(SqliteCutter, "keep", keep_and_look)
+        floor.archive()
+
+    assert {each.request_id for each in voids} == {void(7).id}
 
 
 async def test_a_reading_and_a_courier_go_on_into_the_archive(floor):

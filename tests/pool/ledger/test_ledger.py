@@ -44,7 +44,7 @@ async def a_day(floor):
 async def test_each_period_rolls_forward_to_the_cent(floor):
     with LedgerReader(await a_day(floor)) as reader:
         hours = [START_MS + hour * HOUR_MS for hour in range(5)]
-        statements = [reader.statement(*period) for period in itertools.pairwise(hours)]
+        statements = [reader.statements(*period)["meter"] for period in itertools.pairwise(hours)]
 
     assert [statement.meter for statement in statements] == [
         RollForward(0, 99, SEED, 0, 0, SEED + 99),
@@ -64,7 +64,7 @@ async def test_periods_still_join_up_when_the_clock_jumps(floor):
 
     with floor.reader() as reader:
         hours = [START_MS + hour * HOUR_MS for hour in range(-6, 11)]
-        rolls = [reader.statement(*period).meter for period in itertools.pairwise(hours)]
+        rolls = [reader.statements(*period)["meter"].meter for period in itertools.pairwise(hours)]
 
     assert {roll.unexplained for roll in rolls} == {0}
     assert all(one.closing == after.opening for one, after in itertools.pairwise(rolls))
@@ -91,7 +91,7 @@ async def test_a_reader_sees_one_moment_while_the_pool_plays_on(floor):
     with floor.reader() as reader:
         await table.contribute()
 
-        assert (reader.verify(), reader.statement(0, 2**60).meter.closing) == (2, SEED)
+        assert (reader.verify(), reader.statements(0, 2**60)["meter"].meter.closing) == (2, SEED)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ class Casino:
     def state(self):
         with LedgerReader(self.settings.ledger) as ledger:
             ledger.verify()
-            statement = ledger.statement()
+            statement = ledger.statements()["meter"]
             assert (statement.meter.unexplained, statement.reserve.unexplained) == (0, 0)
             return ledger.state()
 

@@ -73,7 +73,7 @@ class Casino:
                     bets += standing_bets(journal)
                     for prize in events(journal, "prize-paid"):
                         paid[journal.table, prize.seat] = prize.meter_cents
-            statement, state = ledger.statement(), ledger.state()
+            statement, state = ledger.statements()["meter"], ledger.state()
             assert {
                 (p.table, p.ruling.seat): p.cents for p in ledger.prizes() if p.ruling.do == "award"
             } == paid

@@ -74,8 +74,6 @@ class Book:
         self._past = past
         self._requests: dict[tuple[str, str], Entry] = {}
         self._reversed: set[tuple[str, str]] = set()
-        # Each table's latest, which its next request will name.
-        self._latest: dict[str, str] = {}
 
     def committed(self) -> None:
         self.unwritten = []
@@ -96,17 +94,6 @@ class Book:
         self.enter(entry, alarm)
         self._draw(at_ms)
         return entry.answer()
-
-    def has_served(self, table: str, request_id: str) -> bool:
-        """One that may be in an archive out of reach is taken to be there."""
-        try:
-            return self.is_latest(table, request_id) or bool(self._earlier(table, request_id))
-        except OutOfReach:
-            return True
-
-    def is_latest(self, table: str, request_id: str) -> bool:
-        """If so, `has_served` asks nothing of the past."""
-        return self._latest.get(table) == request_id
 
     def wagered(self, table: str, void: Reverse) -> int:
         """The cents that were staked in the round that this voids."""
@@ -142,8 +129,6 @@ class Book:
         self.unwritten.append(entry)
         if entry.request_id:
             self._requests[entry.table, entry.request_id] = entry
-            if entry.kind != "anchor":
-                self._latest[entry.table] = entry.request_id
         if entry.reverses:
             self._reversed.add((entry.table, entry.reverses))
         if alarm is not None:

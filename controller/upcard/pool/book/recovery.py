@@ -8,6 +8,7 @@ from upcard.contract.pool import Answer, Award, Contribute, Request, Reverse
 from upcard.game.currencies import format_in, restated
 from upcard.pool.book.accounts import JACKPOT, UNITS_PER_CENT, Reason
 from upcard.pool.book.book import Book
+from upcard.pool.book.continuity import Committed
 from upcard.pool.book.entries import Entry, Recovered, Refusal, Reopen, Standing
 
 
@@ -36,6 +37,7 @@ class Recovery:
     """Give it each lost request in the order that the pool first served them."""
 
     book: Book
+    ledger: Committed
     at_ms: int
     tallies: dict[str, Tally] = field(default_factory=dict)
     # Each table's latest request, if that could not be entered.
@@ -83,7 +85,7 @@ class Recovery:
             (table, request)
             for table, broken in state.breaks.items()
             if (request := broken.request) and table not in self._met
-            if not self.book.has_served(table, request)
+            if not self.ledger.has_served(table, request)
         ]
         unfound = [
             f"{table} remembers request {request}, which is in no journal here. Back it up again."

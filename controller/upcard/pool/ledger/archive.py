@@ -72,7 +72,7 @@ def archive(
 def _move(store: Cutter, ledger: OpenLedger, folder: Path, last: int) -> Archived:
     log, form, cut = ledger.log, LEDGER_ARCHIVE_FILE, ledger.history.cut
     pattern = f"{ledger.opened.pool}.entries-*.ledger-archive.sqlite"
-    archiving.clear_drafts(folder, pattern)
+    archiving.clear_drafts(folder, form, pattern)
     candidates = folder.glob(pattern.replace("*", f"{cut + 1}-*"))
     if unfinished := archiving.left_unfinished(log, form, candidates, cut, last):
         target, last = unfinished
@@ -111,7 +111,10 @@ def _leaving(records: Iterable[Columns], before: bytes, path: Path, seqs: range)
 
 
 def _keep(store: Cutter, had: dict[int, Kept], wanted: dict[int, Kept], last: int) -> None:
-    """The archive takes over with the commit that names it. No series is ever without a top."""
+    """The archive takes over with the last commit, which names it. No series ever lacks a top.
+
+    The copies that are now idle go first, since one that stayed would be taken to have no void.
+    """
     idle = sorted(had.keys() - wanted.keys())
     rows = {seq: had[seq]._replace(series=None) for seq in idle} | wanted
     rows[last] = wanted[last]._replace(archive=None)
@@ -121,13 +124,12 @@ def _keep(store: Cutter, had: dict[int, Kept], wanted: dict[int, Kept], last: in
         if len(steps[-1]) >= _ENTRIES_A_STEP:
             steps.append([])
         steps[-1] += together
-    archiving.by_turns(
-        [*steps, [wanted[last]]], lambda some: store.keep(some, [each.seq for each in some])
-    )
+    archiving.by_turns(steps, lambda some: store.keep(some, [each.seq for each in some]))
     archiving.by_turns(
         range(0, len(idle), _ENTRIES_A_STEP),
         lambda place: store.keep([], idle[place : place + _ENTRIES_A_STEP]),
     )
+    archiving.by_turns([wanted[last]], lambda end: store.keep([end], [last]))
 
 
 def _series(kept: Kept) -> tuple[str, str]:

@@ -8,14 +8,13 @@ from pathlib import Path
 
 from upcard.pool.book.book import OutOfReach
 from upcard.pool.ledger.kept import Kept, series_of
-from upcard.records.archiving import base_of
 from upcard.records.errors import ChainBroken, StoreRefused
 from upcard.records.log import BATCH
 from upcard.records.recipes import LEDGER
 from upcard.records.spliced import Spliced
 from upcard.records.sqlite.formats import LEDGER_ARCHIVE_FILE
 from upcard.records.sqlite.store import SqliteStore
-from upcard.records.store import FIRST, LAST, Columns, Distant, Head, Keeping, Match, Store
+from upcard.records.store import FIRST, LAST, Columns, Distant, Head, Keeping, Match, Store, base_of
 from upcard_config.errors import UserError
 
 _BY_SERIES = "table_id", "series"

@@ -97,10 +97,6 @@ class LedgerReader(OpenLedger):
         seqs = self._span(start_ms, end_ms)
         return self.between(seqs.start, seqs.stop - 1, LASTING if lasting else {})
 
-    def statement(self, start_ms: int | None = None, end_ms: int | None = None) -> Statement:
-        """The top level's."""
-        return next(iter(self.statements(start_ms, end_ms).values()))
-
     def statements(
         self, start_ms: int | None = None, end_ms: int | None = None
     ) -> dict[str, Statement]:

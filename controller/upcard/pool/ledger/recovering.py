@@ -39,25 +39,26 @@ class _Rehearsed:
 
 def rehearse(ledger: OpenLedger, lost: Iterable[Lost], now_ms: int) -> Recovery:
     past = _Rehearsed(ledger)
-    return _enter(Book(ledger.state(), past), past, lost, now_ms)
+    recovery = Recovery(Book(ledger.state(), past), ledger, now_ms)
+    _enter(recovery, past, lost)
+    return recovery
 
 
 def recover(ledger: Ledger, lost: Iterable[Lost], reopening: Changed, now_ms: int) -> Entry:
     """If it is cut short, the pool stays stopped, and another run finishes it."""
     book = Book(ledger.state(), ledger)
-    _enter(book, ledger, lost, now_ms)
+    _enter(Recovery(book, ledger, now_ms), ledger, lost)
     entry = book.change(reopening, now_ms)
     ledger.append(book.unwritten)
     return entry
 
 
-def _enter(book: Book, ledger: Ledger | _Rehearsed, lost: Iterable[Lost], now_ms: int) -> Recovery:
-    recovery = Recovery(book, now_ms)
+def _enter(recovery: Recovery, ledger: Ledger | _Rehearsed, lost: Iterable[Lost]) -> None:
+    book = recovery.book
     for each in lost:
         if not book.state.breaks:
-            book.note("", _FOUND, now_ms)
+            book.note("", _FOUND, recovery.at_ms)
         recovery.enter(each)
         if len(book.unwritten) >= _ENTRIES_A_COMMIT:
             ledger.append(book.unwritten)
             book.committed()
-    return recovery

@@ -93,6 +93,13 @@ class Ledger(OpenLedger):
         seq = self._served.seq_of(table, request_id)
         return super().request(table, request_id) if seq is None else self.entry(seq)
 
+    def has_served(self, table: str, request_id: str) -> bool:
+        return self.remembers(table, request_id) or super().has_served(table, request_id)
+
+    def remembers(self, table: str, request_id: str) -> bool:
+        """If so, `has_served` reads nothing."""
+        return self._served.seq_of(table, request_id) is not None
+
     def read_ahead(self, requests: Collection[tuple[str, str]], seqs: Collection[int]) -> None:
         """Blocks, so that finding these tables' requests, and these hashes, will not have to."""
         if isinstance(live := self.history.live, Distant):
@@ -106,7 +113,7 @@ class Ledger(OpenLedger):
         self.append(book.unwritten)
 
     def _hold_to(self, witness: Witness, now_ms: int) -> None:
-        if (last := witness.read()) and last[0] >= self.history.start and lacks(self._log, last):
+        if (last := witness.read()) and lacks(self.history.live, last):
             found = f"ends at {self.head[0]:,}" if self.head[0] < last[0] else "has another there"
             message = (
                 f"This PC had committed entry {last[0]:,}, but the ledger {found}. It has stepped "

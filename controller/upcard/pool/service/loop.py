@@ -159,7 +159,7 @@ class PoolService:
         for item in batch:
             match item:
                 case Admitted(table, sent):
-                    hold_to(self._book, table, sent, self._ledger.hash_at, at_ms)
+                    hold_to(self._book, table, sent, self._ledger, at_ms)
                     try:
                         answers.append((table, self._serve(table, sent, at_ms)))
                     except OutOfReach as away:
@@ -187,7 +187,7 @@ class PoolService:
     async def _read_ahead(self, batch: list[Admitted]) -> None:
         requests = [(each.table, each.sent.id) for each in batch]
         for each in batch:
-            if (follows := each.sent.follows) and not self._book.is_latest(each.table, follows):
+            if (follows := each.sent.follows) and not self._ledger.remembers(each.table, follows):
                 requests.append((each.table, follows))
         seqs = [each.sent.head.entry for each in batch if each.sent.head]
         await self._offload(lambda: self._ledger.read_ahead(requests, seqs))

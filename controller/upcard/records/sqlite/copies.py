@@ -19,7 +19,7 @@ from upcard.records.sqlite.database import (
 from upcard.records.sqlite.formats import Format
 from upcard.records.sqlite.store import SqliteStore
 from upcard.records.store import FIRST, LAST, Store
-from upcard.records.witness import SUFFIX, Witness
+from upcard.records.witness import SUFFIX, Witness, lacks
 from upcard_config.files import beside, new_file
 
 _PARTS = ("", "-wal", "-shm")
@@ -91,10 +91,9 @@ def require_no_step_back(
     """
     if not (witnessed := Witness(path).read()) or not witnessed[0]:
         return
-    seq, digest = witnessed
+    seq = witnessed[0]
     with contextlib.closing(instead() if instead else SqliteStore.to_read(path, form)) as store:
-        archived = any(first[0] > seq for first in store.read(FIRST, LAST, {}, 1, back=False))
-        if archived or store.hash_at(seq) == digest:
+        if not lacks(store, witnessed):
             return
         last = max((each[0] for each in store.read(FIRST, LAST, {}, 1, back=True)), default=0)
     found = f"it ends at {last:,}" if last < seq else "it has another there"

@@ -157,7 +157,7 @@ async def test_an_award_that_the_pool_is_never_told_of(found, monkeypatch):
 async def test_a_pool_that_forgets_what_it_has_served(found, monkeypatch):
     monkeypatch.setattr(Book, "_earlier", lambda *_: None)
     # Or it would take its own forgetting for a lost ledger, and stop.
-    monkeypatch.setattr(Book, "has_served", lambda *_: True)
+    monkeypatch.setattr("upcard.pool.ledger.writer.Ledger.has_served", lambda *_: True)
     monkeypatch.setattr("upcard.pool.book.entries.Entry.request_id", None)
 
     assert "money: " in await found(repeats_messages=True)
