@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from upcard.audit.output.terminal import progress_bar
-from upcard.audit.report.assemble import clocks_adrift, latest_day, report
+from upcard.audit.report.assemble import latest_day
+from upcard.audit.report.floor import report_on, to_report
 from upcard.audit.report.play import counted_in_a_report
 from upcard.audit.sources.days import Calendar, Period, calendar_for
 from upcard.cli import auditing, documents, viewing
@@ -43,7 +44,8 @@ def command(
     """Report on a gaming day: the meter, jackpots, rulings, dealers, faults and hands.
 
     The same records always give the same report. From an office it also has the changes made
-    there, and counts only the dealers' hands unless --as is given.
+    there, and counts only the dealers' hands unless --as is given. A table that cannot be read is
+    left out, with a warning and exit status 1.
 
     \b
       upcard report /var/lib/upcard --day 2026-03-01 -o 2026-03-01.html
@@ -51,8 +53,7 @@ def command(
     if to and (day is None or to < day):
         raise click.UsageError("--to needs a --day that is no later than it.")
     with open_sources(sources) as shelf:
-        ledgers = [copies[0] for copies in shelf.ledgers.values()]
-        histories = shelf.tables(table)
+        histories, ledgers = to_report(shelf, table)
         if not (histories or ledgers or (shelf.office and day)):
             raise shelf.nothing("journal or ledger")
         calendar = calendar_for(shelf.owners, day_starts, time_zone)
@@ -61,13 +62,15 @@ def command(
         only = histories[0].table if table else None
         veiled = not viewing.sees_hidden_cards(sources, viewer, counted_in_a_report(only, days))
         own = shelf.office and _own_part(shelf.office, calendar.days(*days), calendar, only)
-        document = report(
-            histories, ledgers, shelf.first_heads, calendar, days, progress_bar, veiled=veiled
+        document, left_out, adrift = report_on(
+            shelf, table, calendar, days, progress_bar, veiled=veiled
         )
-        passing = [*clocks_adrift(histories, ledgers, calendar), *map(str, shelf.steps_back())]
+        passing = [*left_out, *adrift, *map(str, shelf.steps_back())]
     documents.deliver(own.added_to(document) if own else document, form, output)
     for warning in passing:
         click.echo(warning, err=True)
+    if left_out:
+        raise SystemExit(1)
 
 
 def _own_part(office: Path, period: Period, calendar: Calendar, table: str | None) -> "OwnPart":

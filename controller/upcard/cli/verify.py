@@ -8,8 +8,8 @@ import click
 from upcard.audit.output.document import counted, printable
 from upcard.audit.output.terminal import progress_bar
 from upcard.audit.verify.findings import Findings
-from upcard.audit.verify.heads import read_heads, write_heads
-from upcard.audit.verify.nightly import going_on
+from upcard.audit.verify.heads import read_heads
+from upcard.audit.verify.nightly import going_on, record
 from upcard.audit.verify.run import Verification
 from upcard.audit.verify.workers import Cores
 from upcard.cli import auditing
@@ -27,7 +27,8 @@ from upcard.clock import wall_ms
     "heads_file",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Check only what follows the heads in this file, and then record the new ones there.",
+    help="Check only what follows the heads in this file, and then record the new ones there. "
+    "After a fault, everything is checked until a run passes.",
 )
 @click.option("--full", is_flag=True, help="With --heads, check everything all the same.")
 @click.option(
@@ -61,9 +62,11 @@ def command(
         else:
             verification = Verification(shelf, partial)
         findings = verification.run(progress_bar, cores)
-        _show(findings, "Verified what is new" if verification.since else "Verified")
-        if heads_file:
-            write_heads(heads_file, verification.heads(wall_ms()))
+        try:
+            _show(findings, "Verified what is new" if verification.since else "Verified")
+        finally:
+            if heads_file:
+                record(heads_file, heads, verification, wall_ms())
 
 
 def _cores() -> int:

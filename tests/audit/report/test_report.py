@@ -181,12 +181,34 @@ def test_a_journal_with_a_cut_tail_does_not_reconcile(copy, journal):
     assert any("do not reconcile" in warning for warning in report["warnings"])
 
 
-def test_an_edited_record_stops_the_report(copy, journal):
+def test_an_edited_record_stops_its_tables_report(copy, journal):
     seq = first(journal, "prize-paid", JACKPOT).seq
     tamper(journal, f"UPDATE records SET body = replace(body, '1000199', '1') WHERE seq = {seq}")
-    result = upcard("report", copy, "--day", "2026-03-07")
-    assert (result.exit_code, result.stdout) == (1, "")
-    assert f"record {seq} does not match its hash" in result.stderr
+    for asked in ([journal], [copy, "--table", "table-1"]):
+        result = upcard("report", *asked, "--day", "2026-03-07")
+        assert (result.exit_code, result.stdout) == (1, "")
+        assert f"record {seq} does not match its hash" in result.stderr
+
+
+@pytest.mark.parametrize("damage", ["a record", "the file"])
+def test_the_floors_report_goes_on_without_a_table_that_cannot_be_read(
+    copy, journal, ledger, damage
+):
+    if damage == "a record":
+        seq = first(journal, "prize-paid", JACKPOT).seq
+        tamper(journal, f"UPDATE records SET body = body || ' ' WHERE seq = {seq}")
+    else:
+        tamper(journal, "DROP TABLE records")
+    day = "--day", "2026-03-07", "--format", "csv"
+    result = upcard("report", copy, *day)
+    assert (result.exit_code, str(journal) in result.stderr) == (1, True)
+    lines = result.stdout.replace(" (incomplete)", "").splitlines()
+    [warning] = (line for line in lines if "INCOMPLETE" in line)
+    assert str(journal) in warning
+    lines.remove(warning)
+    others = upcard("report", copy / "table-2.journal.sqlite", ledger, *day)
+    assert lines == others.stdout.splitlines()
+    assert "Gaming day 2026-03-07 (incomplete)" in result.stdout
 
 
 def test_an_adjustment_is_in_the_roll_forward_with_both_its_people(copy):

@@ -1,6 +1,7 @@
 """`upcard verify --heads` checks what is new, and finds there what a full run would."""
 
 import asyncio
+import json
 import shutil
 
 import pytest
@@ -11,6 +12,7 @@ from tests.audit.verify.test_verify import TAMPERING
 from tests.pool.ledger.forgery import forge
 from tests.support.command_line import upcard
 from tests.support.journals import tamper
+from upcard.audit.verify.run import Verification
 from upcard.journal.reader import JournalReader
 from upcard.pool.ledger.archive import archive
 from upcard.pool.ledger.reader import LedgerReader
@@ -30,6 +32,11 @@ def nightly(*sources, heads):
     result = upcard("verify", *sources, "--heads", heads)
     assert result.exit_code == 0, result.output
     return result.stdout
+
+
+def reached(heads):
+    recorded = json.loads(heads.read_text())
+    return [recorded[key] for key in ("at_ms", "full_ms", "journals", "ledgers")]
 
 
 def entry_of(ledger, round, do):
@@ -79,16 +86,39 @@ def test_it_checks_what_is_new_and_says_what_it_did_not(copy, journal, heads):
     assert faults(copy, "--heads", heads, "--full") == faults(copy) != []
 
 
+def test_a_fault_behind_the_heads_fails_every_run_until_it_is_mended(day, copy, journal, heads):
+    tamper(journal, EDIT.format(20))
+    found = faults(copy, "--heads", heads, "--full")
+    assert faults(copy, "--heads", heads) == faults(copy, "--heads", heads) == found != []
+
+    assert "found a fault" in nightly(day.folder, heads=heads)
+    assert "NOT CHECKED AGAIN" in nightly(day.folder, heads=heads)
+
+
+def test_a_run_does_not_clear_a_fault_that_another_found_meanwhile(
+    copy, journal, heads, monkeypatch
+):
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        assert faults(copy, "--heads", heads, "--full")
+        return Verification.run(*arguments)
+
+    tamper(journal, EDIT.format(20))
+    monkeypatch.setattr(Verification, "run", overtaken)
+    nightly(copy, heads=heads)
+    assert faults(copy, "--heads", heads) == faults(copy)
+
+
 @pytest.mark.parametrize("how", TAMPERING)
 def test_new_records_and_entries_are_held_to_their_chains(copy, journal, ledger, heads, how):
     for path, table, seq in ((journal, "records", 420), (ledger, "entries", 30)):
         script = TAMPERING[how].replace("21", "{2}").replace("20", "{1}")
         tamper(path, script.format(table, seq, seq + 1))
-    before = heads.read_bytes()
+    before = reached(heads)
     found = [each for each in faults(copy, "--heads", heads) if "recorded head" not in each]
     assert found == faults(copy)
     assert len(found) >= 2
-    assert heads.read_bytes() == before
+    assert reached(heads) == before
 
 
 @pytest.mark.parametrize(
@@ -197,6 +227,20 @@ def test_a_file_that_holds_no_heads_is_left_alone(copy, tmp_path):
         result = upcard("verify", copy, "--heads", path)
         assert (result.exit_code, said in result.stderr) == (1, True)
     assert (copy / "pool.toml").read_bytes() == before
+
+
+@pytest.mark.parametrize("key", ["resume", "seq", "at_ms"])
+def test_heads_with_a_changed_figure_are_refused(copy, heads, key):
+    heads.write_text(heads.read_text().replace(f'"{key}": ', f'"{key}": 9'))
+    result = upcard("verify", copy, "--heads", heads)
+    assert (result.exit_code, result.stdout, "is damaged" in result.stderr) == (1, "", True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_heads_that_an_editor_has_saved_again_still_serve(copy, heads, encoding):
+    text = json.dumps(json.loads(heads.read_text()), indent=4, sort_keys=True)
+    heads.write_text(text, encoding, newline="\r\n")
+    assert "NOT CHECKED AGAIN" in nightly(copy, heads=heads)
 
 
 def test_a_running_floor_passes_at_any_moment(tmp_path):

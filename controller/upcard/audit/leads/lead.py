@@ -9,6 +9,10 @@ from upcard.game.wording import listed
 
 Kind = Literal["seat", "player", "dealer", "deck", "voids", "rulings", "shuffler"]
 
+# The most that the chance can be of any lead at all, in one search of honest play.
+FALSE_ALARMS = 0.001
+ROUNDS_TO_PULL = 12
+
 _LONGEST_ODDS = 2**30
 
 

@@ -14,6 +14,10 @@ from typing import NamedTuple
 from upcard.audit.leads.clues import Played
 from upcard.audit.leads.dealt import Dealt
 from upcard.audit.leads.evidence import RICHEST
+from upcard.audit.leads.lead import FALSE_ALARMS, ROUNDS_TO_PULL, Lead, Subject
+from upcard.audit.leads.wording import of_a_run
+from upcard.audit.output.document import counted
+from upcard.contract.base import Person
 
 
 class Choice(NamedTuple):
@@ -32,13 +36,50 @@ class Weighed(NamedTuple):
     codes: tuple[str, ...]
 
 
-def choices(dealt: Dealt, played: Played) -> Iterator[tuple[str, Choice]]:
-    """With the supervisor's id. A seat's later rulings in a round follow from its first."""
-    ruled = set()
-    for call in dealt.calls:
-        if call.seat and call.seat not in ruled and call.could_kill and call.ruling != "void":
-            ruled.add(call.seat)
-            yield call.by.id, Choice(played, call.seat, call.code, call.ruling != "kill-hand")
+class Mercy:
+    def __init__(self) -> None:
+        # By a supervisor's id and a table.
+        self._choices: defaultdict[tuple[str, str], list[Choice]] = defaultdict(list)
+        self._supervisors: dict[str, Person] = {}
+
+    def add(self, dealt: Dealt, played: Played) -> None:
+        """A seat's later rulings in a round follow from its first."""
+        ruled = set()
+        for call in dealt.calls:
+            if call.seat and call.seat not in ruled and call.could_kill and call.ruling != "void":
+                ruled.add(call.seat)
+                self._supervisors[call.by.id] = call.by
+                choice = Choice(played, call.seat, call.code, call.ruling != "kill-hand")
+                self._choices[call.by.id, dealt.table].append(choice)
+
+    def ruled_on(self) -> list[tuple[str, str, int]]:
+        """Each supervisor, with each table and seat at which they could have killed a hand."""
+        return sorted({(*key, each.seat) for key, made in self._choices.items() for each in made})
+
+    def leads(self, share: float, looked_at: int) -> Iterator[Lead]:
+        """`share` is their part of the search's false alarms."""
+        ruled_on = self.ruled_on()
+        allowance = len(ruled_on) / share
+        for supervisor, table, seat in ruled_on:
+            made = sorted(self._choices[supervisor, table])
+            growth = weigh(made, seat)
+            peak, (greatest, codes) = max(growth.items(), key=lambda each: each[1].evidence)
+            if (p := allowance / greatest) > FALSE_ALARMS:
+                continue
+            telling = [each for each in made if each.played <= peak and each.code in codes]
+            spared = [each.played for each in telling if each.seat == seat and each.spared]
+            run = of_a_run([*growth].index(peak) + 1, len(growth))
+            yield Lead(
+                subject=Subject("rulings", table, seat, supervisor),
+                person=self._supervisors[supervisor],
+                seat=seat,
+                seen=" ".join(_in_words(telling, seat, code) for code in codes) + run,
+                p=float(f"{p:.3g}"),
+                looked_at=looked_at,
+                pull=tuple(spared[-ROUNDS_TO_PULL:]),
+                growth=tuple((played, each.evidence) for played, each in growth.items()),
+                bar=allowance / FALSE_ALARMS,
+            )
 
 
 def weigh(made: Sequence[Choice], seat: int) -> dict[Played, Weighed]:
@@ -60,3 +101,13 @@ def weigh(made: Sequence[Choice], seat: int) -> dict[Played, Weighed]:
         codes = tuple(sorted(each for each in gains if gains[each] > 0))
         growth[played] = Weighed(exp(min(sum(gains.values()), log(RICHEST))), codes)
     return growth
+
+
+def _in_words(made: Sequence[Choice], seat: int, code: str) -> str:
+    here = [each.spared for each in made if each.code == code and each.seat == seat]
+    others = [each.spared for each in made if each.code == code and each.seat != seat]
+    return (
+        f"Of {counted(len(here), f'{code} ruling')} that could have killed this seat's hand, "
+        f"{sum(here):,} spared it. At the table's other seats, "
+        f"{sum(others):,} of {len(others):,} did."
+    )

@@ -13,14 +13,11 @@ from upcard.audit.leads import favours, mercy, shuffles, sight, wording
 from upcard.audit.leads.clues import Clues, Decks, Played
 from upcard.audit.leads.dealt import Dealt, Sitter
 from upcard.audit.leads.evidence import Growth, onset
-from upcard.audit.leads.lead import Kind, Lead, Subject
+from upcard.audit.leads.lead import FALSE_ALARMS, ROUNDS_TO_PULL, Kind, Lead, Subject
 from upcard.audit.output.document import counted
 from upcard.contract.base import Person
 from upcard.odds.unseen import Floats, Longs
 
-# The most that the chance can be of any lead at all, in one search of honest play.
-FALSE_ALARMS = 0.001
-ROUNDS_TO_PULL = 12
 # A search holds all of its clues at once, so a report or a page takes no more days than this.
 MOST_DAYS = 7
 
@@ -77,7 +74,7 @@ class Search:
         self._decks = Decks(shuffles.factors, shuffles.THEORIES)
         self._numbers: defaultdict[Subject, array[int]] = defaultdict(partial(array, "q"))
         self._sessions: defaultdict[Subject, set[str]] = defaultdict(set)
-        self._choices: defaultdict[tuple[str, str], list[mercy.Choice]] = defaultdict(list)
+        self._mercy = mercy.Mercy()
         self._staff: dict[str, Person] = {}
         self._rounds = self._weighed = 0
 
@@ -104,7 +101,8 @@ class Search:
         for case in sorted(strong, key=lambda case: case.standing, reverse=True):
             if not any(self._accounts_for(stronger, case) for stronger in shown):
                 shown.append(case)
-        leads = sorted((*map(self._lead, shown), *self._mercies()), key=lambda lead: lead.p)
+        mercies = self._mercy.leads(_OTHERS_SHARE, self._looked_at())
+        leads = sorted((*map(self._lead, shown), *mercies), key=lambda lead: lead.p)
         return Findings(leads, self._rounds, self._weighed)
 
     def _add_decisions(self, dealt: Dealt, played: Played, sitters: list[Sitter]) -> None:
@@ -124,8 +122,7 @@ class Search:
 
     def _add_rulings(self, dealt: Dealt, played: Played) -> None:
         self._staff.update((call.by.id, call.by) for call in dealt.calls)
-        for supervisor, choice in mercy.choices(dealt, played):
-            self._choices[supervisor, dealt.table].append(choice)
+        self._mercy.add(dealt, played)
         if not (found := list(favours.clues(dealt))):
             return
         calls, sitters, rows = zip(*found, strict=True)
@@ -139,12 +136,8 @@ class Search:
         once = {subject for subject, sessions in self._sessions.items() if len(sessions) == 1}
         return [subject for subject in self._numbers if subject not in once]
 
-    def _ruled_on(self) -> list[tuple[str, str, int]]:
-        """Each supervisor, with each table and seat at which they could have killed a hand."""
-        return sorted({(*key, each.seat) for key, made in self._choices.items() for each in made})
-
     def _looked_at(self) -> int:
-        return len(self._subjects()) + len(self._ruled_on())
+        return len(self._subjects()) + len(self._mercy.ruled_on())
 
     def _cases(self) -> Iterator[_Case]:
         subjects = self._subjects()
@@ -203,30 +196,6 @@ class Search:
             bar=case.allowance / FALSE_ALARMS,
             sat={at: sat[at].tolist() for at in sat if case.subject.kind == "player"},
         )
-
-    def _mercies(self) -> Iterator[Lead]:
-        ruled_on = self._ruled_on()
-        allowance = len(ruled_on) / _OTHERS_SHARE
-        for supervisor, table, seat in ruled_on:
-            made = sorted(self._choices[supervisor, table])
-            growth = mercy.weigh(made, seat)
-            peak, (greatest, codes) = max(growth.items(), key=lambda each: each[1].evidence)
-            if (p := allowance / greatest) > FALSE_ALARMS:
-                continue
-            telling = [each for each in made if each.played <= peak and each.code in codes]
-            spared = [each.played for each in telling if each.seat == seat and each.spared]
-            run = wording.of_a_run([*growth].index(peak) + 1, len(growth))
-            yield Lead(
-                subject=Subject("rulings", table, seat, supervisor),
-                person=self._staff[supervisor],
-                seat=seat,
-                seen=" ".join(wording.of_mercy(telling, seat, code) for code in codes) + run,
-                p=float(f"{p:.3g}"),
-                looked_at=self._looked_at(),
-                pull=tuple(spared[-ROUNDS_TO_PULL:]),
-                growth=tuple((played, each.evidence) for played, each in growth.items()),
-                bar=allowance / FALSE_ALARMS,
-            )
 
 
 def bar_for(sessions: int) -> float:

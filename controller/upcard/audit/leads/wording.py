@@ -1,12 +1,10 @@
 """What was seen, in words that name no hidden card of any one round."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
 from upcard.audit.leads import favours, shuffles, sight
-from upcard.audit.leads.mercy import Choice
 from upcard.audit.output.document import counted
 from upcard.game.wording import listed
 from upcard.odds.unseen import Floats
@@ -33,16 +31,6 @@ def of_rulings(clues: Floats, theory: int) -> str:
     return (
         f"Of {counted(len(known), 'hand')} that were ruled on, {so:,.0f} were {what}. "
         f"Chance would explain about {expected:,.0f}."
-    )
-
-
-def of_mercy(made: Sequence[Choice], seat: int, code: str) -> str:
-    here = [each.spared for each in made if each.code == code and each.seat == seat]
-    others = [each.spared for each in made if each.code == code and each.seat != seat]
-    return (
-        f"Of {counted(len(here), f'{code} ruling')} that could have killed this seat's hand, "
-        f"{sum(here):,} spared it. At the table's other seats, "
-        f"{sum(others):,} of {len(others):,} did."
     )
 
 

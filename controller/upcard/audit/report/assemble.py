@@ -26,8 +26,15 @@ from upcard.audit.sources.history import History
 from upcard.audit.sources.summaries import reach, walk
 from upcard.game.wording import listed
 from upcard.pool.ledger.reader import LedgerReader
+from upcard.records.errors import StoreRefused
 from upcard.records.timeline import DAY_MS
 from upcard.round.events.play import Locked, RoundClosed
+
+
+class TableUnreadable(StoreRefused):
+    def __init__(self, table: str, cause: StoreRefused) -> None:
+        super().__init__(str(cause))
+        self.table = table
 
 
 def latest_day(
@@ -79,9 +86,15 @@ def report(
     parts: list[Part] = [trials, Twins(scope), money, losses, clocks, prizes, Win(scope)]
     parts += [Changes(scope), Overrides(scope), *others]
     parts += [rounds, Hands(scope), Leads(scope)]
-    reaches = [(history, reach(history, scope.period)) for history in histories]
-    with progress("Reading", sum(len(seqs) for _, seqs in reaches)) as advance:
-        warnings = [text for each in reaches for text in _read(*each, parts, scope, advance)]
+    reaches, warnings = {}, list[str]()
+    try:
+        for history in histories:
+            reaches[history] = reach(history, scope.period)
+        with progress("Reading", sum(map(len, reaches.values()))) as advance:
+            for history, seqs in reaches.items():
+                warnings += _read(history, seqs, parts, scope, advance)
+    except StoreRefused as error:
+        raise TableUnreadable(history.table, error) from None
     if clocks.named:
         warnings.append(f"A clock was wrong, or far from the pool's: {listed(clocks.named)}.")
     title = f"Gaming day {days[0]}" if days[0] == days[1] else f"Gaming days {days[0]} to {days[1]}"

@@ -3,13 +3,15 @@
 The file holds no card, and no hash from a journal.
 """
 
+import contextlib
+import json
 import os
 from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from upcard.audit.sources.history import History
 from upcard.audit.sources.shelf import Shelf
@@ -19,6 +21,9 @@ from upcard.pool.ledger.log import LASTING
 from upcard.pool.ledger.reader import LedgerReader
 from upcard_config.errors import UserError
 from upcard_config.files import new_file
+from upcard_config.text_files import read_text
+
+_MAX_BYTES = 2**28
 
 
 class JournalHead(BaseModel):
@@ -54,11 +59,15 @@ class LedgerHead(BaseModel):
 
 
 class Heads(BaseModel):
-    """By a journal's id and a pool's. `full_ms` is when everything was last checked."""
+    """By a journal's id and a pool's.
+
+    `full_ms` is when everything last passed, and `failed_ms` when a run last failed since then.
+    """
 
     format: Literal["upcard heads 1"]
     at_ms: int
     full_ms: int
+    failed_ms: int | None = None
     journals: dict[str, JournalHead]
     ledgers: dict[str, LedgerHead]
 
@@ -135,22 +144,29 @@ def read_heads(path: Path) -> Heads | None:
     """None if there are none yet. Raises now if new ones could not be written there."""
     if not (os.path.isdir(path.parent) and os.access(path.parent, os.W_OK)):  # noqa: PTH112
         raise UserError(f"{path.parent}: no heads can be recorded there. Name a writable folder.")
-    try:
-        return Heads.model_validate_json(path.read_bytes())
-    except FileNotFoundError:
+    if not os.path.lexists(path):
         return None
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}. Check the path after --heads.") from None
-    except ValidationError:
-        raise UserError(
-            f"{path}: this is not a file of heads, or it is damaged. Name a new file, and "
-            "everything will be checked."
-        ) from None
+    text = read_text(path, _MAX_BYTES)
+    with contextlib.suppress(ValueError, RecursionError):
+        match json.loads(text):
+            case {"checksum": checksum, **fields} if checksum == _checksum(fields):
+                return Heads.model_validate(fields)
+    raise UserError(
+        f"{path}: this is not a file of heads, or it is damaged. Name a new file, and "
+        "everything will be checked."
+    )
 
 
 def write_heads(path: Path, heads: Heads) -> None:
+    fields = heads.model_dump(mode="json")
+    text = json.dumps(fields | {"checksum": _checksum(fields)}, indent=1)
     try:
-        with new_file(path) as draft:
-            draft.write_text(heads.model_dump_json(indent=1), encoding="utf-8")
+        with new_file(path.resolve()) as draft:
+            draft.write_text(f"{text}\n", encoding="utf-8")
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}. The new heads are not recorded.") from None
+
+
+def _checksum(fields: object) -> str:
+    """One wrong digit would pass records over, or blame a sound journal. This stops no forger."""
+    return sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()

@@ -1,10 +1,11 @@
 """A verification that goes on from the heads that the last one recorded, and says so."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 
 from upcard.audit.output.document import counted
 from upcard.audit.sources.shelf import Shelf
-from upcard.audit.verify.heads import Heads, departures, why_not_from
+from upcard.audit.verify.heads import Heads, departures, read_heads, why_not_from, write_heads
 from upcard.audit.verify.run import Verification
 
 
@@ -18,6 +19,8 @@ def going_on(shelf: Shelf, heads: Heads | None, *, partial: bool, full: bool) ->
             f"the history no longer leads to the heads of {_when(heads.at_ms)}. If a restore or a "
             "removal accounts for that, set the file of heads aside"
         )
+    elif heads.failed_ms is not None:
+        why = f"the run of {_when(heads.failed_ms)} found a fault"
     elif full:
         return Verification(shelf, partial)
     elif (why := why_not_from(heads, shelf) or "") == "":
@@ -29,6 +32,19 @@ def going_on(shelf: Shelf, heads: Heads | None, *, partial: bool, full: bool) ->
     for text in departed:
         verification.findings.fault(f"A recorded head is gone. {text}")
     return verification
+
+
+def record(path: Path, began_with: Heads | None, done: Verification, now_ms: int) -> None:
+    """A fault may lie behind the heads, so they serve again only once everything has passed.
+
+    The file is read afresh, because a long run and a nightly one can overlap.
+    """
+    latest = read_heads(path)
+    if done.findings.faults:
+        if latest:
+            write_heads(path, latest.model_copy(update={"failed_ms": now_ms}))
+    elif latest is None or latest.failed_ms in (None, began_with and began_with.failed_ms):
+        write_heads(path, done.heads(now_ms))
 
 
 def _left_out(verification: Verification, heads: Heads) -> str:

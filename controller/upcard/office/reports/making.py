@@ -16,7 +16,7 @@ from typing import NamedTuple, TypeVar
 
 from upcard.audit.output.document import Document
 from upcard.audit.output.terminal import progress_bar
-from upcard.audit.report.assemble import clocks_adrift, report
+from upcard.audit.report.floor import report_on
 from upcard.audit.sources.days import Calendar
 from upcard.office.copies.shelving import office_shelf
 from upcard.office.reports.own_part import own_part
@@ -68,13 +68,8 @@ def make(settings: OfficeSettings, asked: Asked) -> Document:
         with database.reading() as connection:
             own = own_part(connection, calendar.days(*days), calendar, table)
         with office_shelf(settings, database) as shelf:
-            ledgers = [copies[0] for copies in shelf.ledgers.values()]
-            histories = shelf.tables(table)
-            made = report(
-                histories, ledgers, shelf.first_heads, calendar, days, progress_bar, veiled=veiled
-            )
-            adrift = clocks_adrift(histories, ledgers, calendar)
-            return own.added_to(replace(made, warnings=[*made.warnings, *adrift]))
+            made, _, adrift = report_on(shelf, table, calendar, days, progress_bar, veiled=veiled)
+    return own.added_to(replace(made, warnings=[*made.warnings, *adrift]))
 
 
 def _answer() -> None:
