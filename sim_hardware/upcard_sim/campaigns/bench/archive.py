@@ -22,7 +22,6 @@ from upcard.audit.sources.shelf import open_shelf
 from upcard.clock import wall_ms
 from upcard.contract import topics
 from upcard.contract.pool import Anchor, Answer, Contribute, Join, Request
-from upcard.failures import first_of
 from upcard.pool.book.book import Book
 from upcard.pool.ledger.home import store_to_read
 from upcard.pool.ledger.reader import LedgerReader
@@ -36,7 +35,7 @@ from upcard_drivers.precise_loop import run_precisely
 from upcard_sim.campaigns.bench import long_journal
 from upcard_sim.campaigns.bench.gauges import Measurements, need_mosquitto, percentile, scratch
 from upcard_sim.campaigns.bench.light_client import LightClient
-from upcard_sim.campaigns.bench.pool import database_keys, write_settings
+from upcard_sim.campaigns.bench.pool_site import running_pool, running_store, write_settings
 from upcard_sim.campaigns.bench.pool_table import PoolTable
 from upcard_sim.floor import PATIENCE_S, real_floor
 from upcard_sim.runtime.broker import running_broker
@@ -67,9 +66,6 @@ def at_a_table(folder: Path, calm_s: float, rounds: int) -> Measurements:
     """From each input's arrival until it has been acted on, rounded up as the metrics do."""
     path = folder / f"{_TABLE}.journal.sqlite"
     long_journal.write(run_virtual(long_journal.record(folder / ".played")), path, _TABLE, rounds)
-    # Otherwise the first commit would wait for all of this to reach the disk.
-    with path.open("rb") as written:
-        os.fsync(written.fileno())
     figures = run_precisely(_play(folder, path, calm_s))
     with open_shelf([folder]) as shelf:
         [history] = shelf.tables(_TABLE)
@@ -113,15 +109,11 @@ def _latencies_ms(port: int) -> Counter[float]:
 def at_a_pool(folder: Path, calm_s: float, entries: int, *, in_postgres: bool) -> Measurements:
     """From a table's request to its answer."""
     folder.mkdir()
-    with database_keys(in_postgres) as keys, running_broker(folder, kind="mosquitto") as broker:
-        settings = write_settings(folder / "pool.toml", broker.port, keys)
+    with running_store(in_postgres) as keys, running_broker(folder, kind="mosquitto") as broker:
+        settings = write_settings(folder, broker.port, keys)
         first = _write_ledger(settings, entries)
-        with start_upcard("pool", settings.path, log=folder / "pool.log") as pool:
-            pool.wait_until(lambda: "broker connected" in pool.output())
-            try:
-                figures, answered = asyncio.run(_serve(settings, calm_s, first))
-            except ExceptionGroup as failures:
-                raise first_of(failures) from None
+        with running_pool(settings):
+            figures, answered = asyncio.run(_serve(settings, calm_s, first))
         with LedgerReader(settings.ledger) as ledger:
             if ledger.verify() != entries + answered or not ledger.history.cut:
                 raise UserError("The ledger and its archive do not hold just what was answered.")

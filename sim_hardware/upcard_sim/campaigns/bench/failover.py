@@ -11,8 +11,6 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from upcard.clock import wall_ms
@@ -21,13 +19,12 @@ from upcard.contract.pool import Award, Join
 from upcard.failures import first_of
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.ledger.writer import Ledger
-from upcard.pool.settings.file import PoolSettings, load_pool
-from upcard.pool.settings.template import pool_toml
+from upcard.pool.settings.file import PoolSettings
 from upcard_config.errors import UserError
-from upcard_config.syntax import literal
 from upcard_sim.campaigns.bench.busy_table import BusyTable
 from upcard_sim.campaigns.bench.gauges import Measurements, need_mosquitto, scratch
 from upcard_sim.campaigns.bench.light_client import LightClient
+from upcard_sim.campaigns.bench.pool_site import database_keys, need_psycopg, write_settings
 from upcard_sim.runtime.broker import running_broker
 from upcard_sim.runtime.processes import Child, start_upcard
 
@@ -93,8 +90,7 @@ def stands_by(pool: Child) -> bool:
 @contextlib.contextmanager
 def running_site(*, synchronous: bool = True) -> Iterator[Site]:
     need_mosquitto()
-    if find_spec("psycopg") is None:
-        raise UserError("This benchmark needs psycopg. Install Upcard with its extra `postgres`.")
+    need_psycopg()
     from upcard_sim.runtime.postgres import running_postgres, running_replica, url_of
 
     with contextlib.ExitStack() as stack:
@@ -102,8 +98,8 @@ def running_site(*, synchronous: bool = True) -> Iterator[Site]:
         port = stack.enter_context(running_broker(folder, kind="mosquitto")).port
         primary = stack.enter_context(running_postgres())
         replica = stack.enter_context(running_replica(primary, synchronous=synchronous))
-        url, password_file = url_of(primary, replica), primary.password_file
-        both = [_write_settings(folder / pc, port, url, password_file) for pc in ("a", "b")]
+        keys = database_keys(url_of(primary, replica), primary.password_file)
+        both = [write_settings(folder / pc, port, keys) for pc in ("a", "b")]
         Ledger.open(both[0], wall_ms()).close()
         pools = [
             stack.enter_context(start_upcard("pool", each.path, log=each.path.with_suffix(".log")))
@@ -186,13 +182,3 @@ async def _until(condition: Callable[[], bool], failure: str) -> None:
         if time.monotonic() > deadline_s:
             raise UserError(f"{failure} in {PATIENCE_S} s.")
         await asyncio.sleep(0.05)
-
-
-def _write_settings(folder: Path, port: int, url: str, password_file: Path) -> PoolSettings:
-    database = f"database = {literal(url)}\ndatabase_password_file = {literal(str(password_file))}"
-    folder.mkdir()
-    text = pool_toml(simulated=True, mqtt_port=port).replace(
-        "\n[pool]\n", f"\n[pool]\n{database}\n"
-    )
-    (folder / "pool.toml").write_text(text)
-    return load_pool(folder / "pool.toml")

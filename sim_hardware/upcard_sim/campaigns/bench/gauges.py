@@ -3,7 +3,10 @@
 import contextlib
 import math
 import os
+import subprocess
+import sys
 import tempfile
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -29,6 +32,16 @@ def percentile(values: Iterable[float], percent: float) -> float:
     """By nearest rank, so it is always a value that was measured."""
     ranked = sorted(values)
     return ranked[math.ceil(percent / 100 * len(ranked)) - 1]
+
+
+def upcard_s(*arguments: object, **environment: str) -> float:
+    """How long a command takes, in a process of its own. It must print, and not complain."""
+    command = [sys.executable, "-m", "upcard", *map(str, arguments)]
+    began_s = time.perf_counter()
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    if done.returncode or done.stderr or not done.stdout:
+        raise UserError(f"`upcard {arguments[0]}` failed: {done.stdout}{done.stderr}")
+    return time.perf_counter() - began_s
 
 
 def pid_of(service: Service) -> int:

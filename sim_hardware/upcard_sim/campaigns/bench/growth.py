@@ -1,7 +1,6 @@
 """A short journal against one ten times as long: restart, memory, recall and size."""
 
 import asyncio
-import os
 import random
 import shutil
 import time
@@ -14,11 +13,7 @@ from upcard.round.stored import load_event
 from upcard.table.batch import CHECKPOINT_ROUNDS
 from upcard_config.errors import UserError
 from upcard_sim.campaigns.bench import long_journal
-from upcard_sim.campaigns.bench.gauges import (
-    Measurements,
-    need_mosquitto,
-    scratch,
-)
+from upcard_sim.campaigns.bench.gauges import Measurements, need_mosquitto, scratch
 from upcard_sim.campaigns.bench.restart import restart
 from upcard_sim.floor import real_floor
 from upcard_sim.table import Table
@@ -72,9 +67,6 @@ def _written(
     rounds = (max(least // CHECKPOINT_ROUNDS, 2) + 1) * CHECKPOINT_ROUNDS - 1
     journal = _Journal(rounds, folder / f"{table}.journal.sqlite")
     long_journal.write(recording, journal.path, table, rounds)
-    # Otherwise the first commit of a restart would wait for all of this to reach the disk.
-    with journal.path.open("rb") as written:
-        os.fsync(written.fileno())
     return journal
 
 

@@ -1,15 +1,12 @@
 """The audit's commands on two days of a floor and on twenty, each in a process of its own."""
 
 import shutil
-import subprocess
-import sys
 import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from upcard_config.errors import UserError
 from upcard_sim.campaigns.bench import long_floor
-from upcard_sim.campaigns.bench.gauges import Measurements, scratch
+from upcard_sim.campaigns.bench.gauges import Measurements, scratch, upcard_s
 from upcard_sim.virtual_time import run_virtual
 
 TABLES, ROUNDS_A_DAY, REPEATED = 2, 240, 8
@@ -28,8 +25,8 @@ def measure(
         shutil.copytree(long, short)
         floor.add_days(LONG_DAYS - SHORT_DAYS - 1)
         verified = floor.rounds
-        one_core_s = _timed("verify", long, "--jobs", 1)
-        all_cores_s = _timed("verify", long, "--heads", heads)
+        one_core_s = upcard_s("verify", long, "--jobs", 1)
+        all_cores_s = upcard_s("verify", long, "--heads", heads)
         floor.add_days(1)
         figures: Measurements = {
             "rounds": floor.rounds,
@@ -37,7 +34,7 @@ def measure(
             "verify_rounds_per_s": verified / all_cores_s,
             "verify_speedup": one_core_s / all_cores_s,
             "nightly_rounds": floor.rounds - verified,
-            "nightly_s": _timed("verify", long, "--heads", heads),
+            "nightly_s": upcard_s("verify", long, "--heads", heads),
         }
         # The first day has the most history after it.
         day = "--day", datetime.fromtimestamp(floor.began_ms / 1000, UTC).date()
@@ -58,14 +55,5 @@ def _in_turn(seconds: float, name: str, options: tuple[object, ...], *folders: P
     """The best time on each."""
     end_s, turns = time.monotonic() + seconds, list[list[float]]()
     while not turns or time.monotonic() < end_s:
-        turns.append([_timed(name, folder, *options) for folder in folders])
+        turns.append([upcard_s(name, folder, *options) for folder in folders])
     return [min(times) for times in zip(*turns, strict=True)]
-
-
-def _timed(*arguments: object) -> float:
-    command = [sys.executable, "-m", "upcard", *map(str, arguments)]
-    began_s = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode or done.stderr or not done.stdout:
-        raise UserError(f"`upcard {arguments[0]}` failed: {done.stdout}{done.stderr}")
-    return time.perf_counter() - began_s

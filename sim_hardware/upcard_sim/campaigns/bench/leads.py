@@ -51,7 +51,7 @@ def write(recording: long_journal.PlayedStretch, folder: Path, tables: int, roun
 
 
 def _records(recording: long_journal.PlayedStretch) -> Iterator[NewRecord]:
-    yield from (NewRecord(r.at_ms, r.round, r.kind, r.body) for r in recording.opening)
+    yield from recording.opening
     for turn in count(1):
         yield from recording.again(turn, turn * recording.lasts_ms)
 

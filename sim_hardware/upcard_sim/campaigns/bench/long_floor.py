@@ -27,9 +27,7 @@ from upcard.round.evolve import evolve
 from upcard.round.state import State
 from upcard.round.stored import load_event
 from upcard.table.batch import CHECKPOINT_ROUNDS
-from upcard_sim import plans
-from upcard_sim.campaigns.bench.long_journal import SEATS
-from upcard_sim.floor import virtual_floor
+from upcard_sim.campaigns.bench.long_journal import SEATS, play_full_table
 
 _POOL = "pool.toml"
 
@@ -44,18 +42,8 @@ class _Made(NamedTuple):
 
 
 async def record(folder: Path, rounds: int) -> None:
-    """A round that opens the table, and then so many to repeat. Seven seats have every bet."""
-    async with virtual_floor(folder, keep_log=False) as floor:
-        await floor.add_pool()
-        table = await floor.add_table(pace=0.25)
-        for number in range(rounds + 1):
-            # Nobody wins the first or the last, so that nothing is owed where the repeats join.
-            hand = "" if number % rounds else "high-card"
-            seats = {
-                seat: plans.seat(ante=10, aces_up=5, bad_beat=5, progressive=1, play=1, hand=hand)
-                for seat in SEATS
-            }
-            await table.play(plans.RoundPlan(seats, noise=True))
+    """A round that opens the table, and then so many to repeat, with nothing owed at the join."""
+    await play_full_table(folder, rounds + 1, nobody_wins=(1, rounds + 1))
 
 
 class LongFloor:

@@ -6,7 +6,9 @@ and times inside the events repeat.
 """
 
 import itertools
+import os
 import re
+from collections.abc import Container
 from functools import reduce
 from pathlib import Path
 
@@ -31,7 +33,8 @@ class PlayedStretch:
     def __init__(self, path: Path) -> None:
         with JournalReader(path) as journal:
             first, self._last = journal.records(kinds=[CHECKPOINT])
-            self.opening = list(journal.records(last=self._last.seq))
+            records = journal.records(last=self._last.seq)
+            self.opening = [NewRecord(r.at_ms, r.round, r.kind, r.body) for r in records]
         self._stretch = self.opening[first.seq : -1]
         self.lasts_ms = self._last.at_ms - self._stretch[0].at_ms
         events = [load_event(each.kind, each.body) for each in self._stretch]
@@ -55,28 +58,38 @@ class PlayedStretch:
         )
 
 
-async def record(folder: Path) -> PlayedStretch:
-    """Seven seats, each with every bet, amid the sleeves and restacked chips of a real table."""
+async def play_full_table(folder: Path, rounds: int, nobody_wins: Container[int]) -> Path:
+    """Seven seats, each with every bet, amid the sleeves and restacked chips of a real table.
+
+    Returns its journal. Nothing is owed to the pool after a round that `nobody_wins`.
+    """
     async with virtual_floor(folder, keep_log=False) as floor:
         await floor.add_pool()
         table = await floor.add_table(pace=0.25)
-        for number in range(1, 2 * CHECKPOINT_ROUNDS + 1):
-            # Just before a checkpoint nobody wins, so that nothing is owed to the pool across it.
-            hand = "" if number % CHECKPOINT_ROUNDS else "high-card"
+        for number in range(1, rounds + 1):
+            hand = "high-card" if number in nobody_wins else ""
             seats = {
                 seat: plans.seat(ante=10, aces_up=5, bad_beat=5, progressive=1, play=1, hand=hand)
                 for seat in SEATS
             }
             await table.play(plans.RoundPlan(seats, noise=True))
-    return PlayedStretch(table.settings.journal_path)
+    return table.settings.journal_path
+
+
+async def record(folder: Path) -> PlayedStretch:
+    checkpoints = CHECKPOINT_ROUNDS, 2 * CHECKPOINT_ROUNDS
+    return PlayedStretch(await play_full_table(folder, checkpoints[-1], nobody_wins=checkpoints))
 
 
 def write(recording: PlayedStretch, path: Path, table: str, rounds: int) -> None:
     with Journal.open(path, table, durable=False) as journal:
-        journal.append([NewRecord(r.at_ms, r.round, r.kind, r.body) for r in recording.opening])
+        journal.append(recording.opening)
         for turn in itertools.count(1):
             entries = recording.again(turn, turn * recording.lasts_ms)
             if entries[-1].round > rounds + 1:
                 journal.append([entry for entry in entries if entry.round <= rounds])
-                return
+                break
             journal.append(entries)
+    # Otherwise a table's first commit would wait for all of this to reach the disk.
+    with path.open("rb") as written:
+        os.fsync(written.fileno())

@@ -1,16 +1,12 @@
 """`upcard odds` on both games with an empty cache, and again after a change to a side bet."""
 
-import os
-import subprocess
-import sys
 import time
 import tomllib
 from pathlib import Path
 from statistics import median
 
 from upcard.game.library import SHIPPED
-from upcard_config.errors import UserError
-from upcard_sim.campaigns.bench.gauges import Measurements, scratch
+from upcard_sim.campaigns.bench.gauges import Measurements, scratch, upcard_s
 from upcard_sim.rig.settings_files import merged, write_toml
 
 # Each changes a line's odds, and adds a line.
@@ -47,13 +43,4 @@ def measure(seconds: float, *, games: tuple[str, ...] = tuple(CHANGES)) -> Measu
 
 
 def _odds_s(game: str | Path, cache: Path) -> float:
-    began_s = time.perf_counter()
-    run = subprocess.run(
-        [sys.executable, "-m", "upcard", "odds", game],
-        env={**os.environ, "XDG_CACHE_HOME": str(cache)},
-        capture_output=True,
-        text=True,
-    )
-    if run.returncode:
-        raise UserError(f"`upcard odds {game}` failed:\n{run.stderr[-2000:]}")
-    return time.perf_counter() - began_s
+    return upcard_s("odds", game, XDG_CACHE_HOME=str(cache))

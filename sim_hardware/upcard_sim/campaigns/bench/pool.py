@@ -12,20 +12,14 @@ import gc
 import random
 import resource
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from importlib.util import find_spec
-from pathlib import Path
 
 from upcard.broker import mosquitto
 from upcard.contract import topics
 from upcard.contract.pool import Contribute, Meter
-from upcard.failures import first_of
 from upcard.pool.ledger.reader import LedgerReader
-from upcard.pool.settings.file import PoolSettings, load_pool
-from upcard.pool.settings.template import pool_toml
+from upcard.pool.settings.file import PoolSettings
 from upcard_config.errors import UserError
-from upcard_config.syntax import literal
 from upcard_sim.campaigns.bench.gauges import (
     Measurements,
     cpu_s,
@@ -35,9 +29,9 @@ from upcard_sim.campaigns.bench.gauges import (
     scratch,
 )
 from upcard_sim.campaigns.bench.light_client import LightClient
+from upcard_sim.campaigns.bench.pool_site import running_pool, running_store, write_settings
 from upcard_sim.campaigns.bench.pool_table import PoolTable, RequestKey
 from upcard_sim.runtime.broker import running_broker
-from upcard_sim.runtime.processes import start_upcard
 
 # A full table plays about 30 rounds an hour. This is every table with a player or two.
 ROUNDS_PER_HOUR = 60
@@ -70,16 +64,13 @@ def measure(
     """`signs` of the tables hear the meter too, as each real table's broker does."""
     need_mosquitto()
     _allow_open_files(tables + OTHER_FILES)
-    with scratch() as folder, database_keys(in_postgres) as database:
+    with scratch() as folder, running_store(in_postgres) as keys:
         with running_broker(folder, kind="mosquitto", tuning=mosquitto.tuning(tables)) as broker:
-            settings = write_settings(folder / "pool.toml", broker.port, database)
-            with start_upcard("pool", settings.path, log=folder / "pool.log") as pool:
-                pool.wait_until(lambda: "broker connected" in pool.output())
+            settings = write_settings(folder, broker.port, keys)
+            with running_pool(settings) as pool:
                 floor = [PoolTable(f"table-{n}", settings) for n in range(1, tables + 1)]
                 try:
                     run = asyncio.run(_play(settings, pool.pid, floor, signs, seconds))
-                except ExceptionGroup as failures:
-                    raise first_of(failures) from None
                 except TimeoutError:
                     raise UserError(
                         f"Some tables still had no answer after {seconds + PATIENCE_S:g} s. The "
@@ -87,29 +78,6 @@ def measure(
                     ) from None
                 pool.kill()
         return _figures(run, settings)
-
-
-@contextlib.contextmanager
-def database_keys(in_postgres: bool) -> Iterator[str]:
-    """Yields the pool's settings for it."""
-    if not in_postgres:
-        yield ""
-        return
-    if find_spec("psycopg") is None:
-        raise UserError("This benchmark needs psycopg. Install Upcard with its extra `postgres`.")
-    from upcard_sim.runtime.postgres import running_postgres, url_of
-
-    with running_postgres() as server:
-        yield (
-            f"database = {literal(url_of(server))}\n"
-            f"database_password_file = {literal(str(server.password_file))}\n"
-        )
-
-
-def write_settings(path: Path, port: int, database: str) -> PoolSettings:
-    text = pool_toml(simulated=True, mqtt_port=port)
-    path.write_text(text.replace("\n[pool]\n", f"\n[pool]\n{database}"))
-    return load_pool(path)
 
 
 async def _play(

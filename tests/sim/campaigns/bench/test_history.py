@@ -13,7 +13,7 @@ def test_it_gives_every_figure_from_a_floor_that_verifies(monkeypatch, logs):
         said.append(result.stdout)
         return 1
 
-    monkeypatch.setattr(history, "_timed", timed)
+    monkeypatch.setattr(history, "upcard_s", timed)
     figures = history.measure(0, rounds_a_day=1, repeated=1)
 
     assert TARGETS["history"].keys() <= figures.keys()
