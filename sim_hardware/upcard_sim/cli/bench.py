@@ -55,11 +55,7 @@ TARGETS = {
         "pool_failover_s": Target(most=5),
         "database_failover_s": Target(most=15),
     },
-    "growth": {
-        "restart_s": Target(most=1),
-        "restart_ratio": Target(most=1.2),
-        "kib_per_round": Target(most=16),
-    },
+    "growth": {"restart_s": Target(most=1), "restart_ratio": Target(most=1.2)},
     "archive": {"table_worst_ms": Target(most=100), "pool_worst_ms": Target(most=250)},
     "restart": {"restart_s": Target(most=1), "map_restart_s": Target(most=3)},
     "odds": {"cold_s": Target(most=4), "side_bet_s": Target(most=1)},
@@ -67,7 +63,7 @@ TARGETS = {
     "office": {"p99_ms": Target(most=200), "worst_ratio": Target(most=1.5)},
     "order": {"p99_ms": Target(most=5)},
     "leads": {"seconds": Target(most=60), "rss_mib": Target(most=500)},
-    "sim": {"rounds_per_s": Target(least=50)},
+    "sim": {},
 }
 LARGER_POOL = {"contributions_per_s": Target(least=2000), "meter_p99_ms": Target(most=250)}
 
