@@ -40,11 +40,11 @@ def test_a_percentile_is_one_of_the_values():
     assert percentile([7], 99) == 7
 
 
-@pytest.mark.parametrize(("rate", "verdict"), [(49.5, "at least 50: missed"), (50, "50: met")])
-def test_the_command_sets_a_figure_beside_its_target(monkeypatch, rate, verdict):
+@pytest.mark.parametrize(("ms", "verdict"), [(5.1, "at most 5: missed"), (5, "5: met")])
+def test_the_command_sets_a_figure_beside_its_target(monkeypatch, ms, verdict):
     monkeypatch.setattr(bench, "configure_logging", lambda level: None)
-    monkeypatch.setattr(sim, "measure", lambda seconds: {"rounds_per_s": rate})
+    monkeypatch.setattr(order, "measure", lambda seconds: {"p99_ms": ms})
 
-    assert verdict in CliRunner().invoke(main, ["bench", "sim"]).output
-    printed = CliRunner().invoke(main, ["bench", "sim", "--json"]).output
-    assert json.loads(printed) == {"rounds_per_s": rate}
+    assert verdict in CliRunner().invoke(main, ["bench", "order"]).output
+    printed = CliRunner().invoke(main, ["bench", "order", "--json"]).output
+    assert json.loads(printed) == {"p99_ms": ms}
