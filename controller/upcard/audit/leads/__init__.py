@@ -1,1 +1,1 @@
-"""What no sensor sees, found in closed rounds. docs/leads.md has the method."""
+"""What no sensor sees, found in closed rounds. `evidence.py` has the method."""

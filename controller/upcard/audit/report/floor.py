@@ -38,7 +38,7 @@ def report_on(
 ) -> Reported:
     """A table is left out whole, since half of its day would not reconcile."""
     histories, ledgers = to_report(shelf, table)
-    left_out = [f"INCOMPLETE: a file is left out. {error}" for error in shelf.refused]
+    left_out = [f"INCOMPLETE, without a file: {error}" for error in shelf.refused]
     made = None
     while made is None:
         try:
@@ -48,7 +48,7 @@ def report_on(
         except TableUnreadable as error:
             if not (histories := [each for each in histories if each.table != error.table]):
                 raise
-            left_out.append(f"INCOMPLETE: {error.table} is left out. {error}")
+            left_out.append(f"INCOMPLETE, without {error.table}: {error}")
     if left_out:
         title = f"{made.title} (incomplete)"
         made = replace(made, title=title, warnings=[*left_out, *made.warnings])
