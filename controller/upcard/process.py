@@ -1,8 +1,9 @@
-"""What a table, a pool and a display server do alike as processes."""
+"""What the services and the audits do alike as processes."""
 
 import asyncio
 import contextlib
 import ctypes
+import resource
 import signal
 import sys
 from collections.abc import Coroutine
@@ -21,6 +22,13 @@ def forbid_core_dumps() -> None:
     """
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, ctypes.c_ulong(0))
+
+
+def allow_many_files() -> None:
+    """As many as the system allows. The usual 1,024 is only a default, for the sake of `select`."""
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 async def until_stopped(job: Coroutine[Any, Any, None]) -> None:

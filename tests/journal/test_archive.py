@@ -1,13 +1,16 @@
 import contextlib
+import resource
 import shutil
 import sqlite3
 import time
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from tests.support.command_line import upcard
 from tests.support.journals import MINUTE_MS, checked_across, cut_short, play, played, tamper
+from upcard.audit.sources.shelf import open_shelf
 from upcard.cli.main import main
 from upcard.journal.archive import archive, first_round_since
 from upcard.journal.reader import JournalReader
@@ -178,6 +181,20 @@ def test_the_command_goes_by_the_day_that_a_round_is_filed_under(tmp_path, error
             play(journal, [round], start_ms=start_ms + error_ms * (round in (3, 13)))
 
     assert first_round_since(path, now_ms - 86_400_000) == 13
+
+
+def test_an_audit_opens_more_archives_than_a_shell_lets_it(path, tmp_path):
+    old = archive(path, tmp_path, before_round=10).path
+    usual = resource.getrlimit(resource.RLIMIT_NOFILE)
+    few = len([*Path("/proc/self/fd").iterdir()]) + 20
+    for number in range(few):
+        shutil.copy(old, tmp_path / f"{number}.archive.sqlite")
+    resource.setrlimit(resource.RLIMIT_NOFILE, (few, usual[1]))
+    try:
+        with open_shelf([tmp_path]) as shelf:
+            assert (shelf.refused, len(shelf.journals)) == ([], few + 2)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, usual)
 
 
 def test_the_command_cuts_no_archive_and_no_backup(path, tmp_path):

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import click
+from pydantic import ValidationError
 from rich.console import Console
 
 from upcard.audit.output.document import printable
@@ -16,6 +17,7 @@ from upcard.pool.book.entries import (
     Adjust,
     Amendment,
     ClearAlarms,
+    GiveUp,
     SetTerms,
     SettlePrize,
 )
@@ -41,6 +43,7 @@ from upcard_config.problems import clip
 @click.option("--clear-alarms", is_flag=True, help="Record that the alarms were looked into.")
 @click.option("--paid", metavar="PRIZE", help="Record as paid a prize that its table has lost.")
 @click.option("--release", metavar="PRIZE", help="Or return that prize to the meter.")
+@click.option("--give-up", metavar="REQUEST", help="Refuse one that waits for a lost archive.")
 @two_people.reason
 def command(
     path: Path,
@@ -52,6 +55,7 @@ def command(
     clear_alarms: bool,
     paid: str | None,
     release: str | None,
+    give_up: str | None,
     reason: str | None,
 ) -> None:
     """Show a pool's accounts, or change them.
@@ -62,7 +66,7 @@ def command(
     chosen = (
         apply
         + clear_alarms
-        + sum(each is not None for each in (adjust, adjust_reserve, paid, release))
+        + sum(each is not None for each in (adjust, adjust_reserve, paid, release, give_up))
     )
     if chosen > 1:
         raise click.UsageError("Make one change at a time.")
@@ -92,6 +96,8 @@ def command(
     elif apply:
         heir = _heir(_state(settings).terms, settings.terms, retire_to)
         _make(settings, SetTerms(terms=settings.terms, heir=heir), reason)
+    elif give_up is not None:
+        _make(settings, _given_up(give_up), reason)
     elif not clear_alarms:
         prize = _settlement(_state(settings), paid or release or "", paid=paid is not None)
         _make(settings, prize, reason)
@@ -161,6 +167,14 @@ def _set_aside(state: PoolState, prize_id: str) -> MeterHit:
 def _settlement(state: PoolState, prize_id: str, *, paid: bool) -> SettlePrize:
     table, claim, seat = _set_aside(state, prize_id).id.split("/")
     return SettlePrize(table=table, claim=claim, seat=int(seat), paid=paid)
+
+
+def _given_up(typed: str) -> GiveUp:
+    table, _, request = typed.strip().partition("/")
+    try:
+        return GiveUp(table=table, request=request)
+    except ValidationError:
+        raise UserError("Write TABLE/REQUEST, as the alarm `archive-away` gives it.") from None
 
 
 def _state(settings: PoolSettings) -> PoolState:

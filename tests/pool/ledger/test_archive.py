@@ -8,14 +8,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.audit.day import PACE, drained
 from tests.pool.floor import START_MS, Floor, royal, straight_flush
 from tests.pool.levels import Desk
 from tests.release.stored import unpack
 from tests.support.command_line import upcard
 from tests.support.databases import empty_database
 from tests.support.journals import cut_short, tamper
-from upcard.contract.pool import Anchor, Contribute, Join, Mark, Request, Reverse, Sent
+from tests.table.test_stepping_back import Pc
+from upcard.contract.base import Refused
+from upcard.contract.commands import Rule
+from upcard.contract.pool import Anchor, Award, Contribute, Join, Mark, Request, Reverse, Sent
 from upcard.courier.outboxes import LedgerOutbox
+from upcard.pool.book.book import Book
+from upcard.pool.book.entries import Changed, GiveUp
 from upcard.pool.ledger import archive as archiving
 from upcard.pool.ledger import writer
 from upcard.pool.ledger.archives import ArchiveAway
@@ -31,6 +37,9 @@ from upcard.records.sqlite.cutter import SqliteCutter
 from upcard.records.store import FIRST, LAST
 from upcard.records.timeline import DAY_MS
 from upcard_config.files import take_lock
+from upcard_sim.floor import virtual_floor
+from upcard_sim.plans import RoundPlan, seat
+from upcard_sim.rig.staff import MANAGER_1, SUPERVISOR_1
 
 LIVE = 5
 
@@ -170,6 +179,86 @@ async def test_a_request_that_needs_an_archive_waits_for_it(floor, fault):
         assert (alarm.code, str(path) in alarm.message) == ("archive-away", True)
         shutil.move(sound, floor.settings.data_dir / path.name)
         assert await asking == floor.told[bets(3).id]
+
+
+async def test_two_people_give_up_a_request_whose_archive_is_lost(in_a_file):
+    async with in_a_file as floor:
+        await floor.first_day()
+        floor.archive().path.unlink()
+        asking = asyncio.create_task(floor.old.send(void(3)))
+        await asyncio.sleep(5)
+        before = floor.ledger.state()
+        assert "--give-up old/a1-3-void" in before.alarms[0].message
+
+        for table, request in (("busy", void(3).id), ("old", "a1-3")):
+            with pytest.raises(Refused, match="No alarm says"):
+                await floor.change(GiveUp(table=table, request=request))
+        await floor.change(GiveUp(table="old", request=void(3).id))
+        assert (await asking).code == "archive-lost"
+        await floor.restart()
+        assert await floor.old.send(void(3)) == await asking
+        assert "gave up old/a1-3-void" in upcard("meter", floor.settings.path).output
+        with floor.reader() as reader:
+            reader.verify()
+            assert reader.state().balances == before.balances
+        assert (await floor.old.send(bets(7))).ok
+
+
+@pytest.mark.parametrize("is_top", [False, True])
+async def test_a_restored_table_voids_a_round_whose_archive_is_lost(tmp_path, is_top):
+    """The top of a series is kept, so its void goes through. Any other must be given up."""
+    async with virtual_floor(tmp_path / "floor") as floor:
+        await floor.add_pool()
+        pc = Pc(floor, await floor.add_table(seats=2, pace=PACE), tmp_path / "backups")
+        await pc.pay_a_royal(back_up_at="decisions")
+        for _ in range(LIVE):
+            await pc.table.play(RoundPlan({1: seat(ante=10, progressive=0 if is_top else 1)}))
+        await floor.pool.stop()
+        path, vault = floor.pool_settings.ledger_path, tmp_path / "vault"
+        archiving.archive(path, path, tmp_path / "lost", before_ms=LAST).path.parent.rename(vault)
+        floor.clock_offset_ms += 2 * DAY_MS
+        await pc.restart(Pc.restore)
+        for member in (SUPERVISOR_1, MANAGER_1):
+            await pc.accept(member)
+        await pc.do(Rule(hold=pc.terminal.hold.id, ruling="void", reason="Gone"), SUPERVISOR_1)
+        await floor.pool.start()
+        await asyncio.sleep(10)
+        if not is_top:
+            await floor.pool.stop()
+            with writer.Ledger.open(floor.pool_settings, floor.wall_ms()) as ledger:
+                [request], book = (
+                    floor.controllers["table-1"].state.requests,
+                    Book(ledger.state(), ledger),
+                )
+                change = GiveUp(table="table-1", request=request.id)
+                people = {"asked_by": SUPERVISOR_1.person, "approved_by": MANAGER_1.person}
+                book.change(Changed(change=change, reason="Lost", **people), floor.wall_ms())
+                ledger.append(book.unwritten)
+            await floor.pool.start()
+        await drained(floor)
+
+    for command in (("verify", vault), ("verify", "--partial"), ("report", "--day", "2026-01-03")):
+        assert ("given up" in pc.said(*command)) != is_top
+
+
+async def test_a_prize_that_was_left_open_is_awarded_with_no_archive_at_hand(in_a_file):
+    """The seats of one round make a series, and need not be paid in order."""
+
+    def award(seat):
+        people = {"verified_by": "50", "approved_by": "90"}
+        body = Award(round=1, claim=claim.id, seat=seat, slip=f"S-{seat}", **people)
+        return floor.old.send(Request(id=f"a1-7-seat{seat}-award", body=body))
+
+    async with in_a_file as floor:
+        await floor.first_day()
+        claim = await floor.old.claim(straight_flush(1), straight_flush(3))
+        paid = await award(3)
+        await floor.next_day()
+        floor.archive()
+        with floor.archives_away():
+            assert (await award(1)).ok
+            assert await award(3) == paid
+        assert floor.alarms() == []
 
 
 async def test_the_live_store_stops_growing(floor):

@@ -16,6 +16,7 @@ from upcard.pool.book.entries import (
     Broken,
     Changed,
     ClearAlarms,
+    GiveUp,
     PoolAlarm,
     Refusal,
     Reopen,
@@ -142,5 +143,7 @@ def _in_words(change: Amendment | Reopen) -> str:
             return (
                 f"The prize of {table}, seat {seat}, {'recorded as paid' if paid else 'released'}"
             )
+        case GiveUp(table=table, request=request):
+            return f"The request {request} of {table} given up, since its archive is lost"
         case Reopen(requests=requests):
             return f"The ledger recovered, with {counted(requests, 'request')} from the tables"

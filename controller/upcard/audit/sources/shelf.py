@@ -15,6 +15,7 @@ from upcard.office_link import OfficeLink, read_edition
 from upcard.pool.ledger.home import require_witnessed
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.pool.settings.file import PoolSection, ledger_file
+from upcard.process import allow_many_files
 from upcard.records.errors import damaged
 from upcard.records.postgres.address import Address
 from upcard.records.sqlite.copies import require_no_step_back
@@ -164,6 +165,8 @@ def _precedence(ledger: LedgerReader) -> tuple[bool, bool, int]:
 
 @contextlib.contextmanager
 def open_shelf(sources: Sequence[Path], office: Path | None = None) -> Iterator[Shelf]:
+    # Every journal's archive stays open, and a floor makes hundreds in a year.
+    allow_many_files()
     shelf = Shelf(sources or (Path(),), office)
     with shelf.closing:
         for path, table in _files(shelf):

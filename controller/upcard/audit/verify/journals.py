@@ -16,6 +16,7 @@ from upcard.audit.verify.pieces import Named, Noted, named, pieces, replay_piece
 from upcard.audit.verify.requests import Requests
 from upcard.audit.verify.walked import Restore, Walked
 from upcard.audit.verify.workers import Workers
+from upcard.pool.book.entries import ARCHIVE_LOST
 from upcard.records.errors import ChainBroken
 from upcard.round.events.losses import HistoryLost, LossAccepted
 from upcard.round.events.progressive import Answered, Requested
@@ -104,6 +105,9 @@ def _see(walked: Walked, noted: Noted, requests: Requests) -> None:
             requests.asked(walked.history, pool, record.seq, event.request)
         case Answered():
             requests.answered(walked.history.table, record, event.answer)
+            if event.answer.code == ARCHIVE_LOST and record.seq > walked.known:
+                why = f"request {event.answer.id} was given up for want of an archive."
+                walked.losses.append(f"record {record.seq:,}: {why}")
         case _ if record.seq <= walked.known:
             pass
         case Restored():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from upcard.audit.sources.history import History
 from upcard.audit.verify.walked import Filed
 from upcard.contract.pool import Answer, Request
+from upcard.pool.book.entries import ARCHIVE_LOST
 from upcard.pool.ledger.reader import Exchange
 
 
@@ -35,10 +36,12 @@ class Requests:
         self._rows.execute("REPLACE INTO asked VALUES (?, ?, ?, ?, ?, ?, NULL, NULL, 0, 0)", row)
 
     def answered(self, table: str, record: Filed, answer: Answer) -> None:
+        """One that was given up says nothing of the ledger, which may have the request or not."""
+        told = None if answer.code == ARCHIVE_LOST else answer.model_dump_json()
         self._rows.execute(
-            "UPDATE asked SET answered = ?, answered_ms = ?, answer = ? "
+            "UPDATE asked SET answered = ?, answered_ms = ?, answer = ?, met = ? "
             "WHERE table_id = ? AND id = ?",
-            (record.seq, record.at_ms, answer.model_dump_json(), table, answer.id),
+            (record.seq, record.at_ms, told, told is None, table, answer.id),
         )
 
     def meet(self, exchange: Exchange) -> Sent | None:

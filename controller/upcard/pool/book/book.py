@@ -23,6 +23,8 @@ from upcard.game.levels import THE_METER
 from upcard.pool.book import changes, claims, draws, wagers
 from upcard.pool.book.accounts import Balances
 from upcard.pool.book.entries import (
+    ARCHIVE_AWAY,
+    ARCHIVE_LOST,
     Broken,
     Changed,
     Drawn,
@@ -46,6 +48,9 @@ MAX_OPEN_ALARMS_PER_TABLE = 20
 STOPPED = (
     "The pool has stopped, because its ledger may lack bets or prizes. Call a technician, who will "
     "see why with `upcard meter`."
+)
+GIVEN_UP = (
+    "Its archive is lost, so the pool cannot tell if it was carried out. No money has moved now."
 )
 
 
@@ -81,9 +86,23 @@ class Book:
         self._reversed.clear()
 
     def serve(self, table: str, request: Request, at_ms: int) -> Answer:
+        """Raises OutOfReach, with an alarm, where the table must go on asking."""
         self._draw(at_ms)
         if isinstance(request.body, Join):
             return self._join(table, request.id, request.body, at_ms)
+        try:
+            return self._answer(table, request, at_ms)
+        except OutOfReach as away:
+            if (table, request.id) in self.state.given_up:
+                return _no(request.id, ARCHIVE_LOST, GIVEN_UP)
+            why = (
+                f"Request {request.id} waits. {away} If that archive is lost for good, run "
+                f"`upcard meter` with --give-up {table}/{request.id}"
+            )
+            self.complain(table, ARCHIVE_AWAY, why, at_ms)
+            raise
+
+    def _answer(self, table: str, request: Request, at_ms: int) -> Answer:
         if earlier := self._earlier(table, request.id):
             return self._repeat(table, request, earlier, at_ms)
         if self.state.breaks:

@@ -5,10 +5,12 @@ from upcard.game.money import format_money
 from upcard.pool.book import claims
 from upcard.pool.book.accounts import UNITS_PER_CENT, Account, Balances, Reason
 from upcard.pool.book.entries import (
+    ARCHIVE_AWAY,
     Adjust,
     Amendment,
     Changed,
     ClearAlarms,
+    GiveUp,
     PoolAlarm,
     Reopen,
     SetTerms,
@@ -41,6 +43,10 @@ def effect(state: PoolState, change: Amendment | Reopen) -> tuple[Funds, PoolAla
                 raise Refused("stopped", "Recover the ledger first: that may settle this prize.")
             settle = claims.award if prize.paid else claims.reject
             alarm = settle(state, funds, prize.table, prize)
+        case GiveUp(table=table, request=request):
+            waits = (each for each in state.alarms if each.code == ARCHIVE_AWAY)
+            if not any(each.table == table and request in each.message.split() for each in waits):
+                raise Refused("no-change", "No alarm says that this request waits for an archive.")
         case Reopen(era=era):
             if not state.breaks or era <= state.era:
                 raise Refused("no-change", "The ledger needs no recovery.")

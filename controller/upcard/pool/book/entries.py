@@ -14,6 +14,8 @@ from upcard.pool.book.terms import Terms
 MAX_ADJUSTMENT_CENTS = 100_000_000_000
 # In place of a paytable's line.
 MUST_HIT_BY = "must_hit_by"
+# The alarm about a request that waits for an archive, and its answer once it is given up.
+ARCHIVE_AWAY, ARCHIVE_LOST = "archive-away", "archive-lost"
 
 
 class Opened(Model):
@@ -149,6 +151,14 @@ class SettlePrize(Model):
     paid: bool
 
 
+class GiveUp(Model):
+    """For a request that waits for an archive that is lost. It is refused from then on."""
+
+    do: Literal["give_up"] = "give_up"
+    table: Name
+    request: Name
+
+
 class Reopen(Model):
     """Ends a recovery of `requests` requests. `given_up` are those that tables still remember."""
 
@@ -160,7 +170,7 @@ class Reopen(Model):
 
 
 # What can be asked of a running pool. A recovery is made with it stopped.
-Amendment = Adjust | SetTerms | ClearAlarms | SettlePrize
+Amendment = Adjust | SetTerms | ClearAlarms | SettlePrize | GiveUp
 
 
 class Changed(Model):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from upcard.game.currencies import format_in, restated, with_code
 from upcard.pool.book.changes import effect
-from upcard.pool.book.entries import Adjust, Amendment, ClearAlarms, SetTerms, SettlePrize
+from upcard.pool.book.entries import Adjust, Amendment, ClearAlarms, GiveUp, SetTerms, SettlePrize
 from upcard.pool.book.moves import Funds
 from upcard.pool.book.state import PoolState
 from upcard.pool.book.terms import differences
@@ -46,6 +46,12 @@ def _asked(state: PoolState, change: Amendment) -> Iterator[str]:
                 yield (
                     "Do this only if that table has lost the prize, and so cannot settle it itself."
                 )
+        case GiveUp(table=table, request=request):
+            yield f"Refuse {table}'s request {request}, so that its later ones can go through."
+            yield (
+                "Do this only if the archive is lost for good. The pool cannot tell if it had "
+                "carried the request out, and moves no money for it now."
+            )
         case ClearAlarms(through=through):
             for alarm in state.alarms:
                 if alarm.seq <= through:

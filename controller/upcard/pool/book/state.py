@@ -13,6 +13,7 @@ from upcard.pool.book.entries import (
     ClearAlarms,
     Drawn,
     Entry,
+    GiveUp,
     Moved,
     Opened,
     PoolAlarm,
@@ -60,6 +61,7 @@ class PoolState:
         # By the table that found each, or "" for the pool. While there is one, no money moves.
         self.breaks: dict[str, Broken] = {}
         self.era = 0
+        # Requests that the ledger cannot find, and that two people chose to go on without.
         self.given_up: set[tuple[str, str]] = set()
         # When release 1 last restored it, if people then made the loss good by hand, as it asked.
         self.made_good_ms = self._restored_ms = 0
@@ -128,6 +130,8 @@ class PoolState:
                 self.made_good_ms = self._restored_ms
             case Changed(change=SettlePrize() as prize):
                 self._settle(prize.table, prize, entry.at_ms, paid=prize.paid)
+            case Changed(change=GiveUp(table=table, request=request)):
+                self.given_up.add((table, request))
             case Changed(change=Reopen() as reopen):
                 self._reopen(reopen)
             case Broken(code=code, message=message) as broken:

@@ -21,8 +21,8 @@ _LAST_NUMBER = re.compile(r"([0-9]+)([^0-9]*)$")
 class Kept(NamedTuple):
     """An entry's columns, and the hash `before` it.
 
-    The top of a `series` has the first and last archived entries of that series as `since` and
-    `until`. The last of an archive has the path that the `archive` was written to.
+    The top of a `series` has its first and last archived entries that are not lasting as `since`
+    and `until`, or 0. The last of an archive has the path that the `archive` was written to.
     """
 
     seq: int
@@ -73,8 +73,8 @@ def to_keep(already: Iterable[Kept], leaving: Iterable[Kept]) -> dict[int, Kept]
             rows[kept.seq] = plain
         if kept.request:
             key = kept.table, series_of(kept.request)[0]
-            since, until = spans.get(key, (kept.seq, kept.seq))
-            spans[key] = min(since, kept.since or kept.seq), max(until, kept.until, kept.seq)
+            seqs = *spans.get(key, ()), kept.since, kept.until, 0 if kept.lasting else kept.seq
+            spans[key] = min(filter(None, seqs), default=0), max(seqs)
             if key not in tops or not tops[key].covers(kept.request):
                 tops[key] = plain
     for key, top in tops.items():
@@ -97,7 +97,8 @@ def check_kept(
                 raise ChainBroken(path, entry.seq, "is archived, and its kept copy is missing")
             if request := entry.request_id:
                 top = tops.get((entry.table, series_of(request)[0]))
-                if not (top and top.covers(request) and top.since <= entry.seq <= top.until):
+                found = top and (entry.lasting or top.since <= entry.seq <= top.until)
+                if not (top and top.covers(request) and found):
                     raise ChainBroken(path, entry.seq, "is archived, and would be served again")
         yield entry
 

@@ -17,6 +17,7 @@ from upcard.pool.book.entries import (
     Adjust,
     Changed,
     ClearAlarms,
+    GiveUp,
     Reopen,
     Served,
     SetTerms,
@@ -177,6 +178,8 @@ def _change(changed: Changed, currency: str) -> str:
             return "alarms cleared"
         case SettlePrize(table=table, seat=seat, paid=paid):
             return f"prize of {table}, seat {seat}, {'paid' if paid else 'released'}"
+        case GiveUp(table=table, request=request):
+            return f"gave up {table}/{request}"
         case Reopen(requests=requests):
             return f"recovered {requests:,} of the tables' requests"
 

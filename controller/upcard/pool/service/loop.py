@@ -5,6 +5,7 @@ makes commits larger, and not more numerous.
 """
 
 import asyncio
+import contextlib
 import secrets
 from collections import deque
 from collections.abc import Callable
@@ -160,12 +161,9 @@ class PoolService:
             match item:
                 case Admitted(table, sent):
                     hold_to(self._book, table, sent, self._ledger, at_ms)
-                    try:
+                    # Any answer would be final. With none, the table goes on asking.
+                    with contextlib.suppress(OutOfReach):
                         answers.append((table, self._serve(table, sent, at_ms)))
-                    except OutOfReach as away:
-                        # Any answer would be final. With none, the table goes on asking.
-                        why = f"Request {sent.id} waits. {away}"
-                        self._book.complain(table, "archive-away", why, at_ms)
                 case Stopped(table, code, message, answer):
                     self._book.complain(table, code, message, at_ms)
                     answers += [(table, answer)] if answer else []

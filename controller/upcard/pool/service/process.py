@@ -99,6 +99,7 @@ async def _serve(
     service = PoolService(
         settings,
         ledger,
+        # Under one client id, a standby cuts its predecessor off, whose will is spent first.
         MqttBus(settings.mqtt, f"pool-{settings.id}", may_speak, in_flight=MAX_WAITING),
         boot=secrets.token_hex(6),
         wall_ms=wall_ms,

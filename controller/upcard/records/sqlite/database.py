@@ -14,6 +14,8 @@ from upcard_config.files import beside, new_file, take_lock
 # Bounds how long a commit waits for some other program's lock before it reports failure.
 BUSY_S = 2.0
 LOG_KEPT_BYTES = 8 * 2**20
+# An audit may have thousands of archives open, and each would otherwise keep 2 MB.
+_ARCHIVE_CACHE_KIB = 128
 
 _NO_ROOM = sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN
 _DISK_FAULTS = {
@@ -158,6 +160,8 @@ def read_only(
     )
     try:
         _check_format(connection, path, form)
+        if ".archive" in path.suffixes:
+            connection.execute(f"PRAGMA cache_size = -{_ARCHIVE_CACHE_KIB}")
     except BaseException:
         connection.close()
         raise
