@@ -21,7 +21,7 @@ def take_lock(path: Path) -> BinaryIO:
     name = beside(path.resolve(), ".lock")
     lock = os.fdopen(os.open(name, os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600), "rb")
     try:
-        _give_to_folder_owner(lock.fileno(), name.parent)
+        give_to_folder_owner(lock.fileno(), name.parent)
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError:
         lock.close()
@@ -50,7 +50,7 @@ def replacing(path: Path, *, mode: int = 0o666, durable: bool = True) -> Iterato
 def new_file(path: Path, *, durable: bool = True) -> Iterator[Path]:
     """Like `replacing`, for a file that only its owner can read. SQLite can open the draft."""
     with replacing(path, mode=0o600, durable=durable) as file:
-        _give_to_folder_owner(file.fileno(), path.parent)
+        give_to_folder_owner(file.fileno(), path.parent)
         draft = Path(file.name)
         try:
             yield draft
@@ -59,7 +59,19 @@ def new_file(path: Path, *, durable: bool = True) -> Iterator[Path]:
                 beside(draft, suffix).unlink(missing_ok=True)
 
 
-def _give_to_folder_owner(descriptor: int, folder: Path) -> None:
+def make_folder(folder: Path) -> None:
+    """With any parents that it lacks. Only its owner can enter."""
+    for each in reversed((folder, *folder.parents)):
+        if not each.is_dir():
+            each.mkdir(mode=0o700, exist_ok=True)
+            descriptor = os.open(each, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            try:
+                give_to_folder_owner(descriptor, each.parent)
+            finally:
+                os.close(descriptor)
+
+
+def give_to_folder_owner(descriptor: int, folder: Path) -> None:
     """What root writes into a service's folder must still open for the service."""
     if os.geteuid() == 0 and (owner := folder.stat()).st_uid != 0:
         # Some backup media have no owners.

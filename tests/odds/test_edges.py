@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from fractions import Fraction
@@ -25,6 +26,16 @@ def test_a_changed_paytable_is_computed_once_and_then_remembered(tmp_path, no_su
 
     assert edges["queens_up"] == Fraction(79_544 - 242_916, 2_598_960)
     assert house_edges(game, seed_cents=None, cache_dir=tmp_path / "cache") == edges
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_what_root_remembers_in_a_services_folder_belongs_to_the_service(tmp_path):
+    os.chown(tmp_path, 4321, 4322)
+
+    write_edges(tmp_path / "data" / "odds", load_game(CRAZY), {"ante": Fraction(1, 30)})
+
+    owners = [(each.stat().st_uid, each.stat().st_gid) for each in tmp_path.rglob("*")]
+    assert owners == [(4321, 4322)] * 3
 
 
 @pytest.mark.parametrize("damage", [("-1/9", "1/9"), ("}", ""), ("edges", "ledges")])

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from upcard.game.rules import Game
-from upcard_config.files import replacing
+from upcard_config.files import give_to_folder_owner, make_folder, replacing
 
 FORMAT = 1
 """Raise this whenever the same rules would give other results, to retire every stored one."""
@@ -37,8 +37,9 @@ class CacheFile:
 
     def write(self, stored: object) -> None:
         content = {"v": FORMAT, self._what: stored, "check": _digest([self._rules, stored])}
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(self._path.parent)
         with replacing(self._path, durable=False) as file:
+            give_to_folder_owner(file.fileno(), self._path.parent)
             file.write(f"{json.dumps(content, indent=2)}\n".encode())
 
 
