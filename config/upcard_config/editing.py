@@ -9,6 +9,7 @@ from typing import Any
 import tomli_w
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Table, Whitespace
 
 from upcard_config.problems import SettingsError, match
 from upcard_config.syntax import parse
@@ -42,5 +43,19 @@ def _change(section: MutableMapping[str, Any], changes: Mapping[str, Any]) -> No
             if not isinstance(section.get(key), Mapping):
                 section[key] = {}
             _change(section[key], value)
+        elif isinstance(section, Table) and key not in section:
+            _add(section, key, value)
         else:
             section[key] = value
+
+
+def _add(section: Table, key: str, value: object) -> None:
+    """Above the next section's comments. One may be a heading, which would take the key later."""
+    body = section.value.body
+    last = max((at for at, (name, _) in enumerate(body) if name is not None), default=-1)
+    blanks = (at for at in range(last + 1, len(body)) if isinstance(body[at][1], Whitespace))
+    end = next(blanks, len(body))
+    below = body[end:]
+    del body[end:]
+    section[key] = value
+    body.extend(below)

@@ -23,3 +23,11 @@ def test_a_file_that_is_toml_only_once_mended_keeps_its_meaning():
 def test_a_line_that_cannot_be_read_is_named_and_not_dropped():
     with pytest.raises(SettingsError, match=r"t\.toml:2"):
         edited("[mqtt]\nhost = here\n", "t.toml", CHANGES)
+
+
+def test_a_new_key_stays_in_its_section_when_the_next_is_uncommented():
+    below = '\n# The pool.\n# [progressive]\n# pool = "floor"\n\n# Limits.\n[limits]\n'
+
+    text = edited(f"[mqtt]\nport = 1883\n{below}", "", {"mqtt": {"username": "a", "tls": True}})
+
+    assert text == f'[mqtt]\nport = 1883\nusername = "a"\ntls = true\n{below}'
