@@ -101,6 +101,7 @@ def _table(machine: Machine, say: Say) -> _Needs:
             change_settings(machine, kind, changes)
     usb.grant(machine, table.devices.values())
     _let_write(machine, table.data_dir, "upcard-table", "upcard-courier@table")
+    _hand_over(machine)
     _display(machine, say)
     return ["upcard-table", "upcard-display"], ("dealer", "sign")
 
@@ -124,6 +125,7 @@ def _lacks_a_broker(machine: Machine, mqtt: MqttSettings | None) -> bool:
 def _pool(machine: Machine, say: Say) -> _Needs:
     pool = load_pool(path := machine.settings("pool"))
     _let_write(machine, pool.data_dir, "upcard-pool", "upcard-courier@pool")
+    _hand_over(machine)
     if pool.database or pool.simulated or pool.ledger_path.exists():
         return ["upcard-pool"], ()
     say(
@@ -137,6 +139,15 @@ def _display(machine: Machine, say: Say) -> _Needs:
     own = load_display(machine.settings("display")).display
     _let_write(machine, own.data_dir, "upcard-display")
     return ["upcard-display"], ("pit",)
+
+
+def _hand_over(machine: Machine) -> None:
+    """A new PC's records and staff are restored by root, since the service has no user yet."""
+    # A running service's files come and go, which would fail `chown -R`.
+    strays = "find", str(machine.at(RECORDS)), "-ignore_readdir_race", "!", "-user", "upcard"
+    machine.run(*strays, "-execdir", "chown", "-h", "upcard:upcard", "{}", "+")
+    if (staff := machine.at(SETTINGS / "staff.toml")).exists():
+        machine.run("chgrp", "upcard", str(staff))
 
 
 def _let_write(machine: Machine, folder: Path, *units: str) -> None:

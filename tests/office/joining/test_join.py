@@ -95,6 +95,18 @@ def test_a_table_with_no_office_gets_a_broker_unless_it_has_one(tmp_path):
         assert (tmp_path / host / "etc/mosquitto").exists() == bool(login)
 
 
+def test_a_table_with_no_office_is_restored_by_root_and_then_installed(tmp_path, monkeypatch):
+    upcard("init", "-o", tmp_path / "etc/upcard/table.toml")
+    (staff := tmp_path / "etc/upcard/staff.toml").touch()
+    ran = []
+    monkeypatch.setattr(Machine, "run", lambda _, *argv: ran.append(" ".join(argv)))
+    upcard("install", "table", "--root", tmp_path)
+
+    before = "\n".join(ran[: ran.index("systemctl restart upcard-table")])
+    assert re.search(f"find {tmp_path}/var/lib/upcard .* chown -h upcard:upcard", before)
+    assert f"chgrp upcard {staff}" in before
+
+
 def test_a_pit_display_and_a_new_pool_share_a_pc(floor, tmp_path):
     display = load_display(join(floor, tmp_path, "pit-1", "display"))
     joined = try_join(floor, tmp_path, code_for(floor, "floor", "pool"))

@@ -69,6 +69,6 @@ class Address:
             import psycopg  # noqa: F401
         except ImportError:
             raise UserError(
-                f"{self}: PostgreSQL's driver is not installed. Install Upcard with its extra, as "
-                "`pip install '.[postgres]'` does in its folder."
+                f"{self}: PostgreSQL's driver is not installed. Add Upcard's postgres extra, or "
+                "run `pip install 'psycopg[binary]'` with the pip that installed Upcard."
             ) from None
