@@ -11,6 +11,7 @@ from tests.display import terminal_scenes as busy
 from tests.display.browsers import enter_pin, pick_cards, scan_badge, tap
 from tests.display.terminals import moves_at, show
 from upcard.contract import commands, views
+from upcard.round.deviations import CATALOGUE
 from upcard_sim.rig.staff import SUPERVISOR_1
 
 MARKUP = "<b>Seen</b> & <script>alert(1)</script>"
@@ -97,6 +98,7 @@ WAYS = [
     (DECIDING, ["REVEAL"], commands.Reveal()),
     (DECIDING, [seat(4), "Folds"], commands.Declare(seat=4, decision="fold")),
     (DECIDING, ["Call floor", "Misdeal"], commands.CallFloor(about="misdeal")),
+    (DECIDING, ["Menu", "Hold, to void", "Misdeal"], commands.CallFloor(about="misdeal")),
     (PAYING, [seat(6), "Scan this hand"], commands.ScanHand(place="seat6")),
     (PAYING, ["Next round"], commands.NextRound()),
     (
@@ -267,7 +269,7 @@ def test_the_menu_takes_no_pin_for_what_the_table_would_refuse_and_follows_it(st
     show(stage, terminal, "dealing", "deal", allowed=["set_spot", "call_floor"])
     tap(terminal, "Menu")
     expect(terminal.locator("dialog .choices button:enabled")).to_have_text(
-        ["Disconnect this screen"]
+        ["Disconnect this screen", "Hold, to void"]
     )
 
     show(stage, terminal, "betting", "lock", allowed=["change_decks"])
@@ -388,3 +390,14 @@ def test_a_paired_terminal_stays_paired_until_it_is_disconnected(terminal):
 
     expect(terminal.get_by_role("dialog")).to_contain_text("Sign in to the terminal")
     expect(terminal.locator("#step")).to_be_empty()
+
+
+def test_resume_says_when_it_asks_for_an_entry_again(stage, terminal):
+    for code, treatment in CATALOGUE.items():
+        if "resume" in treatment.rulings and "void" in treatment.rulings:
+            holds = [scenes.hold(code=code, rulings=treatment.rulings)]
+            show(stage, terminal, "dealing", "hold", holds=holds)
+
+            # Where the default is to void, only a wrong entry is a reason to resume.
+            effect = "asked for again" if treatment.rulings[0] == "void" else "Play goes on"
+            expect(terminal.locator("button[value=resume]")).to_contain_text(effect)

@@ -21,9 +21,9 @@ function hint({ phase, held, chips, cards, lit }) {
     return "Click a card spot to put the packet down, or one card to make it the sixth.";
   if (phase === "betting" && Object.keys(cards).length)
     return "Clear the table before the next round.";
-  const unracked =
-    phase === "dealing" && Object.keys(chips).some((spot) => spot.endsWith(".progressive"));
-  return unracked
+  // Chips that were never racked must not hide the rest of the deal.
+  const beforeDeal = phase === "dealing" && !Object.keys(cards).length;
+  return beforeDeal && Object.keys(chips).some((spot) => spot.endsWith(".progressive"))
     ? "Rack the progressive chips by clicking them, then click a card spot to deal to it."
     : HINTS[phase];
 }

@@ -14,6 +14,22 @@ const RULINGS = {
   "retire-deck": ["Retire the deck", "It cannot be dealt again."],
   resume: ["Resume", "Play goes on."],
 };
+// These holds offer Resume only in case a card or a count was entered wrongly.
+const ON_AN_ENTRY = [
+  "skipped-seat",
+  "packet-to-empty-seat",
+  "dealer-first",
+  "counterclockwise-deal",
+  "swapped-packets",
+  "wrong-order",
+  "wrong-sixth-card",
+  "no-sixth-card",
+  "unknown-sixth-card",
+  "missing-card",
+  "duplicate-card",
+  "card-swap",
+];
+const ASKING_AGAIN = ["Resume", "A doubtful entry is asked for again."];
 // Lost history is a hold for its first person, and a warning for its second.
 const ACCEPTING = {
   hold: ["Accept the loss", "The base game goes on."],
@@ -33,8 +49,11 @@ export function openReason(title, usual, next) {
   openSheet(title, form({ fields, action: "Continue", submit }));
 }
 
-const wordsFor = ({ code, level }, ruling) =>
-  code === "history-lost" ? ACCEPTING[level] : (RULINGS[ruling] ?? [words(ruling), ""]);
+function wordsFor({ code, level }, ruling) {
+  if (code === "history-lost") return ACCEPTING[level];
+  if (ruling === "resume" && ON_AN_ENTRY.includes(code)) return ASKING_AGAIN;
+  return RULINGS[ruling] ?? [words(ruling), ""];
+}
 
 function rulingButton(table, hold, ruling, isDefault) {
   const [title, effect] = wordsFor(hold, ruling);

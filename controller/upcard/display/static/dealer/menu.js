@@ -14,7 +14,7 @@ const CALLS = {
   dispute: "A player disputes the round",
 };
 
-export function openCallFloor(table) {
+export function openCallFloor(table, title = "Call the floor") {
   function choices(act) {
     if (!table.allows("call_floor")) return h("p.note", "There is no round to hold.");
     const between = table.state.phase === "betting";
@@ -27,7 +27,7 @@ export function openCallFloor(table) {
       ),
     ];
   }
-  openChoices(table, "Call the floor", choices);
+  openChoices(table, title, choices);
 }
 
 function devices({ devices }) {
@@ -79,6 +79,9 @@ export function openMenu(table) {
         state.phase === "closed"
           ? offer("Open the table", "open_table", () => openTable(table))
           : supervised("Close the table", { do: "close_table" }),
+        // A void is a ruling, so it needs a hold.
+        !["closed", "betting"].includes(state.phase) &&
+          offer("Hold, to void", "call_floor", () => openCallFloor(table, "Hold, to void")),
         supervised("Change decks", { do: "change_decks" }),
         state.limits?.length > 0 && offer("Change limits", "set_limits", () => openLimits(table)),
         (state.by_hand || !isRetrofit(table)) &&

@@ -103,7 +103,7 @@ function award(table, prize, correctable) {
 }
 
 function approve(table, prize, typed = "") {
-  const title = `Approve seat ${prize.seat}'s award${prize.in_doubt === "paid" ? " AGAIN" : ""}`;
+  const title = `Approve seat ${prize.seat}'s prize${prize.in_doubt === "paid" ? " AGAIN" : ""}`;
   const after_loss = prize.in_doubt ? "pay-anyway" : undefined;
   function submit({ slip }) {
     if (!slip.trim()) return { ok: false, message: "Enter the number on the payout slip." };
@@ -128,7 +128,7 @@ function approve(table, prize, typed = "") {
 
 /** Only a record: nothing is handed over. The pool may know the slip. */
 function closeAsPaid(table, prize) {
-  const title = `Close seat ${prize.seat}'s award as already paid`;
+  const title = `Close seat ${prize.seat}'s prize as already paid`;
   function submit({ slip }) {
     if (!slip.trim()) return { ok: false, message: "Enter the number of the slip that paid it." };
     const action = { do: "approve_prize", prize: prize.id, slip, after_loss: "already-paid" };
@@ -143,7 +143,7 @@ function closeAsPaid(table, prize) {
 }
 
 function reject(table, prize) {
-  const title = `Reject seat ${prize.seat}'s award`;
+  const title = `Reject seat ${prize.seat}'s prize`;
   const isOpen = () => asItStands(table, prize);
   openReason(`${title}: why?`, prize.by_chip ? CHIP_REASONS : REASONS, (reason) => {
     const action = { do: "reject_prize", prize: prize.id, reason };
