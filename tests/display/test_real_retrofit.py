@@ -54,6 +54,7 @@ def test_a_royal_flush_is_entered_put_right_verified_counted_and_paid(bench):
     scan_badge(terminal, SUPERVISOR_1)
 
     bench.step("pay")
+    expect(terminal.locator("dialog[open]")).to_have_count(0)
     tap(terminal, "Progressive win", "Seat 4")
     pick_cards(terminal, ROYAL)
     bench.step("prize")

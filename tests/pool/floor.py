@@ -137,8 +137,8 @@ class Floor:
         """From the file, once it has been proved."""
         with self.reader() as reader:
             reader.verify()
-            statement = reader.statements()["meter"]
-            assert (statement.meter.unexplained, statement.reserve.unexplained) == (0, 0)
+            statements = reader.statements().values()
+            assert {(it.meter.unexplained, it.reserve.unexplained) for it in statements} == {(0, 0)}
             return reader.state()
 
     def cents(self, *accounts):

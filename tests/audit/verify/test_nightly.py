@@ -77,7 +77,7 @@ def test_it_checks_what_is_new_and_says_what_it_did_not(copy, journal, heads):
     assert f"from record {resumed} in 1 file, and the replay gives the same for 10 closed" in said
     assert f"NOT CHECKED AGAIN: {resumed - 1} records and " in said
     assert said.endswith("Verified what is new, with 1 note.\n")
-    assert "holds over 0 entries after entry" in nightly(copy, heads=heads)
+    assert "holds for 0 entries after entry" in nightly(copy, heads=heads)
     with JournalReader(journal) as reader:
         assert reader.head[1].hex() not in heads.read_text()
 

@@ -395,7 +395,7 @@ async def test_verify_replays_the_archives_and_names_one_that_is_away(in_a_file)
     async with in_a_file as floor:
         await floor.first_day()
         path, settings = floor.archive().path, floor.settings.path
-        assert "holds over 20 entries in 2 files" in upcard("verify", settings).output
+        assert "holds for 20 entries in 2 files" in upcard("verify", settings).output
         assert "chain holds from entry 1 to 15" in upcard("verify", path).output
 
         moved = floor.archives.rename(floor.folder / "moved")

@@ -232,9 +232,10 @@ class Agreement:
         both = f"{table} and pool {pool}"
         if (tally["requests"] or tally["anchors"]) and not self._findings.faults:
             vouched = max(self._vouched.get(each.history.id, 0) for each in self._tables[table])
+            last = f", the last at record {vouched:,}" if tally["anchors"] else ""
             self._findings.sound.append(
                 f"{both} agree on {counted(tally['requests'], 'request')} and "
-                f"{counted(tally['anchors'], 'chain head')}, the last at record {vouched:,}."
+                f"{counted(tally['anchors'], 'chain head')}{last}."
             )
         if tally["lost requests"] or tally["lost anchors"]:
             steps = (step for each in self._tables[table] for step in each.lasting.restores)

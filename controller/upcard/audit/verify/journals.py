@@ -56,7 +56,7 @@ class JournalCheck:
         records = counted(history.count_from(walked.first), "record")
         since = f" from record {walked.first:,}" if walked.first > history.first else ""
         findings.sound.append(
-            f"{history.table}: the chain holds over {records}{since} in "
+            f"{history.table}: the chain holds for {records}{since} in "
             f"{counted(len(history.files), 'file')}, and the replay gives the same for "
             f"{counted(rounds, 'closed round')}."
         )

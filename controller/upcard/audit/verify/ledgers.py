@@ -76,7 +76,7 @@ class LedgerCheck:
         since = f" after entry {self._before:,}" if self._before >= ledger.first else ""
         files = counted(1 + len(self._backups) + len(ledger.archives), "file")
         findings.sound.append(
-            f"pool {ledger.opened.pool}: the chain holds over {entries}{since} in {files}, and all "
+            f"pool {ledger.opened.pool}: the chain holds for {entries}{since} in {files}, and all "
             "its money follows from its terms."
         )
 
