@@ -37,7 +37,8 @@ def links():
 def mentions():
     files = [file for folder in FOLDERS for file in (ROOT / folder).rglob("*")]
     for file in (ROOT / "Makefile", ROOT / "pyproject.toml", ROOT / "README.md", *files):
-        if file.is_file() and FIXTURES not in file.parents and file.suffix != ".pyc":
+        installed = "node_modules" in file.parts or file.suffix == ".pyc"
+        if file.is_file() and FIXTURES not in file.parents and not installed:
             for link in re.findall(rb"\bdocs/[\w-]+\.md(?:#[\w-]+)?", file.read_bytes()):
                 yield file, ROOT, link.decode()
 
