@@ -284,6 +284,19 @@ def test_a_hand_over_a_swept_spot_does_not_lose_its_refund():
     assert [(move.seat, move.remarks) for move in core.moves] == [(2, ()), (1, ("even if swept",))]
 
 
+def test_a_hand_over_a_fold_that_is_not_yet_on_record_does_not_lose_its_refund():
+    core = Core()
+    core.lock(1, 2)
+    core.deal()
+    core.clear("seat1.ante")
+    core.wait(500)
+    core.cover("seat1.ante")
+    core.command(do.CallFloor(about="dispute"))
+    core.rule("void")
+
+    assert [(move.seat, move.remarks) for move in core.moves] == [(2, ()), (1, ("even if swept",))]
+
+
 def test_a_reinstated_hand_has_its_swept_bets_put_back():
     core = Core()
     core.lock(1, 2)

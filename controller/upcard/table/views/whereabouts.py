@@ -57,6 +57,8 @@ def may_be_swept(live: Round, seen: State, number: int, bet: Bet) -> bool:
     seat, sight = live.seats[number], seen.sight(spot_of(number, bet))
     if sight.covered is None:
         return True
-    if seat.decision == "fold" or seat.dead or seat.reinstated_ms:
+    # A fold is recorded only once its Ante has stayed away, and never during a restart's hold.
+    may_have_folded = decision_on_felt(seen, live, number) in ("fold", "undecided")
+    if may_have_folded or seat.dead or seat.reinstated_ms:
         return sight.at_ms > live.locked_ms
     return live.showdown.settlement is not None and sight.at_ms > live.showdown.settled_ms
