@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     metavar="DATE",
     help="The date on which the gaming day begins.  [default: that of the last round]",
 )
-@click.option("--to", type=auditing.day, metavar="DATE", help="Take in each day up to this one.")
+@auditing.to
 @documents.form
 @documents.output
 @viewing.viewer
@@ -50,15 +50,13 @@ def command(
     \b
       upcard report /var/lib/upcard --day 2026-03-01 -o 2026-03-01.html
     """
-    if to and (day is None or to < day):
-        raise click.UsageError("--to needs a --day that is no later than it.")
+    asked = auditing.days(day, to)
     with open_sources(sources) as shelf:
         histories, ledgers = to_report(shelf, table)
         if not (histories or ledgers or (shelf.office and day)):
             raise shelf.nothing("journal or ledger")
         calendar = calendar_for(shelf.owners, day_starts, time_zone)
-        day = day or latest_day(histories, ledgers, calendar)
-        days = day, to or day
+        days = asked or (latest := latest_day(histories, ledgers, calendar), latest)
         only = histories[0].table if table else None
         veiled = not viewing.sees_hidden_cards(sources, viewer, counted_in_a_report(only, days))
         own = shelf.office and _own_part(shelf.office, calendar.days(*days), calendar, only)

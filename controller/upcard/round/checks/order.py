@@ -117,7 +117,9 @@ def _weigh_with_antennas(turn: Turn) -> Search:
         if not others and turn.now_ms >= tags.at_ms + turn.rules.timing.brush_ms:
             read[packet] = place
     search = weigh(turn, read)
-    return search if not read or search.within(0).found else weigh(turn)
+    if not read or search.within(0).found:
+        return search
+    return search.reading(weighing.packets_read(turn))
 
 
 def _at_rest(turn: Turn, story: Story) -> bool:
