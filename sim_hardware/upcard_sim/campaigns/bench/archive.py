@@ -32,8 +32,8 @@ from upcard.records.sqlite.store import SqliteStore
 from upcard.records.store import FIRST, LAST, Store
 from upcard_config.errors import UserError
 from upcard_drivers.precise_loop import run_precisely
-from upcard_sim.campaigns.bench import long_journal
 from upcard_sim.campaigns.bench.gauges import Measurements, need_mosquitto, percentile, scratch
+from upcard_sim.campaigns.bench.histories import long_journal
 from upcard_sim.campaigns.bench.light_client import LightClient
 from upcard_sim.campaigns.bench.pool_site import running_pool, running_store, write_settings
 from upcard_sim.campaigns.bench.pool_table import PoolTable

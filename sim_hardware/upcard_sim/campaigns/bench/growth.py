@@ -12,8 +12,8 @@ from upcard.journal.reader import JournalReader
 from upcard.round.stored import load_event
 from upcard.table.batch import CHECKPOINT_ROUNDS
 from upcard_config.errors import UserError
-from upcard_sim.campaigns.bench import long_journal
 from upcard_sim.campaigns.bench.gauges import Measurements, need_mosquitto, scratch
+from upcard_sim.campaigns.bench.histories import long_journal
 from upcard_sim.campaigns.bench.restart import restart
 from upcard_sim.floor import real_floor
 from upcard_sim.table import Table

@@ -5,8 +5,8 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 
-from upcard_sim.campaigns.bench import long_floor
 from upcard_sim.campaigns.bench.gauges import Measurements, scratch, upcard_s
+from upcard_sim.campaigns.bench.histories import long_floor
 from upcard_sim.virtual_time import run_virtual
 
 TABLES, ROUNDS_A_DAY, REPEATED = 2, 240, 8

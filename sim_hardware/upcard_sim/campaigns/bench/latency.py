@@ -16,9 +16,9 @@ from upcard_sim.campaigns.bench.gauges import (
     pid_of,
     scratch,
 )
-from upcard_sim.campaigns.bench.stopwatch import Stopwatch
-from upcard_sim.campaigns.bench.timed_floor import timed_floor
-from upcard_sim.campaigns.bench.timed_round import TimedRound
+from upcard_sim.campaigns.bench.timing.stopwatch import Stopwatch
+from upcard_sim.campaigns.bench.timing.timed_floor import timed_floor
+from upcard_sim.campaigns.bench.timing.timed_round import TimedRound
 from upcard_sim.rig.shipped import SHIPPED_POLLING
 
 SLOW_COMMIT_S = 0.020

@@ -19,8 +19,8 @@ from upcard.journal.records import NewRecord
 from upcard.journal.writer import Journal
 from upcard.table.batch import CHECKPOINT_ROUNDS
 from upcard_config.errors import UserError
-from upcard_sim.campaigns.bench import long_journal
 from upcard_sim.campaigns.bench.gauges import Measurements, scratch
+from upcard_sim.campaigns.bench.histories import long_journal
 from upcard_sim.virtual_time import run_virtual
 from upcard_sim.world.felt import NEW_DECK
 

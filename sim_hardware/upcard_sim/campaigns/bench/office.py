@@ -18,9 +18,14 @@ import aiohttp
 
 from upcard.table.batch import CHECKPOINT_ROUNDS
 from upcard_config.errors import UserError
-from upcard_sim.campaigns.bench import long_office
 from upcard_sim.campaigns.bench.gauges import Measurements, percentile
-from upcard_sim.campaigns.bench.long_office import STRETCH_MS, Recording, dealer_at, table_id
+from upcard_sim.campaigns.bench.histories import long_office
+from upcard_sim.campaigns.bench.histories.long_office import (
+    STRETCH_MS,
+    Recording,
+    dealer_at,
+    table_id,
+)
 from upcard_sim.floor import EPOCH_MS
 from upcard_sim.rig.office import Office, open_office
 from upcard_sim.rig.staff import AUDITOR_1, DEALER_1

@@ -11,7 +11,6 @@ from upcard.contract.views import DealerState
 from upcard.table.batch import CHECKPOINT_ROUNDS
 from upcard_config.errors import UserError
 from upcard_drivers.maps.files import chip_tags_csv
-from upcard_sim.campaigns.bench import long_journal
 from upcard_sim.campaigns.bench.gauges import (
     Measurements,
     need_mosquitto,
@@ -19,6 +18,7 @@ from upcard_sim.campaigns.bench.gauges import (
     pid_of,
     scratch,
 )
+from upcard_sim.campaigns.bench.histories import long_journal
 from upcard_sim.floor import Floor, real_floor
 from upcard_sim.rig.shipped import FASTEST_PACE
 from upcard_sim.rig.tags import chip_bank

@@ -17,7 +17,7 @@ from upcard_sim.campaigns.bench.gauges import (
     pid_of,
     scratch,
 )
-from upcard_sim.campaigns.bench.timed_floor import timed_floor
+from upcard_sim.campaigns.bench.timing.timed_floor import timed_floor
 from upcard_sim.floor import PATIENCE_S
 from upcard_sim.rig.shipped import SHIPPED_POLLING
 from upcard_sim.table import Table

@@ -3,7 +3,7 @@ from upcard.round.events.table import Checkpoint
 from upcard.round.evolve import evolve
 from upcard.round.state import State
 from upcard.round.stored import load_event
-from upcard_sim.campaigns.bench import long_journal
+from upcard_sim.campaigns.bench.histories import long_journal
 
 
 async def test_a_long_journal_replays_from_its_first_record_to_each_checkpoint(tmp_path, logs):

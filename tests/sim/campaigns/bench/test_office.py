@@ -1,8 +1,9 @@
 """The office's benchmark runs, briefly, on records that an auditor would accept."""
 
 from tests.support.command_line import upcard
-from upcard_sim.campaigns.bench import long_office, office
-from upcard_sim.campaigns.bench.long_office import Recording
+from upcard_sim.campaigns.bench import office
+from upcard_sim.campaigns.bench.histories import long_office
+from upcard_sim.campaigns.bench.histories.long_office import Recording
 from upcard_sim.cli import bench
 
 TABLES = (

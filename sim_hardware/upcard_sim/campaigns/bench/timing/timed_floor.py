@@ -10,7 +10,7 @@ from upcard.table.settings.file import TableSettings
 from upcard_drivers.mqtt.bus import Bus, Delivery
 from upcard_drivers.mqtt.client import MqttBus
 from upcard_drivers.mqtt.settings import MqttSettings
-from upcard_sim.campaigns.bench import bare, slow_disk
+from upcard_sim.campaigns.bench.timing import bare, slow_disk
 from upcard_sim.devices.base import Device
 from upcard_sim.floor import PATIENCE_S, RealFloor
 from upcard_sim.runtime.broker import running_broker

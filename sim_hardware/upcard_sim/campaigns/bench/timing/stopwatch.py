@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from upcard.contract import topics
 from upcard.contract.views import DealerState
-from upcard_sim.campaigns.bench.timed_floor import BarePipeline, Receipts
+from upcard_sim.campaigns.bench.timing.timed_floor import BarePipeline, Receipts
 from upcard_sim.table import Table
 
 _READ_INPUTS = 0x02

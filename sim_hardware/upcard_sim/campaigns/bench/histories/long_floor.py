@@ -27,7 +27,7 @@ from upcard.round.evolve import evolve
 from upcard.round.state import State
 from upcard.round.stored import load_event
 from upcard.table.batch import CHECKPOINT_ROUNDS
-from upcard_sim.campaigns.bench.long_journal import SEATS, play_full_table
+from upcard_sim.campaigns.bench.histories.long_journal import SEATS, play_full_table
 
 _POOL = "pool.toml"
 

@@ -5,7 +5,7 @@ import random
 from functools import partial
 
 from upcard.contract.views import DealerState, Step
-from upcard_sim.campaigns.bench.stopwatch import Burst, Stopwatch
+from upcard_sim.campaigns.bench.timing.stopwatch import Burst, Stopwatch
 from upcard_sim.devices import shuffler_port
 from upcard_sim.table import Table
 from upcard_sim.truth import oracle

@@ -32,7 +32,7 @@ from upcard.records.recipes import JOURNAL, journal_genesis
 from upcard.round.events.table import DealerChanged
 from upcard.table.batch import CHECKPOINT_ROUNDS
 from upcard_sim import plans
-from upcard_sim.campaigns.bench.long_journal import SEATS, PlayedStretch
+from upcard_sim.campaigns.bench.histories.long_journal import SEATS, PlayedStretch
 from upcard_sim.floor import virtual_floor
 from upcard_sim.rig.shipped import FASTEST_PACE
 from upcard_sim.rig.staff import DEALER_1

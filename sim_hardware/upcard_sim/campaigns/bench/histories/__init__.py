@@ -1,0 +1,1 @@
+"""Long records for the benchmarks, made by repeating rounds that were really played."""

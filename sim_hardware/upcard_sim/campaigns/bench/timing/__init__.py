@@ -1,0 +1,1 @@
+"""A real table whose movements are timed, and the bare pipeline that it is set against."""
