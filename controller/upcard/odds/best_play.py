@@ -24,8 +24,6 @@ from upcard.odds.tally import (
     parts_of_an_ante,
 )
 
-Longs = NDArray[np.int64]
-
 # So many players' figures stay in the processor's cache.
 _BATCH = 1024
 
@@ -104,25 +102,25 @@ def _dealer_bands(
     stops: dict[int, Ints],
     own_cuts: tuple[int, ...],
     players: _Players,
-) -> dict[int, Longs]:
+) -> dict[int, Ints]:
     """The dealer's hands from each cut up to the next, for each player and up card."""
     cuts = sorted((*stops, *own_cuts))
     changes = np.flatnonzero(np.diff(players.strengths)) + 1
-    weaker = np.zeros((len(cuts) + 2, len(players.counts), vantages.up_cards), np.int64)
+    weaker = np.zeros((len(cuts) + 2, len(players.counts), vantages.up_cards), np.int32)
+    vantage = vantages.of(players.sets)
+    for cut, containing in stops.items():
+        weaker[cuts.index(cut) + 1] = vantage.weaker(containing, cut)
     for start, end in pairwise([0, *changes.tolist(), len(players.counts)]):
-        vantage = vantages.of(players.sets[:, start:end])
-        for place, cut in enumerate(cuts, 1):
-            if cut in stops:
-                weaker[place, start:end] = vantage.weaker(stops[cut], cut)
-            else:
-                sweep.advance(own := cut - players.strength + int(players.strengths[start]))
-                weaker[place, start:end] = vantage.weaker(sweep.containing, own)
-        weaker[-1, start:end] = vantages.unseen_hands
-        weaker[:, start:end] *= vantage.possible
+        alike = slice(start, end)
+        for cut in own_cuts:
+            sweep.advance(own := cut - players.strength + int(players.strengths[start]))
+            weaker[cuts.index(cut) + 1, alike] = vantage.weaker(sweep.containing, own, alike)
+    weaker[-1] = vantages.unseen_hands
+    weaker *= vantage.possible
     return dict(zip((0, *cuts), np.diff(weaker, axis=0), strict=True))
 
 
-def _decide(game: Game, tally: Tally, players: _Players, bands: dict[int, Longs]) -> None:
+def _decide(game: Game, tally: Tally, players: _Players, bands: dict[int, Ints]) -> None:
     # A return is linear in the Play, so no amount between two multiples is better than both.
     strength, parts = players.strength, parts_of_an_ante(game, players.strength)
     multiples = (FOLD, *game.play.allowed(strength))
@@ -131,31 +129,41 @@ def _decide(game: Game, tally: Tally, players: _Players, bands: dict[int, Longs]
         for multiple in multiples
     ]
     dealers = np.stack(list(bands.values()))
-    # Of equally good decisions, argmax takes the first, which risks least.
-    best = np.einsum("mb,bpu->mpu", np.array(payoffs), dealers).argmax(axis=0)
-    for place, multiple in enumerate(multiples):
-        chosen = best == place
+    unseen, weights = dealers.sum(axis=0, dtype=np.int32), players.counts.astype(np.int64)
+    for multiple, chosen in zip(multiples, _best_of(payoffs, dealers), strict=True):
         if not chosen.any():
             continue
-        weights = chosen * players.counts[:, None].astype(np.int64)
-        deals = np.einsum("bpu,pu->bp", dealers, weights)
+        # One player's deals fit in 32 bits, until they are weighed.
+        deals = np.einsum("bpu,pu->bp", dealers, chosen.astype(np.int32)) * weights
         for rank in set(players.five_card_ranks.tolist()):
             totals = deals[:, players.five_card_ranks == rank].sum(axis=1).tolist()
             for dealer, count in zip(bands, totals, strict=True):
                 if count:
                     tally.endings[Ending(strength, rank, dealer, multiple)] += count
-        _note_choice(tally, players.strengths, multiple, dealers.sum(axis=0) * weights)
+        _note_choice(tally, players, multiple, unseen * chosen)
+
+
+def _best_of(payoffs: list[list[int]], dealers: Ints) -> Iterator[NDArray[np.bool_]]:
+    """Where each decision is best. Of equally good ones that is the first, which risks least."""
+    values = np.einsum("mb,bpu->mpu", np.array(payoffs), dealers.astype(np.int64))
+    most = values.max(axis=0)
+    undecided = np.ones(most.shape, np.bool_)
+    for value in values:
+        chosen = (value == most) & undecided
+        undecided ^= chosen
+        yield chosen
 
 
 def _payoff(game: Game, ending: Ending, parts: int) -> int:
     return sum(antes * net_parts(line, parts) for _, antes, line in base_wagers(game, ending))
 
 
-def _note_choice(tally: Tally, strengths: Ints, multiple: int, by_up_card: Longs) -> None:
+def _note_choice(tally: Tally, players: _Players, multiple: int, by_up_card: Ints) -> None:
     seen = by_up_card.shape[1] > 1
-    by_rank = by_up_card.reshape(-1, 4, 13).sum(axis=1) if seen else by_up_card
+    by_rank = np.einsum("psr->pr", by_up_card.reshape(-1, 4, 13)) if seen else by_up_card
     for up, deals in zip(RANKS if seen else [""], by_rank.T, strict=True):
-        if made_by := strengths[deals > 0].tolist():
-            choice = tally.choices.setdefault((up, multiple), Choice(made_by[0], made_by[0]))
-            choice.strongest = made_by[-1]
-            choice.deals += int(deals.sum())
+        if len(made_by := players.strengths[deals > 0]):
+            weakest, strongest = int(made_by[0]), int(made_by[-1])
+            choice = tally.choices.setdefault((up, multiple), Choice(weakest, strongest))
+            choice.strongest = strongest
+            choice.deals += int(deals.astype(np.int64) @ players.counts)

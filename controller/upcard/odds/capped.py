@@ -55,12 +55,12 @@ class CappedSeat:
             decisions={play: Fraction(self._deals[play], total) for play in sorted(self._deals)},
         )
 
-    def count(self, strength: int, bands: Mapping[int, NDArray[np.int64]], counts: Ints) -> None:
+    def count(self, strength: int, bands: Mapping[int, Ints], counts: Ints) -> None:
         """Each band has its dealer's hands for each player and up card; `counts` weigh players."""
         plays = (FOLD, *self._plays(strength, list(bands)))
         results = [[self._result(strength, dealer, play) for dealer in bands] for play in plays]
         won, lost = np.array(results, dtype=object).transpose(2, 0, 1)
-        dealers = np.stack(list(bands.values()))
+        dealers = np.stack(list(bands.values()), dtype=np.int64)
         net = np.minimum(won, self._cap) - lost
         deals = _at_best_play(net, dealers, counts)
         self._net += (net * deals).sum()

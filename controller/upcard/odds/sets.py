@@ -5,7 +5,7 @@ cards rising down the column. Every set of up to five cards has an *index*: smal
 then in colexicographic order. Sets that differ only by a renaming of suits are of one *kind*.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations, combinations_with_replacement, permutations
 from math import comb
 
@@ -18,13 +18,16 @@ from upcard.game.hands import five_card_rank, rate
 CardArray = NDArray[np.int8]
 Ints = NDArray[np.int32]
 
-RENAMINGS = 24
+SUIT_ORDERS = np.array([*permutations(range(4))])
+RENAMINGS = len(SUIT_ORDERS)
 """The ways to rename four suits."""
 
 # _STEP[n, card] is what `card` adds to the index of a set of n lower cards.
 _STEP = np.array(
     [[comb(card, size + 1) + comb(52, size) for card in range(52)] for size in range(6)], np.int32
 )
+# Three bits count the cards of each rank, above one that is left for a flush.
+_RANK_BITS = 2 << 3 * (np.arange(52) % 13)
 SUBSET_SIZES = np.array([subset.bit_count() for subset in range(64)])
 """The size of the subset in each row of `subset_indexes`."""
 
@@ -57,17 +60,25 @@ def one_of_each_kind(size: int) -> tuple[CardArray, Ints]:
 
 
 class Kinds:
-    """The kind of every set of up to five cards, and each kind's count and strength."""
+    """The kind of every set of up to five cards, and each kind's count and strength.
+
+    `renaming_of_index` is the row of `SUIT_ORDERS` that gives a set's suits their names in the
+    example of its kind.
+    """
 
     def __init__(self) -> None:
         self.of_index = np.zeros(sets_up_to(5), np.int32)
+        self.renaming_of_index = np.zeros(sets_up_to(4), np.int8)
         self.counts = np.ones(1, np.int32)
         self.strengths = np.zeros(1, np.int32)
         for size in range(1, 6):
             sets, counts = one_of_each_kind(size)
             kinds = np.arange(len(counts), dtype=np.int32) + len(self.counts)
-            for renamed in _renamings(sets):
-                self.of_index[indexes(renamed)] = kinds
+            for renaming, renamed in enumerate(_renamings(sets)):
+                found = indexes(renamed)
+                self.of_index[found] = kinds
+                if size < 5:
+                    self.renaming_of_index[found] = renaming
             self.counts = np.hstack([self.counts, counts])
             self.strengths = np.hstack([self.strengths, self.strength(sets)])
 
@@ -76,7 +87,7 @@ class Kinds:
         if len(sets) < 4:
             return np.zeros(sets.shape[1], np.int32)
         if len(sets) == 4:
-            return np.array([rate(hand)[0] for hand in names(sets)], np.int32)
+            return _by_pattern(sets, lambda hand: rate(hand)[0])
         without = indexes(sets[1:])
         best = self.strengths.take(self.of_index.take(without))
         for place in range(len(sets) - 1):
@@ -86,34 +97,32 @@ class Kinds:
         return best
 
     def with_one_more(self) -> Ints:
-        """[index, card] is the kind of a set of up to four cards with that card added.
+        """[kind, card] is the kind of an example of up to four cards with that card added.
 
-        Where the set already has the card, the entry means nothing.
+        Where the example already has the card, the entry means nothing.
         """
-        table = np.zeros((sets_up_to(4), 52), np.int32)
-        table[0] = _STEP[0]
-        # Indexes first. The sets that have one top card lie together, as do those left without it.
+        tables = [self.of_index.take(_STEP[:1])]
         for size in range(1, 5):
-            for top in range(size - 1, 52):
-                rests = np.arange(comb(top, size - 1)) + sets_up_to(size - 2)
-                sets = rests + _STEP[size - 1, top]
-                table[sets, :top] = table[rests, :top] + _STEP[size, top]
-                table[sets, top + 1 :] = sets[:, None] + _STEP[size, top + 1 :]
-        for rows in np.array_split(table, 256):
-            rows[:] = self.of_index.take(rows, mode="clip")
-        return table
+            sets, _ = one_of_each_kind(size)
+            added = np.tile(np.arange(52, dtype=np.int8), sets.shape[1])
+            larger = _rising(np.vstack([sets.repeat(52, axis=1), added]))
+            tables.append(self.of_index.take(indexes(larger), mode="clip").reshape(-1, 52))
+        return np.vstack(tables)
 
 
 def five_card_ranks(hands: CardArray) -> Ints:
-    """By the table's own code, asked once for each choice of ranks, suited and not."""
-    suits, ranks = np.divmod(hands.astype(np.int64), 13)
-    patterns = 2 * (1 << 3 * ranks).sum(axis=0) + (suits[0] == suits[-1])
-    _, examples, alike = np.unique(patterns, return_index=True, return_inverse=True)
-    return np.array([*map(five_card_rank, names(hands[:, examples]))], np.int32)[alike]
+    return _by_pattern(hands, five_card_rank)
 
 
 def names(sets: CardArray) -> Iterator[list[str]]:
     return ([DECK[card] for card in cards] for cards in sets.T.tolist())
+
+
+def _by_pattern(hands: CardArray, rating: Callable[[list[str]], int]) -> Ints:
+    """Asks the table's own code once for each choice of ranks, all of one suit and not."""
+    patterns = _RANK_BITS.take(hands).sum(axis=0) + (hands[0] // 13 == hands[-1] // 13)
+    _, examples, alike = np.unique(patterns, return_index=True, return_inverse=True)
+    return np.array([*map(rating, names(hands[:, examples]))], np.int32)[alike]
 
 
 def _choices(cards: int, size: int) -> CardArray:
@@ -131,7 +140,7 @@ def _kinds_of_shape(shape: tuple[int, ...]) -> tuple[CardArray, Ints]:
     chosen = np.indices([len(holding) for holding in holdings], np.int16).reshape(4, -1)
     for suit in range(1, 4):
         if shape[suit] == shape[suit - 1]:
-            chosen = chosen[:, chosen[suit] <= chosen[suit - 1]]
+            chosen = chosen.compress(chosen[suit] <= chosen[suit - 1], axis=1)
     # Suits that hold the same ranks can be swapped without making another set.
     counts = np.full(chosen.shape[1], RENAMINGS, np.int32)
     alike = np.ones_like(counts)
@@ -139,14 +148,16 @@ def _kinds_of_shape(shape: tuple[int, ...]) -> tuple[CardArray, Ints]:
         same = (chosen[suit] == chosen[suit - 1]) & (shape[suit] == shape[suit - 1])
         alike = np.where(same, alike + 1, 1)
         counts //= alike
-    suits = [holdings[suit][chosen[suit]].T + np.int8(13 * suit) for suit in range(4)]
+    suits = [(holdings[suit].T + 13 * suit).take(chosen[suit], axis=1) for suit in range(4)]
     return np.vstack(suits), counts
 
 
 def _renamings(sets: CardArray) -> Iterator[CardArray]:
-    for suits in permutations(range(4)):
-        renamed = np.array([13 * suit + rank for suit in suits for rank in range(13)], np.int8)
-        yield _rising(renamed.take(sets))
+    """The sets that each row of `SUIT_ORDERS` would rename to these."""
+    places = sets.astype(np.intp)
+    for suits in SUIT_ORDERS.argsort(axis=1):
+        renamed = (13 * suits[:, None] + np.arange(13)).astype(np.int8)
+        yield _rising(renamed.take(places))
 
 
 def _rising(sets: CardArray) -> CardArray:

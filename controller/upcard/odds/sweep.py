@@ -7,6 +7,7 @@ that card to each subset.
 """
 
 from math import comb
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from upcard.odds.sets import (
     RENAMINGS,
     SUBSET_SIZES,
+    SUIT_ORDERS,
     CardArray,
     Ints,
     Kinds,
@@ -21,7 +23,10 @@ from upcard.odds.sets import (
     subset_indexes,
 )
 
-_BATCH = 2048
+_Places = NDArray[np.intp]
+
+_ALL = slice(None)
+_BATCH = 512
 _SUBSETS = np.argsort(SUBSET_SIZES[:32] % 2, kind="stable")
 """The 16 even subsets of five cards, then the 16 odd ones, ending with all five."""
 _FOURS = np.flatnonzero(SUBSET_SIZES[_SUBSETS] == 4)
@@ -32,9 +37,11 @@ class DealerHands:
 
     def __init__(self, kinds: Kinds, size: int) -> None:
         sets, counts = one_of_each_kind(size)
-        strengths = kinds.strength(sets)
+        # In pieces that stay in the processor's cache.
+        strengths = np.hstack([*map(kinds.strength, np.array_split(sets, 64, axis=1))])
         order = np.argsort(strengths, kind="stable")
-        self.sets, self.counts, self.strengths = sets[:, order], counts[order], strengths[order]
+        self.sets = sets.take(order, axis=1)
+        self.counts, self.strengths = counts.take(order), strengths.take(order)
 
 
 class Sweep:
@@ -64,54 +71,91 @@ class Vantages:
 
     def __init__(self, kinds: Kinds, dealer_cards: int, up_card: bool) -> None:
         self._kinds = kinds
-        self._one_more = kinds.with_one_more() if up_card else None
-        self._symmetries = RENAMINGS // kinds.counts
+        self._one_more = _OneMore(kinds) if up_card else None
         self.up_cards = 52 if up_card else 1
         self.unseen_hands = comb(46, dealer_cards - 1) if up_card else comb(47, dealer_cards)
 
     def of(self, players: CardArray) -> "Vantage":
-        subsets = subset_indexes(players).take(_SUBSETS, axis=0)
-        if self._one_more is None:
-            own_rows = np.arange(subsets.size).reshape(subsets.shape)
-            return Vantage(
-                self._symmetries, self._kinds.of_index.take(subsets).reshape(-1, 1), own_rows
-            )
-        possible = np.ones((players.shape[1], 52), np.bool_)
-        possible[np.arange(players.shape[1]), players] = False
-        # Hands of one strength share most of their subsets, so each is looked up once.
-        distinct, rows = np.unique(subsets[:31], return_inverse=True)
-        kinds, rows = self._one_more.take(distinct, axis=0), rows.reshape(31, -1)
-        # All five cards and the up card are one whole dealer's hand, so it is simply rated.
-        fives = self._kinds.strengths.take(kinds.take(rows[_FOURS], axis=0)).max(axis=0)
-        own = self._kinds.strengths.take(self._kinds.of_index.take(subsets[31]))
-        return Vantage(self._symmetries, kinds, rows, possible, np.maximum(fives, own[:, None]))
+        if self._one_more:
+            return _WithUpCard(self._kinds, self._one_more, players)
+        return _Blind(self._kinds, players)
 
 
-class Vantage:
-    """Some players' hands, one a row, with a column for each up card, or one column for none.
+class Vantage(Protocol):
+    """Some players' hands, one a row, with a column for each up card, or one column for none."""
 
-    `rows[subset, player]` is that subset's row of `kinds`. `symmetries` are by kind.
-    """
+    possible: NDArray[np.bool_]
 
-    def __init__(
-        self,
-        symmetries: Ints,
-        kinds: Ints,
-        rows: NDArray[np.intp],
-        possible: NDArray[np.bool_] | None = None,
-        whole: Ints | None = None,
-    ) -> None:
-        self._kinds, self._rows, self._whole = kinds.astype(np.intp), rows, whole
-        self._symmetries = symmetries.take(self._kinds)
-        self.possible = np.ones((rows.shape[1], 1), np.bool_) if possible is None else possible
-
-    def weaker(self, containing: Ints, strength: int) -> Ints:
+    def weaker(self, containing: Ints, strength: int, players: slice = _ALL) -> Ints:
         """The dealer's hands below `strength`, given a sweep that stopped there."""
-        # A kind's count is shared among its sets. Taking 24 times each share keeps it whole.
-        terms = (containing.take(self._kinds) * self._symmetries).take(self._rows, axis=0)
-        # These sums may wrap around, but their difference is within range and so is exact.
-        signed = terms[:16].sum(axis=0, dtype=np.int32) - terms[16:].sum(axis=0, dtype=np.int32)
-        hands: Ints = signed // RENAMINGS
-        if self._whole is not None:
-            hands -= self._whole < strength
+
+
+class _Blind:
+    def __init__(self, kinds: Kinds, players: CardArray) -> None:
+        self._kinds = kinds.of_index.take(subset_indexes(players)[_SUBSETS, :, None])
+        self._symmetries = RENAMINGS // kinds.counts.take(self._kinds)
+        self.possible = np.ones((players.shape[1], 1), np.bool_)
+
+    def weaker(self, containing: Ints, strength: int, players: slice = _ALL) -> Ints:
+        return _missing(containing.take(self._kinds[:, players]) * self._symmetries[:, players])
+
+
+class _OneMore:
+    """By the kind of up to four cards and a card added to its example, what they then make."""
+
+    def __init__(self, kinds: Kinds) -> None:
+        self.kinds = kinds.with_one_more().astype(np.intp)
+        self.symmetries = (RENAMINGS // kinds.counts).take(self.kinds)
+        self.strengths = kinds.strengths.take(self.kinds)
+
+
+class _WithUpCard:
+    """A subset's row of up cards is that of its kind's example, with the suits in another order."""
+
+    def __init__(self, kinds: Kinds, one_more: _OneMore, players: CardArray) -> None:
+        subsets = subset_indexes(players)[_SUBSETS]
+        self._one_more = one_more
+        self._kinds = kinds.of_index.take(subsets[:31]).astype(np.intp)
+        self._suits = SUIT_ORDERS.take(kinds.renaming_of_index.take(subsets[:31]), axis=0)
+        # All five cards and the up card are one whole dealer's hand, so it is simply rated.
+        fives = _renamed(one_more.strengths, self._kinds[_FOURS], self._suits[_FOURS])
+        own = kinds.strengths.take(kinds.of_index.take(subsets[31]))
+        self._whole = np.maximum(fives.max(axis=0), own[:, None])
+        self.possible = np.ones((players.shape[1], 52), np.bool_)
+        self.possible[np.arange(players.shape[1]), players] = False
+
+    def weaker(self, containing: Ints, strength: int, players: slice = _ALL) -> Ints:
+        # Hands of like strength share most kinds of subset, so each is looked up once.
+        distinct, rows = _distinct(self._kinds[:, players].copy(), len(self._one_more.kinds))
+        terms = containing.take(self._one_more.kinds.take(distinct, axis=0))
+        terms *= self._one_more.symmetries.take(distinct, axis=0)
+        hands = _missing(_renamed(terms, rows, self._suits[:, players]))
+        hands -= self._whole[players] < strength
         return hands
+
+
+def _missing(terms: Ints) -> Ints:
+    """The signed sum over `_SUBSETS`.
+
+    A kind's count is shared among its sets, so a term is 24 times a share, which keeps it whole.
+    """
+    # These sums may wrap around, but their difference is within range and so is exact.
+    signed = terms[:16].sum(axis=0, dtype=np.int32) - terms[16:].sum(axis=0, dtype=np.int32)
+    hands: Ints = signed // RENAMINGS
+    return hands
+
+
+def _renamed(table: Ints, rows: _Places, suits: _Places) -> Ints:
+    """Rows of 52 cards, each with its four suits in the given order."""
+    # NumPy is slow to broadcast over so few as four.
+    places = (4 * rows).repeat(4).reshape(suits.shape) + suits
+    return table.reshape(-1, 13).take(places, axis=0).reshape(*rows.shape, 52)
+
+
+def _distinct(values: _Places, limit: int) -> tuple[_Places, _Places]:
+    """As `np.unique` with its inverse, but with no sorting."""
+    seen, places = np.zeros(limit, np.bool_), np.empty(limit, np.intp)
+    seen[values] = True
+    distinct = np.flatnonzero(seen)
+    places[distinct] = np.arange(len(distinct))
+    return distinct, places.take(values)
