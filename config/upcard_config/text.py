@@ -10,6 +10,7 @@ import json
 
 def _encoding(start: bytes, *, unmarked: bool = False) -> str:
     """As its byte-order mark says, or UTF-8. With `unmarked`, an early NUL means UTF-16 or 32."""
+    # Python's manual leaves this function out, but nothing documented does the same.
     found = json.detect_encoding(start)
     return found if unmarked or not found.endswith(("-le", "-be")) else "utf-8"
 

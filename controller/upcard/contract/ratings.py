@@ -6,6 +6,7 @@ from pydantic import Field
 
 from upcard.contract.base import Message, Model
 
+# "upgrade" is when a table first starts with a release that keeps sessions.
 Ending = Literal["left", "supervisor", "table-closed", "upgrade"]
 Basis = Literal["read", "entered", "estimated"]
 

@@ -9,6 +9,9 @@ time never goes back. The *mark* is the latest time that is believed, and a cloc
 
 A leap of over a day looks just like a stay in the store room, so it is believed, until the clock
 comes back to where it would have been without it. Then what followed the leap was adrift too.
+So after a real break of over a day, a clock that is set back into its first half moves the play
+since then there. A log's first clock gives way to an earlier one that runs for over a day and
+outlasts it.
 """
 
 from collections.abc import Callable, Iterable, Iterator

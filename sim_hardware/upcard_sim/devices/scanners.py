@@ -15,6 +15,9 @@ The forms that these send, and that the drivers read, come from these manuals:
 - Control characters typed with Ctrl: Datalogic, QuickScan QD24 Product Reference Guide, appendix A;
   Wasp, WLS 8400 manual, table 5-2.
 - Alt codes of three digits: Worth Data, WDP P11/12 manual, page 4-2.
+
+No manual confirmed these: Alt codes of four digits, Caps Lock, number pad and shifted digits,
+Code 39's asterisks, and a keyboard that repeats its report while idle.
 """
 
 from typing import Literal

@@ -30,7 +30,7 @@ class Wager:
 
 @dataclass(frozen=True, repr=False, slots=True)
 class Told:
-    """Its fields are the keys of the JSON, which docs/surveillance.md describes."""
+    """Its fields are the keys of the JSON, and docs/surveillance.md explains the less obvious."""
 
     table: str
     round: int

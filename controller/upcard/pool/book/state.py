@@ -181,6 +181,7 @@ class PoolState:
         if standing.code is None:
             self.admitted.add(table)
         elif standing.code in ("simulated-table", "live-table"):
+            # Any other refusal leaves it admitted, to land the money of rounds that it had locked.
             self.admitted.discard(table)
 
     def _note_served(self, entry: Entry, served: Served) -> None:

@@ -154,6 +154,7 @@ def read_only(
         raise damaged(path, form.name, "it is empty")
     uri = path.resolve().as_uri() + ("?immutable=1" if still else "?mode=ro")
     if index_in_memory:
+        # For a full disk. SQLite does not document this parameter, but its own tests use it.
         uri += "&readonly_shm=1"
     connection = sqlite3.connect(
         uri, uri=True, timeout=BUSY_S, isolation_level=None, check_same_thread=False

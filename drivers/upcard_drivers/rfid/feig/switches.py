@@ -1,4 +1,13 @@
-"""The two ways to pick an antenna: a reader's own outputs, or a multiplexer on its one cable."""
+"""The two ways to pick an antenna: a reader's own outputs, or a multiplexer on its one cable.
+
+The simulator shares these assumptions, which no available page of the manuals confirmed:
+
+- The bytes BF 02 0020 021F pass a request to the multiplexer. They are worked out from section 8.6
+  of the reader's manual and section 2.2.3 of the multiplexer's, without the latter's appendix C.
+- A multiplexer leaves the factory at address 1.
+- Any reader picks its outputs by the number after command 6A, and refuses one with status 11, 80,
+  81 or 82.
+"""
 
 from typing import Protocol
 
