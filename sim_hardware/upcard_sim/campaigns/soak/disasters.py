@@ -183,9 +183,9 @@ class Disasters:
     async def _until_settled(self, pc: Pc) -> None:
         link, steady_s = None, 0.0
         while steady_s < _SETTLED_S:
+            await asyncio.sleep(_GLANCE_S)
             steady_s = steady_s + _GLANCE_S if link and link is pc.link and link.linked else 0
             link = pc.link
-            await asyncio.sleep(_GLANCE_S)
 
     async def _now_and_then(self, strike: Callable[[], Awaitable[None]]) -> None:
         while True:
