@@ -10,7 +10,9 @@ T = TypeVar("T")
 # Not the loop's default executor, which libraries and plug-ins fill with connects and name lookups.
 _WORKERS = ThreadPoolExecutor(thread_name_prefix="offload")
 # A commit needs the interpreter for about this long, and then only waits for the disk.
-_HEAD_START_S = 0.0003
+_HEAD_START_S = 0.0005
+# A quick disk is waited for on the spot, which saves three turns of the loop.
+_ON_THE_SPOT_S = 0.002
 
 Meanwhile = Callable[[], None]
 
@@ -28,12 +30,20 @@ class Overlap(Protocol):
 async def in_thread(job: Callable[[], T], meanwhile: Meanwhile | None = None, /) -> T:
     """A blocking job is seen through even if its caller is cancelled, so a stop cuts no commit."""
     begun = _WORKERS.submit(job)
-    running = asyncio.wrap_future(begun)
     try:
         if meanwhile:
             wait([begun], _HEAD_START_S)
             meanwhile()
-        return await asyncio.shield(running)
+            wait([begun], _ON_THE_SPOT_S)
+    finally:
+        if not begun.done():
+            await _see_through(asyncio.wrap_future(begun))
+    return begun.result()
+
+
+async def _see_through(running: asyncio.Future[T]) -> None:
+    try:
+        await asyncio.shield(running)
     finally:
         if not running.done():
             await asyncio.wait([running])

@@ -25,7 +25,7 @@ class SqliteCutter(SqliteStore):
         database.open_read_only(path, form).close()
         with explained(path, form), contextlib.ExitStack() as undo:
             lock = undo.enter_context(database.sole_cutter(path, form))
-            connection = undo.enter_context(contextlib.closing(database.writable(path, True)))
+            connection = undo.enter_context(contextlib.closing(database.writable(path, form, True)))
             # A power cut may undo its last commits, which only brings records back.
             connection.executescript(
                 "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0;"

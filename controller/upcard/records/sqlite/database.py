@@ -183,7 +183,7 @@ def _check_format(connection: sqlite3.Connection, path: Path, form: Format) -> N
     connection.execute("SELECT count(*) FROM sqlite_master").fetchone()
 
 
-def writable(path: Path, durable: bool) -> sqlite3.Connection:
+def writable(path: Path, form: Format, durable: bool) -> sqlite3.Connection:
     for file in (beside(path.resolve(), suffix) for suffix in ("", "-wal", "-shm")):
         if file.exists() and file.stat().st_mode & 0o077:
             file.chmod(file.stat().st_mode & 0o700)
@@ -197,6 +197,7 @@ def writable(path: Path, durable: bool) -> sqlite3.Connection:
             f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}; PRAGMA journal_mode = WAL;"
             # A long read lets the log grow; this gives the space back afterwards.
             f"PRAGMA journal_size_limit = {LOG_KEPT_BYTES}; PRAGMA foreign_keys = ON;"
+            f"PRAGMA cache_size = -{form.writers_cache_kib};"
         )
     except BaseException:
         connection.close()

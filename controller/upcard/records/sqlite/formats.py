@@ -22,6 +22,7 @@ class Format:
     as_text: tuple[str, ...] = ()
     heading: tuple[str, ...] = ()
     kept: "Format | None" = None
+    writers_cache_kib: int = 2000
 
     @property
     def newest(self) -> int:
@@ -66,6 +67,7 @@ CREATE TABLE records (
     table="records",
     as_text=("kind", "body"),
     heading=("id", "table_id", "salt", "base_seq", "base_hash"),
+    writers_cache_kib=128,  # A table seldom reads what it has written.
 )
 _ENTRY = """
     seq INTEGER PRIMARY KEY, at_ms INTEGER NOT NULL, table_id TEXT NOT NULL, kind TEXT NOT NULL,

@@ -74,7 +74,9 @@ class SqliteStore:
             still = not database.has_log(path)
             with contextlib.closing(database.read_only(path, form, still=still)) as reader:
                 inspect(cls(path, form, reader))
-            connection = undo.enter_context(contextlib.closing(database.writable(path, durable)))
+            connection = undo.enter_context(
+                contextlib.closing(database.writable(path, form, durable))
+            )
             store = cls(path, form, connection, lock)
             undo.pop_all()
             return store

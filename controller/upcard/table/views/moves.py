@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from upcard.contract.views import MoveView, PaymentView, SeatView
+from upcard.contract.views import MoveView, PaymentView, RoundView, SeatView
 from upcard.game.bets import Bet
 from upcard.round.events.progressive import PrizePaid
 from upcard.round.places import Spot, spot_of
@@ -34,8 +34,13 @@ ALREADY_PAID = "Already paid"
 _LOST = {"felt": "Take", "pulled": "Take", "swept": "Lost", "racked": "No win"}
 
 
-def moves_now(accounts: Accounts, state: State) -> tuple[MoveView, ...]:
-    """For the terminal: what is still owed from before, and then this round's."""
+def moves_now(
+    accounts: Accounts, state: State, shown: RoundView | None = None
+) -> tuple[MoveView, ...]:
+    """For the terminal: what is still owed from before, and then this round's.
+
+    `shown` is the current round's view, from a caller that has already drawn it.
+    """
     moves = [_of_prize(*each) for each in accounts.late]
     if last := accounts.in_view:
         hands = (each for each, _ in accounts.late if not each.by_chip)
@@ -43,7 +48,8 @@ def moves_now(accounts: Accounts, state: State) -> tuple[MoveView, ...]:
         moves += [m for m in _still_owed(last, state) if (m.round, m.seat, m.bet) not in late]
         moves += [move for move in _wins_still_owed(last) if move not in moves]
     if (live := state.round) and live.number == accounts.open.number:
-        of_bets = _of_bets(accounts.open, live, accounts.open.last_seen or state, state.prizes)
+        seen = accounts.open.last_seen or state
+        of_bets = _of_bets(accounts.open, live, seen, state.prizes, shown)
         if state.held or (live.deal.unrecorded and live.showdown.to_settle):
             moves += map(_held, of_bets)
         else:
@@ -158,12 +164,16 @@ def _came_behind(account: Account, prize: Prize) -> bool:
 
 
 def _of_bets(
-    account: Account, live: Round, seen: State, prizes: tuple[Prize, ...]
+    account: Account,
+    live: Round,
+    seen: State,
+    prizes: tuple[Prize, ...],
+    shown: RoundView | None = None,
 ) -> list[MoveView]:
     if live.refunds is not None:
         moves = list(refunds(account, live, seen))
     elif live.showdown.settlement:
-        seats = finished_round(live, prizes, account).seats
+        seats = (shown or finished_round(live, prizes, account)).seats
         moves = [move for seat in seats for move in _of_seat(account, live, seen, seat)]
         if not live.showdown.settlement.whole:
             moves += lost_unseen(account.rules, live, seen)

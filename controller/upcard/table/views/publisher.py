@@ -13,7 +13,7 @@ from upcard.table.views import staff
 from upcard.table.views.account import Accounts
 from upcard.table.views.info import table_info
 from upcard.table.views.moves import moves_now
-from upcard.table.views.recall import recalled, rounds_per_hour
+from upcard.table.views.recall import RecentRounds, rounds_per_hour
 from upcard.table.views.rounds import current_round, finished_round
 from upcard.table.views.steps import next_step
 from upcard_drivers.mqtt.bus import Bus, Delivery
@@ -46,7 +46,7 @@ class Publisher:
         self._seq = self._offset_ms = 0
         self._shown: dict[str, dict[str, Any]] = {}
         self._rules: Rules | None = None
-        self._told: dict[tuple[int, int], views.RecalledRound] = {}
+        self._recent = RecentRounds()
 
     @property
     def will(self) -> Delivery:
@@ -75,7 +75,7 @@ class Publisher:
             fields = {name: getattr(info, name) for name in info.model_fields_set}
             first += self._write(topics.table_info(table), views.TableInfo, **fields)
         live = current_round(rules, state, accounts.of(state.number))
-        moves, progressive = moves_now(accounts, state), staff.progressive(rules, state)
+        moves, progressive = moves_now(accounts, state, live), staff.progressive(rules, state)
         shared = staff.staff_fields(table, rules, state, fault)
         if abs((offset_ms := self._around.wall_ms() - now_ms) - self._offset_ms) > _STEP_MS:
             self._offset_ms = offset_ms
@@ -106,7 +106,8 @@ class Publisher:
         """Of committed state, and the last that was drafted."""
         first, self._rules, state, accounts, live, shared, progressive = draft
         self._send(first)
-        table, recent = self._settings.id, self._recent(accounts)
+        table = self._settings.id
+        self._recent.follow(accounts.recent)
         public = self._write(
             topics.public_state(table),
             views.PublicState,
@@ -114,7 +115,7 @@ class Publisher:
             phase=state.phase,
             paused=bool(shared["fault"]) or state.held,
             round=live,
-            previous=_previous(state, recent),
+            previous=_previous(state, self._recent.newest),
         )
         self._send(public)
         pit = self._write(
@@ -122,26 +123,29 @@ class Publisher:
             views.PitState,
             **shared,
             round=state.number,
-            rounds_per_hour=rounds_per_hour(recent),
+            rounds_per_hour=rounds_per_hour(accounts.recent),
             progressive=progressive,
         )
         self._send(pit)
-        self._send(self._write(topics.recall(table), views.Recall, table=table, rounds=recent))
+        self._send(self._write_recall(table))
 
-    def _recent(self, accounts: Accounts) -> tuple[views.RecalledRound, ...]:
-        """Each is told again only when its account has changed."""
-        editions = {(each.number, each.edition): each for each in accounts.recent}
-        self._told = {key: self._told.get(key) or recalled(each) for key, each in editions.items()}
-        return tuple(self._told.values())
+    def _write_recall(self, table: str) -> list[_Written]:
+        topic, fields = topics.recall(table), {"rounds": self._recent.told}
+        if fields == self._shown.get(topic):
+            return []
+        empty = views.Recall(**self._stamp(), table=table, rounds=())
+        return [_Written(topic, fields, self._recent.within(empty))]
 
     def _write(self, topic: str, kind: type[Snapshot], /, **fields: Any) -> list[_Written]:
         """The fields are compared, because each snapshot has a new number and time."""
         if fields == self._shown.get(topic):
             return []
-        self._seq += 1
-        now_ms = self._around.wall_ms()
-        snapshot = kind(boot=self._around.boot, seq=self._seq, at_ms=now_ms, **fields)
+        snapshot = kind(**self._stamp(), **fields)
         return [_Written(topic, fields, snapshot.model_dump_json().encode())]
+
+    def _stamp(self) -> dict[str, Any]:
+        self._seq += 1
+        return {"boot": self._around.boot, "seq": self._seq, "at_ms": self._around.wall_ms()}
 
     def _send(self, written: list[_Written]) -> None:
         for topic, fields, payload in written:
@@ -149,8 +153,8 @@ class Publisher:
             self._bus.retain(topic, payload)
 
 
-def _previous(state: State, recent: tuple[views.RecalledRound, ...]) -> views.RoundView | None:
+def _previous(state: State, newest: views.RoundView | None) -> views.RoundView | None:
     if state.phase != "betting" or state.previous is None:
         return None
     # An archive may have taken the round's records, and left only a checkpoint.
-    return recent[0].round if recent else finished_round(state.previous.round, state.prizes)
+    return newest or finished_round(state.previous.round, state.prizes)
