@@ -11,7 +11,7 @@ from tests.pool.floor import SEED
 from tests.support.command_line import two_people, upcard
 from tests.table.test_stepping_back import Pc
 from upcard.contract import topics
-from upcard.contract.commands import CallFloor
+from upcard.contract.commands import ApprovePrize, CallFloor, EnterStake
 from upcard.contract.pool import Meter, PoolStatus
 from upcard.pool.book.book import Book
 from upcard.pool.book.entries import Adjust, Changed
@@ -380,6 +380,40 @@ async def test_what_a_journal_has_lost_is_entered_once_from_its_older_copies(cas
 
     assert "already paid" not in said
     assert (casino.state().balances, casino.takes_bets()) == (truth.balances, [True, True])
+
+
+async def test_requests_that_a_restored_table_made_again_are_entered_in_their_first_turn(casino):
+    def served():
+        with LedgerReader(casino.settings.ledger) as ledger:
+            entries = ledger.between(1, ledger.head[0], {})
+            return [each.request_id for each in entries if each.kind in ("award", "contribute")]
+
+    pc = Pc(casino.floor, casino.one, casino.folder / "early")
+    await casino.image()
+    pc.table.round.plan = plan("royal-flush", "straight-flush")
+    await pc.terminal.work_until(lambda state: state.prizes, pc.table._follow_step, "the prizes")
+    for seat in (1, 2):
+        stake = EnterStake(seat=seat, bet="ante", cents=1000)
+        assert (await pc.do(stake, SUPERVISOR_1)).ok
+        assert (await pc.do(stake.model_copy(update={"bet": "play"}), SUPERVISOR_1)).ok
+    await drained(casino.floor)
+    pc.back_up()
+    await pc.table.finish()
+    await casino.two.play(plan("pair"))
+    await pc.restart(Pc.restore)
+    for member in (SUPERVISOR_1, MANAGER_1):
+        await pc.accept(member)
+    await pc.table.supervisor.rule("resume")
+    for prize in sorted(pc.terminal.state.prizes, key=lambda prize: prize.seat):
+        closing = ApprovePrize(prize=prize.id, slip="0", after_loss="already-paid")
+        assert (await pc.do(closing, SUPERVISOR_1)).ok
+    at_first = served()
+    assert [each[-11:] for each in at_first[-3:-1]] == ["seat2-award", "seat1-award"]
+    await casino.roll_back()
+
+    await casino.recover(casino.one, casino.two)
+
+    assert served() == at_first
 
 
 async def test_a_backup_from_before_the_pool_stopped_is_called_stale(casino):

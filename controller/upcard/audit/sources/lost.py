@@ -2,11 +2,11 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from upcard.audit.sources.history import History
-from upcard.contract.pool import Award, HeardPrize
+from upcard.contract.pool import Answer, Award, HeardPrize
 from upcard.journal.records import CHECKPOINT, Record
 from upcard.pool.book.recovery import Lost
 from upcard.pool.ledger.log import OpenLedger
@@ -16,6 +16,7 @@ from upcard.round.events.table import Checkpoint, Restored, RulesAdopted, Starte
 from upcard.round.prizes.earlier import as_the_pool_has_it
 
 _KINDS = [each.kind for each in (Started, RulesAdopted, Requested, Answered, Restored, HistoryLost)]
+_NO_TURN = 0, 0
 
 
 @dataclass
@@ -23,11 +24,13 @@ class Losses:
     """One journal's. `asked` has the numbers of the records of the requests that are lost.
 
     `stepped_back` is where the journal itself lost what may be newer than the ledger, and `heard`
-    has the prizes that the pool then told it of, if the ledger now lacks them.
+    has the prizes that the pool then told it of, if the ledger now lacks them. A request that it
+    then made `again` got its first answer, and so comes in the journal after its turn.
     """
 
     history: History
     asked: set[int] = field(default_factory=set)
+    again: set[int] = field(default_factory=set)
     numbered: bool = True
     notes: list[str] = field(default_factory=list)
     awards: set[str] = field(default_factory=set)
@@ -45,11 +48,11 @@ class Losses:
         last = None if self.history.live else self.history.last_of(PoolChanged.kind)
         return last is not None and self.history.event(last) == PoolChanged(trouble=None)
 
-    def __iter__(self) -> Iterator[Lost]:
+    def read(self, asked: set[int]) -> Iterator[Lost]:
         """Money will move on these, so the chain is checked from the first of them."""
         waiting: dict[str, tuple[Requested, int]] = {}
-        for record in self.history.checked(min(self.asked)) if self.asked else ():
-            if record.seq not in self.asked and record.kind != Answered.kind:
+        for record in self.history.checked(min(asked)) if asked else ():
+            if record.seq not in asked and record.kind != Answered.kind:
                 continue
             match self.history.event(record):
                 case Requested() as requested:
@@ -66,12 +69,14 @@ def losses(history: History, ledger: OpenLedger, made_good_ms: int) -> Losses | 
     table, pool, simulated = history.table, None, history.simulated(history.first)
     waiting: dict[str, tuple[int, bool]] = {}
     played, left, unproven = False, 0, history.first > 1
+    reached = before_the_loss = _NO_TURN
     for record in _records(history):
         ours = pool == ledger.opened.pool and simulated in (None, ledger.opened.simulated)
         played |= ours
         match event := history.event(record):
             case Restored() | HistoryLost() if ours:
                 found.stepped_back = found.stepped_back or record
+                before_the_loss = reached
                 for prize in event.loss.prizes if isinstance(event, HistoryLost) else ():
                     if prize.award and prize.ruling and not ledger.request(table, prize.ruling.id):
                         found.heard[prize.ruling.id] = prize
@@ -84,7 +89,8 @@ def losses(history: History, ledger: OpenLedger, made_good_ms: int) -> Losses | 
             case Requested(request=request) if ours:
                 waiting[request.id] = record.seq, isinstance(request.body, Award)
             case Answered(answer=answer) if (asked := waiting.pop(answer.id, None)) and answer.ok:
-                seq, is_award = asked
+                (seq, is_award), turn = asked, _turn(answer)
+                reached = max(reached, turn)
                 if ledger.has_served(table, answer.id):
                     unproven = unproven and bool(found.asked)
                     if found.stepped_back and found.stepped_back.seq < seq:
@@ -93,6 +99,9 @@ def losses(history: History, ledger: OpenLedger, made_good_ms: int) -> Losses | 
                     left += 1
                 else:
                     found.asked.add(seq)
+                    # An earlier number is from a recovery, and could put it before its own claim.
+                    if before_the_loss < turn < reached:
+                        found.again.add(seq)
                     if is_award:
                         found.awards.add(answer.id)
                     found.numbered &= answer.entered is not None
@@ -116,14 +125,18 @@ def in_order(journals: Sequence[Losses]) -> Iterator[Lost]:
     numbered = all(each.numbered for each in journals)
 
     def place(lost: Lost) -> tuple[int, int]:
-        told = lost.answer.entered
-        return (told.era, told.entry) if numbered and told else (0, lost.answered_ms)
+        return _turn(lost.answer) if numbered else (0, lost.answered_ms)
+
+    runs: list[Iterable[Lost]] = []
+    for each in journals:
+        again = each.again if numbered else set()
+        runs += each.read(each.asked - again), sorted(each.read(again), key=place)
 
     # Branches of one journal share the requests from before they parted.
     branches = Counter(each.history.id for each in journals)
     forked = {each.history.table for each in journals if branches[each.history.id] > 1}
     seen: set[tuple[str, str]] = set()
-    for lost in heapq.merge(*journals, key=place):
+    for lost in heapq.merge(*runs, key=place):
         if (key := (lost.table, lost.request.id)) not in seen:
             if lost.table in forked:
                 seen.add(key)
@@ -156,6 +169,10 @@ def beyond(journals: Sequence[Losses]) -> Iterator[str]:
         for id, prize in each.heard.items():
             if id not in entered:
                 yield f"{table} has lost a prize too. {as_the_pool_has_it(prize)}"
+
+
+def _turn(answer: Answer) -> tuple[int, int]:
+    return (told.era, told.entry) if (told := answer.entered) else _NO_TURN
 
 
 def _records(history: History) -> Iterator[Record]:
