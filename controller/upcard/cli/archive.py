@@ -7,10 +7,9 @@ from upcard.clock import wall_ms
 from upcard.journal import archive as journals
 from upcard.journal.copies import JOURNALS
 from upcard.pool.ledger import archive as ledgers
+from upcard.records.sqlite.formats import COPY_SUFFIXES
 from upcard.records.timeline import DAY_MS
 from upcard_config.errors import UserError
-
-_COPIES = {".archive", ".ledger-archive", ".journal-backup", ".ledger-backup"}
 
 
 @click.command()
@@ -45,7 +44,7 @@ def command(
     """
     if (keep_days is None) == (before_round is None):
         raise click.UsageError("Give one of --keep-days and --before-round.")
-    if _COPIES & {*source.suffixes}:
+    if COPY_SUFFIXES & {*source.suffixes}:
         raise UserError(
             f"{source}: an archive or a backup is never changed. Name the settings of its table "
             "or its pool."

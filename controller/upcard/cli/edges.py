@@ -14,15 +14,13 @@ from upcard.game.money import format_money
 from upcard.game.rules import Game
 from upcard.game.wording import bet_title, listed
 from upcard.journal.reader import JournalReader
-from upcard.journal.records import CHECKPOINT
 from upcard.odds.edges import house_edges
 from upcard.odds.long_run_words import players_edge
 from upcard.round.events.progressive import TermsTold
 from upcard.round.rules import Rules
-from upcard.round.state import State
-from upcard.round.stored import load_event
 from upcard.table.settings import editions
 from upcard.table.settings.file import TableSettings
+from upcard.table.standing import skimmed
 from upcard_config.errors import UserError
 from upcard_config.reader import Key, SettingsError
 
@@ -87,13 +85,9 @@ def terms_told(settings: TableSettings) -> PoolTerms | None:
     """What the table's pool said as it last joined. A journal's faults are for others to name."""
     if Bet.PROGRESSIVE not in settings.rules.offered:
         return None
-    state = State()
     try:
         with JournalReader(settings.journal_path) as journal:
-            start = journal.last_of(CHECKPOINT)
-            kinds = (CHECKPOINT, TermsTold.kind)
-            for record in journal.records(start.seq if start else 1, kinds=kinds):
-                state = load_event(record.kind, record.body).apply(state)
+            state = skimmed(journal, TermsTold.kind)
     except (UserError, ValueError, KeyError):
         return None
     return state.terms_of(settings.rules.pool)

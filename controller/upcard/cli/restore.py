@@ -8,6 +8,7 @@ from upcard.clock import wall_ms
 from upcard.journal.copies import JOURNALS
 from upcard.pool.ledger import moving
 from upcard.records.sqlite.copies import restore
+from upcard.records.sqlite.formats import ARCHIVE_SUFFIXES
 from upcard_config.errors import UserError
 
 _FOR_A_TABLE = (
@@ -33,7 +34,7 @@ def command(backup: Path, settings: Path, replace: bool) -> None:
     \b
       upcard restore table-1.20260301T060000Z.journal-backup.sqlite /etc/upcard/table.toml
     """
-    if {".archive", ".ledger-archive"} & {*backup.suffixes}:
+    if ARCHIVE_SUFFIXES & {*backup.suffixes}:
         raise UserError(f"{backup}: this is an archive, of old records only. Name a backup.")
     if is_office(settings):
         # Imported only now, because SQLAlchemy is slow to load.

@@ -10,7 +10,6 @@ from upcard.round.stored import load_event
 from upcard.table.settings.file import TableSettings
 from upcard_config.problems import printable
 
-_KINDS = (CHECKPOINT, SetupDue.kind, SetupAdopted.kind, EditionDeclined.kind)
 _MAX_TROUBLE = 2000
 
 
@@ -23,12 +22,18 @@ class Standing(NamedTuple):
     waiting: bool = False
 
 
+def skimmed(journal: JournalReader, *kinds: str) -> State:
+    """From the last checkpoint, with only these kinds of record since. Raises ValueError."""
+    state, start = State(), journal.last_of(CHECKPOINT)
+    for record in journal.records(start.seq if start else 1, kinds=(CHECKPOINT, *kinds)):
+        state = load_event(record.kind, record.body).apply(state)
+    return state
+
+
 def standing(settings: TableSettings, journal: JournalReader) -> Standing:
     """Reads a few records since the last checkpoint. Only the journal says what is in force."""
-    state, start = State(), journal.last_of(CHECKPOINT)
     try:
-        for record in journal.records(start.seq if start else 1, kinds=_KINDS):
-            state = load_event(record.kind, record.body).apply(state)
+        state = skimmed(journal, SetupDue.kind, SetupAdopted.kind, EditionDeclined.kind)
     except ValueError:
         return Standing(0, {}, ("The journal has a record that this release cannot read.",))
     trouble = (printable(str(state.declined))[:_MAX_TROUBLE],) if state.declined else ()

@@ -19,7 +19,12 @@ from upcard.process import allow_many_files
 from upcard.records.errors import damaged
 from upcard.records.postgres.address import Address
 from upcard.records.sqlite.copies import require_no_step_back
-from upcard.records.sqlite.formats import JOURNAL_FILE, LEDGER_ARCHIVE_FILE, LEDGER_FILE
+from upcard.records.sqlite.formats import (
+    COPY_SUFFIXES,
+    JOURNAL_FILE,
+    LEDGER_ARCHIVE_FILE,
+    LEDGER_FILE,
+)
 from upcard.table.settings import editions
 from upcard.table.settings.sections import TableSection
 from upcard_config.errors import UserError
@@ -28,14 +33,7 @@ from upcard_config.reader import SettingsFile
 
 DISPUTE_SUFFIX = ".dispute.html"
 
-_STORED = (
-    ".journal",
-    ".archive",
-    ".journal-backup",
-    ".ledger",
-    ".ledger-backup",
-    ".ledger-archive",
-)
+_STORED = (".journal", ".ledger", *COPY_SUFFIXES)
 _SQLITE = b"SQLite format 3\0"
 _APPLICATION_ID = slice(68, 72)
 _LEDGER_ARCHIVE = LEDGER_ARCHIVE_FILE.application_id.to_bytes(4)

@@ -4,6 +4,10 @@ from dataclasses import dataclass, replace
 
 from upcard.records.recipes import JOURNAL, KEPT, LEDGER, Recipe
 
+# What comes before ".sqlite" in a copy's name.
+ARCHIVE_SUFFIXES = frozenset({".archive", ".ledger-archive"})
+COPY_SUFFIXES = ARCHIVE_SUFFIXES | {".journal-backup", ".ledger-backup"}
+
 
 @dataclass(frozen=True, slots=True)
 class Format:
