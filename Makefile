@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# The system's own comes first if it will do: the manual installs that one, and it is built for speed.
+PYTHON ?= $(shell /usr/bin/python3 -c 'import ensurepip, tomllib' 2>/dev/null && echo /usr/bin/)python3
 BIN := .venv/bin
 UV := .venv/uv/bin/uv
 JS := .ci/javascript
@@ -39,9 +40,14 @@ lint-js: .venv/deno/ready
 	$(DENO) run --allow-all --config $(JS)/deno.json eslint \
 		--config $(JS)/eslint.config.js --max-warnings 0 controller sim_hardware
 
+# Twice as many workers as cores, because many tests wait on real time. Their files go in memory
+# where it has room, and their child processes start from bytecode and with no idle threads.
+test: WORKERS ?= 4
+test: TMPDIR ?= $(shell findmnt -bnro avail,options /dev/shm | awk '$$1 > 2^32 && !/noexec/ {print "/dev/shm"; exit}')
 test: setup
 	.ci/system-packages
-	$(BIN)/pytest -n 2 $(ARGS)
+	TMPDIR="$(or $(TMPDIR),/tmp)" PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 \
+		$(BIN)/pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder $(ARGS)
 
 # The USB drivers through real libusb and Debian's kernel, under qemu.
 test-usb: KERNEL ?= $(HOME)/.cache/upcard/kernel

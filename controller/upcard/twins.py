@@ -290,11 +290,12 @@ class SoleBus:
         )
 
     def _as_running(self) -> Seniority:
-        lately = [each for each in self._samples if _now_s() - each.at_s < LATELY_S]
+        now_s = _now_s()
+        lately = [each for each in self._samples if now_s - each.at_s < LATELY_S]
         return Seniority(
             rounds=self._rounds() - lately[0].round if lately else 0,
             linked_minutes=sum(each.linked for each in lately) * REPEAT_EVERY_S // 60,
-            running_ms=1 + int((_now_s() - self._since_s) * 1000),
+            running_ms=1 + int((now_s - self._since_s) * 1000),
         )
 
     def _go_on(self, twin: Presence) -> None:

@@ -11,7 +11,15 @@ PATIENCE_MS = 60_000
 TERMINAL = (1024, 600)
 LANDSCAPE = (1920, 1080)
 
+# What Chromium does beside the page: its address bar, its services, and renderers kept in reserve.
+# This list takes the place of Playwright's, so it repeats the last row from there.
+_UNUSED = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,HttpsUpgrades,PaintHolding"
+)
 _OPTIONS = [
+    f"--disable-features={_UNUSED}",
     "--disable-gpu",  # An emulated one is much slower than none.
     "--disable-background-networking",
     "--disable-component-update",

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from upcard_drivers.mqtt.bus import Delivery
 from upcard_drivers.mqtt.outbox import QueuedBus
@@ -11,6 +12,7 @@ from upcard_drivers.mqtt.outbox import QueuedBus
 Fate = Callable[[str, Delivery], Sequence[float]]
 
 
+@lru_cache(maxsize=4096)  # Every message is held against every subscription.
 def matches(pattern: str, topic: str) -> bool:
     wanted, levels = pattern.split("/"), topic.split("/")
     if wanted[-1] == "#":
