@@ -39,7 +39,8 @@ class MqttBus(QueuedBus):
     """Raises CredentialError at once if the password or certificate cannot be read.
 
     `may_speak` is asked before each message and each connect. While it is false there is neither.
-    `in_flight` messages may await the broker's acknowledgement at once.
+    `in_flight` messages may await the broker's acknowledgement at once, and as many are read in one
+    turn of the loop.
     """
 
     def __init__(
@@ -99,6 +100,7 @@ class MqttBus(QueuedBus):
             tls=self._tls,
             will=will,
             receive=listener.receive,
+            reads_at_once=self._in_flight,
         )
         try:
             async with asyncio.timeout(ANSWER_WITHIN_S):

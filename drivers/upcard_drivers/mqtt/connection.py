@@ -1,6 +1,6 @@
 """One connection to a broker.
 
-This is the only file that uses aiomqtt's private parts, for two things that it has no public way
+This is the only file that uses aiomqtt's private parts, for three things that it has no public way
 to do: see `_Client`. So pyproject.toml caps its version, and tests/drivers/mqtt fails if they move.
 """
 
@@ -42,20 +42,9 @@ class Connection:
         tls: ssl.SSLContext | None,
         will: Delivery | None,
         receive: Callable[[Delivery], None],
+        reads_at_once: int,
     ) -> None:
-        class Handover(asyncio.Queue[aiomqtt.Message]):
-            """Nothing is queued, so a flood waits at the broker and not in our memory."""
-
-            def put_nowait(self, item: aiomqtt.Message) -> None:
-                # One byte over the limit is enough for a reader to refuse the message.
-                payload = bytes(item.payload[: MAX_PAYLOAD_BYTES + 1])
-                client.receiving = True
-                try:
-                    receive(Delivery(item.topic.value, payload, bool(item.retain)))
-                finally:
-                    client.receiving = False
-
-        self._client = client = _Client(
+        self._client = _Client(
             settings.host,
             settings.port,
             identifier=client_id,
@@ -66,13 +55,14 @@ class Connection:
             keepalive=KEEPALIVE_S,
             timeout=math.inf,
             max_inflight_messages=0,  # No limit: the bus has its own.
-            queue_type=Handover,
             logger=_SILENT,
             socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
         )
+        self._client.receive, self._reads_at_once = receive, reads_at_once
 
     async def open(self, subscriptions: Sequence[str]) -> None:
         await self._client.__aenter__()
+        self._client.read_in_bursts(self._reads_at_once)
         if subscriptions:
             await self._client.subscribe([(topic, 1) for topic in subscriptions])
 
@@ -101,13 +91,16 @@ class Connection:
 
 
 class _Client(aiomqtt.Client):
-    """Adds two things that aiomqtt lacks.
+    """Adds three things that aiomqtt lacks.
 
-    It writes a message only some turns of the loop later, which `post` does at once. And it can
-    only leave with the broker's help, which a frozen broker does not give: hence `abandon`.
+    It writes a message only some turns of the loop later, which `post` does at once. It reads one
+    message in a turn, and queues it, where `receive` is handed a burst. And it can only leave with
+    the broker's help, which a frozen broker does not give: hence `abandon`.
     """
 
-    receiving = False
+    receive: Callable[[Delivery], None]
+    _received = 0
+    _receiving = False
     _posting = False
     _abandoned = False
 
@@ -118,7 +111,7 @@ class _Client(aiomqtt.Client):
     def post(self, message: Delivery, on_acknowledged: Callable[[], None]) -> None:
         paho = self._client
         # Within one of paho's callbacks, a write that failed would deadlock it.
-        self._posting = not self.receiving and not paho.want_write()
+        self._posting = not self._receiving and not paho.want_write()
         try:
             sent = paho.publish(message.topic, message.payload, 1, message.retained)
             self._posted[sent.mid] = on_acknowledged
@@ -137,6 +130,35 @@ class _Client(aiomqtt.Client):
         if on_acknowledged := self._posted.pop(mid, None):
             on_acknowledged()
         super()._on_publish(client, userdata, mid, *rest)
+
+    def read_in_bursts(self, most: int) -> None:
+        if link := self._client.socket():
+            asyncio.get_running_loop().add_reader(link, self._read, link, most)
+
+    def _read(self, link: object, most: int) -> None:
+        enough = self._received + most
+        try:
+            while True:
+                before = self._received
+                self._client.loop_read()
+                # The loop is not woken for what TLS has already decrypted.
+                held = isinstance(link, ssl.SSLSocket) and link.pending()
+                if not (held or before < self._received < enough):
+                    return
+        except Exception as error:
+            if not self._disconnected.done():
+                self._disconnected.set_exception(error)
+
+    def _on_message(self, client: Any, userdata: Any, message: Any) -> None:
+        """Nothing is queued, so a flood waits at the broker and not in our memory."""
+        # One byte over the limit is enough for a reader to refuse the message.
+        payload = bytes(message.payload[: MAX_PAYLOAD_BYTES + 1])
+        self._received += 1
+        self._receiving = True
+        try:
+            self.receive(Delivery(message.topic, payload, bool(message.retain)))
+        finally:
+            self._receiving = False
 
     def abandon(self) -> None:
         self._abandoned = True

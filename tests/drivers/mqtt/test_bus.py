@@ -1,9 +1,13 @@
 """The real link, against real brokers."""
 
 import asyncio
+import ssl
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
+import trustme
+from paho.mqtt import publish
 from structlog.testing import capture_logs
 
 from tests.support.brokers import connected, running, running_mosquitto, until
@@ -171,3 +175,47 @@ async def test_the_fallback_broker_carries_state_and_survives_the_probe(tmp_path
                 await table.hears("upcard/state", b"%d" % n)
 
     assert table.links == [True]
+
+
+async def test_a_flood_is_read_in_bursts_between_which_other_work_goes_on(broker):
+    payloads, counts = [b"%d" % number for number in range(15)], [0]
+    bus = MqttBus(MqttSettings(port=broker.port), "pool", in_flight=4)
+    async with running(bus, "request") as pool:
+        # It blocks the loop, so all are waiting before the first is read.
+        publish.multiple(
+            [("request", each) for each in payloads[:-1]] + [("request", payloads[-1], 1)],
+            "127.0.0.1",
+            broker.port,
+        )
+        async with asyncio.timeout(10):
+            while counts[-1] < len(payloads):
+                await asyncio.sleep(0)
+                counts.append(len(pool.heard))
+
+    assert pool.payloads("request") == payloads
+    assert max(after - before for before, after in pairwise(counts)) == 4
+
+
+async def test_a_burst_does_not_end_in_what_tls_has_already_decrypted(tmp_path, monkeypatch):
+    """A proxy may put many messages in one record, which Mosquitto never does."""
+    monkeypatch.setattr(mqtt, "PROBE_EVERY_S", 600)
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("localhost").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    accepted, message, links = b"\x20\x02\x00\x00", b"\x30\x04\x00\x01tx", []
+
+    async def accept(reader, writer):
+        await reader.read(1)
+        writer.write(accepted)
+        links.append(writer)
+
+    async with await asyncio.start_server(accept, "127.0.0.1", 0, ssl=context) as proxy:
+        port = proxy.sockets[0].getsockname()[1]
+        settings = MqttSettings(host="localhost", port=port, tls=True, ca_file=tmp_path / "ca.pem")
+        async with running(MqttBus(settings, "pool", in_flight=4)) as pool:
+            links[0].write(message * 9)
+            await until(lambda: pool.payloads("t") == [b"x"] * 9)
+            links[0].transport.abort()
+            await until(lambda: False in pool.links)
+        for link in links:
+            link.transport.abort()

@@ -13,6 +13,7 @@ from paho.mqtt.client import Client as Paho
     ("method", "first_arguments"),
     [
         ("_client_connect", []),
+        ("_on_message", ["client", "userdata", "message"]),
         ("_on_publish", ["client", "userdata", "mid"]),
         ("_on_socket_register_write", ["client", "userdata", "sock"]),
     ],
@@ -27,6 +28,7 @@ async def test_aiomqtt_still_calls_them_and_keeps_what_is_read():
     client = aiomqtt.Client("127.0.0.1")
 
     assert isinstance(client._client, Paho)
+    assert client._client.on_message == client._on_message
     assert client._client.on_publish == client._on_publish
     assert client._client.on_socket_register_write == client._on_socket_register_write
     assert "self._client_connect" in inspect.getsource(aiomqtt.Client.__aenter__)
