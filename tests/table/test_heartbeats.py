@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -12,6 +13,7 @@ from upcard.display.hub import Hub
 from upcard.display.known_tables import KnownTables
 from upcard.display.sources import sent_to
 from upcard.heartbeat import Heartbeats
+from upcard.pool.service.gate import Gate
 from upcard_sim.floor import virtual_floor
 from upcard_sim.runtime.memory_broker import MemoryBroker
 
@@ -112,3 +114,22 @@ async def test_only_its_own_will_shows_a_pool_as_offline(tmp_path, living, dead,
     listening.cancel()
 
     assert status["body"]["online"] == online
+
+
+async def test_a_request_is_resent_at_the_first_heartbeat_and_then_at_every_other(
+    floor, monkeypatch
+):
+    await floor.add_pool()
+    table, sent_s = await floor.add_table(), []
+    now_s = asyncio.get_running_loop().time
+    await floor.pool.kill()
+    monkeypatch.setattr(Gate, "admit", lambda *_: None)
+    floor.broker.watch(topics.pool_request("floor", table.id), lambda _: sent_s.append(now_s()))
+    await floor.pool.start()
+    await asyncio.sleep(10 * HEARTBEAT_MS / 1000)
+    first, *later = (1000 * (after - before) / HEARTBEAT_MS for before, after in pairwise(sent_s))
+
+    assert first <= 1
+    assert later == pytest.approx([2] * 4, abs=0.01)
+    monkeypatch.undo()
+    await table.terminal.until(lambda state: state.progressive.open, "the progressive")

@@ -1,7 +1,7 @@
 """The table's side of a progressive pool: joining, and sending what the journal says is owed.
 
-Money requests go one at a time, oldest first, and again on every heartbeat until answered, so
-their order holds however the network loses, repeats or reorders them.
+Money requests go one at a time, oldest first, and again until answered, so their order holds
+however the network loses, repeats or reorders them.
 """
 
 from pydantic import ValidationError
@@ -67,6 +67,7 @@ class PoolLink:
         self._served: str | None = None
         self._unnumbered = False
         self._head: Mark | None = None
+        self._just_resent: set[str] = set()
 
     def receive(self, delivery: Delivery) -> None:
         try:
@@ -119,11 +120,19 @@ class PoolLink:
         if self._refusal and self._inbox.now_ms() - self._refusal[1] >= _REJOIN_MS:
             self._refusal = self._refusal[0], self._inbox.now_ms()
             self._ask_to_join()
-        self._resend()
+        # At the first heartbeat, and then at every other. A pool that has not answered a copy
+        # either is most likely behind, and must read each one that a whole floor sends.
+        due = [request for request in self._unanswered() if request.id not in self._just_resent]
+        self._just_resent = {request.id for request in due}
+        for request in due:
+            self._send(request)
         self._report()
 
+    def _unanswered(self) -> list[Request]:
+        return [request for request in (self._joining, self._money, self._anchor) if request]
+
     def _resend(self, *, unheard: bool = False) -> None:
-        for request in (self._joining, self._money, self._anchor):
+        for request in self._unanswered():
             self._send(request, unheard=unheard)
 
     def _on_status(self, status: PoolStatus, retained: bool) -> None:

@@ -1,6 +1,7 @@
 """A table as its pool sees it: one connection, a join, and a bet and an anchor for each round."""
 
 import asyncio
+import random
 
 from upcard.contract import topics
 from upcard.contract.base import HEARTBEAT_MS
@@ -11,15 +12,21 @@ from upcard_sim.campaigns.bench.light_client import LightClient
 
 RequestKey = tuple[str, str]
 
+_BEAT_S = HEARTBEAT_MS / 1000
+
 
 class PoolTable:
-    """Like a real one, it names its last bet in each request, and resends until answered."""
+    """Like a real one, it names its last bet in each request, and resends until answered.
+
+    That is at its next heartbeat, and then at every other.
+    """
 
     def __init__(self, name: str, settings: PoolSettings) -> None:
         self.name = name
         self._settings = settings
         self._answers = topics.pool_answer(settings.id, name)
         self._requests = 0
+        self._first_beat_s = random.Random(name).uniform(0, _BEAT_S)
         self._served: str | None = None
         self._waiting: dict[str, asyncio.Future[Answer]] = {}
         self.client: LightClient
@@ -52,13 +59,13 @@ class PoolTable:
         loop = asyncio.get_running_loop()
         again: asyncio.TimerHandle
 
-        def send() -> None:
+        def send(wait_s: float) -> None:
             nonlocal again
             self.client.publish(topic, payload)
-            again = loop.call_later(HEARTBEAT_MS / 1000, send)
+            again = loop.call_later(wait_s, send, 2 * _BEAT_S)
 
         heard = self._waiting[sent.id] = loop.create_future()
-        send()
+        send((self._first_beat_s - loop.time()) % _BEAT_S)
         try:
             answer = await heard
         finally:
