@@ -56,8 +56,16 @@ class LightClient(asyncio.BufferedProtocol):
         return _BUFFER
 
     def buffer_updated(self, nbytes: int) -> None:
-        self._unread += _BUFFER[:nbytes]
-        while packet := _take_packet(self._unread):
+        self.feed(_BUFFER[:nbytes])
+
+    def leave_reading(self) -> int:
+        """To the caller, who is given the descriptor, and must `feed` in what it reads."""
+        self._transport.pause_reading()
+        return int(self._transport.get_extra_info("socket").fileno())
+
+    def feed(self, data: bytes | memoryview) -> None:
+        self._unread += data
+        while self._unread and (packet := _take_packet(self._unread)):
             kind, body = packet
             if kind == _SUBACK:
                 self._subscribed.set()

@@ -31,6 +31,7 @@ from upcard_sim.campaigns.bench.gauges import (
 from upcard_sim.campaigns.bench.light_client import LightClient
 from upcard_sim.campaigns.bench.pool_site import running_pool, running_store, write_settings
 from upcard_sim.campaigns.bench.pool_table import PoolTable, RequestKey
+from upcard_sim.campaigns.bench.shared_reader import SharedReader
 from upcard_sim.runtime.broker import running_broker
 
 # A full table plays about 30 rounds an hour. This is every table with a player or two.
@@ -108,11 +109,13 @@ async def _play(
 
 async def _connect(floor: list[PoolTable], signs: int, connections: contextlib.ExitStack) -> None:
     waiting = enumerate(floor)
+    reader = connections.enter_context(contextlib.closing(SharedReader()))
 
     async def in_turn() -> None:
         for number, table in waiting:
             await table.connect(hears_meter=number < signs)
             connections.callback(table.client.close)
+            reader.take_over(table.client)
 
     async with asyncio.TaskGroup() as callers:
         for _ in range(CONNECTS_AT_ONCE):
