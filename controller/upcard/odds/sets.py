@@ -60,7 +60,7 @@ def one_of_each_kind(size: int) -> tuple[CardArray, Ints]:
 
 
 class Kinds:
-    """The kind of every set of up to five cards, and each kind's count and strength.
+    """The kind of every set of up to five cards, and each kind's size, count and strength.
 
     `renaming_of_index` is the row of `SUIT_ORDERS` that gives a set's suits their names in the
     example of its kind.
@@ -69,6 +69,7 @@ class Kinds:
     def __init__(self) -> None:
         self.of_index = np.zeros(sets_up_to(5), np.int32)
         self.renaming_of_index = np.zeros(sets_up_to(4), np.int8)
+        self.sizes = np.zeros(1, np.int32)
         self.counts = np.ones(1, np.int32)
         self.strengths = np.zeros(1, np.int32)
         for size in range(1, 6):
@@ -79,6 +80,7 @@ class Kinds:
                 self.of_index[found] = kinds
                 if size < 5:
                     self.renaming_of_index[found] = renaming
+            self.sizes = np.hstack([self.sizes, np.full_like(counts, size)])
             self.counts = np.hstack([self.counts, counts])
             self.strengths = np.hstack([self.strengths, self.strength(sets)])
 

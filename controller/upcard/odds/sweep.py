@@ -27,9 +27,7 @@ _Places = NDArray[np.intp]
 
 _ALL = slice(None)
 _BATCH = 512
-_SUBSETS = np.argsort(SUBSET_SIZES[:32] % 2, kind="stable")
-"""The 16 even subsets of five cards, then the 16 odd ones, ending with all five."""
-_FOURS = np.flatnonzero(SUBSET_SIZES[_SUBSETS] == 4)
+_FOURS = np.flatnonzero(SUBSET_SIZES[:32] == 4)
 
 
 class DealerHands:
@@ -61,8 +59,8 @@ class Sweep:
             batch = slice(self._swept, min(stop, self._swept + _BATCH))
             # Row 63 would be all of six cards, which is larger than any set that is counted.
             subsets = self._kinds.of_index.take(subset_indexes(self._hands.sets[:, batch])[:63])
-            weights = np.tile(self._hands.counts[batch], len(subsets))
-            np.add.at(self.containing, subsets.ravel(), weights)
+            weights = self._hands.counts[None, batch].repeat(len(subsets), axis=0)
+            np.add.at(self.containing, subsets.ravel(), weights.ravel())
             self._swept = batch.stop
 
 
@@ -71,14 +69,15 @@ class Vantages:
 
     def __init__(self, kinds: Kinds, dealer_cards: int, up_card: bool) -> None:
         self._kinds = kinds
-        self._one_more = _OneMore(kinds) if up_card else None
+        self._factors = _factors(kinds, int(up_card))
+        self._one_more = _OneMore(kinds, self._factors) if up_card else None
         self.up_cards = 52 if up_card else 1
         self.unseen_hands = comb(46, dealer_cards - 1) if up_card else comb(47, dealer_cards)
 
     def of(self, players: CardArray) -> "Vantage":
         if self._one_more:
             return _WithUpCard(self._kinds, self._one_more, players)
-        return _Blind(self._kinds, players)
+        return _Blind(self._kinds, self._factors, players)
 
 
 class Vantage(Protocol):
@@ -91,21 +90,21 @@ class Vantage(Protocol):
 
 
 class _Blind:
-    def __init__(self, kinds: Kinds, players: CardArray) -> None:
-        self._kinds = kinds.of_index.take(subset_indexes(players)[_SUBSETS, :, None])
-        self._symmetries = RENAMINGS // kinds.counts.take(self._kinds)
+    def __init__(self, kinds: Kinds, factors: Ints, players: CardArray) -> None:
+        self._kinds = kinds.of_index.take(subset_indexes(players)[..., None])
+        self._factors = factors.take(self._kinds)
         self.possible = np.ones((players.shape[1], 1), np.bool_)
 
     def weaker(self, containing: Ints, strength: int, players: slice = _ALL) -> Ints:
-        return _missing(containing.take(self._kinds[:, players]) * self._symmetries[:, players])
+        return _missing(containing.take(self._kinds[:, players]) * self._factors[:, players])
 
 
 class _OneMore:
     """By the kind of up to four cards and a card added to its example, what they then make."""
 
-    def __init__(self, kinds: Kinds) -> None:
+    def __init__(self, kinds: Kinds, factors: Ints) -> None:
         self.kinds = kinds.with_one_more().astype(np.intp)
-        self.symmetries = (RENAMINGS // kinds.counts).take(self.kinds)
+        self.factors = factors.take(self.kinds)
         self.strengths = kinds.strengths.take(self.kinds)
 
 
@@ -113,7 +112,7 @@ class _WithUpCard:
     """A subset's row of up cards is that of its kind's example, with the suits in another order."""
 
     def __init__(self, kinds: Kinds, one_more: _OneMore, players: CardArray) -> None:
-        subsets = subset_indexes(players)[_SUBSETS]
+        subsets = subset_indexes(players)
         self._one_more = one_more
         self._kinds = kinds.of_index.take(subsets[:31]).astype(np.intp)
         self._suits = SUIT_ORDERS.take(kinds.renaming_of_index.take(subsets[:31]), axis=0)
@@ -128,20 +127,26 @@ class _WithUpCard:
         # Hands of like strength share most kinds of subset, so each is looked up once.
         distinct, rows = _distinct(self._kinds[:, players].copy(), len(self._one_more.kinds))
         terms = containing.take(self._one_more.kinds.take(distinct, axis=0))
-        terms *= self._one_more.symmetries.take(distinct, axis=0)
+        terms *= self._one_more.factors.take(distinct, axis=0)
         hands = _missing(_renamed(terms, rows, self._suits[:, players]))
         hands -= self._whole[players] < strength
         return hands
 
 
-def _missing(terms: Ints) -> Ints:
-    """The signed sum over `_SUBSETS`.
+def _factors(kinds: Kinds, up_cards: int) -> Ints:
+    """By kind, what turns its count into a term of the signed sum.
 
-    A kind's count is shared among its sets, so a term is 24 times a share, which keeps it whole.
+    The count is shared among the kind's sets. Taking 24 times each share keeps it whole.
     """
-    # These sums may wrap around, but their difference is within range and so is exact.
-    signed = terms[:16].sum(axis=0, dtype=np.int32) - terms[16:].sum(axis=0, dtype=np.int32)
-    hands: Ints = signed // RENAMINGS
+    factors: Ints = RENAMINGS // kinds.counts
+    factors[(kinds.sizes - up_cards) % 2 == 1] *= -1
+    return factors
+
+
+def _missing(terms: Ints) -> Ints:
+    """The hands that hold none of a player's cards, from a term for each subset of those."""
+    # The sum may wrap around on the way, but it ends within range and so is exact.
+    hands: Ints = terms.sum(axis=0, dtype=np.int32) // RENAMINGS
     return hands
 
 
