@@ -12,7 +12,7 @@ from upcard.contract import commands as do
 from upcard.contract.base import Person
 from upcard.round import inputs
 from upcard.round.admission import admit
-from upcard.round.checks.bets import check_bets, check_plays
+from upcard.round.checks.bets import check_bets, check_plays, fold_before_late_plays
 from upcard.round.checks.deck import check_next_shuffle
 from upcard.round.checks.hands import check_antennas
 from upcard.round.checks.paying import check_payouts
@@ -85,6 +85,8 @@ def _review(turn: Turn) -> None:
         _review_betting(turn)
     # After a restart the supervisor compares the felt with the record before anything is judged.
     if any(hold.code == "restart" for hold in turn.state.holds):
+        if turn.state.phase == "deciding":
+            fold_before_late_plays(turn)
         return
     if turn.state.round:
         following.review_deal(turn)

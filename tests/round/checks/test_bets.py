@@ -320,6 +320,24 @@ def test_a_restart_does_not_turn_a_reinstated_hands_swept_ante_into_a_pulled_one
     assert [(move.bet, move.text) for move in core.moves] == [("ante", "Put back")]
 
 
+def test_a_play_that_follows_a_sweep_under_a_restarts_hold_is_late_though_sensors_then_fail():
+    core = deciding(1, 2)
+    core.play(2)
+    core.fold(1)
+    core.start(blind_ms=1000)
+    core.wait(3000)
+    core.play(1)
+    felt = dict(core.felt)
+    core.sense(dict.fromkeys(felt))
+    core.wait(1000)
+    core.sense(felt)
+    core.rule("resume")
+    core.wait(3000)
+    core.reveal()
+
+    assert (core.holds, core.seat(1).decision) == (["late-play"], "fold")
+
+
 def test_a_reinstated_hand_is_not_folded_by_restacking_its_play():
     core = Core()
     core.lock(1)

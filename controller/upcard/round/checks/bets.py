@@ -50,6 +50,13 @@ def check_bets(turn: Turn) -> None:
                 _watch_empty(turn, "late-bet", spot)
 
 
+def fold_before_late_plays(turn: Turn) -> None:
+    """A Play came after the sweep. That cannot wait, since a sensor's fault loses their order."""
+    for number, seat in turn.round.seats.items():
+        if seat.decision == "undecided" and turn.state.sight(spot_of(number, Bet.PLAY)).covered:
+            _watch_decision(turn, number)
+
+
 def standing_bets(rules: Rules) -> set[Bet]:
     """Those that a fold does not lose."""
     return {bet for bet, own in rules.game.own_bets.items() if own.on_fold == "stand"}
