@@ -121,13 +121,22 @@ class Round:
     def folded(self, seat: int) -> bool:
         return seat in self.decided and "play" not in self.stakes[seat]
 
-    def owed(self, game: str, house: oracle.House = oracle.AS_SHIPPED) -> dict[int, oracle.Owed]:
+    def owed(
+        self, game: str, house: oracle.House = oracle.AS_SHIPPED, *, but: Container[int | None] = ()
+    ) -> dict[int, oracle.Owed]:
+        """A seat in `but` is in or out as it was shown, since the others' envy turns on that."""
         seats = {
             seat: oracle.Seat(
                 self.hand(seat), stakes, seat in self.dead, self.barred.get(seat, frozenset())
             )
             for seat, stakes in self.stakes.items()
         }
+        for view in self.shown.seats if self.shown else ():
+            if view.seat in but and (true := seats.get(view.seat)):
+                stakes = {bet: cents for bet, cents in true.stakes.items() if bet != "play"}
+                if view.decision == "play":
+                    stakes["play"] = true.stakes.get("play", stakes.get("ante", 0))
+                seats[view.seat] = replace(true, stakes=stakes, dead=view.killed)
         return oracle.settle(game, self.hands[DEALER], seats, house)
 
 
@@ -183,7 +192,7 @@ def differences(
         due = [n for n in due if n in known or "progressive" in round_.stakes[n]]
     found = _unequal("seats in pay order", known, due)
     if shown.unverified and shown.dealer is None:
-        return found or _progressive_differences(round_, seats, game)
+        return found or _progressive_differences(round_, seats, game, but)
     if not round_.hands_are_whole or not shown.dealer:
         return ["the round was settled although the hands on the felt were not whole"]
     if shown.dealer.cards or not all(round_.folded(n) or n in round_.dead for n in due):
@@ -193,7 +202,7 @@ def differences(
         found += _unequal("the up card", shown.up_card, round_.sixth)
     if found:
         return found
-    owed = round_.owed(game, house) if game else {}
+    owed = round_.owed(game, house, but=but) if game else {}
     for seat in seats:
         found += _seat_differences(round_, seat)
         if seat.seat in owed:
@@ -201,11 +210,13 @@ def differences(
     return found
 
 
-def _progressive_differences(round_: Round, seats: list[SeatView], game: str | None) -> list[str]:
+def _progressive_differences(
+    round_: Round, seats: list[SeatView], game: str | None, but: Container[int | None]
+) -> list[str]:
     """Of a round in which the dealer read the hands, and entered only the progressive's winners."""
     if game is None or not round_.hands_are_whole:
         return []
-    found, owed = [], round_.owed(game)
+    found, owed = [], round_.owed(game, but=but)
     for seat in seats:
         stakes, due = round_.stakes[seat.seat], owed[seat.seat]
         pooled = replace(due, net={bet: due.net[bet] for bet in POOLED if bet in due.net})

@@ -85,6 +85,23 @@ async def test_a_hold_over_innocent_chips_excuses_only_their_seat(floor):
     assert "seat 1's outcome" in judged(table, round_)[1]
 
 
+async def test_envy_follows_from_what_was_ruled_at_an_excused_seat_and_is_still_checked(floor):
+    await floor.add_pool()
+    table = await add_table(floor, "standard")
+    seats = {n: seat(ante=10, progressive=1, play=1) for n in (1, 2)}
+    seats[2].hand = "straight-flush"
+    round_ = await table.play(RoundPlan(seats))
+    del round_.stakes[2]["play"]
+    assert "seat 1's winnings" in " ".join(table.differences(round_))
+    assert table.differences(round_, but={2}) == []
+
+    folded = {"decision": "fold"}
+    seats = (s.model_copy(update=folded) if s.seat == 2 else s for s in round_.shown.seats)
+    show(round_, seats=tuple(seats))
+
+    assert "seat 1's winnings" in " ".join(table.differences(round_, but={2}))
+
+
 async def test_only_a_retrofit_may_leave_the_hands_to_the_dealer(floor):
     table = await add_table(floor, "standard")
     round_ = await table.play(three_players())

@@ -44,7 +44,7 @@ class PurseChecker:
         excused = _excused_seats(round_, mistake, outcome)
         endings["seat-excused"] += bool(excused)
         endings.update(set(self._endings(round_)))
-        owed = {} if round_.void else round_.owed(self._game.name)
+        owed = {} if round_.void else round_.owed(self._game.name, but=excused)
         if round_.shown and round_.shown.dealer is None:
             owed = {seat: _without_reading(round_, seat, due) for seat, due in owed.items()}
         for seat in sorted({*round_.gained, *owed} - excused):
