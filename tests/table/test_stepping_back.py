@@ -7,8 +7,16 @@ import pytest
 
 from tests.audit.day import PACE, drained, plan, sheet
 from tests.support.command_line import upcard
-from upcard.contract.commands import ApprovePrize, NextRound, RejectPrize, Rule, VerifyPrize
+from upcard.contract.commands import (
+    ApprovePrize,
+    CountStub,
+    NextRound,
+    RejectPrize,
+    Rule,
+    VerifyPrize,
+)
 from upcard.contract.pool import Answer
+from upcard.pool.ledger.reader import LedgerReader
 from upcard_config.files import beside
 from upcard_sim.plans import RoundPlan, seat
 from upcard_sim.rig.staff import DEALER_1, MANAGER_1, SUPERVISOR_1
@@ -272,6 +280,34 @@ async def test_a_prize_that_the_pool_has_paid_is_closed_with_no_second_slip(floo
     assert (row["Off meter"], "only closed now" in row["How"]) == ("10000.40", True)
     assert {row["Unexplained"] for row in report["Tables against the pool"]} == {"0.00"}
     assert "TWICE" not in pc.said("verify")
+
+
+@pytest.mark.parametrize("cards", ["gone", "still there"])
+async def test_a_retrofits_claim_that_only_the_pool_remembers_is_named(floor, pc, cards):
+    def prizes():
+        with LedgerReader(floor.pool_settings.ledger) as ledger:
+            return [each.cents for each in ledger.state().pending()]
+
+    pc = await pc(floor, rig="retrofit")
+    pc.table.round.plan = plan(ROYAL, "pair")
+    await pc.terminal.work_until(lambda s: s.step.code == "count-stub", pc.table._follow_step, "")
+    pc.back_up()
+    assert (await pc.do(CountStub(count=52), DEALER_1)).ok
+    state = await pc.restart(Pc.roll_the_disk_back)
+
+    aside = "10,000.40 is set aside for seat 1 in this round. Unless it is claimed again, settle it"
+    assert any(aside in everything(hold) for hold in state.holds)
+    prize = await pc.resume()
+    assert "If the cards are gone, reject it" in prize.text
+    if cards == "gone":
+        assert (await pc.do(RejectPrize(prize=prize.id, reason="Paid"), SUPERVISOR_1)).ok
+    else:
+        assert (await pc.do(CountStub(count=52), DEALER_1)).ok
+        approval = ApprovePrize(prize=prize.id, slip="2", after_loss="pay-anyway")
+        assert (await pc.do(approval, MANAGER_1)).ok
+
+    assert not pc.terminal.state.prizes
+    assert prizes() == ([1_000_040] if cards == "gone" else [])
 
 
 async def test_no_void_puts_a_prize_that_may_have_been_paid_back_on_the_meter(floor, pc):

@@ -50,6 +50,8 @@ def compare(journal: Journal, state: State, heard: Heard) -> PoolHeard:
 
 
 def _is_lacking(journal: Journal, state: State, prize: HeardPrize, *, suspect: bool) -> bool:
+    if any(each.unclaimed and each.claim == prize.claim for each in state.prizes):
+        return True
     if _is_open(state, prize):
         return prize.outcome != "set-aside"
     if not suspect:

@@ -18,6 +18,7 @@ from upcard.round.turn import Turn
 from upcard.round.values import Loss, round_id_of
 
 CODE = "history-lost"
+_BY_HAND = "settle it with `upcard meter`"
 
 # Several times what a pool tells of one table. They bound the state.
 _NAMED_KEPT, _PRIZES_KEPT, _FINDINGS_KEPT = 200, 50, 30
@@ -83,9 +84,9 @@ def _findings(state: State, told: PoolHeard) -> Iterator[str]:
             continue
         aside = f"{format_money(prize.cents)} is set aside for seat {prize.seat}"
         if state.round and prize.is_of(state.round.id):
-            yield f"{aside} in this round. If it is voided, settle that with `upcard meter`."
+            yield f"{aside} in this round. Unless it is claimed again, {_BY_HAND}."
         else:
-            yield f"{aside} in the lost round {prize.round}. Settle it with `upcard meter`."
+            yield f"{aside} in the lost round {prize.round}. {_BY_HAND.capitalize()}."
 
 
 def awaits_second(state: State) -> Loss | None:

@@ -26,6 +26,8 @@ def prize_view(rules: Rules, state: State, prize: Prize) -> PrizeView:
             text = "Close it as already paid."
     elif earlier.in_doubt(state, prize):
         doubt = "may-be-paid"
+        if prize.unclaimed:
+            text += " If the cards are gone, reject it, and have a manager settle the meter."
     if state.loss and state.loss.open and (doubt or step == "approve"):
         text = "It waits until two people have accepted the journal's loss."
     return PrizeView(

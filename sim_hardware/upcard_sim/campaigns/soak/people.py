@@ -79,12 +79,14 @@ class PatientSupervisor(Supervisor):
         await self.second_a_loss()
         was_paid = won_by(prize.id, prize.seat) in self.cage
         choice: AfterLoss | None = "pay-anyway" if prize.in_doubt else None
-        if prize.in_doubt == "paid" or (prize.in_doubt == "may-be-paid" and was_paid):
+        needs_cards = prize.count_due or "If the cards are gone, reject it" in prize.text
+        closable = prize.in_doubt == "may-be-paid" and was_paid and not needs_cards
+        if prize.in_doubt == "paid" or closable:
             choice = "already-paid"
         elif prize.by_chip and not prize.verified_by and prize.in_doubt != "rejected":
             await self._verify(prize)
             return
-        elif prize.in_doubt == "rejected" or not prize.verified_by or prize.count_due:
+        elif prize.in_doubt == "rejected" or not prize.verified_by or needs_cards:
             await self.command(RejectPrize(prize=prize.id, reason="The cards are gone"))
             return
         if prize.step == "stake":
