@@ -126,6 +126,7 @@ class Seat:
     called_ms: int | None = None  # The first REVEAL press that found its Ante gone.
     lying: tuple[Spot, ...] = ()  # Covered at that press, and not seen bare since.
     reinstated_ms: int = 0  # Bets that were swept before this ruling are not missed.
+    owed: tuple[Spot, ...] = ()  # Those, until one has lain on its spot for longer than a restack.
 
     @property
     def staked(self) -> dict[Bet, Stake]:
@@ -296,6 +297,11 @@ class State:
         if self.closed_spots and self.is_closed(spot):
             return UNKNOWN
         return self.felt.get(spot, UNKNOWN)
+
+    def has_lain(self, spot: Spot, by_ms: int) -> bool:
+        """Whether what covers it has been there for as long as a restack takes."""
+        sight, pause_ms = self.sight(spot), self.rules.timing.restack_ms if self.rules else 0
+        return sight.covered is True and by_ms - sight.at_ms >= pause_ms
 
     def cents_on(self, spot: Spot) -> int | None:
         chips = self.chips.get(spot)

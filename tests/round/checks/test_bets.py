@@ -320,6 +320,25 @@ def test_a_restart_does_not_turn_a_reinstated_hands_swept_ante_into_a_pulled_one
     assert [(move.bet, move.text) for move in core.moves] == [("ante", "Put back")]
 
 
+@pytest.mark.parametrize(("covered_ms", "moves"), [(100, ["Put back"]), (5000, [])])
+def test_a_sleeve_over_a_reinstated_hands_bare_spot_is_not_its_ante_put_back(covered_ms, moves):
+    core = deciding(1)
+    core.fold(1)
+    core.wait(3000)
+    core.play(1)
+    core.reveal()
+    core.rule("reinstate-hand")
+    core.wait(500)
+    core.cover("seat1.ante")
+    core.wait(covered_ms)
+    core.clear("seat1.ante")
+    core.wait(3000)
+
+    assert [move.text for move in core.moves] == moves
+    core.reveal()
+    assert core.holds == ([] if moves else ["pulled-bet"])
+
+
 def test_a_play_that_follows_a_sweep_under_a_restarts_hold_is_late_though_sensors_then_fail():
     core = deciding(1, 2)
     core.play(2)

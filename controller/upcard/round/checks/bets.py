@@ -183,8 +183,7 @@ def _watch_locked(turn: Turn, number: int, seat: Seat, spot: Spot) -> None:
         if query and seat.decision == "undecided" and _play_may_come_back(turn, number):
             return
         # A reinstated hand's swept bet is owed by the house, until it is seen to be back.
-        owed = seat.reinstated_ms and query is None and _is_as_found(turn, spot)
-        if owed or not _is_missed(turn, number, seat, spot):
+        if (query is None and spot in seat.owed) or not _is_missed(turn, number, seat, spot):
             _drop(turn, spot)
         elif query is None and not _dealt_with(turn, spot):
             query = Query(turn.state.next_id, "pulled-bet", _gone_ms(turn, spot), shown=True)

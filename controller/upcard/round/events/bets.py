@@ -2,7 +2,7 @@
 
 from upcard.round.copying import replace
 from upcard.round.events.base import Event, round_of, with_seat
-from upcard.round.places import Spot
+from upcard.round.places import Spot, spot_of
 from upcard.round.state import State
 from upcard.round.values import Query, Stake
 
@@ -36,9 +36,10 @@ class HandRevived(Event, kind="hand-revived"):
 
     def apply(self, state: State) -> State:
         seat = round_of(state).seats[self.seat]
-        seat = replace(
-            seat, decision="undecided", called_ms=None, lying=(), reinstated_ms=self.ruled_ms
-        )
+        spots = (spot_of(self.seat, bet) for bet in seat.bets if self.ruled_ms)
+        owed = tuple(spot for spot in spots if not state.has_lain(spot, self.ruled_ms))
+        seat = replace(seat, decision="undecided", called_ms=None, lying=())
+        seat = replace(seat, reinstated_ms=self.ruled_ms, owed=owed)
         return replace(with_seat(state, self.seat, seat), notice=None)
 
 

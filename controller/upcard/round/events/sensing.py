@@ -29,6 +29,8 @@ class Sensed(Event, kind="sensed"):
             clock_ms = max(clock_ms, at_ms)
             if live is None:
                 continue
+            if not covered and spot.seat and state.has_lain(spot, at_ms):
+                live = _was_put_back(live, spot.seat, spot)
             if covered is None:
                 live = _with_gap(live, spot)
             elif spot.place and spot.use == Area.CARDS and not state.is_closed(spot):
@@ -48,6 +50,13 @@ def _bared(live: Round, number: int, spot: Spot) -> Round:
     if (seat := live.seats.get(number)) is None or spot not in seat.lying:
         return live
     seat = replace(seat, lying=tuple(other for other in seat.lying if other != spot))
+    return replace(live, seats={**live.seats, number: seat})
+
+
+def _was_put_back(live: Round, number: int, spot: Spot) -> Round:
+    if (seat := live.seats.get(number)) is None or spot not in seat.owed:
+        return live
+    seat = replace(seat, owed=tuple(other for other in seat.owed if other != spot))
     return replace(live, seats={**live.seats, number: seat})
 
 
