@@ -1,20 +1,17 @@
 import shutil
-from functools import cache
+from dataclasses import replace
 
 import pytest
 
 from tests.audit.day import gaming_day, simulate
-
-
-@cache  # To pytest, each import of a fixture is another fixture.
-def _played(tmp_path_factory):
-    return simulate(tmp_path_factory.mktemp("day"), gaming_day)
+from tests.support.once import once, own_copy
 
 
 @pytest.fixture(scope="session")
 def day(tmp_path_factory):
     """Played once. A test that changes it takes `copy`."""
-    return _played(tmp_path_factory)
+    played = once(tmp_path_factory, "day", lambda folder: simulate(folder, gaming_day))
+    return replace(played, folder=own_copy(tmp_path_factory, played.folder))
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+from bisect import bisect_left
 from collections import Counter
 from itertools import combinations, pairwise
 
@@ -53,10 +54,13 @@ def hands(size):
 
 def test_the_fast_evaluator_agrees_with_a_plain_one_on_every_five_card_hand():
     fours = {four: plain(four) for four in combinations(DECK, 4)}
-    pairs = {
-        (max(map(fours.__getitem__, combinations(hand, 4))), rate(hand)[0])
+    rising = sorted(set(fours.values()))  # Places in this are quicker to compare than its tuples.
+    places = {four: bisect_left(rising, slow) for four, slow in fours.items()}
+    found = {
+        (max(map(places.__getitem__, combinations(hand, 4))), rate(hand)[0])
         for hand in combinations(DECK, 5)
     }
+    pairs = {(rising[place], fast) for place, fast in found}
 
     # Some strengths, such as 6-4-3-2, are never the best four of five cards.
     ordered = sorted(pairs | {(slow, rate(four)[0]) for four, slow in fours.items()})

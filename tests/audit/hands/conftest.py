@@ -1,12 +1,13 @@
 import asyncio
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pytest
 
 from tests.audit.day import PACE, drained, simulate
 from tests.support.command_line import upcard
+from tests.support.once import once, own_copy
 from upcard.contract import commands as do
 from upcard_sim.plans import RoundPlan, seat
 
@@ -74,4 +75,5 @@ async def an_evening(floor):
 
 @pytest.fixture(scope="session")
 def evening(tmp_path_factory):
-    return simulate(tmp_path_factory.mktemp("evening"), an_evening)
+    played = once(tmp_path_factory, "evening", lambda folder: simulate(folder, an_evening))
+    return replace(played, folder=own_copy(tmp_path_factory, played.folder))

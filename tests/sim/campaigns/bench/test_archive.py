@@ -5,7 +5,7 @@ from upcard_sim.campaigns.bench import archive
 from upcard_sim.cli import bench
 
 
-def test_a_table_and_a_pool_go_on_and_nothing_is_lost(monkeypatch, logs):
+def test_a_table_and_a_pool_go_on_and_nothing_is_lost(monkeypatch, logs, stretch_played):
     need_mosquitto()
     monkeypatch.setattr(archive, "TABLES", 4)
 

@@ -25,7 +25,7 @@ from upcard_sim.cli.main import main
         ("sim", sim.measure),
     ],
 )
-def test_a_benchmark_gives_every_figure_that_has_a_target(name, measure, logs):
+def test_a_benchmark_gives_every_figure_that_has_a_target(name, measure, logs, stretch_played):
     need_mosquitto()
     figures = measure(0.1)
 

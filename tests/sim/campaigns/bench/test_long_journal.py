@@ -6,9 +6,9 @@ from upcard.round.stored import load_event
 from upcard_sim.campaigns.bench.histories import long_journal
 
 
-async def test_a_long_journal_replays_from_its_first_record_to_each_checkpoint(tmp_path, logs):
+def test_a_long_journal_replays_from_its_first_record_to_each_checkpoint(tmp_path, stretch):
     path = tmp_path / "long.sqlite"
-    long_journal.write(await long_journal.record(tmp_path), path, "long", rounds=95)
+    long_journal.write(stretch, path, "long", rounds=95)
 
     state, checkpoints = State(), 0
     with JournalReader(path) as journal:
