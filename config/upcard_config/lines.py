@@ -37,20 +37,19 @@ class Lines:
         return self._first.get(path, 1)
 
     def section_at(self, line: int) -> Key:
-        return next((key for start, key in reversed(self._sections) if start <= line), ())
+        section = next((path for start, path in reversed(self._sections) if start <= line), ())
+        return tuple(int(name) if name.isdecimal() else name for name in section)
 
     def _read_document(self) -> None:
         section: tuple[str, ...] = ()
-        self._sections: list[tuple[int, Key]] = []
+        self._sections: list[tuple[int, tuple[str, ...]]] = []
         while self._tokens:
             token, line = self._tokens[-1]
             if token == "\n":
                 self._tokens.pop()
             elif token == "[":
                 section = self._read_header(line)
-                self._sections.append(
-                    (line, tuple(int(p) if p.isdecimal() else p for p in section))
-                )
+                self._sections.append((line, section))
             else:
                 self._read_pair(section)
 

@@ -4,6 +4,7 @@ import re
 import tomllib
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 import tomli_w
@@ -38,13 +39,18 @@ _VALUE_FAULTS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ParsedFile:
     """What could be read. Each line in `problems` was left out, so that the rest can be checked."""
 
     data: dict[str, Any]
-    lines: Lines
+    text: str
     problems: tuple[Problem, ...]
+
+    @cached_property
+    def lines(self) -> Lines:
+        """Only a problem needs them, and finding them takes as long as parsing."""
+        return Lines(self.text)
 
 
 def literal(value: object) -> str:
@@ -73,7 +79,7 @@ def _parse(rows: list[str], file: str) -> ParsedFile:
         text = "\n".join(rows)
         try:
             data = _joined(tomllib.loads(text, parse_float=Decimal))
-            return ParsedFile(data, Lines(text), tuple(problems))
+            return ParsedFile(data, text, tuple(problems))
         except tomllib.TOMLDecodeError as error:
             reason, line, column = _split(str(error), rows)
         row = rows[line - 1]

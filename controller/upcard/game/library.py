@@ -2,6 +2,7 @@
 
 import os
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 
 import upcard_config
@@ -21,7 +22,7 @@ def load_game(name_or_path: str | Path, folder: Path | None = None) -> Game:
     """A shipped name wins over a file of that name. A relative path starts from `folder`."""
     name = str(name_or_path)
     if name in shipped_games():
-        return read_settings(SHIPPED / f"{name}.toml", Game)
+        return _shipped(name)
     # Unlike Path's, these two functions never raise, whatever was typed.
     path = (folder or Path()) / os.path.expanduser(name)  # noqa: PTH111
     if not os.path.exists(path) or not name:  # noqa: PTH110
@@ -32,6 +33,11 @@ def load_game(name_or_path: str | Path, folder: Path | None = None) -> Game:
             + f"Give the path of a game file, or one of {', '.join(shipped_games())}."
         )
     return read_settings(path, Game)
+
+
+@cache
+def _shipped(name: str) -> Game:
+    return read_settings(SHIPPED / f"{name}.toml", Game)
 
 
 def read_game(file: SettingsFile, section: str) -> Game | None:
