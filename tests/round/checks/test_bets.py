@@ -339,6 +339,29 @@ def test_a_sleeve_over_a_reinstated_hands_bare_spot_is_not_its_ante_put_back(cov
     assert core.holds == ([] if moves else ["pulled-bet"])
 
 
+@pytest.mark.parametrize(
+    ("lifted", "folds", "grade"),
+    [("before", True, "inconclusive"), ("before", False, "verified"), ("after", True, "verified")],
+)
+def test_a_fold_is_not_verified_if_its_ante_was_lifted_before_its_cards(lifted, folds, grade):
+    def restack():
+        core.clear("seat1.ante")
+        core.wait(500)
+        core.cover("seat1.ante")
+        core.wait(3000)
+
+    core = Core()
+    core.lock(1, 2)
+    for step in (restack, core.deal) if lifted == "before" else (core.deal, restack):
+        step()
+    core.play(2)
+    (core.fold if folds else core.play)(1)
+    core.wait(3000)
+    core.reveal()
+
+    assert (core.state.phase, core.raised, core.grades["bets"]) == ("settling", [], grade)
+
+
 def test_a_play_that_follows_a_sweep_under_a_restarts_hold_is_late_though_sensors_then_fail():
     core = deciding(1, 2)
     core.play(2)

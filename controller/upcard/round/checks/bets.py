@@ -166,6 +166,14 @@ def _went_before_cards(turn: Turn, number: int, spot: Spot) -> bool:
     return had_no_cards(turn, place_of(number), min(gone_ms, stirred_ms))
 
 
+def may_have_been_pulled(turn: Turn, number: int) -> bool:
+    """A fold's Ante left its spot before its cards came. What came back may have been a hand."""
+    seat, gone_ms = turn.round.seats[number], turn.state.sight(spot_of(number, Bet.ANTE)).at_ms
+    if seat.decision != "fold" or seat.stirred_ms is None or seat.stirred_ms >= gone_ms:
+        return False
+    return had_no_cards(turn, place_of(number), seat.stirred_ms)
+
+
 def _source_is_heard(turn: Turn) -> bool:
     """Until a shuffler has repeated what went unheard, a seat may have cards unknown to us."""
     return turn.deal.all_taken or all(

@@ -1,6 +1,7 @@
 """What the devices reported."""
 
 from upcard.contract.base import Person
+from upcard.game.bets import Bet
 from upcard.round.copying import replace
 from upcard.round.events.base import Event, round_of, with_deal
 from upcard.round.places import Area, Place, Spot
@@ -36,7 +37,7 @@ class Sensed(Event, kind="sensed"):
             elif spot.place and spot.use == Area.CARDS and not state.is_closed(spot):
                 live = _touched(live, spot.place, sight)
             elif not covered and spot.seat:
-                live = _bared(live, spot.seat, spot)
+                live = _bared(live, spot.seat, spot, at_ms)
         return replace(state, felt=felt, past=past, faulty=faulty, round=live, clock_ms=clock_ms)
 
 
@@ -46,10 +47,13 @@ def _past(before: Sight | None, earlier: Past | None, at_ms: int, pause_ms: int)
     return earlier if earlier and at_ms - before.at_ms < pause_ms else Past(before.covered, at_ms)
 
 
-def _bared(live: Round, number: int, spot: Spot) -> Round:
-    if (seat := live.seats.get(number)) is None or spot not in seat.lying:
+def _bared(live: Round, number: int, spot: Spot, at_ms: int) -> Round:
+    if (seat := live.seats.get(number)) is None:
         return live
-    seat = replace(seat, lying=tuple(other for other in seat.lying if other != spot))
+    if spot.use == Bet.ANTE and seat.stirred_ms is None:
+        seat = replace(seat, stirred_ms=at_ms)
+    if spot in seat.lying:
+        seat = replace(seat, lying=tuple(other for other in seat.lying if other != spot))
     return replace(live, seats={**live.seats, number: seat})
 
 

@@ -7,12 +7,11 @@ from upcard.contract.base import Grade, Person, Refused
 from upcard.game.bets import Bet
 from upcard.game.wording import sentence_case
 from upcard.round import deadlines
-from upcard.round.checks.bets import hold_queries, may_revive, standing_bets
+from upcard.round.checks.bets import hold_queries, may_have_been_pulled, may_revive, standing_bets
 from upcard.round.checks.paying import unclear_payouts
 from upcard.round.events.bets import PlaysFixed
 from upcard.round.events.play import Decided, Revealed
 from upcard.round.places import Place, Spot, spot_of
-from upcard.round.rules import Rules
 from upcard.round.state import Round, State
 from upcard.round.steps import lifted_plays, presses
 from upcard.round.steps.dealing import abandon_checks
@@ -97,7 +96,7 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
     for number, seat in live.seats.items():
         if seat.decision == "undecided" and number not in plays:
             turn.record(Decided(seat=number, decision="fold"))
-    turn.grade("bets", _grade_bets(turn.rules, turn.round))
+    turn.grade("bets", _grade_bets(turn))
     lying = (place for place, spot in turn.rules.card_spots.items() if state.sight(spot).covered)
     gaps = unclear_payouts(turn)
     turn.record(Revealed(plays=plays, lying=tuple(lying), gaps=gaps, at_ms=turn.now_ms))
@@ -226,12 +225,15 @@ def _objections(
             yield "play-too-small", f"Seat {number}'s Play is less than its Ante."
 
 
-def _grade_bets(rules: Rules, live: Round) -> Grade:
+def _grade_bets(turn: Turn) -> Grade:
     """On presence sensors this is about which bets were there, not how large they were."""
-    if rules.progressive_only:
+    live = turn.round
+    if turn.rules.progressive_only:
         return "assumed"
     # With nothing to say when its cards came, a fold may be a bet that was taken back before them.
     if live.deal.unrecorded and any(seat.decision == "fold" for seat in live.seats.values()):
+        return "inconclusive"
+    if any(may_have_been_pulled(turn, number) for number in live.seats):
         return "inconclusive"
     if any(seat.declared for seat in live.seats.values()):
         return "attested"
