@@ -362,6 +362,24 @@ def test_a_fold_is_not_verified_if_its_ante_was_lifted_before_its_cards(lifted, 
     assert (core.state.phase, core.raised, core.grades["bets"]) == ("settling", [], grade)
 
 
+@pytest.mark.parametrize("unwatched", [True, False])
+def test_a_play_that_is_found_beside_a_missing_ante_may_have_followed_a_fold(unwatched):
+    core = deciding(1)
+    if unwatched:
+        core.felt |= {"seat1.ante": False, "seat1.play": True}
+        core.start(blind_ms=1000)
+        core.rule("resume")
+    else:
+        core.play(1)
+        core.wait(3000)
+        core.clear("seat1.ante")
+    core.wait(3000)
+    core.reveal()
+
+    [hold] = core.state.holds
+    assert (hold.code, "Or the seat folded" in hold.message) == ("pulled-bet", unwatched)
+
+
 def test_a_play_that_follows_a_sweep_under_a_restarts_hold_is_late_though_sensors_then_fail():
     core = deciding(1, 2)
     core.play(2)

@@ -272,7 +272,12 @@ def _hold(turn: Turn, spot: Spot, query: Query) -> None:
     seat = turn.round.seats.get(spot.seat or 0)
     too_late = seat is not None and _too_late(turn, seat, spot)
     only = tuple(each for each in CATALOGUE[query.code].rulings if each != "reinstate-hand")
-    _raise(turn, query.code, _WHAT[query.code], spot, only if too_late else None, query)
+    what = _WHAT[query.code]
+    if seat and spot.seat and seat.decision == "undecided" and query.code == "pulled-bet":
+        play = spot_of(spot.seat, Bet.PLAY)
+        if turn.state.sight(play).covered and all(_is_as_found(turn, s) for s in (spot, play)):
+            what += " Or the seat folded and then put down a Play, while no sensor was watching."
+    _raise(turn, query.code, what, spot, only if too_late else None, query)
 
 
 def _raise(
