@@ -192,6 +192,8 @@ def differences(
         due = [n for n in due if n in known or "progressive" in round_.stakes[n]]
     found = _unequal("seats in pay order", known, due)
     if shown.unverified and shown.dealer is None:
+        if not (found or only_progressive):
+            found = _folds_that_differ(round_, seats)
         return found or _progressive_differences(round_, seats, game, but)
     if not round_.hands_are_whole or not shown.dealer:
         return ["the round was settled although the hands on the felt were not whole"]
@@ -208,6 +210,12 @@ def differences(
         if seat.seat in owed:
             found += _money_differences(seat, round_.stakes[seat.seat], owed[seat.seat])
     return found
+
+
+def _folds_that_differ(round_: Round, seats: list[SeatView]) -> list[str]:
+    live = [seat for seat in seats if seat.seat not in round_.dead]
+    shown = [seat.seat for seat in live if seat.decision == "fold"]
+    return _unequal("folded seats", shown, [seat.seat for seat in live if round_.folded(seat.seat)])
 
 
 def _progressive_differences(

@@ -178,6 +178,19 @@ def test_a_restart_makes_no_chip_late_that_lay_there_at_reveal(spots, lifted, de
     assert core.replayed() == core.state
 
 
+@pytest.mark.parametrize(("down_for_ms", "offered"), [(2000, True), (900, False)])
+def test_a_chip_that_may_have_come_before_reveal_can_be_reinstated(down_for_ms, offered):
+    core = folded_beside_a_play()
+    core.sense({"seat1.ante": None, "seat1.play": None})
+    core.wait(500)
+    core.command(do.Reveal())
+    core.wait(1000)
+    core.sense({"seat1.ante": True, "seat1.play": True}, window_ms=down_for_ms)
+    core.finish_press()
+
+    assert (core.holds, "reinstate-hand" in core.offered) == (["late-play"], offered)
+
+
 def test_a_play_cannot_be_taken_back_while_reveal_waits_for_another_seat():
     core = folded_beside_a_play()
     core.cover("seat5.ante")

@@ -271,6 +271,9 @@ def _hold(turn: Turn, spot: Spot, query: Query) -> None:
     _drop(turn, spot)
     seat = turn.round.seats.get(spot.seat or 0)
     too_late = seat is not None and _too_late(turn, seat, spot)
+    # A sensor that was down at the press cannot say, so that is for the supervisor.
+    if seat and 0 < turn.state.sight(spot).since_ms < (seat.called_ms or 0):
+        too_late = False
     only = tuple(each for each in CATALOGUE[query.code].rulings if each != "reinstate-hand")
     what = _WHAT[query.code]
     if seat and spot.seat and seat.decision == "undecided" and query.code == "pulled-bet":

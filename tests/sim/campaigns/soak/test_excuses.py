@@ -117,6 +117,9 @@ async def test_a_retrofit_that_senses_every_bet_must_know_its_players(floor):
     table = await add_table(floor, "retrofit")
     round_ = await table.play(three_players())
 
+    del round_.stakes[2]["play"]
+    assert "folded seats: the controller says [], the felt [2]" in judged(table, round_)[1]
+
     show(round_, seats=())
 
     assert "seats in pay order" in judged(table, round_)[1]
