@@ -13,6 +13,9 @@ from upcard_sim.virtual_time import run_virtual
 
 pytest_plugins = ["tests.support.databases", "tests.support.tables"]
 
+# These start first, so that the run does not end with one worker waiting on real time.
+SLOWEST = ("tests/display/test_real_", "tests/sim/", "tests/twins/")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -26,6 +29,10 @@ def pytest_collection():
     finally:
         gc.freeze()
         gc.enable()
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOWEST))
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -12,7 +12,7 @@ TERMINAL = (1024, 600)
 LANDSCAPE = (1920, 1080)
 
 # What Chromium does beside the page: its address bar, its services, and renderers kept in reserve.
-# This list takes the place of Playwright's, so it repeats the last row from there.
+# This list takes the place of Playwright's, so all but its first row is from there.
 _UNUSED = (
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
     "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,"
@@ -21,6 +21,11 @@ _UNUSED = (
 _OPTIONS = [
     f"--disable-features={_UNUSED}",
     "--disable-gpu",  # An emulated one is much slower than none.
+    "--in-process-gpu",
+    # Starting a process for each page would cost as much as most tests do.
+    "--renderer-process-limit=1",
+    "--disable-site-isolation-trials",
+    "--force-prefers-reduced-motion",  # For the window around the page too.
     "--disable-background-networking",
     "--disable-component-update",
     "--no-proxy-server",
