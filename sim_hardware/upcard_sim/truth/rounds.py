@@ -106,7 +106,8 @@ class Round:
 
     @property
     def hands_are_whole(self) -> bool:
-        return all(len(self.hand(seat)) == HAND for seat in self.stakes)
+        """One that has a card twice is no poker hand, and nothing is due on it."""
+        return all(len(hand) == len(set(hand)) == HAND for hand in map(self.hand, self.stakes))
 
     def errs(self, mistake: str) -> bool:
         """True once, if this is the round's mistake: the caller then makes it."""

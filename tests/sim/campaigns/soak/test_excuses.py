@@ -125,6 +125,15 @@ async def test_a_retrofit_that_senses_every_bet_must_know_its_players(floor):
     assert "seats in pay order" in judged(table, round_)[1]
 
 
+async def test_only_a_retrofit_may_close_a_round_with_a_card_twice_in_one_hand(floor):
+    for rig, complaint in (("retrofit", ""), ("standard", "not whole")):
+        table = await floor.add_table(rig, rig=rig, seats=3, pace=0.25)
+        round_ = await table.play(three_players())
+        round_.hand(1)[0] = round_.hand(1)[1]
+
+        assert judged(table, round_)[1][-9:] == complaint
+
+
 async def test_a_reduced_play_is_not_taken_on_the_controllers_word(floor, monkeypatch):
     monkeypatch.setattr(Play, "standing", lambda rules, allowed, ante, play: ante)
     table = await add_table(floor, "rfid", pace=1)
