@@ -181,14 +181,45 @@ def test_a_restart_makes_no_chip_late_that_lay_there_at_reveal(spots, lifted, de
 @pytest.mark.parametrize(("down_for_ms", "offered"), [(2000, True), (900, False)])
 def test_a_chip_that_may_have_come_before_reveal_can_be_reinstated(down_for_ms, offered):
     core = folded_beside_a_play()
-    core.sense({"seat1.ante": None, "seat1.play": None})
+    core.sense({"seat1.play": None})
     core.wait(500)
     core.command(do.Reveal())
     core.wait(1000)
-    core.sense({"seat1.ante": True, "seat1.play": True}, window_ms=down_for_ms)
+    core.sense({"seat1.play": True}, window_ms=down_for_ms)
     core.finish_press()
 
     assert (core.holds, "reinstate-hand" in core.offered) == (["late-play"], offered)
+
+
+@pytest.mark.parametrize(("decision", "raised"), [("play", ["bet-returned"]), ("fold", [])])
+def test_a_fold_whose_sensor_then_fails_is_for_the_dealer_to_declare(decision, raised):
+    core = folded_beside_a_play()
+    core.sense({"seat1.ante": None, "seat1.play": None})
+
+    assert (core.seat(1).decision, core.step.text) == ("undecided", "Play or fold: seat 1.")
+    assert core.refusal(do.Reveal()).code == "undecided"
+    core.command(do.Declare(seat=1, decision=decision))
+    core.reveal()
+
+    assert (core.state.phase, core.seat(1).decision) == ("settling", decision)
+    assert ([c for c in core.raised if c != "spot-fault"], core.grades["bets"]) == (
+        raised,
+        "attested",
+    )
+    assert core.replayed() == core.state
+
+
+@pytest.mark.parametrize("first", ["a late Play", "a press"])
+def test_a_failed_sensor_does_not_reopen_a_fold_that_is_beyond_undoing(first):
+    core = folded_beside_a_play()
+    if first == "a press":
+        core.command(do.Reveal())
+    else:
+        core.play(1)
+        core.wait(1000)
+    core.sense({"seat1.ante": None, "seat1.play": None})
+
+    assert core.refusal(do.Declare(seat=1, decision="play")).code == "no-decision"
 
 
 def test_a_play_cannot_be_taken_back_while_reveal_waits_for_another_seat():

@@ -117,9 +117,13 @@ def _watch_decision(turn: Turn, number: int) -> None:
         ante = spot_of(number, Bet.ANTE)
         back_ms = turn.state.sight(ante).at_ms
         if turn.passed(back_ms + turn.rules.timing.restack_ms):
-            turn.record(HandRevived(seat=number))
             what = f"Seat {number}'s Ante is back on its spot, so the hand is live again."
-            turn.deviate("bet-returned", what, about=ante, seat=number)
+            revive(turn, number, what)
+
+
+def revive(turn: Turn, number: int, what: str) -> None:
+    turn.record(HandRevived(seat=number))
+    turn.deviate("bet-returned", what, about=spot_of(number, Bet.ANTE), seat=number)
 
 
 def _find_killed_play(turn: Turn, number: int) -> None:

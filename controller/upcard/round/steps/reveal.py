@@ -7,7 +7,13 @@ from upcard.contract.base import Grade, Person, Refused
 from upcard.game.bets import Bet
 from upcard.game.wording import sentence_case
 from upcard.round import deadlines
-from upcard.round.checks.bets import hold_queries, may_have_been_pulled, may_revive, standing_bets
+from upcard.round.checks.bets import (
+    hold_queries,
+    may_have_been_pulled,
+    may_revive,
+    revive,
+    standing_bets,
+)
 from upcard.round.checks.paying import unclear_payouts
 from upcard.round.events.bets import PlaysFixed
 from upcard.round.events.play import Decided, Revealed
@@ -26,9 +32,27 @@ def decision_on_felt(state: State, live: Round, number: int) -> Decision:
     seat = live.seats[number]
     if seat.dead and seat.decision == "undecided":
         return "fold"
+    if _fold_is_unwatched(state, live, number):
+        return "undecided"
     if seat.decision == "undecided" and state.sight(spot_of(number, Bet.PLAY)).covered:
         return "play"
     return seat.decision
+
+
+def _fold_is_unwatched(state: State, live: Round, number: int) -> bool:
+    """An Ante that was only lifted would come back unseen, so the dealer must say."""
+    seat, play = live.seats[number], spot_of(number, Bet.PLAY)
+    if seat.decision != "fold" or seat.declared or seat.dead or seat.called_ms is not None:
+        return False
+    late = play in live.queries or any(each.about == play for each in state.deviations)
+    unread = state.sight(spot_of(number, Bet.ANTE)).covered is None
+    return unread and not late and live.showdown.revealed_ms is None
+
+
+def to_declare(state: State, live: Round) -> list[int]:
+    seats = (n for n, seat in live.seats.items() if seat.decision == "undecided" and not seat.dead)
+    blind = {number for number in seats if is_blind(state, number)}
+    return [n for n in live.seats if n in blind or _fold_is_unwatched(state, live, n)]
 
 
 def undecided(state: State, live: Round) -> list[int]:
@@ -47,12 +71,19 @@ def press_reveal(turn: Turn, _: do.Reveal, by: Person) -> None:
             abandon_checks(turn)
         elif not turn.deal.all_taken:
             raise Refused("deal-unfinished", "The deal is not finished.")
+    unwatched = (n for n in turn.round.seats if _fold_is_unwatched(turn.state, turn.round, n))
+    if not turn.rules.procedure.observe_only and (number := next(unwatched, None)):
+        raise Refused("undecided", f"Seat {number}'s sensor is down. Declare what it did.")
     presses.press(turn, "reveal")
 
 
 def declare(turn: Turn, action: do.Declare, by: Person) -> None:
     seat = turn.round.seats.get(action.seat)
-    if seat is None or seat.decision in ("none", "fold") or seat.dead:
+    if seat and _fold_is_unwatched(turn.state, turn.round, action.seat):
+        if action.decision == "play":
+            what = f"Seat {action.seat}'s Ante was off its spot, and it is declared to play."
+            revive(turn, action.seat, what)
+    elif seat is None or seat.decision in ("none", "fold") or seat.dead:
         raise Refused("no-decision", f"Seat {action.seat} has no decision to make.")
     if not seat.declared and not is_blind(turn.state, action.seat):
         raise Refused("not-blind", f"Seat {action.seat}'s sensors show its decision.")

@@ -13,7 +13,7 @@ from upcard.round.rules import Rules
 from upcard.round.setup import Override
 from upcard.round.state import Round, State
 from upcard.round.steps import lock, losses
-from upcard.round.steps.reveal import is_blind, undecided
+from upcard.round.steps.reveal import to_declare, undecided
 from upcard.round.steps.rulings import permitted
 from upcard.round.values import Deviation, Device, QueryCode
 from upcard.table.views.prizes import prize_view
@@ -201,11 +201,8 @@ def checks(live: Round | None) -> tuple[views.CheckView, ...]:
 
 def blind_seats(state: State) -> tuple[int, ...]:
     """The seats whose decisions the dealer must declare."""
-    seats = state.round.seats if state.round and state.phase == "deciding" else {}
-    return tuple(
-        number
-        for number, seat in seats.items()
-        if seat.decision == "undecided" and not seat.dead and is_blind(state, number)
+    return (
+        tuple(to_declare(state, state.round)) if state.round and state.phase == "deciding" else ()
     )
 
 
