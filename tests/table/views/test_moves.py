@@ -271,6 +271,26 @@ def test_a_void_is_sure_of_a_pulled_bet_only_if_it_went_before_any_card(packets_
     assert (move.do, move.remarks) == (verb, (remark,))
 
 
+@pytest.mark.parametrize("rig", ["standard", "retrofit"])
+@pytest.mark.parametrize("hand_goes", [False, True])
+def test_a_fold_that_was_swept_beside_a_hand_on_its_play_spot_is_refunded(rig, hand_goes):
+    core = Core(rig=rig)
+    core.lock(1, 2)
+    if rig == "standard":
+        core.deal()
+    core.cover("seat1.play")
+    core.wait(1000)
+    core.clear("seat1.ante")
+    core.wait(3000)
+    if hand_goes:
+        core.clear("seat1.play")
+    core.start(blind_ms=1000)
+    core.rule("void")
+
+    move = next(move for move in core.moves if (move.seat, move.bet) == (1, "ante"))
+    assert (move.do, move.remarks) == ("return", ("if it was taken",))
+
+
 def test_a_hand_over_a_swept_spot_does_not_lose_its_refund():
     core = Core()
     core.lock(1, 2)

@@ -36,12 +36,13 @@ def _pulls(seen: State, spot: Spot) -> list[int]:
 def may_be_with_the_dealer(seen: State, spot: Spot) -> bool:
     """A pulled bet whose spot has changed since the dealer first had cause to sweep it.
 
-    That is the hold over it; or, at a seat with no Play, the first card out, which may have been
-    misdealt there and folded.
+    That is the hold over it; or the first card out, which may have been misdealt there and folded.
+    Until a Play is fixed, what covers its spot may be a hand.
     """
     live, causes_ms = seen.round, _pulls(seen, spot)[-1:]
-    if live and spot.seat and decision_on_felt(seen, live, spot.seat) != "play":
-        causes_ms += (take.since_ms for take in live.deal.takes[:1])
+    if live and spot.seat and live.seats[spot.seat].decision != "play":
+        first_take = (take.since_ms for take in live.deal.takes[:1])
+        causes_ms += [live.locked_ms] if live.deal.by_hand else first_take
     return any(seen.felt.get(spot, UNKNOWN).at_ms > ms for ms in causes_ms)
 
 
