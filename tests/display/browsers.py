@@ -35,8 +35,8 @@ _OPTIONS = [
 
 @contextlib.contextmanager
 def chromium():
-    if not (program := shutil.which("chromium")):
-        pytest.skip("chromium is not installed: apt install chromium")
+    if not (program := shutil.which("chromium-headless-shell")):
+        pytest.skip("Chromium is not installed: apt install chromium-headless-shell")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=_OPTIONS)
