@@ -251,6 +251,7 @@ class Answer(Message):
     """`amounts` answers a claim, in cents for each hit. The code "not-joined" is never final.
 
     `terms` answers a join. `wins` answers a contribution, with the `commitments` that it met.
+    With the code "conflict", `entered` is of the first request that had this id.
     """
 
     id: str

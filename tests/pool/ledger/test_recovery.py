@@ -9,7 +9,7 @@ import pytest
 from tests.audit.day import PACE, drained, plan, sheet
 from tests.pool.floor import SEED
 from tests.support.command_line import two_people, upcard
-from tests.table.test_stepping_back import Pc
+from tests.table.test_stepping_back import Pc, pay_again
 from upcard.contract import topics
 from upcard.contract.commands import ApprovePrize, CallFloor, EnterStake
 from upcard.contract.pool import Meter, PoolStatus
@@ -414,6 +414,20 @@ async def test_requests_that_a_restored_table_made_again_are_entered_in_their_fi
     await casino.recover(casino.one, casino.two)
 
     assert served() == at_first
+
+
+async def test_a_prize_that_was_paid_again_on_a_second_slip_is_recovered_once(casino):
+    pc = Pc(casino.floor, casino.one, casino.folder / "early")
+    await casino.image()
+    await pc.pay_a_royal()
+    await pc.restart(Pc.restore)
+    await pay_again(pc, await pc.resume())
+    truth = await casino.roll_back()
+    assert [alarm.code for alarm in truth.alarms] == ["conflict"]
+
+    await casino.recover(casino.one, casino.two)
+
+    assert (casino.state().balances, casino.state().pending()) == (truth.balances, truth.pending())
 
 
 async def test_a_backup_from_before_the_pool_stopped_is_called_stale(casino):

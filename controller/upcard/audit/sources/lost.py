@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from upcard.audit.sources.history import History
-from upcard.contract.pool import Answer, Award, HeardPrize
+from upcard.contract.pool import Answer, Award, HeardPrize, Reject, Request
 from upcard.journal.records import CHECKPOINT, Record
 from upcard.pool.book.recovery import Lost
 from upcard.pool.ledger.log import OpenLedger
@@ -67,7 +67,7 @@ def losses(history: History, ledger: OpenLedger, made_good_ms: int) -> Losses | 
     """None if this journal never played for this pool."""
     found = Losses(history)
     table, pool, simulated = history.table, None, history.simulated(history.first)
-    waiting: dict[str, tuple[int, bool]] = {}
+    waiting: dict[str, tuple[int, Request]] = {}
     played, left, unproven = False, 0, history.first > 1
     reached = before_the_loss = _NO_TURN
     for record in _records(history):
@@ -87,9 +87,11 @@ def losses(history: History, ledger: OpenLedger, made_good_ms: int) -> Losses | 
             case Checkpoint(state=state):
                 pool = state.rules.pool if state.rules else None
             case Requested(request=request) if ours:
-                waiting[request.id] = record.seq, isinstance(request.body, Award)
-            case Answered(answer=answer) if (asked := waiting.pop(answer.id, None)) and answer.ok:
-                (seq, is_award), turn = asked, _turn(answer)
+                waiting[request.id] = record.seq, request
+            case Answered(answer=answer) if asked := waiting.pop(answer.id, None):
+                (seq, request), turn = asked, _turn(answer)
+                if not _was_carried_out(request, answer):
+                    continue
                 reached = max(reached, turn)
                 if ledger.has_served(table, answer.id):
                     unproven = unproven and bool(found.asked)
@@ -102,7 +104,7 @@ def losses(history: History, ledger: OpenLedger, made_good_ms: int) -> Losses | 
                     # An earlier number is from a recovery, and could put it before its own claim.
                     if before_the_loss < turn < reached:
                         found.again.add(seq)
-                    if is_award:
+                    if isinstance(request.body, Award):
                         found.awards.add(answer.id)
                     found.numbered &= answer.entered is not None
     if left:
@@ -169,6 +171,12 @@ def beyond(journals: Sequence[Losses]) -> Iterator[str]:
         for id, prize in each.heard.items():
             if id not in entered:
                 yield f"{table} has lost a prize too. {as_the_pool_has_it(prize)}"
+
+
+def _was_carried_out(request: Request, answer: Answer) -> bool:
+    """A prize that was ended twice moved the same money, whichever of the two the pool took."""
+    again = answer.code == "conflict" and answer.entered is not None
+    return answer.ok or (again and isinstance(request.body, Award | Reject))
 
 
 def _turn(answer: Answer) -> tuple[int, int]:
