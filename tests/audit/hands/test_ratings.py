@@ -209,11 +209,15 @@ async def test_after_an_upgrade_the_table_and_the_audit_agree(tmp_path, logs):
 
 
 @pytest.mark.real_time
-async def test_the_worker_process_gives_the_same_rating_or_says_why_not(evening, tmp_path):
+async def test_the_worker_process_gives_the_same_rating_or_says_why_not(
+    evening, tmp_path, monkeypatch
+):
+    priorities = []  # Not really lowered, since the other tests would then starve it.
+    monkeypatch.setattr("os.setpriority", lambda *asked: priorities.append(asked[-1]))
     [expected] = evening.listed("sessions", "--table", "table-2", "--last", 3)[:1]
     wanted = [(expected["id"].partition(".")[2], 1)]
 
     [rating] = await in_a_subprocess(evening.folder / "table-2.journal.sqlite", wanted)
-    assert rating.model_dump() == expected
+    assert (rating.model_dump(), priorities) == (expected, [19])
     with pytest.raises(UserError, match="there is no journal"):
         await in_a_subprocess(tmp_path / "table-2.journal.sqlite", wanted)

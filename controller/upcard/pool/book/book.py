@@ -192,8 +192,8 @@ class Book:
             return first.answer()
         message = f"Request {request.id} came again with different contents. The first stands."
         self.complain(table, "conflict", message, at_ms)
-        entered = first.answer().entered
-        return Answer(id=request.id, ok=False, code="conflict", message=message, entered=entered)
+        refusal = _no(request.id, "conflict", message)
+        return refusal.model_copy(update={"entered": first.answer().entered})
 
     def _carry_out(
         self, table: str, request: Request, funds: Funds, recovered: Recovered | None

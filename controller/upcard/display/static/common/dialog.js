@@ -56,7 +56,7 @@ export function credentialForm({ note, action, submit, extra }) {
       type: "password",
       maxlength: 128,
       keys: null,
-      placeholder: "Scan it, or use your id and PIN",
+      placeholder: "Scan it, or use id and PIN",
     }),
     h(
       ".pair",
