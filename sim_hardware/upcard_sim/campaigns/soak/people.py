@@ -13,6 +13,7 @@ from upcard.contract.commands import (
     RejectPrize,
     Reply,
     Rule,
+    ScanHand,
 )
 from upcard.contract.views import DealerState, PrizeView
 from upcard.game.bets import Bet
@@ -197,8 +198,15 @@ class SoakTable(Table):
             await supervisor.command(NextRound())
         elif state.phase == "closed":
             await supervisor.open_table()
-        elif state.phase != "betting":
+        elif state.phase != "betting" and not await self._cancel_an_entry(state):
             await self.terminal.command(CallFloor(about="misdeal"))
+
+    async def _cancel_an_entry(self, state: DealerState) -> bool:
+        """A retrofit's dealer had picked a winner, whose cards are now gone."""
+        if not (self._at.retrofit and state.phase == "settling" and state.step.place):
+            return False
+        cancel = ScanHand.model_validate({"place": state.step.place, "withdraw": True})
+        return (await self.terminal.command(cancel)).ok
 
     def _hire_staff(self, console: Console) -> None:
         self.dealer = WatchedDealer(self._at, console, self.players, self.equipment.source)
