@@ -194,6 +194,8 @@ def test_a_chip_that_may_have_come_before_reveal_can_be_reinstated(down_for_ms, 
 @pytest.mark.parametrize(("decision", "raised"), [("play", ["bet-returned"]), ("fold", [])])
 def test_a_fold_whose_sensor_then_fails_is_for_the_dealer_to_declare(decision, raised):
     core = folded_beside_a_play()
+    rest(core, "seat1.play", ms=1000)
+    raised = ["covered-spot", *raised]
     core.sense({"seat1.ante": None, "seat1.play": None})
 
     assert (core.seat(1).decision, core.step.text) == ("undecided", "Play or fold: seat 1.")

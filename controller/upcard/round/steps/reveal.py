@@ -44,7 +44,8 @@ def _fold_is_unwatched(state: State, live: Round, number: int) -> bool:
     seat, play = live.seats[number], spot_of(number, Bet.PLAY)
     if seat.decision != "fold" or seat.declared or seat.dead or seat.called_ms is not None:
         return False
-    late = play in live.queries or any(each.about == play for each in state.deviations)
+    raised = ((each.code, each.about) for each in state.deviations)
+    late = play in live.queries or ("late-play", play) in raised
     unread = state.sight(spot_of(number, Bet.ANTE)).covered is None
     return unread and not late and live.showdown.revealed_ms is None
 
