@@ -11,6 +11,7 @@ import click
 from click.testing import CliRunner
 
 from upcard.cli import backup, recover, restore
+from upcard.cli.main import main
 from upcard.contract.base import Refused
 from upcard.game.money import format_money
 from upcard.pool.book.entries import Changed, SettlePrize
@@ -93,10 +94,14 @@ class Technician:
 
 
 def _run(pc: Pc, command: click.Command, *arguments: str | Path) -> None:
-    """By that PC's clock."""
+    """By that PC's clock, and with the group's settings, since a command remembers its first."""
     with mock.patch(f"{command.callback.__module__}.wall_ms", pc.wall_ms):
         result = CliRunner().invoke(
-            command, list(map(str, arguments)), input=_TWO_PEOPLE, catch_exceptions=False
+            command,
+            list(map(str, arguments)),
+            input=_TWO_PEOPLE,
+            catch_exceptions=False,
+            **main.context_settings,
         )
     if result.exit_code:
         raise RuntimeError(result.output)
