@@ -54,7 +54,7 @@ def _bared(live: Round, number: int, spot: Spot, at_ms: int) -> Round:
         seat = replace(seat, stirred_ms=at_ms)
     if spot in seat.lying:
         seat = replace(seat, lying=tuple(other for other in seat.lying if other != spot))
-    return replace(live, seats={**live.seats, number: seat})
+    return live if seat is live.seats[number] else replace(live, seats={**live.seats, number: seat})
 
 
 def _was_put_back(live: Round, number: int, spot: Spot) -> Round:

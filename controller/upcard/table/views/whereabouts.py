@@ -58,7 +58,7 @@ def may_be_swept(live: Round, seen: State, number: int, bet: Bet) -> bool:
     seat, sight = live.seats[number], seen.sight(spot_of(number, bet))
     if sight.covered is None:
         return True
-    # A fold is recorded only once its Ante has stayed away, and never during a restart's hold.
+    # A fold is recorded only once its Ante has stayed away, and a restart's hold delays it.
     may_have_folded = decision_on_felt(seen, live, number) in ("fold", "undecided")
     if may_have_folded or seat.dead or seat.reinstated_ms:
         return sight.at_ms > live.locked_ms
