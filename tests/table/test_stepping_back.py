@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -91,8 +92,11 @@ class Pc:
         return prize
 
     async def pay_a_royal(self, back_up_at="verify"):
+        self.table.round.plan = plan(ROYAL, "pair")
+        await self.finish_with_a_backup(back_up_at)
+
+    async def finish_with_a_backup(self, back_up_at="verify"):
         table = self.table
-        table.round.plan = plan(ROYAL, "pair")
 
         def is_due(state):
             return back_up_at in (state.step.code, *(prize.step for prize in state.prizes))
@@ -354,6 +358,31 @@ async def test_paying_again_is_deliberate_and_both_slips_are_reported(floor, pc,
     [twice] = (warning for warning in report["warnings"] if "twice" in warning)
     assert "“SIM-1-1” and “B-2”" in twice
     assert "PAID TWICE, on slips “SIM-1-1” and “B-2”" in pc.said("verify")
+    [second] = report["Only the table has"]
+    assert ("“B-2”" in second["What"], second["Amount"]) == (True, "10000.40")
+
+
+@pytest.mark.parametrize("ending", ["paid", "rejected"])
+async def test_a_prize_that_others_end_alike_with_the_pool_away_is_no_conflict(floor, pc, ending):
+    pc = await pc(floor)
+    pc.table.round.plan = replace(plan(ROYAL, "pair"), reject_prizes=ending == "rejected")
+    await pc.finish_with_a_backup()
+    await floor.pool.kill()
+    await pc.restart(Pc.restore)
+
+    prize = await pc.resume()
+    closing = ApprovePrize(prize=prize.id, slip="sim 1 01", after_loss="already-paid")
+    again = closing if ending == "paid" else RejectPrize(prize=prize.id, reason="As before")
+    assert (await pc.do(again, MANAGER_1)).ok
+    await floor.pool.start()
+    await drained(floor)
+
+    assert "pool-refused" not in [each.code for each in pc.terminal.state.warnings]
+    with LedgerReader(floor.pool_settings.ledger) as ledger:
+        assert not ledger.state().alarms
+    assert {row["Unexplained"] for row in sheet(floor.folder)["Tables against the pool"]} == {
+        "0.00"
+    }
 
 
 async def test_a_round_restored_to_before_its_reveal_is_voided_and_leaves_the_pool_alone(floor, pc):

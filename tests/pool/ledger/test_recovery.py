@@ -370,6 +370,25 @@ async def test_a_prize_that_both_sides_have_lost_is_listed(casino):
     assert "Seat 1's 10,000.80 in round 3 is already paid, on slip “SIM-3-1”" in listed
 
 
+async def test_a_prize_that_is_closed_with_its_claim_lost_on_both_sides_is_itemised(casino):
+    table = await casino.floor.add_table("table-3", rig="retrofit", seats=3, pace=PACE)
+    pc = Pc(casino.floor, table, casino.folder / "early")
+    await casino.image()
+    await pc.pay_a_royal()
+    await pc.restart(Pc.restore)
+    closing = ApprovePrize(prize=(await pc.resume()).id, slip="0", after_loss="already-paid")
+    assert (await pc.do(closing, SUPERVISOR_1)).ok
+    await casino.roll_back()
+
+    assert "Nothing is set aside for seat 1" in await casino.recover(casino.one, casino.two, table)
+
+    report = sheet(casino.floor.folder)
+    [money] = (row for row in report["Tables against the pool"] if row["Unexplained"] != "0.00")
+    [slip] = report["Only the table has"]
+    assert (money["Unexplained"], slip["Amount"]) == ("-10000.80", "10000.80")
+    assert "“SIM-1-1”, for seat 1 in round 1" in slip["What"]
+
+
 async def test_what_a_journal_has_lost_is_entered_once_from_its_older_copies(casino):
     truth, later = await lose_a_royal_on_both_sides(casino)
     [aside] = casino.floor.folder.glob("table-1.journal.sqlite.replaced-*Z")

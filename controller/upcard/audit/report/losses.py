@@ -1,6 +1,6 @@
-"""Journals that stepped back: what was found, who accepted it, and what only the pool has."""
+"""Journals that stepped back: what was found, who accepted it, and what only one side has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from upcard.audit.output.document import Cents, Exhibit, Row, counted
@@ -13,6 +13,11 @@ from upcard.game.wording import listed
 from upcard.journal.records import Record
 from upcard.round.events.base import Event
 from upcard.round.events.losses import HistoryLost, LossAccepted
+
+_AT_THE_POOL = (
+    "Entered by the pool, and in no journal here. Rounds with no such money leave no trace."
+)
+_AT_THE_TABLE = "In a journal, but refused by the pool, or lost by its ledger and not recovered."
 
 
 class Losses(Part):
@@ -44,16 +49,18 @@ class Losses(Part):
             yield f"A prize of {table}'s round {round} was paid twice, on {slips}."
 
     def exhibits(self) -> list[Exhibit]:
-        unmatched = sorted(self._money.only_at_pool(), key=lambda each: each[:2])
-        money = [row for _, alike in groupby(unmatched, lambda e: e[:2]) for row in _rows([*alike])]
-        note = (
-            "Entered by the pool, and in no journal here. Rounds with no such money leave no trace."
-        )
         exhibits = [
             Exhibit("Lost history", ("Time", "Table", "Round", "What"), self._rows),
-            Exhibit("Only the pool has", ("Table", "Money", "What", "Amount"), money, note),
+            _one_sided("Only the pool has", self._money.only_at_pool(), _AT_THE_POOL),
+            _one_sided("Only the table has", self._money.only_at_table, _AT_THE_TABLE),
         ]
         return [exhibit for exhibit in exhibits if exhibit.rows]
+
+
+def _one_sided(title: str, unmatched: Iterable[Unmatched], note: str) -> Exhibit:
+    by_money = groupby(sorted(unmatched, key=lambda each: each[:2]), lambda each: each[:2])
+    rows = [row for _, alike in by_money for row in _rows([*alike])]
+    return Exhibit(title, ("Table", "Money", "What", "Amount"), rows, note)
 
 
 def _rows(alike: list[Unmatched]) -> Iterator[Row]:

@@ -82,6 +82,7 @@ class Reconciliation(Part):
         self._carried_in: set[str] = set()
         self._not_entered: dict[str, _Asked] = {}
         self._meter_cents = 0
+        self.only_at_table: list[Unmatched] = []
         self.paid_twice: list[tuple[str, int, tuple[str, str]]] = []
         self.without_journal: set[str] = set()
         self.without_ledger: set[str] = set()
@@ -136,6 +137,7 @@ class Reconciliation(Part):
                 self.on_their_way.add(f"pool {asked.pool}")
                 break
             del waiting[answered.answer.id]
+            self._not_at_pool(table, asked.request, asked.cents)
         for asked in waiting.values():
             self._accounts[table, _item(asked.request)].timing -= asked.cents
 
@@ -187,6 +189,7 @@ class Reconciliation(Part):
                 self._not_entered[request.id] = _Asked(seq, pool, request, cents)
             elif slips := paid_twice(exchange.request, request):
                 self.paid_twice.append((summary.table, _round(request), slips))
+                self._not_at_pool(summary.table, request, cents)
                 # The table paid the first too, though its journal has lost it.
                 if exchange.seq in unasked:
                     unasked.remove(exchange.seq)
@@ -195,6 +198,12 @@ class Reconciliation(Part):
                 unasked.remove(exchange.seq)
             elif exchange.answer.ok:
                 account.timing -= cents
+            else:
+                self._not_at_pool(summary.table, request, cents)
+
+    def _not_at_pool(self, table: str, request: Request, cents: int) -> None:
+        if isinstance(request.body, MoneyRequest):
+            self.only_at_table.append(Unmatched(table, _item(request), request.body, cents))
 
     def _recorded(self, summary: Summary, request: Request) -> int:
         """Taken from the round itself where it can be, and not from what the pool was told."""

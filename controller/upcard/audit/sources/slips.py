@@ -1,7 +1,7 @@
 """A prize that the pool has on one slip, and its table on another."""
 
 from upcard.contract.pool import Award, Request
-from upcard.round.prizes.verifying import slip_number
+from upcard.game.slips import slip_number
 
 
 def paid_twice(at_pool: Request, at_table: Request) -> tuple[str, str] | None:

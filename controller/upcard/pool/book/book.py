@@ -188,7 +188,8 @@ class Book:
         return _no(request_id, standing.code, standing.message or "")
 
     def _repeat(self, table: str, request: Request, first: Entry, at_ms: int) -> Answer:
-        if request == _outcome(first).request:
+        asked = _outcome(first).request
+        if request == asked or claims.ends_alike(asked, request):
             return first.answer()
         message = f"Request {request.id} came again with different contents. The first stands."
         self.complain(table, "conflict", message, at_ms)

@@ -1,8 +1,9 @@
 """Meter prizes: set aside at once, so that other tables play on, then awarded or rejected."""
 
 from upcard.contract.base import Refused
-from upcard.contract.pool import Claim, Hit
+from upcard.contract.pool import Award, Claim, Hit, Reject, Request
 from upcard.game.levels import THE_METER
+from upcard.game.slips import slip_number
 from upcard.pool.book.earmarks import OpenEarmark
 from upcard.pool.book.entries import Earmark, PoolAlarm, SettlePrize
 from upcard.pool.book.moves import Funds, Moves
@@ -55,6 +56,16 @@ def reject(state: PoolState, funds: Funds, table: str, ruling: Ruling) -> PoolAl
     return _review(
         f"A prize already paid was figured while seat {ruling.seat}'s in round {prize.round}"
     )
+
+
+def ends_alike(first: Request, again: Request) -> bool:
+    """A table that stepped back ends a prize again, perhaps with other people. A slip pays once."""
+    match first.body, again.body:
+        case Award() as one, Award() as other if slip_number(one.slip) == slip_number(other.slip):
+            return (one.claim, one.seat) == (other.claim, other.seat)
+        case Reject() as one, Reject() as other:
+            return (one.claim, one.seat) == (other.claim, other.seat)
+    return False
 
 
 def _prizes(claim: Claim) -> list[list[Hit]]:

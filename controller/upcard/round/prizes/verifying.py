@@ -1,10 +1,9 @@
 """A supervisor's steps with a prize: verify its cards blind, then approve it or reject it."""
 
-import re
-
 from upcard.contract import commands as do
 from upcard.contract.base import Grade, Person, Refused, Ruling
 from upcard.contract.pool import Award, HeardPrize, Reject
+from upcard.game.slips import slip_number
 from upcard.round.admission import require_no_entry
 from upcard.round.events import progressive as events
 from upcard.round.events.play import EntryChanged
@@ -132,12 +131,6 @@ def _admit_after_loss(state: State, prize: Prize, chosen: do.AfterLoss | None, b
 def _slips_used(state: State, *, lost_too: bool) -> tuple[str, ...]:
     lost = state.loss.prizes if state.loss and lost_too else ()
     return (*state.slips, *(each.award.slip for each in lost if each.award))
-
-
-def slip_number(typed: str) -> tuple[str, ...]:
-    """Its letters and numbers, so that A-017, a17 and A 17 are one slip."""
-    parts = re.findall(r"\d+|[^\W\d_]+", typed.casefold()) or [typed]
-    return tuple(part.lstrip("0") for part in parts)
 
 
 def _pay(

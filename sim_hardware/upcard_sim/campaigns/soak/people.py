@@ -1,7 +1,7 @@
 """The simulator's staff, with the habits that a floor in constant trouble calls for."""
 
 import random
-from collections.abc import Container
+from collections.abc import Mapping
 
 from upcard.contract.commands import (
     Action,
@@ -17,6 +17,7 @@ from upcard.contract.commands import (
 )
 from upcard.contract.views import DealerState, PrizeView
 from upcard.game.bets import Bet
+from upcard.round.events.progressive import PrizePaid
 from upcard_sim.campaigns.soak.ids import Won, won_by
 from upcard_sim.people.dealer import Dealer
 from upcard_sim.people.memory import Memory
@@ -67,7 +68,7 @@ class PatientSupervisor(Supervisor):
         self.doubted_rounds: set[int] = set()
         self.rejected_late: set[tuple[int, int]] = set()
         self.approved_late: set[tuple[int, int]] = set()
-        self.cage: Container[Won] = ()
+        self.cage: Mapping[Won, PrizePaid] = {}
         self.refused_wins: set[Won] = set()
 
     async def approve(self, prize: PrizeView, approver: Member) -> None:
@@ -78,12 +79,13 @@ class PatientSupervisor(Supervisor):
     async def end_a_prize_from_before(self, prize: PrizeView) -> None:
         """Its cards are gone. The cage is asked only if the terminal says to check the slips."""
         await self.second_a_loss()
-        was_paid = won_by(prize.id, prize.seat) in self.cage
+        paid = self.cage.get(won_by(prize.id, prize.seat))
         choice: AfterLoss | None = "pay-anyway" if prize.in_doubt else None
         needs_cards = prize.count_due or "If the cards are gone, reject it" in prize.text
-        closable = prize.in_doubt == "may-be-paid" and was_paid and not needs_cards
+        closable = prize.in_doubt == "may-be-paid" and paid and not needs_cards
+        slip = f"{prize.id}-2"
         if prize.in_doubt == "paid" or closable:
-            choice = "already-paid"
+            choice, slip = "already-paid", paid.slip if paid else slip
         elif prize.by_chip and not prize.verified_by and prize.in_doubt != "rejected":
             await self._verify(prize)
             return
@@ -94,7 +96,7 @@ class PatientSupervisor(Supervisor):
             bet = Bet(prize.bet).staked_on
             await self.command(EnterStake(seat=prize.seat, bet=bet, cents=_STAKE_ON_THE_SLIP))
         elif prize.cents is not None:
-            approval = ApprovePrize(prize=prize.id, slip=f"{prize.id}-2", after_loss=choice)
+            approval = ApprovePrize(prize=prize.id, slip=slip, after_loss=choice)
             await self._at.terminal.command(approval, MANAGER_1.credential)
 
     async def command(self, action: Action) -> Reply:

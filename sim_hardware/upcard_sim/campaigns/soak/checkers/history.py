@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,7 +78,7 @@ class TableHistory:
 
     records: list[_Record] = field(default_factory=list)
     answers: dict[str, Answer] = field(default_factory=dict)
-    paid: dict[Won, int] = field(default_factory=dict)
+    paid: dict[Won, PrizePaid] = field(default_factory=dict)
     told: set[str] = field(default_factory=set)
     written_off: set[str] = field(default_factory=set)
     gone: set[str] = field(default_factory=set)
@@ -228,6 +229,16 @@ class HistoryChecker:
             name, (e.request for e in self.served(name) if e.request.id not in asked)
         )
 
+    def awards_only_at_the_table(self, name: str) -> int:
+        """Prizes whose claim both sides lost. The pool is held to have all else."""
+        events = [record.event for record in self.tables[name].records]
+        cents = 0
+        for paid, asked in pairwise(events):
+            match paid, asked:
+                case PrizePaid(), Requested(request=Request(id=id_, body=Award())):
+                    cents += paid.meter_cents * ((name, id_) not in self._served)
+        return cents
+
     def written_off_money(self, name: str) -> Money:
         """As the pool has it."""
         requests = (each.request for each in self.served(name))
@@ -301,7 +312,7 @@ class HistoryChecker:
             self._tally["prize-paid-twice-blind"] += 1
         elif won in table.paid and ended.after_loss is None:
             self._complain(name, f"round {ended.round}'s prize was paid twice, with no warning")
-        table.paid.setdefault(won, ended.meter_cents)
+        table.paid.setdefault(won, ended)
 
     def _money_moves(self, entry: Entry, served: Served, before: list[Balances]) -> None:
         name, request = entry.table, served.request.id
@@ -366,7 +377,7 @@ class HistoryChecker:
                 case Served(wins=wins) if wins and entry.table == name:
                     at_pool.update({won_by(win.claim, win.seat): 0 for win in wins})
         for won, times in at_pool.items():
-            due = int(bool(table.paid.get(won)))
+            due = int(won in table.paid and table.paid[won].meter_cents > 0)
             if won[0] in table.written_off - table.blind and times != due:
                 what = f"seat {won[1]}'s prize in {won[0]} has {times} awards, where {due} is due"
                 self._complain(name, what)

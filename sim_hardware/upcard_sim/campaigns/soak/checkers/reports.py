@@ -27,8 +27,9 @@ def check_reports(stores: Sequence[Path], history: HistoryChecker, notebook: Not
     blind = {(name, _METER) for name, table in history.tables.items() if table.blind}
     for day in _daily_reports(stores):
         today = Totals()
-        for table, money, _, cents in rows_of(day, "Only the pool has"):
-            today[str(table), str(money)] += amount(cents)
+        for title, sign in (("Only the pool has", 1), ("Only the table has", -1)):
+            for table, money, _, cents in rows_of(day, title):
+                today[str(table), str(money)] += sign * amount(cents)
         listed.update(today)
         for table, money, *_, cents in rows_of(day, "Tables against the pool"):
             account = str(table), str(money)
@@ -37,7 +38,7 @@ def check_reports(stores: Sequence[Path], history: HistoryChecker, notebook: Not
                 notebook.complain("reports", day.title, what)
         if not rolls_forward(day):
             notebook.complain("reports", day.title, "the meter does not roll forward")
-    lost = _only_at_the_pool(history)
+    lost = _on_one_side(history)
     for account in sorted({*listed, *lost} - blind):
         if listed[account] != lost[account]:
             what = f"{account[1]}: {listed[account]} cents are listed, of {lost[account]} lost"
@@ -61,11 +62,13 @@ def _days(timeline: Timeline, last: int, calendar: Calendar) -> Iterator[date]:
         seq = max(seq + 1, calendar.days(day, day).records_of(timeline).stop)
 
 
-def _only_at_the_pool(history: HistoryChecker) -> Totals:
+def _on_one_side(history: HistoryChecker) -> Totals:
+    """What only the pool has, less what only the table has."""
     lost = Totals()
     for name in history.tables:
         money = history.only_at_the_pool(name)
-        lost[name, _BETS], lost[name, _METER] = money.bets, money.awards
+        lost[name, _BETS] = money.bets
+        lost[name, _METER] = money.awards - history.awards_only_at_the_table(name)
         lost[name, _FIXED] = money.prizes + money.envy
     return lost
 
