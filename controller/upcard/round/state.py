@@ -125,7 +125,7 @@ class Seat:
     paid: int = 0
     called_ms: int | None = None  # The first REVEAL press that found its Ante gone.
     lying: tuple[Spot, ...] = ()  # Covered at that press, and not seen bare since.
-    stirred_ms: int | None = None  # When its Ante spot was first seen bare.
+    stirred_ms: int | None = None  # The earliest that its Ante spot may have been bare.
     reinstated_ms: int = 0  # Bets that were swept before this ruling are not missed.
     owed: tuple[Spot, ...] = ()  # Those, until one has lain on its spot for longer than a restack.
 

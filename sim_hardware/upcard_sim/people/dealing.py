@@ -83,6 +83,9 @@ def land(at: Station, move: DealMove, cards: list[str]) -> None:
     elif move.place == DEALER and len(hand) > HAND and at.round.sixth is None:
         at.round.sixth = hand[HAND]
     at.felt.put_cards(card_spot(move.place), kept)
+    # A hand that still rests where a pulled Ante lay makes it look like a fold of these cards.
+    ante = f"{move.place}.ante"
+    at.round.masked |= ante in at.round.pulled and at.felt.covered(ante)
 
 
 async def _brush_a_card_spot(at: Station) -> None:

@@ -56,8 +56,8 @@ class Round:
     # The place of each card that was entered at the reveal, beyond what the procedure calls for.
     cards_asked: list[str] = field(default_factory=list)
     reveal_pressed: bool = False
-    # The sensors could not show the mistake: a bet looked right for a moment after that press,
-    # or a hand that was paid out of turn lay beside its sensor.
+    # The sensors could not show the mistake: a bet looked right as its cards came or after that
+    # press, or a hand that was paid out of turn lay beside its sensor.
     masked: bool = False
     miskeyed: bool = False
     floor_called: bool = False

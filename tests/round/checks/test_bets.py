@@ -380,6 +380,23 @@ def test_a_play_that_is_found_beside_a_missing_ante_may_have_followed_a_fold(unw
     assert (hold.code, "Or the seat folded" in hold.message) == ("pulled-bet", unwatched)
 
 
+@pytest.mark.parametrize(("after_ms", "grade"), [(300, "inconclusive"), (2500, "verified")])
+def test_a_fold_is_not_verified_while_its_packet_may_be_on_its_way(after_ms, grade):
+    core = Core(rig="basic")
+    core.lock(1, 2)
+    core.take()
+    core.wait(after_ms)
+    core.fold(1)
+    while not core.state.round.deal.all_taken:
+        core.take()
+    core.unload()
+    core.play(2)
+    core.wait(3000)
+    core.reveal()
+
+    assert (core.state.phase, core.raised, core.grades["bets"]) == ("settling", [], grade)
+
+
 def test_a_play_that_follows_a_sweep_under_a_restarts_hold_is_late_though_sensors_then_fail():
     core = deciding(1, 2)
     core.play(2)

@@ -11,7 +11,7 @@ from upcard.contract.base import Ruling
 from upcard.game.bets import Bet
 from upcard.game.wording import sentence_case
 from upcard.round import deadlines
-from upcard.round.checks.order import had_no_cards
+from upcard.round.checks.order import had_cards, had_no_cards
 from upcard.round.deviations import CATALOGUE
 from upcard.round.events.bets import HandRevived, QueryClosed, SpotQueried
 from upcard.round.events.play import Decided, HandKilled
@@ -171,11 +171,11 @@ def _went_before_cards(turn: Turn, number: int, spot: Spot) -> bool:
 
 
 def may_have_been_pulled(turn: Turn, number: int) -> bool:
-    """A fold's Ante left its spot before its cards came. What came back may have been a hand."""
-    seat, gone_ms = turn.round.seats[number], turn.state.sight(spot_of(number, Bet.ANTE)).at_ms
-    if seat.decision != "fold" or seat.stirred_ms is None or seat.stirred_ms >= gone_ms:
+    """A fold's Ante may have gone before its cards came. What came back may have been a hand."""
+    seat = turn.round.seats[number]
+    if seat.decision != "fold" or seat.stirred_ms is None:
         return False
-    return had_no_cards(turn, place_of(number), seat.stirred_ms)
+    return not had_cards(turn, place_of(number), seat.stirred_ms)
 
 
 def _source_is_heard(turn: Turn) -> bool:

@@ -11,6 +11,7 @@ from upcard.round.checks.weighing import CLOSE, WRONG, WRONG_SO_FAR, can_check, 
 from upcard.round.places import Place
 from upcard.round.stories.doubt import doubts
 from upcard.round.stories.evidence import packet_of
+from upcard.round.stories.landing import Landing
 from upcard.round.stories.search import Search, Story
 from upcard.round.turn import Turn
 
@@ -66,11 +67,28 @@ def had_no_cards(turn: Turn, place: Place, at_ms: int) -> bool:
         return False
     if not deal.packets or at_ms < deal.takes[0].since_ms:
         return True
+    landings, whole = _landings(turn, place)
+    return whole and all(at_ms < landing.since_ms for landing in landings)
+
+
+def had_cards(turn: Turn, place: Place, at_ms: int) -> bool:
+    """Whether this moment was certainly after it landed. One that went unseen took a carry."""
+    deal, carry_ms = turn.deal, turn.rules.timing.carry_ms
+    if not deal.all_taken or deal.in_doubt:
+        return False
+    if at_ms > deal.taken_ms + carry_ms:
+        return True
+    landings, whole = _landings(turn, place)
+    return whole and all(at_ms > min(it.until_ms, it.since_ms + carry_ms) for it in landings)
+
+
+def _landings(turn: Turn, place: Place) -> tuple[list[Landing], bool]:
+    """Its packet's, in the planned story and in each that fits. False if more may fit."""
     search = weigh(turn)
-    planned = search.story_of(deal.places)
-    close, whole = search.within(CLOSE) if can_check(turn.rules, deal) else ([], True)
+    planned = search.story_of(turn.deal.places)
+    close, whole = search.within(CLOSE) if can_check(turn.rules, turn.deal) else ([], True)
     told = (story.landings.get(place) for story in (planned, *close) if story)
-    return whole and all(at_ms < landing.since_ms for landing in told if landing)
+    return [*filter(None, told)], whole
 
 
 def _check_unfinished(turn: Turn) -> None:

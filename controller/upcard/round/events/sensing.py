@@ -37,7 +37,7 @@ class Sensed(Event, kind="sensed"):
             elif spot.place and spot.use == Area.CARDS and not state.is_closed(spot):
                 live = _touched(live, spot.place, sight)
             elif not covered and spot.seat:
-                live = _bared(live, spot.seat, spot, at_ms)
+                live = _bared(live, spot.seat, spot, since_ms)
         return replace(state, felt=felt, past=past, faulty=faulty, round=live, clock_ms=clock_ms)
 
 
@@ -47,11 +47,11 @@ def _past(before: Sight | None, earlier: Past | None, at_ms: int, pause_ms: int)
     return earlier if earlier and at_ms - before.at_ms < pause_ms else Past(before.covered, at_ms)
 
 
-def _bared(live: Round, number: int, spot: Spot, at_ms: int) -> Round:
+def _bared(live: Round, number: int, spot: Spot, since_ms: int) -> Round:
     if (seat := live.seats.get(number)) is None:
         return live
     if spot.use == Bet.ANTE and seat.stirred_ms is None:
-        seat = replace(seat, stirred_ms=at_ms)
+        seat = replace(seat, stirred_ms=since_ms)
     if spot in seat.lying:
         seat = replace(seat, lying=tuple(other for other in seat.lying if other != spot))
     return live if seat is live.seats[number] else replace(live, seats={**live.seats, number: seat})
