@@ -75,11 +75,16 @@ class Take(NamedTuple):
 
 
 class CardRead(NamedTuple):
-    """Where a packet lies, as one of its cards showed. One that was `entered` may be a slip."""
+    """Where a packet lies, as one of its cards showed."""
 
     place: Place
     keyed: bool
-    entered: bool
+    asked: bool
+
+    @property
+    def entered(self) -> bool:
+        """A person chose the card or typed it, so it may be a slip."""
+        return self.keyed or self.asked
 
 
 class Told(NamedTuple):

@@ -67,6 +67,27 @@ def test_any_card_that_fits_the_plan_brings_the_results_with_no_supervisor(which
     assert shown(core)[1] == set(core.packets[0])
 
 
+def test_a_deal_that_has_cost_a_card_is_asked_about_its_less_likely_stories_too():
+    """Seat 4 took the second packet from the dealer's hand, as it slid over seat 3's spot."""
+    core = Core(game=CRAZY)
+    core.lock(1, 3, 4)
+    takes = ((at_ms, "take") for at_ms in (1100, 3900, 6900, 8800))
+    on_seat3 = (5080, "+seat3"), (5240, "-seat3"), (7640, "+seat3"), (7960, "-seat3")
+    others = (2300, "+seat1"), (9700, "+dealer"), (9900, "+seat3"), (11_300, "+seat4")
+    core.handle(*takes, *on_seat3, *others, (12_000, "stub"))
+    core.wait(6000)
+    core.play(1, 3)
+    core.fold(4)
+    core.wait(2500)
+    core.reveal()
+    assert asked(core) == ("dealer", 1)
+
+    core.give(inputs.Scan(core.packets[3][0]))
+    assert asked(core) == ("seat3", 1)
+    core.give(inputs.Scan(core.packets[2][0]))
+    assert (core.holds, core.recorded("settled")) == (["swapped-packets"], [])
+
+
 def test_a_table_with_no_scanner_has_the_card_keyed_in():
     core = in_doubt(1, 2, rig="shoe")
     assert core.step.code == "key-cards"

@@ -94,11 +94,12 @@ def drawn_by(deal: Deal, place: Place) -> set[str | None]:
 
 
 def _doubts(turn: Turn, search: Search, accepted: Story) -> set[Doubt]:
-    """After a misdeal, or cards that have overturned long odds, such odds cannot be trusted."""
+    """Long odds are not trusted after a misdeal, a doubt that cost a card, or a surprising card."""
     evidence, surprise = search.evidence, _surprise(search)
     pairs = zip(accepted.packets, turn.deal.places, strict=True)
     moved = {place for place, due in pairs if place != due}
-    found = doubts(accepted, search.within(max(WARY if moved else CLOSE, surprise)), evidence)
+    wary = moved or any(card.asked for card in turn.deal.read.values())
+    found = doubts(accepted, search.within(max(WARY if wary else CLOSE, surprise)), evidence)
     unread = Doubt(place for place in moved if not evidence.holds(place, accepted.packets[place]))
     # One card may have been taken from the wrong hand, so it takes two to overturn what was seen.
     return found | {unread} if surprise > CLOSE and len(moved - unread) == 1 else found

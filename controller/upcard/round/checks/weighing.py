@@ -20,7 +20,7 @@ from upcard.round.values import Cards
 
 # Differences in cost, where 100 is odds of ten to one.
 CLOSE = SLIP + 10  # A rival this near to the best story puts its hands in doubt.
-WARY = 300  # As CLOSE, once the dealer is known to have slipped.
+WARY = 300  # As CLOSE, once the deal is known to be odd.
 WRONG = 300  # A plan this far behind does not fit.
 WRONG_SO_FAR = 500  # In mid-deal, where a packet may still be in hand.
 

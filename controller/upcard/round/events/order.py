@@ -37,7 +37,7 @@ class CardPlaced(Event, kind="card-placed"):
         deal = round_of(state).deal
         read = {
             **deal.read,
-            self.packet: CardRead(self.place, self.keyed, self.keyed or self.asked),
+            self.packet: CardRead(self.place, self.keyed, self.asked),
         }
         return replace(with_deal(state, replace(deal, read=read, asked=None)), notice=None)
 
