@@ -385,6 +385,22 @@ async def test_a_prize_that_others_end_alike_with_the_pool_away_is_no_conflict(f
     }
 
 
+async def test_a_round_that_is_closed_again_otherwise_is_listed_as_each_side_has_it(floor, pc):
+    pc = await pc(floor)
+    pc.table.round.plan = plan("four-of-a-kind", "three-of-a-kind")
+    await pc.finish_with_a_backup(back_up_at="stake")
+    await pc.restart(Pc.restore)
+    rejection = RejectPrize(prize=(await pc.resume()).id, reason="The cards are gone")
+    assert (await pc.do(rejection, SUPERVISOR_1)).ok
+    await pc.do(NextRound(), DEALER_1)
+    await drained(floor)
+
+    report = sheet(floor.folder)
+    [at_pool], [at_table] = (report[f"Only the {side} has"] for side in ("pool", "table"))
+    assert (at_pool["Amount"], at_table["Amount"]) == ("309.00", "9.00")
+    assert report["Tables against the pool"][2]["Unexplained"] == "300.00"
+
+
 async def test_a_round_restored_to_before_its_reveal_is_voided_and_leaves_the_pool_alone(floor, pc):
     pc = await pc(floor)
     await pc.pay_a_royal(back_up_at="decisions")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from operator import attrgetter
 
 from upcard.audit.output.document import Cents, Exhibit, Row, counted
 from upcard.audit.recall.moments import person
@@ -58,19 +59,20 @@ class Losses(Part):
 
 
 def _one_sided(title: str, unmatched: Iterable[Unmatched], note: str) -> Exhibit:
-    by_money = groupby(sorted(unmatched, key=lambda each: each[:2]), lambda each: each[:2])
-    rows = [row for _, alike in by_money for row in _rows([*alike])]
+    account = attrgetter("account")
+    by_account = groupby(sorted(unmatched, key=account), account)
+    rows = [(*where, *row) for where, alike in by_account for row in _rows([*alike])]
     return Exhibit(title, ("Table", "Money", "What", "Amount"), rows, note)
 
 
 def _rows(alike: list[Unmatched]) -> Iterator[Row]:
     """One table's money of one kind: each slip by itself, and the rest together."""
-    where, rest = alike[0][:2], [each for each in alike if not isinstance(each.body, Award)]
+    rest = [each for each in alike if not isinstance(each.request.body, Award)]
     for each in alike:
-        if isinstance(award := each.body, Award):
+        if isinstance(award := each.request.body, Award):
             what = f"Slip “{award.slip}”, for seat {award.seat} in round {award.round}"
-            yield *where, f"{what}, approved by {award.approved_by}", Cents(each.cents)
-    if rounds := sorted({each.body.round for each in rest}):
+            yield f"{what}, approved by {award.approved_by}", Cents(each.cents)
+    if rounds := sorted({each.round for each in rest}):
         which = f"{rounds[0]} to {rounds[-1]}" if len(rounds) > 1 else rounds[0]
         cents = sum(each.cents for each in rest)
-        yield *where, f"{counted(len(rounds), 'round')}: {which}", Cents(cents)
+        yield f"{counted(len(rounds), 'round')}: {which}", Cents(cents)

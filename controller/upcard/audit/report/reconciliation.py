@@ -17,13 +17,12 @@ from upcard.contract.pool import (
     Contribute,
     FixedPrizes,
     Join,
-    MoneyRequest,
     Request,
     Reverse,
 )
 from upcard.journal.records import Record
 from upcard.pool.book.entries import Served
-from upcard.pool.ledger.reader import LedgerReader
+from upcard.pool.ledger.reader import Exchange, LedgerReader
 from upcard.records.store import LAST
 from upcard.round.events.base import Event
 from upcard.round.events.progressive import Answered, PrizePaid, Requested
@@ -57,9 +56,16 @@ class _Asked(NamedTuple):
 
 class Unmatched(NamedTuple):
     table: str
-    item: str
-    body: MoneyRequest
+    request: Request
     cents: int
+
+    @property
+    def account(self) -> tuple[str, str]:
+        return self.table, _item(self.request)
+
+    @property
+    def round(self) -> int:
+        return _round(self.request)
 
 
 class Reconciliation(Part):
@@ -82,6 +88,7 @@ class Reconciliation(Part):
         self._carried_in: set[str] = set()
         self._not_entered: dict[str, _Asked] = {}
         self._meter_cents = 0
+        self._told_otherwise: list[Unmatched] = []
         self.only_at_table: list[Unmatched] = []
         self.paid_twice: list[tuple[str, int, tuple[str, str]]] = []
         self.without_journal: set[str] = set()
@@ -103,12 +110,12 @@ class Reconciliation(Part):
         return any(account.unexplained for account in self._accounts.values())
 
     def only_at_pool(self) -> Iterator[Unmatched]:
+        yield from self._told_otherwise
         for (pool, table), seqs in self._unasked.items():
             ledger = self._ledgers[pool]
             for served in (ledger.entry(seq).event for seq in sorted(seqs)):
-                if isinstance(served, Served) and isinstance(served.request.body, MoneyRequest):
-                    request, body = served.request, served.request.body
-                    yield Unmatched(table, _item(request), body, _entered(ledger, table, request))
+                if isinstance(served, Served):
+                    yield Unmatched(table, served.request, _entered(ledger, table, served.request))
 
     def see(self, record: Record, event: Event, summary: Summary) -> None:
         match event:
@@ -137,7 +144,7 @@ class Reconciliation(Part):
                 self.on_their_way.add(f"pool {asked.pool}")
                 break
             del waiting[answered.answer.id]
-            self._not_at_pool(table, asked.request, asked.cents)
+            self.only_at_table.append(Unmatched(table, asked.request, asked.cents))
         for asked in waiting.values():
             self._accounts[table, _item(asked.request)].timing -= asked.cents
 
@@ -181,29 +188,32 @@ class Reconciliation(Part):
         if pool and pool not in self._ledgers:
             self.without_ledger.add(pool)
         elif pool and (item := _item(request)):
-            account, cents = self._accounts[summary.table, item], self._recorded(summary, request)
-            account.at_table += cents
-            exchange = self._ledgers[pool].exchange(summary.table, request.id)
-            unasked = self._unasked[pool, summary.table]
-            if exchange is None:
-                self._not_entered[request.id] = _Asked(seq, pool, request, cents)
-            elif slips := paid_twice(exchange.request, request):
-                self.paid_twice.append((summary.table, _round(request), slips))
-                self._not_at_pool(summary.table, request, cents)
-                # The table paid the first too, though its journal has lost it.
-                if exchange.seq in unasked:
-                    unasked.remove(exchange.seq)
-                    account.at_table += cents
-            elif exchange.seq in unasked:
-                unasked.remove(exchange.seq)
-            elif exchange.answer.ok:
-                account.timing -= cents
+            asked = _Asked(seq, pool, request, self._recorded(summary, request))
+            self._accounts[summary.table, item].at_table += asked.cents
+            if exchange := self._ledgers[pool].exchange(summary.table, request.id):
+                self._meet(summary.table, asked, exchange)
             else:
-                self._not_at_pool(summary.table, request, cents)
+                self._not_entered[request.id] = asked
 
-    def _not_at_pool(self, table: str, request: Request, cents: int) -> None:
-        if isinstance(request.body, MoneyRequest):
-            self.only_at_table.append(Unmatched(table, _item(request), request.body, cents))
+    def _meet(self, table: str, asked: _Asked, exchange: Exchange) -> None:
+        """The two differ if the table stepped back, and then ended a prize or round otherwise."""
+        ours, theirs = asked.request, exchange.request
+        account, unasked = self._accounts[table, _item(ours)], self._unasked[asked.pool, table]
+        in_period = exchange.seq in unasked
+        unasked.discard(exchange.seq)
+        entered = _entered(self._ledgers[asked.pool], table, theirs)
+        if not exchange.answer.ok:
+            self.only_at_table.append(Unmatched(table, ours, asked.cents))
+        elif slips := paid_twice(theirs, ours):
+            self.paid_twice.append((table, _round(ours), slips))
+            self.only_at_table.append(Unmatched(table, ours, asked.cents))
+            # The table paid the first too, though its journal has lost it.
+            account.at_table += entered * in_period
+        else:
+            account.timing -= entered * (not in_period)
+            if entered != asked.cents and ours != theirs:
+                self.only_at_table.append(Unmatched(table, ours, asked.cents))
+                self._told_otherwise.append(Unmatched(table, theirs, entered))
 
     def _recorded(self, summary: Summary, request: Request) -> int:
         """Taken from the round itself where it can be, and not from what the pool was told."""

@@ -183,10 +183,11 @@ class Books:
             self._equal("money", "the pool", what, found, due)
 
     def _is_expected(self, alarm: OpenAlarm) -> bool:
-        """The `history` checker answers for a twin, and for a prize that was ended blind."""
-        blind = alarm.table and self._history.tables[alarm.table].blind
-        of_blind = blind and any(re.search(rf"\b{round_}\b", alarm.message) for round_ in blind)
-        return alarm.code in (_EXPECTED_ALARM, "twin") or bool(of_blind)
+        """The `history` checker answers for a twin, and for what a table has ended in two ways."""
+        table = self._history.tables[alarm.table] if alarm.table else TableHistory()
+        twice = table.blind | table.closed_otherwise
+        of_those = any(re.search(rf"\b{name}\b", alarm.message) for name in twice)
+        return alarm.code in (_EXPECTED_ALARM, "twin") or of_those
 
     def _equal(self, checker: Checker, where: str, what: str, found: object, due: object) -> None:
         if found != due:

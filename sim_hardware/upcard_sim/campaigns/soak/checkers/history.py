@@ -83,12 +83,20 @@ class TableHistory:
     written_off: set[str] = field(default_factory=set)
     gone: set[str] = field(default_factory=set)
     blind: set[str] = field(default_factory=set)
+    # Each round's first request for fixed prizes, and those that a step back then changed.
+    fixed: dict[str, FixedPrizes] = field(default_factory=dict)
+    closed_otherwise: set[str] = field(default_factory=set)
     # All that each loss took, until it is named; and whether its own PC can tell of one.
     unnamed: list[set[str]] = field(default_factory=list)
     evident: bool = False
 
     def is_written_off(self, name: str) -> bool:
         return round_of(name) in self.written_off
+
+    def note_fixed_prizes(self, request: Request) -> None:
+        body = request.body
+        if isinstance(body, FixedPrizes) and self.fixed.setdefault(request.id, body) != body:
+            self.closed_otherwise.add(request.id)
 
 
 class HistoryChecker:
@@ -110,6 +118,8 @@ class HistoryChecker:
         table = self.tables[name]
         for event in events:
             table.records.append(_Record(event, anchor))
+            if isinstance(event, Requested):
+                table.note_fixed_prizes(event.request)
             match event:
                 case HistoryLost():
                     self._table_names(name, before, event)
@@ -224,20 +234,23 @@ class HistoryChecker:
 
     def only_at_the_pool(self, name: str) -> Money:
         records = self.tables[name].records
-        asked = {each.request.id for each, _ in records if isinstance(each, Requested)}
-        return self._money(
-            name, (e.request for e in self.served(name) if e.request.id not in asked)
-        )
+        asked = {_sum_of(each.request) for each, _ in records if isinstance(each, Requested)}
+        served = (each.request for each in self.served(name))
+        return self._money(name, (each for each in served if _sum_of(each) not in asked))
 
-    def awards_only_at_the_table(self, name: str) -> int:
-        """Prizes whose claim both sides lost. The pool is held to have all else."""
-        events = [record.event for record in self.tables[name].records]
-        cents = 0
-        for paid, asked in pairwise(events):
-            match paid, asked:
-                case PrizePaid(), Requested(request=Request(id=id_, body=Award())):
-                    cents += paid.meter_cents * ((name, id_) not in self._served)
-        return cents
+    def only_at_the_table(self, name: str) -> Money:
+        """Prizes whose claim both sides lost, and rounds that were closed again otherwise."""
+        table, money = self.tables[name], Money()
+        served = {_sum_of(each.request) for each in self.served(name)}
+        for (before, _), (asked, _) in pairwise(table.records):
+            if not isinstance(asked, Requested) or _sum_of(asked.request) in served:
+                continue
+            match before, asked.request.body:
+                case PrizePaid(meter_cents=cents), Award() if table.is_written_off(before.prize):
+                    money.awards += cents
+                case _, FixedPrizes() as fixed if asked.request.id in table.closed_otherwise:
+                    money.prizes, money.envy = money.prizes + fixed.prizes, money.envy + fixed.envy
+        return money
 
     def written_off_money(self, name: str) -> Money:
         """As the pool has it."""
@@ -389,6 +402,12 @@ class HistoryChecker:
 
     def _complain(self, name: str, what: str) -> None:
         self._notebook.complain("history", "the pool" if name == "pool" else name, what)
+
+
+def _sum_of(request: Request) -> tuple[str, int]:
+    """Only a round's fixed prizes can be asked for again at another amount."""
+    body = request.body
+    return request.id, body.prizes + body.envy if isinstance(body, FixedPrizes) else 0
 
 
 def _balances(entry: Entry) -> list[Balances]:

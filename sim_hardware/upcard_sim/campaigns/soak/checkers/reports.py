@@ -66,10 +66,11 @@ def _on_one_side(history: HistoryChecker) -> Totals:
     """What only the pool has, less what only the table has."""
     lost = Totals()
     for name in history.tables:
-        money = history.only_at_the_pool(name)
-        lost[name, _BETS] = money.bets
-        lost[name, _METER] = money.awards - history.awards_only_at_the_table(name)
-        lost[name, _FIXED] = money.prizes + money.envy
+        sides = (history.only_at_the_pool(name), 1), (history.only_at_the_table(name), -1)
+        for money, sign in sides:
+            lost[name, _BETS] += sign * money.bets
+            lost[name, _METER] += sign * money.awards
+            lost[name, _FIXED] += sign * (money.prizes + money.envy)
     return lost
 
 
