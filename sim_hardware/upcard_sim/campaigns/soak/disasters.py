@@ -123,14 +123,14 @@ class Disasters:
         await self._until_settled(pc)
         self._report.faults["pool-twin" if name == "pool" else "table-twin"] += 1
         link, named = pc.link, history.twin_started(name)
-        twin = self._floor.spawn(self._floor.run_twin(pc))
+        pc.twin = twin = self._floor.spawn(self._floor.run_twin(pc))
         for _ in range(round(_MEETING_S / _GLANCE_S)):
             await asyncio.sleep(_GLANCE_S)
             if not (link and link is pc.link and link.linked) or (twin.done() and named()):
                 break
         else:
             history.twin_went_unnoticed(name, stopped=twin.done())
-        self._report.histories["twin-stopped"] += twin.done()
+        self._report.histories["twin-stopped"] += twin.done() and not twin.cancelled()
         twin.cancel()
 
     async def boot_with_clock(self, name: str, error_ms: int) -> None:

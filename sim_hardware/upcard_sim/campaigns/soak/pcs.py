@@ -28,6 +28,7 @@ class Pc:
 
     service: Service
     database: Address | None = None
+    twin: asyncio.Task[None] | None = None
 
     def __init__(
         self, name: str, settings: Path, store: Path, rows: str, floor_ms: Callable[[], int]
@@ -51,6 +52,8 @@ class Pc:
             yield
         finally:
             self.link = None
+            if self.twin:
+                self.twin.cancel()
             self._as_cut = None if self.powered.is_set() else self.image()
 
     @contextlib.asynccontextmanager
