@@ -298,7 +298,7 @@ def _money_differences(seat: SeatView, stakes: dict[str, int], owed: oracle.Owed
     for payment in seat.payments:
         if payment.bet == "progressive" and owed.meter_percent:
             # The meter may have any title, and is then the only level that a hand can win.
-            level = "meter" if owed.level == "meter" else payment.pays.split()[-1].lower()
+            level = "meter" if owed.level == "meter" else payment.pays.rpartition(" ")[2].lower()
             share = (payment.pays.split("%")[0], level)
             found += _unequal(f"{name} prize", share, (str(owed.meter_percent), owed.level))
             net[payment.bet] = owed.net[payment.bet]
