@@ -117,7 +117,8 @@ class PatientSupervisor(Supervisor):
             if prize.step == "verify" and prize.seat in doubted:
                 await self.reject(prize)
                 return
-        if all(prize.round == state.round.number for prize in self._at.terminal.state.prizes):
+        ready = (prize for prize in self._at.terminal.state.prizes if prize.step != "await-pool")
+        if all(prize.round == state.round.number for prize in ready):
             await super().attend_prize()
 
     async def end_old_prizes(self) -> None:
