@@ -287,6 +287,25 @@ def test_a_killed_hand_loses_the_play_that_was_already_down():
     assert {each.bet: each.net for each in core.seat(1).payments} == {"ante": -1000, "play": -1000}
 
 
+@pytest.mark.parametrize(("after_ms", "net"), [(1500, None), (7000, -1000)])
+def test_a_killed_hands_play_has_no_amount_until_its_antenna_has_had_time_to_read_it(after_ms, net):
+    core = Core(rig="rfid")
+    core.lock(1)
+    core.deal()
+    core.play(1)
+    core.cover("seat1.ante", cents=2000)
+    core.wait(2500)
+    core.sense({"seat1.play": False})
+    core.wait(800)
+    core.sense({"seat1.play": True})
+    core.wait(after_ms)
+    core.rule("kill-hand")
+    core.fold(1)
+    core.reveal()
+
+    assert {each.bet: each.net for each in core.seat(1).payments} == {"ante": -1000, "play": net}
+
+
 def test_a_bet_pulled_while_the_shuffler_was_unheard_is_held_once_the_deal_is_known():
     core = Core(rig="basic")
     core.lock(1, 2)

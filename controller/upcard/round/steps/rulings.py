@@ -13,7 +13,7 @@ from upcard.round.events.bets import HandRevived
 from upcard.round.events.play import HandKilled, Voided
 from upcard.round.events.sensing import DeckRetired, ShuffleDiscarded
 from upcard.round.events.table import Ruled
-from upcard.round.places import spot_of
+from upcard.round.places import Spot, spot_of
 from upcard.round.prizes import verifying
 from upcard.round.prizes.earlier import in_doubt
 from upcard.round.state import Round, Seat, State
@@ -139,8 +139,16 @@ def _play_on_felt(turn: Turn, number: int) -> Stake | None:
     restacked = past is not None and past.rested and not turn.cleared(spot)
     # However briefly it has been seen, since a restart may have come just before the ruling.
     lies = turn.state.sight(spot).covered or restacked
-    down = turn.round.seats[number].decision == "undecided" and lies
-    return play_stake(turn.state, turn.round, number) if down else None
+    if not lies or turn.round.seats[number].decision != "undecided":
+        return None
+    return Stake() if _is_yet_to_be_read(turn, spot) else play_stake(turn.state, turn.round, number)
+
+
+def _is_yet_to_be_read(turn: Turn, spot: Spot) -> bool:
+    """An antenna is slow, so its amount may be that of chips which have just been changed."""
+    sight, chips = turn.state.sight(spot), turn.state.chips.get(spot)
+    put_down = sight.covered is True and turn.now_ms - sight.at_ms < turn.rules.timing.rest_ms
+    return put_down and chips is not None and chips.at_ms < sight.since_ms
 
 
 def _rule_on_deck(turn: Turn, hold: Deviation, *, retire: bool) -> None:
