@@ -269,6 +269,8 @@ class State:
     used: tuple[int, ...] = ()  # Recent shuffles, which a reconnect may report again.
     discards: tuple[int, ...] = ()
     last_orders: dict[str, Cards] = field(default_factory=dict, repr=False)
+    # Any other deck may have been dealt since its last order here. None if nothing was lost.
+    dealt_since_loss: tuple[str, ...] | None = None
     retired: tuple[str, ...] = ()
 
     next_id: int = 1

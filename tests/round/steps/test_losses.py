@@ -161,3 +161,17 @@ def test_a_void_leaves_the_loss_to_be_accepted(core):
     both_accept(core)
 
     assert not core.state.loss.open
+
+
+def test_a_deck_is_not_verified_until_it_has_been_dealt_since_the_loss():
+    core, grades = Core(), []
+    restart(core)
+    core.rule("resume")
+    for deck in ("blue", "red", "blue"):
+        core.shuffle(deck)
+        core.wait(3000)
+        core.play_to_results(1)
+        grades.append(core.grades["deck"])
+        core.collect(1)
+
+    assert grades == ["inconclusive", "inconclusive", "verified"]

@@ -3,7 +3,7 @@
 from itertools import count, pairwise
 from math import comb, perm
 
-from upcard.contract.base import Person, Ruling
+from upcard.contract.base import Grade, Person, Ruling
 from upcard.game.cards import DECK, RANKS
 from upcard.round.events.sensing import OrderKept
 from upcard.round.events.showing import DeckCounted
@@ -96,12 +96,18 @@ def _check_cards(turn: Turn, deal: Deal) -> None:
     elif _repeats(turn, deal, order):
         what = "A run of cards came out in the same order as the last time this deck was dealt."
         turn.deviate("repeated-run", what, about=about)
-    # A shoe reads only the cards that are dealt.
-    turn.grade("deck", "verified" if deal.shuffle else "assumed")
+    turn.grade("deck", _grade(turn.state, deal))
     if order:
         turn.record(
             OrderKept(deck=deal.shuffle.deck if deal.shuffle else f"#{turn.round.number % 2}")
         )
+
+
+def _grade(state: State, deal: Deal) -> Grade:
+    if deal.shuffle is None:
+        return "assumed"  # A shoe reads only the cards that are dealt.
+    dealt = state.dealt_since_loss
+    return "verified" if dealt is None or deal.shuffle.deck in dealt else "inconclusive"
 
 
 def stub_size(deal: Deal) -> int:

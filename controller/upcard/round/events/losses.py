@@ -14,7 +14,7 @@ class HistoryLost(Event, kind="history-lost"):
     found: tuple[str, ...]
 
     def apply(self, state: State) -> State:
-        return replace(state, loss=self.loss)
+        return replace(state, loss=self.loss, dealt_since_loss=())
 
 
 class LossAccepted(Event, kind="loss-accepted"):

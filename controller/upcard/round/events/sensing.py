@@ -188,7 +188,7 @@ class DecksChanged(Event, kind="decks-changed"):
 
     def apply(self, state: State) -> State:
         # A shuffler may name decks by slot, so a new deck can have a retired one's name.
-        return replace(state, last_orders={}, retired=(), notice=None)
+        return replace(state, last_orders={}, dealt_since_loss=None, retired=(), notice=None)
 
 
 def _with_packets(state: State, packets: tuple[Packet, ...], at_ms: int) -> State:
@@ -253,7 +253,10 @@ class OrderKept(Event, kind="order-kept"):
     def apply(self, state: State) -> State:
         others = [(deck, order) for deck, order in state.last_orders.items() if deck != self.deck]
         orders = [*others, (self.deck, round_of(state).deal.order)]
-        return replace(state, last_orders=dict(orders[-_DECKS_KEPT:]))
+        kept, dealt = dict(orders[-_DECKS_KEPT:]), state.dealt_since_loss
+        if dealt is not None:
+            dealt = tuple(deck for deck in kept if deck in (*dealt, self.deck))
+        return replace(state, last_orders=kept, dealt_since_loss=dealt)
 
 
 class OrderCompleted(Event, kind="order-completed"):

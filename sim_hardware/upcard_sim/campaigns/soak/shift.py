@@ -138,7 +138,8 @@ class Work:
         round_ = await Staging(self.floor, table).play(plan, stage)
         noisy = self._saboteur.noisy_until_s[table.id] > began_s
         blinded = noisy or not set(_BLINDING).isdisjoint(round_.codes)
-        outcome = self._checkers[table.id].judge(round_, blinded=blinded)
+        unaware = bool(self.floor.history.tables[table.id].unnamed)
+        outcome = self._checkers[table.id].judge(round_, blinded=blinded, unaware=unaware)
         self._purses[table.id].judge(round_, outcome)
         self._secrecy.closed(table, round_, as_recorded=outcome in ("settled", "void"))
         self.takings[table.id].add(round_, outcome)

@@ -28,11 +28,15 @@ class RoundChecker:
         self._cleared: dict[str, None] = {}
         table.felt.watch(self._moved)
 
-    def judge(self, round_: Round, *, blinded: bool) -> RoundEnding:
-        """`blinded` says that the controller or a device was down, or a line was noisy."""
+    def judge(self, round_: Round, *, blinded: bool, unaware: bool = False) -> RoundEnding:
+        """`blinded` says that the controller or a device was down, or a line was noisy.
+
+        A table is `unaware` if its journal stepped back with no trace, losing its decks' orders.
+        """
         mistake = mistake_of(round_)
         where = f"{self._table.id}, round {round_.number}" + (f" ({mistake})" if mistake else "")
-        for check in self._untrue_checks(round_, mistake):
+        knowable = None if unaware and mistake == "repeated-run" else mistake
+        for check in self._untrue_checks(round_, knowable):
             # The other checks may be verified, and only then be spoiled by the mistake.
             withdrawn = check == "order" and check in round_.once_verified
             if withdrawn or round_.checks.get(check) == "verified":
