@@ -311,6 +311,10 @@ class State:
         sight, pause_ms = self.sight(spot), self.rules.timing.restack_ms if self.rules else 0
         return sight.covered is True and by_ms - sight.at_ms >= pause_ms
 
+    def is_as_found(self, spot: Spot) -> bool:
+        """Unchanged since its sensor came back, so nothing says for how long it was so."""
+        return self.past.get(spot) == Past(None, self.sight(spot).at_ms)
+
     def cents_on(self, spot: Spot) -> int | None:
         chips = self.chips.get(spot)
         return None if chips is None or self.is_closed(spot) else chips.cents

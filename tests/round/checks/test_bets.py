@@ -306,6 +306,27 @@ def test_a_killed_hands_play_has_no_amount_until_its_antenna_has_had_time_to_rea
     assert {each.bet: each.net for each in core.seat(1).payments} == {"ante": -1000, "play": net}
 
 
+@pytest.mark.parametrize(("away_ms", "lost"), [(400, {"ante", "play"}), (2500, {"ante"})])
+def test_a_killed_hand_loses_a_play_that_was_only_being_restacked_at_the_ruling(away_ms, lost):
+    core = Core(rig="rfid")
+    core.lock(1)
+    core.deal()
+    core.cover("seat1.ante", cents=2000)
+    core.wait(2500)
+    core.play(1)
+    core.wait(1000)
+    core.clear("seat1.play")
+    core.wait(300)
+    core.rule("kill-hand")
+    core.wait(away_ms)
+    core.play(1)
+    core.wait(1000)
+    core.fold(1)
+    core.reveal()
+
+    assert {each.bet for each in core.seat(1).payments} == lost
+
+
 def test_a_bet_pulled_while_the_shuffler_was_unheard_is_held_once_the_deal_is_known():
     core = Core(rig="basic")
     core.lock(1, 2)

@@ -11,13 +11,14 @@ from upcard.contract.base import Ruling
 from upcard.game.bets import Bet
 from upcard.game.wording import sentence_case
 from upcard.round import deadlines
+from upcard.round.checks.killed import find_killed_play
 from upcard.round.checks.order import had_cards, had_no_cards
 from upcard.round.deviations import CATALOGUE
 from upcard.round.events.bets import HandRevived, QueryClosed, SpotQueried
-from upcard.round.events.play import Decided, HandKilled
+from upcard.round.events.play import Decided
 from upcard.round.places import Area, Spot, place_of, spot_of
 from upcard.round.rules import Rules
-from upcard.round.state import Past, Seat
+from upcard.round.state import Seat
 from upcard.round.turn import Turn
 from upcard.round.values import Query, QueryCode
 
@@ -33,7 +34,7 @@ def check_bets(turn: Turn) -> None:
     for number, spots in turn.rules.bet_spots.items():
         if number in turn.round.seats:
             _watch_decision(turn, number)
-            _find_killed_play(turn, number)
+            find_killed_play(turn, number)
         live = turn.round
         seat = live.seats.get(number)
         for bet, spot in spots.items():
@@ -124,19 +125,6 @@ def _watch_decision(turn: Turn, number: int) -> None:
 def revive(turn: Turn, number: int, what: str) -> None:
     turn.record(HandRevived(seat=number))
     turn.deviate("bet-returned", what, about=spot_of(number, Bet.ANTE), seat=number)
-
-
-def _find_killed_play(turn: Turn, number: int) -> None:
-    """A hand that was killed while its Play spot was unreadable loses what is first seen there."""
-    seat, spot = turn.round.seats[number], spot_of(number, Bet.PLAY)
-    found = _is_as_found(turn, spot) and turn.state.sight(spot).covered
-    if seat.dead and seat.decision == "undecided" and found:
-        turn.record(HandKilled(seat=number, play=turn.state.stake_on(spot) or seat.play))
-
-
-def _is_as_found(turn: Turn, spot: Spot) -> bool:
-    """It has not changed since its sensor came back, so nothing says how long it has been so."""
-    return turn.state.past.get(spot) == Past(None, turn.state.sight(spot).at_ms)
 
 
 def _watch_for_fold(turn: Turn, number: int, seat: Seat) -> None:
@@ -282,7 +270,7 @@ def _hold(turn: Turn, spot: Spot, query: Query) -> None:
     what = _WHAT[query.code]
     if seat and spot.seat and seat.decision == "undecided" and query.code == "pulled-bet":
         play = spot_of(spot.seat, Bet.PLAY)
-        if turn.state.sight(play).covered and all(_is_as_found(turn, s) for s in (spot, play)):
+        if turn.state.sight(play).covered and all(map(turn.state.is_as_found, (spot, play))):
             what += " Or the seat folded and then put down a Play, while no sensor was watching."
     _raise(turn, query.code, what, spot, only if too_late else None, query)
 

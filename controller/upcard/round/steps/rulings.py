@@ -5,15 +5,15 @@ from upcard.contract.base import Person, Refused, Ruling
 from upcard.contract.pool import Reverse
 from upcard.game.bets import Bet
 from upcard.round.admission import supervises
+from upcard.round.checks.killed import kill_hand
 from upcard.round.checks.placing import withdraw_entered_cards
 from upcard.round.checks.retyping import withdraw
 from upcard.round.checks.sixth_card import withdraw_sixth_card
 from upcard.round.deviations import CATALOGUE
 from upcard.round.events.bets import HandRevived
-from upcard.round.events.play import HandKilled, Voided
+from upcard.round.events.play import Voided
 from upcard.round.events.sensing import DeckRetired, ShuffleDiscarded
 from upcard.round.events.table import Ruled
-from upcard.round.places import Spot, spot_of
 from upcard.round.prizes import verifying
 from upcard.round.prizes.earlier import in_doubt
 from upcard.round.state import Round, Seat, State
@@ -21,7 +21,7 @@ from upcard.round.steps import losses, showing
 from upcard.round.steps.closing import end_round
 from upcard.round.steps.reveal import decision_on_felt, play_stake
 from upcard.round.turn import Turn
-from upcard.round.values import Deviation, Refund, Stake
+from upcard.round.values import Deviation, Refund
 
 _CALLS = {"exposed-card": "an exposed card", "misdeal": "a misdeal", "dispute": "a dispute"}
 
@@ -110,7 +110,7 @@ def rule(turn: Turn, action: do.Rule, by: Person) -> None:
         _void(turn, by, action.reason, retire_deck=faulty_deck)
     elif action.ruling == "kill-hand" and hold.seat:
         _reject_prizes(turn, by, action.reason, seat=hold.seat)
-        turn.record(HandKilled(seat=hold.seat, play=_play_on_felt(turn, hold.seat)))
+        kill_hand(turn, hold.seat)
     elif action.ruling == "reinstate-hand" and hold.seat:
         turn.record(HandRevived(seat=hold.seat, ruled_ms=turn.now_ms))
     elif action.ruling == "resume" and turn.state.unrecorded:
@@ -130,25 +130,6 @@ def _ask_again(turn: Turn, hold: Deviation) -> None:
         withdraw_entered_cards(turn)
         if CATALOGUE[hold.code].check == "order" or live.deal.asked:
             withdraw(turn, hold)
-
-
-def _play_on_felt(turn: Turn, number: int) -> Stake | None:
-    """The dealer sweeps a killed hand's chips, so the reveal will not find its Play."""
-    spot = spot_of(number, Bet.PLAY)
-    past = turn.state.past.get(spot)
-    restacked = past is not None and past.rested and not turn.cleared(spot)
-    # However briefly it has been seen, since a restart may have come just before the ruling.
-    lies = turn.state.sight(spot).covered or restacked
-    if not lies or turn.round.seats[number].decision != "undecided":
-        return None
-    return Stake() if _is_yet_to_be_read(turn, spot) else play_stake(turn.state, turn.round, number)
-
-
-def _is_yet_to_be_read(turn: Turn, spot: Spot) -> bool:
-    """An antenna is slow, so its amount may be that of chips which have just been changed."""
-    sight, chips = turn.state.sight(spot), turn.state.chips.get(spot)
-    put_down = sight.covered is True and turn.now_ms - sight.at_ms < turn.rules.timing.rest_ms
-    return put_down and chips is not None and chips.at_ms < sight.since_ms
 
 
 def _rule_on_deck(turn: Turn, hold: Deviation, *, retire: bool) -> None:

@@ -1,0 +1,37 @@
+"""The Play that a killed hand loses. The dealer sweeps its chips, so the reveal cannot find it."""
+
+from upcard.game.bets import Bet
+from upcard.round.events.play import HandKilled
+from upcard.round.places import Spot, spot_of
+from upcard.round.turn import Turn
+from upcard.round.values import Stake
+
+
+def kill_hand(turn: Turn, number: int) -> None:
+    seat, spot = turn.round.seats[number], spot_of(number, Bet.PLAY)
+    past = turn.state.past.get(spot)
+    restacked = past is not None and past.rested and not turn.cleared(spot)
+    # However briefly it has been seen, since a restart may have come just before the ruling.
+    lies = turn.state.sight(spot).covered or restacked
+    down = lies and seat.decision == "undecided"
+    turn.record(HandKilled(seat=number, play=(_read(turn, spot) or seat.play) if down else None))
+
+
+def find_killed_play(turn: Turn, number: int) -> None:
+    """One that the ruling could not see: its sensor was down, or it was in its player's hand."""
+    seat, spot = turn.round.seats[number], spot_of(number, Bet.PLAY)
+    sight, past = turn.state.sight(spot), turn.state.past.get(spot)
+    if not (seat.dead and seat.decision == "undecided" and sight.covered and past):
+        return
+    lifted = past.restless_ms <= turn.round.ruled_ms < sight.at_ms
+    put_back = lifted and turn.covered(spot) and turn.state.cents_on(spot) != 0
+    if put_back or turn.state.is_as_found(spot):
+        turn.record(HandKilled(seat=number, play=_read(turn, spot) or seat.play))
+
+
+def _read(turn: Turn, spot: Spot) -> Stake | None:
+    """An antenna is slow, so its amount may be that of chips which have just been changed."""
+    sight, chips = turn.state.sight(spot), turn.state.chips.get(spot)
+    put_down = sight.covered is True and turn.now_ms - sight.at_ms < turn.rules.timing.rest_ms
+    unread = put_down and chips is not None and chips.at_ms < sight.since_ms
+    return None if unread else turn.state.stake_on(spot)
