@@ -4,7 +4,6 @@ Its titles and odds as text are no evidence, so that a release can reword them. 
 therefore lets a forged one pass, and nothing may show them.
 """
 
-from contextlib import suppress
 from dataclasses import replace
 
 from upcard.game.hands import title_of
@@ -54,14 +53,11 @@ def in_todays_words(state: State, event: Event) -> State:
 
 def _retold(rules: Rules | None, live: Round) -> Round:
     stored = live.showdown.settlement
-    # A void rejects the open prizes, and does not settle again.
-    unbarred = {number: replace(seat, barred=()) for number, seat in live.seats.items()}
-    for as_settled in (live, replace(live, seats=unbarred)):
-        with suppress(ValueError, LookupError):
-            settlement = stored and retold(rules, as_settled, stored)
-            break
-    else:
-        # A checkpoint may hold newer rules than its last round's, and no payout is ever changed.
+    try:
+        settlement = stored and retold(rules, live, stored)
+    except (ValueError, LookupError):
+        # A checkpoint may hold newer rules than its last round's, or a void round that had changed
+        # since it was settled. No payout is ever changed.
         settlement = stored and bare(stored)
     return replace(live, showdown=replace(live.showdown, settlement=settlement))
 

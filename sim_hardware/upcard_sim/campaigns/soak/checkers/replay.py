@@ -1,7 +1,7 @@
 """Replay gives the live state."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from upcard.journal.reader import JournalReader
@@ -11,6 +11,7 @@ from upcard.round.events.base import Event
 from upcard.round.evolve import evolve
 from upcard.round.state import State
 from upcard.round.stored import load_event
+from upcard.table.retelling import bare
 from upcard_sim.campaigns.soak.notebook import Notebook
 
 
@@ -70,5 +71,11 @@ class Shadow:
 
 
 def _fact(state: State, name: str) -> object:
-    """A restart keeps that the pool was away, and drops a checkpoint's words for why."""
-    return state.pool_trouble is None if name == "pool_trouble" else getattr(state, name)
+    """A restart drops a checkpoint's words: why the pool was away, and a void round's odds."""
+    if name == "pool_trouble":
+        return state.pool_trouble is None
+    if name == "previous" and (last := state.previous) and last.round.refunds is not None:
+        showdown = last.round.showdown
+        showdown = replace(showdown, settlement=showdown.settlement and bare(showdown.settlement))
+        return replace(last, round=replace(last.round, showdown=showdown))
+    return getattr(state, name)
