@@ -126,6 +126,7 @@ class SoleBus:
         self._heard: dict[str, Seniority] = {}
         self._found: Presence | None = None
         self._named: set[str] = set()
+        self._weighed_again: set[str] = set()
         self._linked, self._echoed, self._lost = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
     def retain(self, topic: str, payload: bytes) -> None:
@@ -275,10 +276,22 @@ class SoleBus:
             self._say()
         if its is None:
             return
-        if _rank(its, other.boot) > _rank(self._heard[other.boot], self._me.boot):
+        if self._is_junior(its, other.boot):
+            self._weigh_again(other.boot)
+        if self._is_junior(its, other.boot):
             self._stand_down(other)
         else:
             self._go_on(other)
+
+    def _is_junior(self, its: Seniority, boot: str) -> bool:
+        return _rank(its, boot) > _rank(self._heard[boot], self._me.boot)
+
+    def _weigh_again(self, boot: str) -> None:
+        """The other's figures may be the newer. Only once, or the two could outbid each other."""
+        if self._speaking and boot not in self._weighed_again:
+            self._weighed_again.add(boot)
+            self._heard[boot] = self._as_running()
+            self._say()
 
     def _seniority(self, other: Presence) -> Seniority:
         if self._speaking:

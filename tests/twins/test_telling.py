@@ -125,6 +125,21 @@ async def test_the_first_takes_back_its_id_after_an_outage_and_has_the_last_word
     assert (twin.stood_down, site.shown) == (True, first.boot)
 
 
+async def test_a_first_that_has_just_started_outranks_a_twin_that_is_slow_to_hear_its_answer(site):
+    first = await site.start("one", then_s=3)
+    loop = asyncio.get_running_loop()
+    deaf_until_s = loop.time() + 10
+
+    def fate(client, delivery):
+        lost = client == "two" and not delivery.retained and loop.time() < deaf_until_s
+        return () if lost else (0.01,)
+
+    site.broker.fate = fate
+    twin = await site.start("two")
+
+    assert (first.stood_down, twin.stood_down, site.shown) == (False, True, first.boot)
+
+
 async def test_a_pc_left_running_off_the_floor_does_not_displace_its_replacement(site):
     old = await site.start("old", records=1000, then_s=DAY_S)
     old.rounds += 500
