@@ -16,7 +16,9 @@ def next_to_enter(at: Station) -> str | None:
     shown = {seat_place(seat.seat): seat for seat in view.seats}
     due = map(seat_place, sorted(filter(lambda seat: _wins(at, seat), at.round.stakes))[::-1])
     for place in due:
-        if place not in shown or not (shown[place].hand or shown[place].prize):
+        seat = shown.get(place)
+        # One that pulled its Ante and then played shows as folded, and the table takes no hand.
+        if seat is None or not (seat.hand or seat.prize or seat.decision == "fold"):
             return place
     hands = {place: seat.hand for place, seat in shown.items()} | {"dealer": view.dealer}
     for place, hand in hands.items():

@@ -13,6 +13,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from upcard.contract import topics
 from upcard.contract.pool import Meter
@@ -41,6 +42,8 @@ from upcard_sim.people.terminal import Stuck
 from upcard_sim.plans import RoundPlan
 from upcard_sim.rig.settings_files import Sections
 
+T = TypeVar("T")
+
 ROUNDS_IN_A_SHIFT = 250
 # A faulty deck or a short packet may still be in the shuffler when the faults stop.
 _ROUNDS_TO_RECOVER = 3
@@ -49,6 +52,7 @@ _REST_S = 16.0
 # At 4 most rounds meet a restart. Calm shifts let whole rounds, and their mistakes, run unbroken.
 _STRENGTHS = (0.25, 0.25, 0.25, 0.5, 0.5, 1, 1, 4)
 _LONGEST_WALK_S = 15.0
+_LONGEST_ROUND_S = 2 * PATIENCE_S
 _BLINDING = ("restart", "device-fault", "source-lost", "device-warning")
 
 
@@ -135,7 +139,7 @@ class Work:
     ) -> RoundEnding:
         await table.supervisor.end_old_prizes()
         began_s = asyncio.get_running_loop().time()
-        round_ = await Staging(self.floor, table).play(plan, stage)
+        round_ = await _in_time(table, "the round", Staging(self.floor, table).play(plan, stage))
         noisy = self._saboteur.noisy_until_s[table.id] > began_s
         blinded = noisy or not set(_BLINDING).isdisjoint(round_.codes)
         unaware = bool(self.floor.history.tables[table.id].unnamed)
@@ -179,11 +183,7 @@ class Work:
         async with self._attended[table.id]:
             await table.terminal.until(lambda state: state.boot != last_boot, "a new start")
             await asyncio.sleep(self._walks.uniform(0, _LONGEST_WALK_S))
-            try:
-                # Each restart renews the staff's own patience.
-                await asyncio.wait_for(table.start_afresh(), 2 * PATIENCE_S)
-            except TimeoutError:
-                raise table.terminal.stuck("a loss to be ended") from None
+            await _in_time(table, "a loss", table.start_afresh())
             self._checkers[table.id].forget()
 
     def _random(self, purpose: str) -> random.Random:
@@ -281,6 +281,15 @@ class Work:
             check_reports(stores, floor.history, self._notebook)
         except StoreRefused as error:
             self._notebook.complain("reports", "the floor", f"none can be made: {error}")
+
+
+async def _in_time(table: SoakTable, what: str, ending: Awaitable[T]) -> T:
+    """Each restart renews the staff's own patience, so they could go round in a circle for ever."""
+    try:
+        async with asyncio.timeout(_LONGEST_ROUND_S):
+            return await ending
+    except TimeoutError:
+        raise table.terminal.stuck(f"{what} to be ended") from None
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Each checker is shown a bug that it should catch, planted in the real controller or pool."""
 
+import asyncio
 from dataclasses import replace
 
 import pytest
@@ -29,7 +30,7 @@ IN_DOUBT = {"crowd": CALM, "beside": ("seat3",)}
 class OneRound(Work):
     """A royal flush, a fold and a played hand, with one restart and no other fault."""
 
-    mistake = ruling = crowd = None
+    mistake = ruling = crowd = restarts_every_s = None
     beside = ()
     repeats_messages = False
 
@@ -46,8 +47,15 @@ class OneRound(Work):
         plan = RoundPlan(seats, dealer_hand="high-card", mistake=self.mistake, ruling=self.ruling)
         plan.crowd, plan.beside = self.crowd, self.beside
         plan.mistake_seat = 2 if self.mistake == "late-play" else None
+        if self.restarts_every_s:
+            self.floor.spawn(self._keep_restarting(table))
         await self.play(table, plan)
         await table.controller.restart()
+
+    async def _keep_restarting(self, table):
+        while True:
+            await asyncio.sleep(self.restarts_every_s)
+            await table.controller.restart()
 
 
 @pytest.fixture
@@ -235,6 +243,15 @@ async def test_a_shuffler_that_is_never_told_to_unload(found, monkeypatch):
     after(monkeypatch, hardware, "_card_orders", never)
 
     assert "liveness: standard: gave up waiting for the round to close" in await found()
+
+
+async def test_a_round_that_never_ends_though_restarts_keep_changing_its_screen(found, monkeypatch):
+    after(monkeypatch, hardware, "_card_orders", lambda *_: [])
+    monkeypatch.setattr("upcard_sim.campaigns.soak.shift._LONGEST_ROUND_S", 20)
+
+    said = await found(restarts_every_s=5)
+
+    assert "liveness: standard: gave up waiting for the round to be ended" in said
 
 
 async def test_a_controller_that_dies_of_an_exception(found, monkeypatch):
