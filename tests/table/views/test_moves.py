@@ -617,6 +617,15 @@ def test_a_seat_whose_ante_is_off_is_not_folded_while_its_play_is_restacked():
     assert core.seat(1).decision == "play"
 
 
+def test_a_killed_hand_loses_the_play_that_reveal_found_though_its_sensor_has_failed():
+    core = a_pulled_ante()
+    core.start()
+    core.sense({"seat1.play": None})
+    core.rule("kill-hand")
+
+    assert "play" in core.state.round.seats[1].staked
+
+
 def a_pulled_ante():
     """The Ante goes before the cards, a sleeve crosses its spot, and then a Play goes down."""
     core = Core()

@@ -11,8 +11,9 @@ def kill_hand(turn: Turn, number: int) -> None:
     seat, spot = turn.round.seats[number], spot_of(number, Bet.PLAY)
     past = turn.state.past.get(spot)
     restacked = past is not None and past.rested and not turn.cleared(spot)
-    # However briefly it has been seen, since a restart may have come just before the ruling.
-    lies = turn.state.sight(spot).covered or restacked
+    # However briefly it has been seen, since a restart may have come just before the ruling. One
+    # that REVEAL found lies there still, though its sensor has failed.
+    lies = turn.state.sight(spot).covered or restacked or spot in seat.lying
     down = lies and seat.decision == "undecided"
     turn.record(HandKilled(seat=number, play=(_read(turn, spot) or seat.play) if down else None))
 
