@@ -576,7 +576,7 @@ def test_a_killed_hand_loses_a_play_that_was_only_just_seen_after_a_restart():
 def test_a_hand_killed_while_its_play_cannot_be_seen_loses_any_that_is_there(down):
     core = a_pulled_ante()
     core.clear("seat1.play")
-    core.wait(2500)
+    core.wait(300)
     core.sense({"seat1.play": None})
     core.start(blind_ms=1000)
     core.rule("kill-hand")
