@@ -126,7 +126,7 @@ class SoleBus:
         self._heard: dict[str, Seniority] = {}
         self._found: Presence | None = None
         self._named: set[str] = set()
-        self._weighed_again: set[str] = set()
+        self._weighed_s: dict[str, float] = {}
         self._linked, self._echoed, self._lost = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
     def retain(self, topic: str, payload: bytes) -> None:
@@ -287,9 +287,9 @@ class SoleBus:
         return _rank(its, boot) > _rank(self._heard[boot], self._me.boot)
 
     def _weigh_again(self, boot: str) -> None:
-        """The other's figures may be the newer. Only once, or the two could outbid each other."""
-        if self._speaking and boot not in self._weighed_again:
-            self._weighed_again.add(boot)
+        """The other's figures may be newer. Not twice running, or each could outbid the other."""
+        if self._speaking and _now_s() - self._weighed_s.get(boot, -math.inf) >= ANSWER_S:
+            self._weighed_s[boot] = _now_s()
             self._heard[boot] = self._as_running()
             self._say()
 

@@ -377,12 +377,27 @@ async def test_a_prize_that_others_end_alike_with_the_pool_away_is_no_conflict(f
     await floor.pool.start()
     await drained(floor)
 
+    assert "only the pool has" not in pc.said("verify")
     assert "pool-refused" not in [each.code for each in pc.terminal.state.warnings]
     with LedgerReader(floor.pool_settings.ledger) as ledger:
         assert not ledger.state().alarms
     assert {row["Unexplained"] for row in sheet(floor.folder)["Tables against the pool"]} == {
         "0.00"
     }
+
+
+async def test_a_prize_that_was_rejected_and_is_paid_with_the_pool_away_is_named(floor, pc):
+    pc = await pc(floor)
+    pc.table.round.plan = replace(plan(ROYAL, "pair"), reject_prizes=True)
+    await pc.finish_with_a_backup()
+    await floor.pool.kill()
+    await pc.restart(Pc.restore)
+    await pay_again(pc, await pc.resume())
+    await floor.pool.start()
+    await drained(floor)
+
+    assert [row["Amount"] for row in sheet(floor.folder)["Only the table has"]] == ["10000.40"]
+    assert "only the table has slip “B-2”, which paid seat 1 in round 1" in pc.said("verify")
 
 
 async def test_a_round_that_is_closed_again_otherwise_is_listed_as_each_side_has_it(floor, pc):

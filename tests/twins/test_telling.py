@@ -125,10 +125,11 @@ async def test_the_first_takes_back_its_id_after_an_outage_and_has_the_last_word
     assert (twin.stood_down, site.shown) == (True, first.boot)
 
 
-async def test_a_first_that_has_just_started_outranks_a_twin_that_is_slow_to_hear_its_answer(site):
+@pytest.mark.parametrize("deaf_s", [10, 15, 30, 100])
+async def test_a_first_that_has_just_started_outranks_a_twin_that_is_slow_to_hear_it(site, deaf_s):
     first = await site.start("one", then_s=3)
     loop = asyncio.get_running_loop()
-    deaf_until_s = loop.time() + 10
+    deaf_until_s = loop.time() + deaf_s
 
     def fate(client, delivery):
         lost = client == "two" and not delivery.retained and loop.time() < deaf_until_s

@@ -327,6 +327,25 @@ def test_a_killed_hand_loses_a_play_that_was_only_being_restacked_at_the_ruling(
     assert {each.bet for each in core.seat(1).payments} == lost
 
 
+def test_a_sleeve_before_a_kill_and_a_hand_after_it_are_no_play():
+    core = Core()
+    core.lock(1, 2)
+    core.clear("seat1.ante")
+    core.wait(2500)
+    core.deal()
+    core.play(2)
+    core.reveal()
+    for covered, for_ms in ((True, 200), (False, 1500)):
+        core.sense({"seat1.play": covered})
+        core.wait(for_ms)
+    core.rule("kill-hand")
+    core.wait(300)
+    core.sense({"seat1.play": True})
+    core.wait(1000)
+
+    assert "play" not in core.state.round.seats[1].staked
+
+
 def test_a_bet_pulled_while_the_shuffler_was_unheard_is_held_once_the_deal_is_known():
     core = Core(rig="basic")
     core.lock(1, 2)

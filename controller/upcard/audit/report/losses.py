@@ -18,11 +18,14 @@ from upcard.round.events.losses import HistoryLost, LossAccepted
 _AT_THE_POOL = (
     "Entered by the pool, and in no journal here. Rounds with no such money leave no trace."
 )
-_AT_THE_TABLE = "In a journal, but refused by the pool, or lost by its ledger and not recovered."
+_AT_THE_TABLE = (
+    "In a journal, but refused by the pool, or lost by its ledger and not recovered. A round that "
+    "was closed again at another amount is in both lists."
+)
 
 
 class Losses(Part):
-    """A loss is told on the day that it is found, and its money on the day that the pool had it."""
+    """A loss is told on the day it is found, and its money on the day that it is unexplained."""
 
     def __init__(self, scope: Scope, money: Reconciliation) -> None:
         super().__init__(scope)
@@ -71,7 +74,7 @@ def _rows(alike: list[Unmatched]) -> Iterator[Row]:
     for each in alike:
         if isinstance(award := each.request.body, Award):
             what = f"Slip “{award.slip}”, for seat {award.seat} in round {award.round}"
-            yield f"{what}, approved by {award.approved_by}", Cents(each.cents)
+            yield f"{what}, approved by staff id {award.approved_by}", Cents(each.cents)
     if rounds := sorted({each.round for each in rest}):
         which = f"{rounds[0]} to {rounds[-1]}" if len(rounds) > 1 else rounds[0]
         cents = sum(each.cents for each in rest)

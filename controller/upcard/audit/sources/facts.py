@@ -35,12 +35,13 @@ def _of_closed(closed: ClosedRound) -> Facts:
 
 def _of_round(live: Round) -> Facts:
     deal, showdown = live.deal, live.showdown
+    read = {packet: (card.place, card.keyed, card.entered) for packet, card in deal.read.items()}
     return (
         (live.number, live.id, live.locked_ms, live.dealer, live.grades, live.inferred),
         (deal.unrecorded, showdown.shown, showdown.deck_count, live.levels),
         ({number: _of_seat(seat) for number, seat in live.seats.items()}, live.no_bets),
         (deal.plan, deal.shuffle, deal.by_hand, deal.sampled, deal.stub_count),
-        (deal.read, deal.doubted, deal.asked, live.queries),
+        (read, deal.doubted, deal.asked, live.queries),
         (deal.hands, deal.in_doubt, deal.sixth, deal.up_card, showdown.proved),
         (showdown.revealed_ms, of_settlement(showdown.settlement), live.refunds),
         (showdown.to_settle, showdown.reportable, showdown.meter_prizes),

@@ -17,6 +17,7 @@ from upcard.audit.verify.walked import SKEW_MS, Walked
 from upcard.contract.pool import Anchor, Answer, Award, Contribute, Join, Request
 from upcard.game.money import format_money
 from upcard.journal.records import RESTORED
+from upcard.pool.book.claims import ends_alike
 from upcard.pool.book.entries import Broken, Entry, PoolAlarm
 from upcard.pool.ledger.archives import ArchiveAway
 from upcard.pool.ledger.reader import Exchange, LedgerReader
@@ -41,6 +42,10 @@ def _told(request: Request, answer: Answer) -> tuple[object, ...]:
 
 def _is_the_answer(answer: Answer, exchange: Exchange) -> bool:
     return _told(exchange.request, answer) == _told(exchange.request, exchange.answer)
+
+
+def _was_lost(exchange: Exchange, journals: Sequence[Walked]) -> bool:
+    return any(step.lost(exchange) for each in journals for step in each.lasting.restores)
 
 
 class Agreement:
@@ -136,7 +141,9 @@ class Agreement:
             return
         journal, seq, asked, answered, answer = found
         if (ours := Request.model_validate_json(asked)) != request:
-            if not self._lost(exchange, journals):
+            if ends_alike(request, ours) and _was_lost(exchange, journals):
+                self._tally[table, "requests"] += 1
+            elif not self._lost(exchange, journals):
                 self._fault(self._journals[journal], seq, f"differs from {said}", "request")
             elif slips := paid_twice(request, ours):
                 self._findings.notes.append(
@@ -148,6 +155,11 @@ class Agreement:
             self._fault(self._journals[journal], answered or seq, cause, "answer")
         else:
             self._tally[table, "requests"] += 1
+            if isinstance(award := request.body, Award) and not exchange.answer.ok:
+                self._findings.notes.append(
+                    f"{table}: only the table has slip “{award.slip}”, which paid seat "
+                    f"{award.seat} in round {award.round} (record {seq:,}). The pool refused it."
+                )
 
     def _excused(self, exchange: Exchange, journals: Sequence[Walked]) -> bool:
         """Whether there is an honest reason why the journals do not have this."""
@@ -176,7 +188,7 @@ class Agreement:
         return is_money and exchange.seq > last_entry_heard(history, self._ledger)
 
     def _lost(self, exchange: Exchange, journals: Sequence[Walked]) -> bool:
-        if not any(step.lost(exchange) for each in journals for step in each.lasting.restores):
+        if not _was_lost(exchange, journals):
             return False
         table, body = exchange.table, exchange.request.body
         self._tally[table, "lost anchors" if isinstance(body, Anchor) else "lost requests"] += 1

@@ -25,7 +25,8 @@ def find_killed_play(turn: Turn, number: int) -> None:
     if not (seat.dead and seat.decision == "undecided" and sight.covered and past):
         return
     lifted = past.restless_ms <= turn.round.ruled_ms < sight.at_ms
-    put_back = lifted and turn.covered(spot) and turn.state.cents_on(spot) != 0
+    # Only an antenna can tell that from a sleeve, and then the hand of the dealer who sweeps.
+    put_back = lifted and turn.covered(spot) and turn.state.cents_on(spot)
     if put_back or turn.state.is_as_found(spot):
         turn.record(HandKilled(seat=number, play=_read(turn, spot) or seat.play))
 

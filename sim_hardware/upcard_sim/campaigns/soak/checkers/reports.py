@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -12,37 +12,46 @@ from upcard.audit.report.assemble import report
 from upcard.audit.sources.days import Calendar, calendar_for
 from upcard.audit.sources.shelf import open_shelf
 from upcard.records.timeline import Timeline
-from upcard_sim.campaigns.soak.checkers.history import HistoryChecker
+from upcard_sim.campaigns.soak.checkers.history import HistoryChecker, Money
 from upcard_sim.campaigns.soak.notebook import Notebook
 
 _BETS, _METER, _FIXED = "Progressive bets", "Meter prizes", "Fixed prizes and envy"
+_POOLS, _TABLES = "Only the pool has", "Only the table has"
 
 # By table, and by kind of money.
 Totals = Counter[tuple[str, str]]
 
 
 def check_reports(stores: Sequence[Path], history: HistoryChecker, notebook: Notebook) -> None:
-    listed = Totals()
+    sides = {_POOLS: history.only_at_the_pool, _TABLES: history.only_at_the_table}
+    listed = {title: Totals() for title in sides}
     # A prize that was paid twice is rightly unexplained.
     blind = {(name, _METER) for name, table in history.tables.items() if table.blind}
     for day in _daily_reports(stores):
-        today = Totals()
-        for title, sign in (("Only the pool has", 1), ("Only the table has", -1)):
-            for table, money, _, cents in rows_of(day, title):
-                today[str(table), str(money)] += sign * amount(cents)
-        listed.update(today)
+        today = {title: _listed(day, title) for title in sides}
+        for title, totals in today.items():
+            listed[title].update(totals)
         for table, money, *_, cents in rows_of(day, "Tables against the pool"):
             account = str(table), str(money)
-            if (left := amount(cents) - today[account]) and account not in blind:
+            left = amount(cents) - today[_POOLS][account] + today[_TABLES][account]
+            if left and account not in blind:
                 what = f"{money} at {table}: {left} cents are unexplained, and not listed"
                 notebook.complain("reports", day.title, what)
         if not rolls_forward(day):
             notebook.complain("reports", day.title, "the meter does not roll forward")
-    lost = _on_one_side(history)
-    for account in sorted({*listed, *lost} - blind):
-        if listed[account] != lost[account]:
-            what = f"{account[1]}: {listed[account]} cents are listed, of {lost[account]} lost"
-            notebook.complain("reports", account[0], what)
+    for title, truth in sides.items():
+        said, lost = listed[title], _by_account({name: truth(name) for name in history.tables})
+        for account in sorted({*said, *lost} - blind):
+            if said[account] != lost[account]:
+                what = f"{account[1]}: {said[account]} cents are listed, of {lost[account]} lost"
+                notebook.complain("reports", f"{account[0]}, “{title}”", what)
+
+
+def _listed(day: Document, title: str) -> Totals:
+    totals = Totals()
+    for table, money, _, cents in rows_of(day, title):
+        totals[str(table), str(money)] += amount(cents)
+    return totals
 
 
 def _daily_reports(stores: Sequence[Path]) -> Iterator[Document]:
@@ -62,16 +71,12 @@ def _days(timeline: Timeline, last: int, calendar: Calendar) -> Iterator[date]:
         seq = max(seq + 1, calendar.days(day, day).records_of(timeline).stop)
 
 
-def _on_one_side(history: HistoryChecker) -> Totals:
-    """What only the pool has, less what only the table has."""
-    lost = Totals()
-    for name in history.tables:
-        sides = (history.only_at_the_pool(name), 1), (history.only_at_the_table(name), -1)
-        for money, sign in sides:
-            lost[name, _BETS] += sign * money.bets
-            lost[name, _METER] += sign * money.awards
-            lost[name, _FIXED] += sign * (money.prizes + money.envy)
-    return lost
+def _by_account(by_table: Mapping[str, Money]) -> Totals:
+    totals = Totals()
+    for name, money in by_table.items():
+        totals[name, _BETS], totals[name, _METER] = money.bets, money.awards
+        totals[name, _FIXED] = money.prizes + money.envy
+    return totals
 
 
 def rolls_forward(day: Document) -> bool:
