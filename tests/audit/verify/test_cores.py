@@ -56,4 +56,5 @@ def test_what_a_piece_takes_on_trust_from_a_checkpoint_is_known():
         except (AttributeError, TypeError):
             continue
     words, habits = {"notice", "notice_code", "pool_trouble"}, {"past", "slips"}
-    assert unchecked == {*words, *habits, "simulated", "served", "served_unnumbered"}
+    of_losses = {"served", "served_unnumbered", "dealt_since_loss"}
+    assert unchecked == {*words, *habits, *of_losses, "simulated"}

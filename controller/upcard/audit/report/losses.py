@@ -75,7 +75,7 @@ def _rows(alike: list[Unmatched]) -> Iterator[Row]:
         if isinstance(award := each.request.body, Award):
             what = f"Slip “{award.slip}”, for seat {award.seat} in round {award.round}"
             yield f"{what}, approved by staff id {award.approved_by}", Cents(each.cents)
-    if rounds := sorted({each.round for each in rest}):
+    if cents := sum(each.cents for each in rest):
+        rounds = sorted({each.round for each in rest})
         which = f"{rounds[0]} to {rounds[-1]}" if len(rounds) > 1 else rounds[0]
-        cents = sum(each.cents for each in rest)
         yield f"{counted(len(rounds), 'round')}: {which}", Cents(cents)
