@@ -201,7 +201,8 @@ class Reconciliation(Part):
         account, unasked = self._accounts[table, _item(ours)], self._unasked[asked.pool, table]
         in_period = exchange.seq in unasked
         unasked.discard(exchange.seq)
-        entered = _entered(self._ledgers[asked.pool], table, theirs)
+        ledger = self._ledgers[asked.pool]
+        entered = asked.cents if ours == theirs else _entered(ledger, table, theirs)
         if not exchange.answer.ok:
             self.only_at_table.append(Unmatched(table, ours, asked.cents))
         elif slips := paid_twice(theirs, ours):
@@ -211,7 +212,7 @@ class Reconciliation(Part):
             account.at_table += entered * in_period
         else:
             account.timing -= entered * (not in_period)
-            if entered != asked.cents and ours != theirs:
+            if entered != asked.cents:
                 self.only_at_table.append(Unmatched(table, ours, asked.cents))
                 self._told_otherwise.append(Unmatched(table, theirs, entered))
 
