@@ -392,7 +392,9 @@ async def test_a_prize_that_was_rejected_and_is_paid_with_the_pool_away_is_named
     await pc.finish_with_a_backup()
     await floor.pool.kill()
     await pc.restart(Pc.restore)
-    await pay_again(pc, await pc.resume())
+    prize = await pc.resume()
+    assert "ask surveillance if it was rejected" in prize.text
+    await pay_again(pc, prize)
     await floor.pool.start()
     await drained(floor)
 

@@ -33,7 +33,10 @@ def warning(state: State, prize: Prize) -> str:
     if heard := settled_before(state, prize):
         return as_the_pool_has_it(heard)
     if in_doubt(state, prize):
-        return "This prize may have been paid before the journal stepped back. Check the slips."
+        return (
+            "This prize may have been paid before the journal stepped back. Check the slips, and "
+            "ask surveillance if it was rejected."
+        )
     return ""
 
 

@@ -79,6 +79,7 @@ class SoakFloor(VirtualFloor):
         table = cast(SoakTable, table)
         table.terminal.patience_s = PATIENCE_S
         table.supervisor.cage = self.history.tables[rig].paid
+        table.supervisor.seen_rejected = self.history.tables[rig].rejected
         return table
 
     def pool_wall_ms(self) -> int:

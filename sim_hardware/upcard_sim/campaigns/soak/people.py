@@ -1,7 +1,7 @@
 """The simulator's staff, with the habits that a floor in constant trouble calls for."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from upcard.contract.commands import (
     Action,
@@ -69,6 +69,7 @@ class PatientSupervisor(Supervisor):
         self.rejected_late: set[tuple[int, int]] = set()
         self.approved_late: set[tuple[int, int]] = set()
         self.cage: Mapping[Won, PrizePaid] = {}
+        self.seen_rejected: Container[Won] = ()
         self.refused_wins: set[Won] = set()
 
     async def approve(self, prize: PrizeView, approver: Member) -> None:
@@ -77,19 +78,21 @@ class PatientSupervisor(Supervisor):
         await self._at.terminal.command(approval, approver.credential)
 
     async def end_a_prize_from_before(self, prize: PrizeView) -> None:
-        """Its cards are gone. The cage is asked only if the terminal says to check the slips."""
+        """Its cards are gone. The cage and surveillance are asked only if the terminal says so."""
         await self.second_a_loss()
-        paid = self.cage.get(won_by(prize.id, prize.seat))
+        paid = self.cage.get(won := won_by(prize.id, prize.seat))
+        asked = "ask surveillance" in prize.text
+        rejected = prize.in_doubt == "rejected" or (asked and won in self.seen_rejected)
         choice: AfterLoss | None = "pay-anyway" if prize.in_doubt else None
         needs_cards = prize.count_due or "If the cards are gone, reject it" in prize.text
         closable = prize.in_doubt == "may-be-paid" and paid and not needs_cards
         slip = f"{prize.id}-2"
         if prize.in_doubt == "paid" or closable:
             choice, slip = "already-paid", paid.slip if paid else slip
-        elif prize.by_chip and not prize.verified_by and prize.in_doubt != "rejected":
+        elif prize.by_chip and not prize.verified_by and not rejected:
             await self._verify(prize)
             return
-        elif prize.in_doubt == "rejected" or not prize.verified_by or needs_cards:
+        elif rejected or not prize.verified_by or needs_cards:
             await self.command(RejectPrize(prize=prize.id, reason="The cards are gone"))
             return
         if prize.step == "stake":

@@ -72,13 +72,14 @@ class Money:
 class TableHistory:
     """`written_off` are the rounds that a loss touched, and `gone` its requests and anchors.
 
-    `paid` is the cage's record, and `told` all that was said of any loss.
+    `paid` is the cage's record, `rejected` surveillance's, and `told` all that was said of a loss.
     `blind` are those in which a prize was ended when nothing in reach could know of the loss.
     """
 
     records: list[_Record] = field(default_factory=list)
     answers: dict[str, Answer] = field(default_factory=dict)
     paid: dict[Won, PrizePaid] = field(default_factory=dict)
+    rejected: set[Won] = field(default_factory=set)
     told: set[str] = field(default_factory=set)
     written_off: set[str] = field(default_factory=set)
     gone: set[str] = field(default_factory=set)
@@ -317,6 +318,8 @@ class HistoryChecker:
             self._complain(name, "a prize was ended before the journal's loss was named")
         elif table.unnamed and table.is_written_off(ended.prize):
             table.blind.add(won[0])
+        if isinstance(ended, PrizeRejected):
+            table.rejected.add(won)
         if not isinstance(ended, PrizePaid) or not ended.slip:
             return
         if ended.after_loss == "already-paid":
