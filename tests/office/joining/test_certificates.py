@@ -11,7 +11,7 @@ from tests.support.command_line import upcard
 from tests.support.joining import code_for, furnish, join, with_tls
 from tests.support.offices import running_office, write_office
 from upcard.broker.floor import rehearse
-from upcard.office.joining import certificates
+from upcard.office.joining import certificates, upkeep
 from upcard.office.joining.certificates import authority_pem, certified
 from upcard.office.settings import load_office
 
@@ -68,6 +68,20 @@ def test_a_running_office_serves_its_renewed_certificate(floor, tmp_path, monkey
         time.sleep(0.05)
 
     assert upcard("join", floor.url, code, "--root", tmp_path / "pc").exit_code == 0
+
+
+def test_no_visitor_is_turned_away_while_certificates_are_renewed(tmp_path, monkeypatch):
+    monkeypatch.setattr(upkeep, "EVERY_S", 0)
+    monkeypatch.setattr(certificates, "RENEWED_WITH", certificates.LIFE)
+    served, refused = set(), []
+    with running_office(with_tls(write_office(tmp_path))) as office:
+        while len(served) < 100 and not refused:
+            try:
+                served.add(ssl.get_server_certificate(("127.0.0.1", office.settings.office.port)))
+            except OSError as error:
+                refused.append(error)
+
+    assert refused == []
 
 
 def test_a_casino_gives_its_own_certificate(tmp_path):

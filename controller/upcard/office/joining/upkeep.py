@@ -7,7 +7,7 @@ import structlog
 
 from upcard.office.joining.certificates import certified
 from upcard.office.joining.floor_broker import logins, management_login, reload_broker, write_broker
-from upcard.office.settings import OfficeSettings
+from upcard.office.settings import OfficeSection, OfficeSettings
 from upcard.office.store.database import Database
 from upcard_config.errors import UserError
 
@@ -32,7 +32,12 @@ class Upkeep:
 
     async def attend(self, tls: ssl.SSLContext | None) -> None:
         try:
-            await asyncio.to_thread(self._attend, tls)
+            own, changed = await asyncio.to_thread(self._write_files)
+            if changed or self._owed:
+                if tls:
+                    _reload_certificate(tls, own)
+                reload_broker(own)
+                self._owed = False
             self._trouble = ""
         except (UserError, OSError) as error:
             self._owed = True
@@ -40,14 +45,16 @@ class Upkeep:
                 _log.warning("upkeep-failed", why=str(error))
             self._trouble = str(error)
 
-    def _attend(self, tls: ssl.SSLContext | None) -> None:
+    def _write_files(self) -> tuple[OfficeSection, bool]:
         own = certified(self._settings)
         with self._database.reading() as connection:
             users = logins(connection) | self._management
-        if write_broker(own, users) or self._owed:
-            if tls and own.cert_file:
-                # Tried first on a spare, since a pair that is half replaced would end all service.
-                for context in (ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), tls):
-                    context.load_cert_chain(own.cert_file, own.key_file, password="")
-            reload_broker(own)
-            self._owed = False
+        return own, write_broker(own, users)
+
+
+def _reload_certificate(tls: ssl.SSLContext, own: OfficeSection) -> None:
+    """On the event loop, so that no handshake begins between the certificate and its key."""
+    if own.cert_file:
+        # Tried first on a spare, since a pair that is half replaced would end all service.
+        for context in (ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), tls):
+            context.load_cert_chain(own.cert_file, own.key_file, password="")
