@@ -76,8 +76,8 @@ class Dealer:
         tap(self.page, ruling, "House procedure")
         self.sign()
 
-    def call_floor(self, about):
-        tap(self.page, "Call floor", about)
+    def call_floor(self, *touches):
+        tap(self.page, "Call floor", *touches)
         expect(self.page.locator("dialog")).to_have_count(0)
 
     def open_seat(self, seat):
@@ -214,7 +214,7 @@ def test_a_voids_refunds_stay_beside_the_new_bets_until_the_dealer_is_done(deale
     dealer.lock("seat1.ante", "seat1.progressive", "seat4.ante", "seat4.aces_up")
     dealer.deal(seat1=1, seat4=0)
     expect(dealer.page.locator("[data-seat='4'] .status")).to_have_text("Folded")
-    dealer.call_floor("Misdeal")
+    dealer.call_floor("Misdeal", "Hold the round")
     dealer.rule("Void the round")
 
     dealer.clear()

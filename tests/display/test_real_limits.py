@@ -32,7 +32,7 @@ def test_a_supervisors_badge_raises_the_minimum_from_the_next_round(dealer):  # 
     assert_fits(page)
     tap(page, "Close")
     expect(sign.locator("body")).not_to_contain_text("$25 – $500")
-    dealer.call_floor("Misdeal")
+    dealer.call_floor("Misdeal", "Hold the round")
     dealer.rule("Void")
 
     expect(sign.locator("body")).to_contain_text("$25 – $500")

@@ -97,8 +97,12 @@ WAYS = [
     ),
     (DECIDING, ["REVEAL"], commands.Reveal()),
     (DECIDING, [seat(4), "Folds"], commands.Declare(seat=4, decision="fold")),
-    (DECIDING, ["Call floor", "Misdeal"], commands.CallFloor(about="misdeal")),
-    (DECIDING, ["Menu", "Hold, to void", "Misdeal"], commands.CallFloor(about="misdeal")),
+    (DECIDING, ["Call floor", "Misdeal", "Hold the round"], commands.CallFloor(about="misdeal")),
+    (
+        DECIDING,
+        ["Menu", "Hold, to void", "Misdeal", "Hold the round"],
+        commands.CallFloor(about="misdeal"),
+    ),
     (PAYING, [seat(6), "Scan this hand"], commands.ScanHand(place="seat6")),
     (PAYING, ["Next round"], commands.NextRound()),
     (

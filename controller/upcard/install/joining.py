@@ -20,14 +20,12 @@ from upcard.game.rules import Game
 from upcard.install.brokers import floor_login
 from upcard.install.line import ask, authority_of
 from upcard.install.machine import RECORDS, SETTINGS, Machine, explained
+from upcard.install.open_table import refuse_an_open_table
 from upcard.install.roles import change_settings, give_broker, need_display, need_mosquitto
 from upcard.install.services import make_users
-from upcard.journal.reader import JournalReader
 from upcard.office_link import OfficeLink
 from upcard.pool.settings.file import load_pool
 from upcard.pool.settings.template import pool_toml
-from upcard.round.events.table import Checkpoint, TableClosed, TableOpened
-from upcard.round.stored import load_event
 from upcard.table.digests import software_version
 from upcard.table.settings.editions import settings_of
 from upcard.table.settings.file import load_table
@@ -55,7 +53,9 @@ class Joining:
             self.invitation = ask(trial, wire.LOOK, knock, Invitation)
             self.kind, self.id = self.invitation.kind, self.invitation.id
             self._refuse_another_pc()
-            self._refuse_an_open_table()
+            if self.kind == "table":
+                harm = "joining restarts it under the office's staff and limits"
+                refuse_an_open_table(machine, harm)
             self.welcome = ask(trial, wire.ENTER, knock, Welcome)
         self.link = _link(machine, url, self.kind, authority, self._credential)
         self.settings = machine.settings(self.kind)
@@ -109,18 +109,6 @@ class Joining:
         if kind != "pool" and machine.settings("display").exists():
             load_display(machine.settings("display"))
 
-    def _refuse_an_open_table(self) -> None:
-        """One that is not running may be a dead PC's, whose records nobody could close."""
-        if self.kind != "table" or not self._machine.is_running("upcard-table"):
-            return
-        path = load_table(self._machine.settings("table"), without_maps=True).journal_path
-        if path.exists() and _is_open(path):
-            raise UserError(
-                f"{self.id} is open, and joining restarts it under the office's staff and limits. "
-                "Have a supervisor close it, and run the same command again. If it cannot be "
-                "closed, run `systemctl stop upcard-table` first."
-            )
-
     def _template(self, edition: Edition) -> Belongings:
         if self.kind == "pool":
             return Belongings(settings=pool_toml(pool_id=self.id))
@@ -159,17 +147,6 @@ class Joining:
             return give_broker(machine, self.id, floor, password)
         role = roles.pool_service if self.kind == "pool" else roles.pit_display
         return {self.kind: {"mqtt": floor_login(machine, role(self.id), floor, password)}}
-
-
-def _is_open(path: Path) -> bool:
-    """Its opening may have been archived, but a checkpoint has the phase."""
-    with JournalReader(path) as journal:
-        found = map(journal.last_of, (TableOpened.kind, TableClosed.kind, Checkpoint.kind))
-        last = max(filter(None, found), key=lambda record: record.seq, default=None)
-    event = load_event(last.kind, last.body) if last else None
-    if isinstance(event, Checkpoint):
-        return event.state.phase != "closed"
-    return isinstance(event, TableOpened)
 
 
 def _link(machine: Machine, url: str, kind: str, authority: bytes, credential: str) -> OfficeLink:

@@ -91,13 +91,25 @@ def command(
         _make_folder(keep)
     with progress_bar(MofNCompleteColumn()) as bar:
         dealing = bar.add_task("Dealing", total=sum(each.rounds for each in work))
-        report = soak(work, jobs=jobs, keep=keep, on_round=lambda: bar.advance(dealing))
+        report = soak(
+            work,
+            jobs=jobs,
+            keep=keep,
+            on_round=lambda: bar.advance(dealing),
+            on_shift=lambda ended: _warn_of(ended, bar.console),
+        )
     if as_json:
         click.echo(json.dumps(_as_json(seed, report)))
     else:
         _print(report, f"upcard-sim soak --seed {seed} --rounds {rounds}{' --postgres' * postgres}")
     if report.violations:
         raise SystemExit(1)
+
+
+def _warn_of(shift: SoakReport, errors: Console) -> None:
+    """A long run takes hours, and need not be waited for once it has failed."""
+    if shift.violations:
+        errors.print(Text(f"Found so far: {shift.violations[0]}", "red"), soft_wrap=True)
 
 
 def _make_folder(folder: Path) -> None:

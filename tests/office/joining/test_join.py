@@ -250,7 +250,7 @@ def test_a_code_typed_at_another_tables_pc_is_not_spent(floor, tmp_path):
     assert try_join(floor, tmp_path / "one", code).exit_code == 0
 
 
-def test_a_table_that_is_running_must_be_closed_before_it_joins(floor, tmp_path, monkeypatch):
+def test_a_table_that_is_running_must_be_closed_to_join_or_install(floor, tmp_path, monkeypatch):
     settings = in_use(ROOT / "tests/fixtures/release-1/settling", tmp_path / "pc")
     packed = settings.with_name("table-1.journal.sqlite.xz")
     (journal := packed.with_suffix("")).write_bytes(lzma.decompress(packed.read_bytes()))
@@ -259,6 +259,7 @@ def test_a_table_that_is_running_must_be_closed_before_it_joins(floor, tmp_path,
     text, code = settings.read_text(), code_for(floor)
 
     assert "table-1 is open" in try_join(floor, tmp_path / "pc", code).output
+    assert "table-1 is open" in upcard("install", "table", "--root", tmp_path / "pc").output
     assert settings.read_text() == text
     assert not any("is used" in words for words in acts(floor))
 
@@ -266,6 +267,7 @@ def test_a_table_that_is_running_must_be_closed_before_it_joins(floor, tmp_path,
     with Journal.open(journal, "table-1", durable=False) as writer:
         writer.append([NewRecord(0, 99, closed.kind, closed.model_dump_json())])
     assert try_join(floor, tmp_path / "pc", code).exit_code == 0
+    assert upcard("install", "table", "--root", tmp_path / "pc").exit_code == 0
 
 
 def test_a_mistyped_code_or_another_offices_is_never_sent(floor, tmp_path, monkeypatch):

@@ -19,3 +19,8 @@ class Won(NamedTuple):
 def won_by(name: str, seat: int) -> Won:
     """From a prize's id or a claim's, which for a win end with a dot and its level."""
     return Won(round_of(name), seat, name.partition(".")[2])
+
+
+def request_of(claim: str) -> str:
+    """The request that set a prize aside."""
+    return claim.partition(".")[0]

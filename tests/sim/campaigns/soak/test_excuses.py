@@ -17,6 +17,7 @@ from upcard_sim.campaigns.soak.checkers import reports
 from upcard_sim.campaigns.soak.checkers.books import Books
 from upcard_sim.campaigns.soak.checkers.history import HistoryChecker
 from upcard_sim.campaigns.soak.checkers.rounds import RoundChecker
+from upcard_sim.campaigns.soak.checkers.undercuts import Prize, is_any_undercut
 from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.shift import Shift
 from upcard_sim.plans import RoundPlan, seat
@@ -196,3 +197,24 @@ def test_a_prize_that_was_ended_blind_excuses_only_its_own_rounds_alarms(about, 
     alarm = OpenAlarm(1, 0, "t", "id-reused", f"Request {about} is refused.")
 
     assert Books(None, history, notebook)._is_expected(alarm) == excused
+
+
+@pytest.mark.parametrize(
+    ("other", "undercut"),
+    [
+        (Prize(set_aside=1, ended=6, paid=False), True),
+        (Prize(set_aside=4, ended=9, paid=False), True),
+        (Prize(set_aside=1, ended=3, paid=False), False),
+        (Prize(set_aside=5, ended=6, paid=False), False),
+        (Prize(set_aside=1, ended=6, paid=True), False),
+    ],
+)
+def test_only_a_prize_figured_behind_a_rejected_one_is_undercut(other, undercut):
+    assert is_any_undercut([Prize(set_aside=4, ended=7, paid=True), other]) == undercut
+
+
+def test_an_undercut_prize_is_no_expected_alarm_where_nothing_was_rejected():
+    history = HistoryChecker(notebook := Notebook(1))
+    alarm = OpenAlarm(1, 0, "t", "prize-undercut", "Its winner may be owed more.")
+
+    assert not Books(None, history, notebook)._is_expected(alarm)

@@ -52,7 +52,10 @@ def test_a_seed_gives_the_same_run_in_any_process():
 def test_shifts_worked_at_once_give_the_same_result_as_in_turn():
     work = [Shift(4, number, 3, ("basic",)) for number in (1, 2)]
 
-    assert soak(work, jobs=2) == soak(work)
+    at_once, in_turn = [], []
+
+    assert soak(work, jobs=2, on_shift=at_once.append) == soak(work, on_shift=in_turn.append)
+    assert (at_once, [each.rounds for each in at_once]) == (in_turn, [3, 3])
 
 
 def test_a_run_is_cut_into_shifts_that_add_up():
@@ -65,7 +68,8 @@ def test_a_violation_is_named_with_the_way_to_see_it_again(monkeypatch):
     result = CliRunner().invoke(main, ["soak", "--seed", "5", "--rounds", "300", "--shift", "2"])
 
     assert result.exit_code == 1
-    assert "liveness: shift 2" in result.output
+    assert "liveness: shift 2" in result.stdout
+    assert result.stderr.startswith("Found so far: liveness: shift 2")
     assert "upcard-sim soak --seed 5 --rounds 300 --shift 2" in result.output
 
 

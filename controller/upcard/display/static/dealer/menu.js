@@ -8,22 +8,28 @@ import { openLimits } from "./limits.js";
 import { checks } from "./recall.js";
 import { handButton, isRetrofit, sensesAntes } from "./showing.js";
 
-const CALLS = {
-  "exposed-card": "A card was exposed",
-  misdeal: "Misdeal",
-  dispute: "A player disputes the round",
-};
+const SPOILERS = { "exposed-card": "A card was exposed", misdeal: "Misdeal" };
+
+/** As shipped these can only end in a void, so one stray touch must not make them. */
+function confirmSpoiled(table, about) {
+  openChoices(table, SPOILERS[about], (act) => [
+    h("p.note", "This cannot be taken back, and a supervisor may have to void the round."),
+    group("", act("Hold the round", { do: "call_floor", about })),
+  ]);
+}
 
 export function openCallFloor(table, title = "Call the floor") {
   function choices(act) {
     if (!table.allows("call_floor")) return h("p.note", "There is no round to hold.");
     const between = table.state.phase === "betting";
-    const calls = between ? { dispute: "A player disputes the last round" } : CALLS;
+    const spoilers = Object.entries(between ? {} : SPOILERS);
+    const dispute = `A player disputes the ${between ? "last round" : "round"}`;
     return [
       h("p.note", `The ${between ? "next lock" : "round"} is held until a supervisor rules.`),
       group(
         "What happened?",
-        Object.entries(calls).map(([about, label]) => act(label, { do: "call_floor", about })),
+        spoilers.map(([about, label]) => button(label, () => confirmSpoiled(table, about))),
+        act(dispute, { do: "call_floor", about: "dispute" }),
       ),
     ];
   }

@@ -20,14 +20,13 @@ from upcard.records.errors import StoreRefused
 from upcard.round.events.progressive import PrizePaid, Requested
 from upcard.round.stored import load_event
 from upcard_sim.campaigns.soak.checkers.history import HistoryChecker, TableHistory
+from upcard_sim.campaigns.soak.checkers.lost_money import LostMoney
+from upcard_sim.campaigns.soak.checkers.undercuts import is_any_undercut, prizes_in
 from upcard_sim.campaigns.soak.ids import won_by
 from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.report import Checker, RoundEnding
 from upcard_sim.table import Table
 from upcard_sim.truth.rounds import Round
-
-# The one alarm that honest tables can raise: a claim was rejected with a later one behind it.
-_EXPECTED_ALARM = "prize-undercut"
 
 RoundAndSeat = tuple[int, int]
 
@@ -159,7 +158,7 @@ class Books:
     ) -> None:
         state = ledger.state()
         wagered_cents = sum(takings.wagered_cents.total() for takings in floor)
-        for lost in (self._history.written_off_money(takings.table.id) for takings in floor):
+        for lost in (LostMoney(self._history, each.table.id).written_off() for each in floor):
             wagered_cents += lost.bets
             paid_cents += lost.awards + self._from_the_meter(lost.prizes, lost.envy)
         shown = {level.name: level.cents for level in sign.levels} if sign else {}
@@ -184,10 +183,12 @@ class Books:
 
     def _is_expected(self, alarm: OpenAlarm) -> bool:
         """The `history` checker answers for a twin, and for what a table has ended in two ways."""
+        if alarm.code == "prize-undercut":
+            return is_any_undercut(prizes_in(self._history.entries[: alarm.seq]))
         table = self._history.tables[alarm.table] if alarm.table else TableHistory()
         twice = table.blind | table.closed_otherwise
         of_those = any(re.search(rf"\b{name}\b", alarm.message) for name in twice)
-        return alarm.code in (_EXPECTED_ALARM, "twin") or of_those
+        return alarm.code == "twin" or of_those
 
     def _equal(self, checker: Checker, where: str, what: str, found: object, due: object) -> None:
         if found != due:

@@ -8,7 +8,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,10 +16,8 @@ from upcard.contract.pool import (
     Answer,
     Award,
     Claim,
-    Contribute,
     FixedPrizes,
     Request,
-    Reverse,
 )
 from upcard.pool.book.accounts import Balances
 from upcard.pool.book.entries import Broken, Changed, Entry, PoolAlarm, Reopen, Served, SettlePrize
@@ -56,16 +53,6 @@ class _Serving(NamedTuple):
     turn: int
     before: list[Balances]
     after: list[Balances]
-
-
-@dataclass
-class Money:
-    """In cents. `prizes` are the fixed ones, and `awards` the shares of the meter."""
-
-    bets: int = 0
-    awards: int = 0
-    prizes: int = 0
-    envy: int = 0
 
 
 @dataclass
@@ -106,7 +93,7 @@ class HistoryChecker:
         self.twins: Counter[str] = Counter()
         self._notebook, self._tally = notebook, notebook.report.histories
         self.draws = DrawSecrecy(notebook)
-        self._entries: list[Entry] = []
+        self.entries: list[Entry] = []
         self._served: dict[tuple[str, str], Served] = {}
         self._first_served: dict[tuple[str, str], _Serving] = {}
         self._last_recovered = 0
@@ -163,10 +150,10 @@ class HistoryChecker:
 
     def ledger_took(self, entries: Iterable[Entry]) -> None:
         for entry in entries:
-            if entry.seq <= len(self._entries):
+            if entry.seq <= len(self.entries):
                 continue
-            before = _balances(self._entries[-1]) if self._entries else []
-            self._entries.append(entry)
+            before = _balances(self.entries[-1]) if self.entries else []
+            self.entries.append(entry)
             self.draws.ledger_took([entry])
             match entry.event:
                 case Served() as served:
@@ -185,22 +172,22 @@ class HistoryChecker:
     def read_ledger(self, home: Path | Address) -> None:
         """For what a command or a start has entered."""
         with LedgerReader(home) as ledger:
-            self.ledger_took(ledger.between(len(self._entries) + 1, ledger.head[0], {}))
+            self.ledger_took(ledger.between(len(self.entries) + 1, ledger.head[0], {}))
 
     def check_levels(self, terms: Terms) -> Levels:
         """Over the entries that the ledger now has. Call it also before it loses any."""
-        levels = Levels(terms.told, self._entries)
+        levels = Levels(terms.told, self.entries)
         for fault in levels.faults:
             self._notebook.complain("money", "the pool", fault)
         return levels
 
     def ledger_fell(self, kept: int, *, evident: bool) -> None:
-        if kept == len(self._entries) and not evident:
+        if kept == len(self.entries) and not evident:
             self._tally["nothing-lost"] += 1
             return
-        del self._entries[kept:]
+        del self.entries[kept:]
         self._served, self._stopped = {}, False
-        for entry in self._entries:
+        for entry in self.entries:
             if isinstance(entry.event, Served):
                 self._served[entry.table, entry.event.request.id] = entry.event
             elif entry.kind in ("broken", "reopen"):
@@ -226,42 +213,12 @@ class HistoryChecker:
 
     def awarded(self, name: str) -> Iterator[Won]:
         """By the table, or by two people at the pool."""
-        for entry in self._entries:
+        for entry in self.entries:
             match entry.event:
                 case Served(request=Request(body=Award() as award)) if entry.table == name:
                     yield won_by(award.claim, award.seat)
                 case Changed(change=SettlePrize(paid=True) as prize) if prize.table == name:
                     yield won_by(prize.claim, prize.seat)
-
-    def only_at_the_pool(self, name: str) -> Money:
-        records = self.tables[name].records
-        asked = {_sum_of(each.request) for each, _ in records if isinstance(each, Requested)}
-        served = (each.request for each in self.served(name))
-        return self._money(name, (each for each in served if _sum_of(each) not in asked))
-
-    def only_at_the_table(self, name: str) -> Money:
-        """Prizes whose claim both sides lost, and rounds that were closed again otherwise."""
-        table, money = self.tables[name], Money()
-        served = {_sum_of(each.request) for each in self.served(name)}
-        for (before, _), (asked, _) in pairwise(table.records):
-            if not isinstance(asked, Requested) or _sum_of(asked.request) in served:
-                continue
-            match before, asked.request.body:
-                case PrizePaid(meter_cents=cents), Award() if table.is_written_off(before.prize):
-                    money.awards += cents
-                case _, FixedPrizes() as fixed if asked.request.id in table.closed_otherwise:
-                    money.prizes, money.envy = money.prizes + fixed.prizes, money.envy + fixed.envy
-        return money
-
-    def written_off_money(self, name: str) -> Money:
-        """As the pool has it."""
-        requests = (each.request for each in self.served(name))
-        money = self._money(name, (r for r in requests if self.tables[name].is_written_off(r.id)))
-        for entry in self._entries:
-            match entry.event:
-                case Changed(change=SettlePrize(paid=True) as prize) if prize.table == name:
-                    money.awards += self._set_aside(name, prize.claim, prize.seat)
-        return money
 
     def check_at_rest(self) -> None:
         if self._stopped or self._evident:
@@ -275,24 +232,6 @@ class HistoryChecker:
             self._check_written_off_prizes(name)
         for name, request in self._first_served.keys() - self._served.keys():
             self._tally["request-lost-by-both"] += request not in self.tables[name].answers
-
-    def _money(self, name: str, requests: Iterable[Request]) -> Money:
-        money = Money()
-        for request in requests:
-            match request.body:
-                case Contribute(bets=bets, stake=stake):
-                    money.bets += bets * stake
-                case Reverse(contribution=undone):
-                    money.bets -= self._money(name, [self._served[name, undone].request]).bets
-                case FixedPrizes(prizes=prizes, envy=envy):
-                    money.prizes, money.envy = money.prizes + prizes, money.envy + envy
-                case Award(claim=claim, seat=seat):
-                    money.awards += self._set_aside(name, claim, seat)
-        return money
-
-    def _set_aside(self, name: str, claim: str, seat: int) -> int:
-        holds = self._served[name, claim.partition(".")[0]].holds or ()
-        return sum(each.seats.get(seat, 0) for each in holds if each.claim in (None, claim))
 
     def _table_names(self, name: str, before: State, lost: HistoryLost) -> None:
         """What the pool says may come later than the loss, and then must be of what was lost."""
@@ -386,7 +325,7 @@ class HistoryChecker:
     def _check_written_off_prizes(self, name: str) -> None:
         """Where the pool still has the claim, it has paid once what the cage paid, and no other."""
         table, at_pool = self.tables[name], Counter(self.awarded(name))
-        for entry in self._entries:
+        for entry in self.entries:
             match entry.event:
                 case Served(request=Request(id=id_, body=Claim(hits=hits))) if entry.table == name:
                     at_pool.update({won_by(id_, hit.seat): 0 for hit in hits})
@@ -405,12 +344,6 @@ class HistoryChecker:
 
     def _complain(self, name: str, what: str) -> None:
         self._notebook.complain("history", "the pool" if name == "pool" else name, what)
-
-
-def _sum_of(request: Request) -> tuple[str, int]:
-    """Only a round's fixed prizes can be asked for again at another amount."""
-    body = request.body
-    return request.id, body.prizes + body.envy if isinstance(body, FixedPrizes) else 0
 
 
 def _balances(entry: Entry) -> list[Balances]:

@@ -12,7 +12,8 @@ from upcard.audit.report.assemble import report
 from upcard.audit.sources.days import Calendar, calendar_for
 from upcard.audit.sources.shelf import open_shelf
 from upcard.records.timeline import Timeline
-from upcard_sim.campaigns.soak.checkers.history import HistoryChecker, Money
+from upcard_sim.campaigns.soak.checkers.history import HistoryChecker
+from upcard_sim.campaigns.soak.checkers.lost_money import LostMoney, Money
 from upcard_sim.campaigns.soak.notebook import Notebook
 
 _BETS, _METER, _FIXED = "Progressive bets", "Meter prizes", "Fixed prizes and envy"
@@ -23,7 +24,7 @@ Totals = Counter[tuple[str, str]]
 
 
 def check_reports(stores: Sequence[Path], history: HistoryChecker, notebook: Notebook) -> None:
-    sides = {_POOLS: history.only_at_the_pool, _TABLES: history.only_at_the_table}
+    sides = {_POOLS: LostMoney.only_at_the_pool, _TABLES: LostMoney.only_at_the_table}
     listed = {title: Totals() for title in sides}
     # A prize that was paid twice is rightly unexplained.
     blind = {(name, _METER) for name, table in history.tables.items() if table.blind}
@@ -40,7 +41,8 @@ def check_reports(stores: Sequence[Path], history: HistoryChecker, notebook: Not
         if not rolls_forward(day):
             notebook.complain("reports", day.title, "the meter does not roll forward")
     for title, truth in sides.items():
-        said, lost = listed[title], _by_account({name: truth(name) for name in history.tables})
+        said = listed[title]
+        lost = _by_account({name: truth(LostMoney(history, name)) for name in history.tables})
         for account in sorted({*said, *lost} - blind):
             if said[account] != lost[account]:
                 what = f"{account[1]}: {said[account]} cents are listed, of {lost[account]} lost"
