@@ -537,15 +537,19 @@ def test_under_a_hold_every_chip_waits_and_its_result_stays_readable():
     assert {move.remarks for move in core.moves if move.do == "pay"} == {("unless done",)}
 
 
-def test_results_whose_cards_were_collected_under_a_hold_stay_listed():
+@pytest.mark.parametrize("drink", [[], ["seat2.cards"]])
+def test_results_whose_cards_were_collected_under_a_hold_stay_listed(drink):
     core = Core(game=CRAZY)
     core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
     before = told(core.moves)
     core.wait(1000)
     core.command(do.CallFloor(about="dispute"))
     core.clear("seat1.cards", "seat2.cards", "dealer.cards")
+    core.cover(*drink)
     core.wait(600_000)
     core.rule("resume")
+    core.wait(200)
+    core.clear(*drink)
     core.wait(5000)
 
     assert (core.state.phase, told(core.moves)) == ("betting", before)

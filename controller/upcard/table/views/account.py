@@ -14,6 +14,7 @@ from upcard.contract.views import PrizeStepView, RulingView, StakeEntryView
 from upcard.game.bets import Bet
 from upcard.round.events import losses, play, progressive, retyping, table
 from upcard.round.events.base import Event
+from upcard.round.places import Place
 from upcard.round.rules import Rules
 from upcard.round.state import Round, State
 from upcard.round.steps.closing import settled
@@ -137,6 +138,8 @@ class Accounts:
         account.round, account.rules = state.round, state.rules
         if state.round and self._before.held and not state.held:
             account.released = state, at_ms
+            # Its list will outlast the round, though the hands that are left may yet be paid.
+            account.interrupted |= dealers_cards_are_gone(state) and _cards_are_left(state)
         if state.round:
             account.closed_spots |= dict.fromkeys(state.closed_spots)
         account.interrupted |= bool(account.payable) and state.held
@@ -250,6 +253,19 @@ def _rounds_that_may_win(state: State) -> set[int]:
     asked = (request.body for request in state.requests if request.may_win)
     unanswered = {body.round for body in asked if isinstance(body, Contribute)}
     return unanswered | {sealed.round for sealed in state.sealed_wins}
+
+
+def dealers_cards_are_gone(state: State) -> bool:
+    """They are collected last. What still covers a seat's card spot may be only a drink."""
+    spots = state.rules.card_spots if state.rules and state.phase == "settling" else {}
+    if Place.DEALER in spots:
+        return not state.sight(spots[Place.DEALER]).covered
+    return bool(spots) and not _cards_are_left(state)
+
+
+def _cards_are_left(state: State) -> bool:
+    spots = state.rules.card_spots.values() if state.rules else ()
+    return any(state.sight(spot).covered for spot in spots)
 
 
 def _has_results(state: State) -> bool:

@@ -9,7 +9,7 @@ from upcard.round.events.progressive import PrizePaid
 from upcard.round.places import Spot, spot_of
 from upcard.round.state import Round, State
 from upcard.round.values import Prize
-from upcard.table.views.account import Account, Accounts, PrizeEnd
+from upcard.table.views.account import Account, Accounts, PrizeEnd, dealers_cards_are_gone
 from upcard.table.views.no_bets import chips_to_return
 from upcard.table.views.rounds import finished_round
 from upcard.table.views.undoing import (
@@ -151,11 +151,10 @@ def _unless_done(account: Account, moves: list[MoveView]) -> list[MoveView]:
 
 
 def _collected_under_a_hold(account: Account) -> bool:
-    if account.released is None or account.rules is None:
+    if account.released is None:
         return False
-    (state, at_ms), spots = account.released, account.rules.card_spots.values()
-    bare = spots and state.phase == "settling" and not any(state.sight(s).covered for s in spots)
-    return bool(bare) or at_ms == account.closed_ms
+    state, at_ms = account.released
+    return dealers_cards_are_gone(state) or at_ms == account.closed_ms
 
 
 def _came_behind(account: Account, prize: Prize) -> bool:
