@@ -41,6 +41,7 @@ from upcard_sim.floor import POOL_ID
 from upcard_sim.people.terminal import Stuck
 from upcard_sim.plans import RoundPlan
 from upcard_sim.rig.settings_files import Sections
+from upcard_sim.world.habits import SUPERVISORS_WALK_MS
 
 T = TypeVar("T")
 
@@ -52,7 +53,8 @@ _REST_S = 16.0
 # At 4 most rounds meet a restart. Calm shifts let whole rounds, and their mistakes, run unbroken.
 _STRENGTHS = (0.25, 0.25, 0.25, 0.5, 0.5, 1, 1, 4)
 _LONGEST_WALK_S = 15.0
-_LONGEST_ROUND_S = 2 * PATIENCE_S
+# A round may also have to wait, once, for a supervisor who is away.
+_LONGEST_ROUND_S = 2 * PATIENCE_S + max(SUPERVISORS_WALK_MS) / 1000
 _BLINDING = ("restart", "device-fault", "source-lost", "device-warning")
 
 
