@@ -125,6 +125,7 @@ class Seat:
     play: Stake = field(default_factory=Stake)
     declared: bool = False
     dead: bool = False
+    killed_ms: int = 0
     barred: tuple[Bet, ...] = ()
     prize: Literal["paid", "rejected"] | None = None
     paid: int = 0

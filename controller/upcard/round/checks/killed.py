@@ -11,24 +11,34 @@ def kill_hand(turn: Turn, number: int) -> None:
     seat, spot = turn.round.seats[number], spot_of(number, Bet.PLAY)
     past = turn.state.past.get(spot)
     restacked = past is not None and past.rested and not turn.cleared(spot)
-    # However briefly it has been seen, since a restart may have come just before the ruling. One
-    # that REVEAL found lies there still, though its sensor has failed.
-    lies = turn.state.sight(spot).covered or restacked or spot in seat.lying
+    # One that REVEAL found lies there still, though its sensor has failed.
+    lies = _is_a_chip(turn, spot) or restacked or spot in seat.lying
     down = lies and seat.decision == "undecided"
     turn.record(HandKilled(seat=number, play=(_read(turn, spot) or seat.play) if down else None))
 
 
 def find_killed_play(turn: Turn, number: int) -> None:
-    """One that the ruling could not see: its sensor was down, or it was in its player's hand."""
+    """One that was unseen at the ruling, or in its player's hand, or too new to be sure of."""
     seat, spot = turn.round.seats[number], spot_of(number, Bet.PLAY)
     sight, past = turn.state.sight(spot), turn.state.past.get(spot)
     if not (seat.dead and seat.decision == "undecided" and sight.covered and past):
         return
-    lifted = past.restless_ms <= turn.round.ruled_ms < sight.at_ms
+    lifted = past.restless_ms <= seat.killed_ms < sight.at_ms
     # Only an antenna can tell that from a sleeve, and then the hand of the dealer who sweeps.
     put_back = lifted and turn.covered(spot) and turn.state.cents_on(spot)
-    if put_back or turn.state.is_as_found(spot):
+    stayed = sight.at_ms <= seat.killed_ms and (turn.state.press or _is_a_chip(turn, spot))
+    if put_back or stayed or turn.state.is_as_found(spot):
         turn.record(HandKilled(seat=number, play=_read(turn, spot) or seat.play))
+
+
+def _is_a_chip(turn: Turn, spot: Spot) -> bool:
+    """And not a resting hand. What a sensor finds as it comes back may have lain any time."""
+    state, sight = turn.state, turn.state.sight(spot)
+    return sight.covered is True and (
+        bool(state.cents_on(spot))
+        or state.is_as_found(spot)
+        or turn.passed(sight.at_ms + turn.rules.timing.rest_ms)
+    )
 
 
 def _read(turn: Turn, spot: Spot) -> Stake | None:

@@ -151,7 +151,9 @@ class HandKilled(Event, kind="hand-killed"):
     play: Stake | None = None
 
     def apply(self, state: State) -> State:
-        seat = replace(round_of(state).seats[self.seat], dead=True)
+        live = round_of(state)
+        seat = live.seats[self.seat]
+        seat = replace(seat, dead=True, killed_ms=seat.killed_ms or live.ruled_ms)
         if self.play is not None:
             seat = replace(seat, decision="play", play=self.play)
         return with_seat(state, self.seat, seat)
