@@ -309,6 +309,27 @@ def test_reveal_does_not_wait_for_a_seat_that_has_long_had_no_play(lay_ms, off_m
     assert (core.state.press, core.state.notice) == (None, "Still to play or fold: seat 1.")
 
 
+def test_a_fold_whose_ante_and_play_are_both_restacked_at_reveal_is_held():
+    core = Core()
+    core.lock(1, 2)
+    core.deal()
+    core.play(2)
+    core.clear("seat1.ante")
+    core.wait(2500)
+    core.play(1)
+    core.wait(1000)
+    core.cover("seat1.ante")
+    core.wait(300)
+    core.begin_press(do.Reveal())
+    core.wait(100)
+    core.clear("seat1.ante", "seat1.play")
+    core.wait(1200)
+    core.cover("seat1.ante", "seat1.play")
+    core.finish_press()
+
+    assert (core.state.phase, core.holds) == ("deciding", ["late-play"])
+
+
 def test_a_lifted_play_that_never_comes_back_is_refused_and_not_folded():
     core = lifted_before_reveal(lay_ms=5000, off_ms=360)
     core.finish_press()

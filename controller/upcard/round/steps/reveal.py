@@ -99,7 +99,7 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
     pressed = lifted_plays.note(turn, pressed, undecided(turn.state, turn.round))
     if not _plainly_undecided(turn, pressed):
         lifted_plays.fix_as_read(turn, pressed)
-    if not presses.ready(turn, pressed, _moving(turn)):
+    if not presses.ready(turn, pressed, _moving(turn, pressed)):
         if turn.state.press and turn.passed(deadlines.last_moves(turn, pressed)):
             _fix_still_plays(turn, pressed)
         return
@@ -225,7 +225,7 @@ def play_stake(state: State, live: Round, number: int) -> Stake:
     return fixed if fixed.source == "read" else state.stake_on(spot_of(number, Bet.PLAY)) or fixed
 
 
-def _moving(turn: Turn) -> Iterator[Spot]:
+def _moving(turn: Turn, pressed: Press) -> Iterator[Spot]:
     """The dealer pressed REVEAL, so a swept Ante is a fold without the wait for a restack."""
     timing, standing = turn.rules.timing, standing_bets(turn.rules)
     for number, spots in turn.rules.bet_spots.items():
@@ -236,13 +236,19 @@ def _moving(turn: Turn) -> Iterator[Spot]:
             elif bet in seat.bets and bet in standing:
                 away_ms = timing.restack_ms  # No fold sweeps it, so it may be in the player's hand.
             elif seat.decision == "fold":
-                away_ms = 0
+                away_ms = timing.restack_ms if _both_have_moved(turn, pressed, number) else 0
             elif seat.decision == "undecided" and _swept(turn.state, number):
                 away_ms = timing.brush_ms
             else:
                 away_ms = timing.restack_ms if bet == Bet.PLAY or bet in seat.bets else 0
             if not presses.is_still(turn, spot, away_ms=away_ms):
                 yield spot
+
+
+def _both_have_moved(turn: Turn, pressed: Press, number: int) -> bool:
+    """A fold whose Ante and Play spots are both astir may be a live hand that is being tidied."""
+    sights = (turn.state.sight(spot_of(number, bet)) for bet in (Bet.ANTE, Bet.PLAY))
+    return all(sight.at_ms >= pressed.at_ms for sight in sights)
 
 
 def _objections(
