@@ -235,6 +235,16 @@ def test_a_sleeve_over_a_pulled_bets_spot_does_not_make_it_swept():
     assert (move.do, move.remarks[1:]) == ("take", ("from the player", "unless swept"))
 
 
+def test_a_hand_over_a_pulled_bets_spot_at_the_ruling_does_not_make_it_back():
+    core = a_pulled_winner()
+    core.wait(1000)
+    core.cover("seat1.aces_up")
+    core.rule("kill-hand")
+
+    move = next(move for move in core.moves if move.bet == "aces_up")
+    assert (move.do, move.remarks[1:3]) == ("take", ("from the player", "unless it is back"))
+
+
 def test_a_pulled_bet_is_still_with_its_player_when_its_sensor_has_failed():
     core = a_pulled_winner()
     core.sense({"seat1.aces_up": None})

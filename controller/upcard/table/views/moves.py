@@ -199,7 +199,7 @@ def _of_seat(account: Account, live: Round, seen: State, seat: SeatView) -> Iter
         remarks = tuple(_remarks(seat, payment, where, end))
         if payment.from_seat and live.deal.unrecorded:
             remarks += (f"for seat {payment.from_seat}",)  # Another may follow once this is paid.
-        if where == "pulled" and payment.result == "lose":
+        if payment.result == "lose" and bet.placed:
             remarks += from_the_player(live, seen, seat.seat, bet)
         elif where == "pulled":
             remarks += ("the player has it",)

@@ -65,10 +65,9 @@ def of_reinstated_hands(live: Round, seen: State) -> Iterator[MoveView]:
 def of_killed_hands(live: Round, seen: State) -> Iterator[MoveView]:
     for number, seat in live.seats.items():
         for bet, stake in seat.staked.items() if seat.dead else ():
-            if (where := where_is(live, seen, number, bet)) in ("felt", "pulled"):
+            if where_is(live, seen, number, bet) in ("felt", "pulled"):
                 move = partial(MoveView, round=live.number, seat=number, bet=bet)
-                whence = from_the_player(live, seen, number, bet) if where == "pulled" else ()
-                remarks = ("hand killed", *whence)
+                remarks = ("hand killed", *from_the_player(live, seen, number, bet))
                 yield move(do="take", cents=stake.cents, text="Take", remarks=remarks)
 
 

@@ -18,7 +18,6 @@ def lost_unseen(rules: Rules | None, live: Round, seen: State) -> Iterator[MoveV
         for bet, stake in seat.bets.items() if seat.decision == "fold" and not seat.dead else ():
             where = where_is(live, seen, number, bet)
             if where in ("felt", "pulled") and bet not in left_standing(rules, live, number):
-                whence = from_the_player(live, seen, number, bet) if where == "pulled" else ()
                 yield MoveView(
                     round=live.number,
                     seat=number,
@@ -26,5 +25,5 @@ def lost_unseen(rules: Rules | None, live: Round, seen: State) -> Iterator[MoveV
                     do="take",
                     cents=stake.cents,
                     text="Take",
-                    remarks=("folded", *whence),
+                    remarks=("folded", *from_the_player(live, seen, number, bet)),
                 )

@@ -47,10 +47,13 @@ def may_be_with_the_dealer(seen: State, spot: Spot) -> bool:
 
 
 def from_the_player(live: Round, seen: State, number: int, bet: Bet) -> tuple[str, ...]:
-    seat = live.seats[number]
-    was_due = seat.dead or seat.decision == "fold"
-    doubt = was_due and may_be_with_the_dealer(seen, spot_of(number, bet))
-    return ("from the player", "unless swept") if doubt else ("from the player",)
+    """For a losing bet that was pulled. What covers its spot since may be only a hand."""
+    seat, spot = live.seats[number], spot_of(number, bet)
+    covered = bool(seen.sight(spot).covered)
+    if bet.racked or not was_pulled(seen, spot) or (covered and seen.cents_on(spot)):
+        return ()
+    swept = (seat.dead or seat.decision == "fold") and may_be_with_the_dealer(seen, spot)
+    return ("from the player", *["unless it is back"] * covered, *["unless swept"] * swept)
 
 
 def may_be_swept(live: Round, seen: State, number: int, bet: Bet) -> bool:
