@@ -50,7 +50,8 @@ def _of_round(live: Round) -> Facts:
 
 def _of_seat(seat: Seat) -> Facts:
     played = seat.bets, seat.decision, seat.play, seat.declared
-    return *played, seat.dead, seat.barred, seat.prize, seat.paid, seat.reinstated_ms
+    ruled = seat.dead, seat.killed_ms, seat.reinstated_ms
+    return *played, *ruled, seat.barred, seat.prize, seat.paid
 
 
 def _of_prize(prize: Prize) -> Facts:

@@ -259,7 +259,10 @@ class RoundClosed(Event, kind="round-closed"):
         deal = replace(live.deal, packets=(), stub=None, takes=(), touches=(), gaps=None)
         showdown = replace(live.showdown, envy_only=())
         live = replace(live, deal=deal, showdown=showdown, touches=(), gaps=(), sound_grades={})
-        seats = {n: replace(seat, stirred_ms=None, owed=()) for n, seat in live.seats.items()}
+        seats = {
+            number: replace(seat, stirred_ms=None, killed_ms=0, owed=())
+            for number, seat in live.seats.items()
+        }
         live = replace(live, seats=seats)
         betting = (number for number, seat in live.seats.items() if seat.bets)
         at_ms = max(live.locked_ms, showdown.revealed_ms or 0, showdown.settled_ms, live.ruled_ms)
