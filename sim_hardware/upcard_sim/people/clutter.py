@@ -67,10 +67,12 @@ async def _give_in(at: Station, urge: _Urge) -> None:
     now_s = asyncio.get_running_loop().time
     lasts_s = at.pace.seconds(urge.spell.draw_ms(at.rng))
     ends_s = now_s() + lasts_s
+    at.cluttered.append(urge.spot)
     with urge.does(urge.spot):
         if await at.terminal.shows_within(lasts_s, lambda state: _is_asked(at, urge.spot, state)):
             obliging_s = at.pace.seconds(habits.OBLIGING.draw_ms(at.rng))
             await asyncio.sleep(min(obliging_s, ends_s - now_s()))
+    at.cluttered.remove(urge.spot)
 
 
 def _is_asked(at: Station, spot: str, state: DealerState) -> bool:

@@ -184,6 +184,9 @@ class Dealer:
             await self._wait_for_hands_to_clear()
             if at.terminal.state.holds or at.terminal.state.phase != before.phase:
                 return
+        # A tidy dealer sees a hand that is left from an untidy round, as any other would.
+        while not at.untidy and any(not spot.endswith(".cards") for spot in at.cluttered):
+            await at.spend(habits.GLANCE)
 
         def moved_on(state: DealerState) -> bool:
             self._note_refused_chips(state)

@@ -32,6 +32,8 @@ class Station:
     crew: dict[Role, Member] = field(default_factory=lambda: {m.person.role: m for m in STAFF})
     # Folds that the dealer has begun to sweep.
     sweeping: int = 0
+    # Where a crowd's hands and drinks are. They may outlast its last round.
+    cluttered: list[str] = field(default_factory=list)
     # What people do of their own accord. The table runs it.
     tasks: asyncio.TaskGroup = field(default_factory=asyncio.TaskGroup)
     _handling: dict[str, asyncio.Task[None]] = field(default_factory=dict)
