@@ -1,6 +1,7 @@
 """The dealer's terminal in Chromium: what it shows, and the commands that it sends."""
 
 import re
+from datetime import UTC, datetime, timedelta
 from typing import get_args
 
 import pytest
@@ -405,3 +406,18 @@ def test_resume_says_when_it_asks_for_an_entry_again(stage, terminal):
             # Where the default is to void, only a wrong entry is a reason to resume.
             effect = "asked for again" if treatment.rulings[0] == "void" else "Play goes on"
             expect(terminal.locator("button[value=resume]")).to_contain_text(effect)
+
+
+def test_a_misdeal_survives_a_double_touch_and_does_not_outlive_its_round(stage, terminal):
+    show(stage, terminal, "deciding", "decisions")
+    tap(terminal, "Call floor")
+    terminal.clock.pause_at(datetime.now(UTC) + timedelta(seconds=1))
+    terminal.get_by_role("button", name="Misdeal").dblclick()
+    expect(terminal.get_by_role("button", name="Hold the round")).to_be_disabled()
+    terminal.clock.resume()
+    expect(terminal.get_by_role("button", name="Hold the round")).to_be_enabled()
+
+    state = scenes.dealer("betting", "lock")
+    later = state.round.model_copy(update={"number": state.round.number + 1})
+    stage.show(state.model_copy(update={"round": later}))
+    expect(terminal.locator("dialog")).to_have_count(0)

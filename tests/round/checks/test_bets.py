@@ -329,7 +329,7 @@ def test_a_killed_hand_loses_a_play_that_was_only_being_restacked_at_the_ruling(
 
 @pytest.mark.parametrize(
     ("stays_ms", "goes", "lost"),
-    [(1800, True, {"ante"}), (6500, True, {"ante", "play"}), (1800, False, {"ante", "play"})],
+    [(1500, True, {"ante"}), (2000, True, {"ante", "play"}), (300, False, {"ante", "play"})],
 )
 def test_what_has_only_just_come_at_a_kill_is_a_play_if_it_stays(stays_ms, goes, lost):
     core = Core()
@@ -347,6 +347,25 @@ def test_what_has_only_just_come_at_a_kill_is_a_play_if_it_stays(stays_ms, goes,
     core.reveal()
 
     assert {each.bet for each in core.seat(1).payments} == lost
+
+
+def test_a_play_that_came_just_before_a_kill_is_lost_though_it_is_restacked():
+    core = Core()
+    core.lock(1, 2)
+    core.clear("seat1.ante")
+    core.wait(2500)
+    core.deal()
+    core.play(2)
+    core.reveal()
+    core.cover("seat1.play")
+    core.wait(200)
+    core.rule("kill-hand")
+    for covered, for_ms in ((False, 300), (True, 7000)):
+        core.wait(500)
+        core.sense({"seat1.play": covered})
+        core.wait(for_ms)
+
+    assert "play" in core.state.round.seats[1].staked
 
 
 def test_a_sleeve_before_a_kill_and_a_hand_after_it_are_no_play():

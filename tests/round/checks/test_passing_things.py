@@ -309,7 +309,8 @@ def test_reveal_does_not_wait_for_a_seat_that_has_long_had_no_play(lay_ms, off_m
     assert (core.state.press, core.state.notice) == (None, "Still to play or fold: seat 1.")
 
 
-def test_a_fold_whose_ante_and_play_are_both_restacked_at_reveal_is_held():
+@pytest.mark.parametrize("lifted_first", [False, True])
+def test_a_fold_whose_ante_and_play_are_both_restacked_at_reveal_is_held(lifted_first):
     core = Core()
     core.lock(1, 2)
     core.deal()
@@ -320,9 +321,13 @@ def test_a_fold_whose_ante_and_play_are_both_restacked_at_reveal_is_held():
     core.wait(1000)
     core.cover("seat1.ante")
     core.wait(300)
+    if lifted_first:
+        core.clear("seat1.ante", "seat1.play")
+        core.wait(400)
     core.begin_press(do.Reveal())
-    core.wait(100)
-    core.clear("seat1.ante", "seat1.play")
+    if not lifted_first:
+        core.wait(100)
+        core.clear("seat1.ante", "seat1.play")
     core.wait(1200)
     core.cover("seat1.ante", "seat1.play")
     core.finish_press()

@@ -343,6 +343,59 @@ def test_a_reinstated_hand_has_its_swept_bets_put_back():
     assert core.moves == ()
 
 
+@pytest.mark.parametrize(("for_ms", "listed"), [(200, True), (3000, False)])
+def test_a_hand_on_a_reinstated_seats_ante_spot_does_not_hide_its_swept_bet(for_ms, listed):
+    core = Core()
+    core.lock(1)
+    core.deal()
+    core.fold(1)
+    core.wait(3000)
+    core.play(1)
+    core.reveal()
+    core.cover("seat1.ante")
+    core.wait(for_ms)
+    core.rule("reinstate-hand")
+
+    remarks = ("on its spot", "unless it is back")
+    assert [(move.text, move.remarks) for move in core.moves] == [("Put back", remarks)] * listed
+
+
+def test_a_reinstated_bet_that_only_seemed_to_be_put_back_is_still_returned():
+    core = Core()
+    core.lock(1, stacked=ACES)
+    core.deal()
+    core.fold(1)
+    core.wait(3000)
+    core.play(1)
+    core.reveal()
+    core.rule("reinstate-hand")
+    for covered in (True, False):
+        core.wait(3000)
+        core.sense({"seat1.ante": covered})
+    core.wait(3000)
+    core.reveal()
+    core.rule("bets-stand")
+    core.reveal()
+
+    returned = [(move.bet, move.remarks) for move in core.moves if move.do == "return"]
+    assert returned == [("ante", ("if it was not put back",))]
+
+
+def test_results_stay_listed_if_their_round_closes_as_the_hold_is_lifted():
+    core = Core(game=CRAZY)
+    core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
+    before = told(core.moves)
+    core.wait(1000)
+    core.command(do.CallFloor(about="dispute"))
+    core.clear("seat1.cards", "seat2.cards")
+    core.rule("resume")
+    core.wait(100)
+    core.clear("dealer.cards")
+    core.command(do.NextRound())
+
+    assert (core.state.phase, told(core.moves)) == ("betting", before)
+
+
 def test_an_overpayment_is_taken_back_once_it_has_been_ruled_on():
     core = Core(game=CRAZY, rig="rfid")
     core.play_to_results(1, stacked=f"{ACES} {DULL_DEALER}")
@@ -563,7 +616,38 @@ def test_results_whose_cards_were_collected_under_a_hold_stay_listed(drink):
     core.wait(5000)
 
     assert (core.state.phase, told(core.moves)) == ("betting", before)
-    assert {move.remarks[-1] for move in core.moves if move.do == "pay"} == {"unless done"}
+    again = (move for move in core.moves if move.do in ("pay", "take"))
+    assert {(move.do, move.remarks[-1]) for move in again} == {
+        ("pay", "unless done"),
+        ("take", "unless done"),
+    }
+
+
+@pytest.mark.parametrize("at_the_ruling", [None, False])
+def test_a_round_is_not_listed_again_because_the_dealers_cards_were_briefly_unseen(at_the_ruling):
+    core = Core(game=CRAZY)
+    core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
+    core.command(do.CallFloor(about="dispute"))
+    core.sense({"dealer.cards": at_the_ruling})
+    core.rule("resume")
+    core.wait(1000)
+    core.cover("dealer.cards")
+    core.wait(10_000)
+    core.collect(2, 1)
+
+    assert core.state.phase == "betting"
+    assert "pay" not in {move.do for move in core.moves}
+
+
+def test_a_pulled_bet_that_has_long_been_back_is_not_asked_for():
+    core = a_pulled_winner()
+    core.wait(1000)
+    core.cover("seat1.aces_up")
+    core.wait(20_000)
+    core.rule("kill-hand")
+
+    move = next(move for move in core.moves if move.bet == "aces_up")
+    assert (move.do, move.remarks) == ("take", ("hand killed",))
 
 
 @pytest.mark.parametrize("back", [False, True])

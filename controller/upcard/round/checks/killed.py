@@ -1,4 +1,8 @@
-"""The Play that a killed hand loses. The dealer sweeps its chips, so the reveal cannot find it."""
+"""The Play that a killed hand loses. The dealer sweeps its chips, so the reveal cannot find it.
+
+Doubt leans to recording it. One that is not there costs nobody, but a void would not refund one
+that was left out.
+"""
 
 from upcard.game.bets import Bet
 from upcard.round.events.play import HandKilled
@@ -12,7 +16,7 @@ def kill_hand(turn: Turn, number: int) -> None:
     past = turn.state.past.get(spot)
     restacked = past is not None and past.rested and not turn.cleared(spot)
     # One that REVEAL found lies there still, though its sensor has failed.
-    lies = _is_a_chip(turn, spot) or restacked or spot in seat.lying
+    lies = _is_a_chip(turn, spot, turn.rules.timing.restack_ms) or restacked or spot in seat.lying
     down = lies and seat.decision == "undecided"
     turn.record(HandKilled(seat=number, play=(_read(turn, spot) or seat.play) if down else None))
 
@@ -23,21 +27,22 @@ def find_killed_play(turn: Turn, number: int) -> None:
     sight, past = turn.state.sight(spot), turn.state.past.get(spot)
     if not (seat.dead and seat.decision == "undecided" and sight.covered and past):
         return
+    timing = turn.rules.timing
     lifted = past.restless_ms <= seat.killed_ms < sight.at_ms
-    # Only an antenna can tell that from a sleeve, and then the hand of the dealer who sweeps.
-    put_back = lifted and turn.covered(spot) and turn.state.cents_on(spot)
-    stayed = sight.at_ms <= seat.killed_ms and (turn.state.press or _is_a_chip(turn, spot))
+    # That may also be a sleeve, and then the hand of the dealer who sweeps.
+    put_back = lifted and turn.covered(spot) and _is_a_chip(turn, spot, timing.rest_ms)
+    stayed = sight.at_ms <= seat.killed_ms and (
+        turn.state.press or _is_a_chip(turn, spot, timing.restack_ms)
+    )
     if put_back or stayed or turn.state.is_as_found(spot):
         turn.record(HandKilled(seat=number, play=_read(turn, spot) or seat.play))
 
 
-def _is_a_chip(turn: Turn, spot: Spot) -> bool:
-    """And not a resting hand. What a sensor finds as it comes back may have lain any time."""
+def _is_a_chip(turn: Turn, spot: Spot, after_ms: int) -> bool:
+    """And not a passing hand. What a sensor finds as it comes back may have lain any time."""
     state, sight = turn.state, turn.state.sight(spot)
     return sight.covered is True and (
-        bool(state.cents_on(spot))
-        or state.is_as_found(spot)
-        or turn.passed(sight.at_ms + turn.rules.timing.rest_ms)
+        bool(state.cents_on(spot)) or state.is_as_found(spot) or turn.passed(sight.at_ms + after_ms)
     )
 
 

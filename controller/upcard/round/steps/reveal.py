@@ -248,7 +248,7 @@ def _moving(turn: Turn, pressed: Press) -> Iterator[Spot]:
 def _both_have_moved(turn: Turn, pressed: Press, number: int) -> bool:
     """A fold whose Ante and Play spots are both astir may be a live hand that is being tidied."""
     sights = (turn.state.sight(spot_of(number, bet)) for bet in (Bet.ANTE, Bet.PLAY))
-    return all(sight.at_ms >= pressed.at_ms for sight in sights)
+    return all(sight.at_ms >= pressed.at_ms - turn.rules.timing.restack_ms for sight in sights)
 
 
 def _objections(

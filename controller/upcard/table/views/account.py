@@ -64,6 +64,7 @@ class Account:
     payable: list[State] = field(default_factory=list)
     interrupted: bool = False  # After some of its chips may have been moved.
     released: tuple[State, int] | None = None  # As play last stopped being held, and when.
+    collected_under_a_hold: bool = False  # So its list outlasts it.
 
     def copy(self) -> Self:
         other = copy(self)
@@ -138,8 +139,6 @@ class Accounts:
         account.round, account.rules = state.round, state.rules
         if state.round and self._before.held and not state.held:
             account.released = state, at_ms
-            # Its list will outlast the round, though the hands that are left may yet be paid.
-            account.interrupted |= dealers_cards_are_gone(state) and _cards_are_left(state)
         if state.round:
             account.closed_spots |= dict.fromkeys(state.closed_spots)
         account.interrupted |= bool(account.payable) and state.held
@@ -191,6 +190,7 @@ class Accounts:
         account = self.open
         if state.previous and account.round:
             account.round, account.closed_ms = state.previous.round, at_ms
+            _note_collecting(account, state, at_ms)
             older = *self.recent[ROUNDS_RECALLED - 1 :], *self.owing
             self.owing = [each for each in older if each.is_owing]
             self.recent = [account, *self.recent][:ROUNDS_RECALLED]
@@ -255,17 +255,21 @@ def _rounds_that_may_win(state: State) -> set[int]:
     return unanswered | {sealed.round for sealed in state.sealed_wins}
 
 
-def dealers_cards_are_gone(state: State) -> bool:
-    """They are collected last. What still covers a seat's card spot may be only a drink."""
-    spots = state.rules.card_spots if state.rules and state.phase == "settling" else {}
-    if Place.DEALER in spots:
-        return not state.sight(spots[Place.DEALER]).covered
-    return bool(spots) and not _cards_are_left(state)
-
-
-def _cards_are_left(state: State) -> bool:
-    spots = state.rules.card_spots.values() if state.rules else ()
-    return any(state.sight(spot).covered for spot in spots)
+def _note_collecting(account: Account, closed: State, at_ms: int) -> None:
+    """The dealer's cards go last. What lay on a seat's spot after them may have been a drink."""
+    if account.released is None or account.rules is None:
+        return
+    (then, released_ms), spots = account.released, account.rules.card_spots
+    sights = [then.sight(spot) for spot in spots.values() if then.phase == "settling"]
+    if released_ms == at_ms or (sights and all(each.covered is False for each in sights)):
+        account.collected_under_a_hold = True
+    elif sights:
+        dealers = then.sight(Place.DEALER.card_spot)
+        stayed_bare = dealers.covered is False and dealers == closed.sight(Place.DEALER.card_spot)
+        at_once = at_ms - released_ms < account.rules.timing.restack_ms
+        if stayed_bare or at_once or not any(each.covered for each in sights):
+            # Its list has been up since, and may have been followed.
+            account.collected_under_a_hold = account.interrupted = True
 
 
 def _has_results(state: State) -> bool:

@@ -9,7 +9,7 @@ from upcard.round.events.progressive import PrizePaid
 from upcard.round.places import Spot, spot_of
 from upcard.round.state import Round, State
 from upcard.round.values import Prize
-from upcard.table.views.account import Account, Accounts, PrizeEnd, dealers_cards_are_gone
+from upcard.table.views.account import Account, Accounts, PrizeEnd
 from upcard.table.views.no_bets import chips_to_return
 from upcard.table.views.rounds import finished_round
 from upcard.table.views.undoing import (
@@ -91,7 +91,7 @@ def _of_wins(account: Account) -> list[MoveView]:
 def _wins_still_owed(account: Account) -> list[MoveView]:
     """A void's list shows that they stand."""
     void = account.round is not None and account.round.refunds is not None
-    return _of_wins(account) if void or _collected_under_a_hold(account) else []
+    return _of_wins(account) if void or account.collected_under_a_hold else []
 
 
 def _in_pay_order(moves: list[MoveView]) -> tuple[MoveView, ...]:
@@ -111,14 +111,14 @@ def _still_owed(account: Account, state: State) -> Iterator[MoveView]:
         yield from _unless_done(account, _of_bets(account, closed, seen, ()))
         yield from chips_to_return(seen)
         return
-    whole = _collected_under_a_hold(account)
+    whole = account.collected_under_a_hold
     for prize, end in account.ended.values():
         if isinstance(end, PrizePaid) and prize.bets and (whole or _came_behind(account, prize)):
             yield _of_prize(prize, end)
     lost = whole or any(_lies_still(state, seen, spot) for spot in _losing_spots(closed))
     for move in _of_bets(account, closed, seen, account.prizes) if lost else ():
         if whole and not move.slip:
-            yield from _unless_done(account, [move])
+            yield from _unless_done(account, [move], takes_too=True)
         elif (move.do, move.chips) == ("take", "felt") and _lies_still(
             state, seen, spot_of(move.seat, Bet(move.bet))
         ):
@@ -136,25 +136,24 @@ def _lies_still(state: State, seen: State, spot: Spot) -> bool:
     return state.sight(spot).covered is True and state.sight(spot) == seen.sight(spot)
 
 
-def _unless_done(account: Account, moves: list[MoveView]) -> list[MoveView]:
-    """Nothing saw how far the dealer had got, and chips from the rack can be given twice."""
+def _unless_done(
+    account: Account, moves: list[MoveView], *, takes_too: bool = False
+) -> list[MoveView]:
+    """Nothing saw how far the dealer had got, and chips from the rack can be given twice.
+
+    Once the round has closed, a second Take would be of the next round's bet.
+    """
 
     def again(move: MoveView) -> bool:
         from_the_rack = move.do == "pay" or (move.do == "return" and move.chips != "felt")
         risky = (from_the_rack and not move.slip) or move.chips == "winnings"
+        risky |= takes_too and (move.do, move.chips) == ("take", "felt")
         return risky and account.interrupted and not {UNLESS_DONE, IF_PAID} & {*move.remarks}
 
     return [
         move.model_copy(update={"remarks": (*move.remarks, UNLESS_DONE)}) if again(move) else move
         for move in moves
     ]
-
-
-def _collected_under_a_hold(account: Account) -> bool:
-    if account.released is None:
-        return False
-    state, at_ms = account.released
-    return dealers_cards_are_gone(state) or at_ms == account.closed_ms
 
 
 def _came_behind(account: Account, prize: Prize) -> bool:
@@ -225,8 +224,11 @@ def _of_seat(account: Account, live: Round, seen: State, seat: SeatView) -> Iter
             yield said(do="take", chips=chips, cents=cents, text=text)
         elif where != "swept":
             yield said(do="leave", chips=chips, text="Rejected" if payment.rejected else "Push")
-        if where == "swept" and payment.result != "lose" and not payment.waiting:
-            yield move(do="return", chips=where, cents=stakes.get(bet), text="Return")
+        # A hand that rested on the bare spot and left looks like a bet put back, and then pulled.
+        unsure = where == "pulled" and live.seats[seat.seat].reinstated_ms > 0
+        if (where == "swept" or unsure) and payment.result != "lose" and not payment.waiting:
+            back = partial(move, do="return", chips="swept", cents=stakes.get(bet), text="Return")
+            yield back(remarks=("if it was not put back",) * unsure)
         if payment.returned:
             yield move(do="return", chips="excess", cents=payment.returned, text="Return")
 

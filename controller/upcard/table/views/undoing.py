@@ -7,12 +7,13 @@ from typing import TypeVar
 
 from upcard.contract.views import MoveView, PaymentView
 from upcard.game.bets import Bet
-from upcard.round.places import spot_of
+from upcard.round.places import Spot, spot_of
 from upcard.round.prizes.awards import won
-from upcard.round.state import Round, State
+from upcard.round.state import Round, Seat, State
 from upcard.table.views.account import Account
 from upcard.table.views.rounds import results_of
 from upcard.table.views.whereabouts import (
+    UNLESS_BACK,
     from_the_player,
     may_be_swept,
     may_be_with_the_dealer,
@@ -36,7 +37,7 @@ def refunds(account: Account, live: Round, seen: State) -> Iterator[MoveView]:
             yield move(
                 do="return", chips="excess", cents=extra, text="Return", remarks=(UNLESS_DONE,)
             )
-        was_due = results or live.seats[seat].dead
+        was_due = results or live.seats[seat].dead or live.seats[seat].reinstated_ms
         match where := where_is(live, seen, seat, bet):
             case "pulled" if was_due or may_be_with_the_dealer(seen, spot_of(seat, bet)):
                 remarks = ("if it was taken",)
@@ -54,12 +55,19 @@ def of_reinstated_hands(live: Round, seen: State) -> Iterator[MoveView]:
     for number, seat in live.seats.items():
         playing = seat.reinstated_ms and seat.decision != "fold" and not seat.dead
         for bet, stake in seat.bets.items() if playing else ():
-            sight = seen.sight(spot_of(number, bet))
-            if not (bet.racked or sight.covered or was_pulled(seen, spot_of(number, bet))):
-                move = partial(MoveView, round=live.number, seat=number, bet=bet, chips="swept")
-                yield move(
-                    do="return", cents=stake.cents, text="Put back", remarks=("on its spot",)
-                )
+            spot = spot_of(number, bet)
+            covered = bool(seen.sight(spot).covered)
+            if bet.racked or was_pulled(seen, spot) or (covered and _is_put_back(seen, seat, spot)):
+                continue
+            move = partial(MoveView, round=live.number, seat=number, bet=bet, chips="swept")
+            remarks = ("on its spot", *[UNLESS_BACK] * covered)
+            yield move(do="return", cents=stake.cents, text="Put back", remarks=remarks)
+
+
+def _is_put_back(seen: State, seat: Seat, spot: Spot) -> bool:
+    """What had only just come there at the ruling is more likely a hand."""
+    since_the_ruling = seen.sight(spot).at_ms >= seat.reinstated_ms
+    return since_the_ruling or spot not in seat.owed or bool(seen.cents_on(spot))
 
 
 def of_killed_hands(live: Round, seen: State) -> Iterator[MoveView]:

@@ -9,6 +9,7 @@ from upcard.round.steps.reveal import decision_on_felt
 
 # One that was `pulled` is in the player's hand.
 Where = Literal["felt", "swept", "racked", "pulled"]
+UNLESS_BACK = "unless it is back"
 
 
 def where_is(live: Round, seen: State, number: int, bet: Bet) -> Where:
@@ -50,10 +51,16 @@ def from_the_player(live: Round, seen: State, number: int, bet: Bet) -> tuple[st
     """For a losing bet that was pulled. What covers its spot since may be only a hand."""
     seat, spot = live.seats[number], spot_of(number, bet)
     covered = bool(seen.sight(spot).covered)
-    if bet.racked or not was_pulled(seen, spot) or (covered and seen.cents_on(spot)):
+    if bet.racked or not was_pulled(seen, spot) or (covered and _is_back(seen, spot)):
         return ()
-    swept = (seat.dead or seat.decision == "fold") and may_be_with_the_dealer(seen, spot)
-    return ("from the player", *["unless it is back"] * covered, *["unless swept"] * swept)
+    was_due = seat.dead or seat.decision == "fold"
+    swept = bool(seat.reinstated_ms) or (was_due and may_be_with_the_dealer(seen, spot))
+    return ("from the player", *[UNLESS_BACK] * covered, *["unless swept"] * swept)
+
+
+def _is_back(seen: State, spot: Spot) -> bool:
+    lain_ms = seen.clock_ms - seen.sight(spot).at_ms
+    return bool(seen.cents_on(spot) or (seen.rules and lain_ms >= seen.rules.timing.rest_ms))
 
 
 def may_be_swept(live: Round, seen: State, number: int, bet: Bet) -> bool:

@@ -17,7 +17,7 @@ from upcard_sim.campaigns.soak.checkers import reports
 from upcard_sim.campaigns.soak.checkers.books import Books
 from upcard_sim.campaigns.soak.checkers.history import HistoryChecker
 from upcard_sim.campaigns.soak.checkers.rounds import RoundChecker
-from upcard_sim.campaigns.soak.checkers.undercuts import Prize, is_any_undercut
+from upcard_sim.campaigns.soak.checkers.undercuts import Prize, ends_in_an_undercut
 from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.shift import Shift
 from upcard_sim.plans import RoundPlan, seat
@@ -210,7 +210,10 @@ def test_a_prize_that_was_ended_blind_excuses_only_its_own_rounds_alarms(about, 
     ],
 )
 def test_only_a_prize_figured_behind_a_rejected_one_is_undercut(other, undercut):
-    assert is_any_undercut([Prize(set_aside=4, ended=7, paid=True), other]) == undercut
+    pair = [Prize(set_aside=4, ended=7, paid=True), other]
+
+    assert ends_in_an_undercut(pair) == ends_in_an_undercut(pair[::-1]) == undercut
+    assert not ends_in_an_undercut([*pair, Prize(set_aside=20, ended=21, paid=True)])
 
 
 def test_an_undercut_prize_is_no_expected_alarm_where_nothing_was_rejected():

@@ -5,17 +5,28 @@ import { leave, screenLabel } from "../common/gate.js";
 import { group, openChoices } from "./choices.js";
 import { openTable, signIn } from "./keys.js";
 import { openLimits } from "./limits.js";
+import { closeUnless } from "./live.js";
 import { checks } from "./recall.js";
 import { handButton, isRetrofit, sensesAntes } from "./showing.js";
 
 const SPOILERS = { "exposed-card": "A card was exposed", misdeal: "Misdeal" };
+const DOUBLE_TOUCH_MS = 600;
 
 /** As shipped these can only end in a void, so one stray touch must not make them. */
 function confirmSpoiled(table, about) {
-  openChoices(table, SPOILERS[about], (act) => [
-    h("p.note", "This cannot be taken back, and a supervisor may have to void the round."),
-    group("", act("Hold the round", { do: "call_floor", about })),
-  ]);
+  const round = table.state.round.number;
+  function choices(act) {
+    const hold = act("Hold the round", { do: "call_floor", about });
+    // It comes up under the finger, where the second half of a double touch would land.
+    if (!hold.disabled) setTimeout(() => (hold.disabled = false), DOUBLE_TOUCH_MS);
+    hold.disabled = true;
+    return [
+      h("p.note", "This cannot be taken back, and a supervisor may have to void the round."),
+      group("Are you sure?", hold),
+    ];
+  }
+  openChoices(table, SPOILERS[about], choices);
+  closeUnless(() => table.state.round.number === round);
 }
 
 export function openCallFloor(table, title = "Call the floor") {

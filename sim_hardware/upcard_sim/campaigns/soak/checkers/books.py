@@ -21,7 +21,7 @@ from upcard.round.events.progressive import PrizePaid, Requested
 from upcard.round.stored import load_event
 from upcard_sim.campaigns.soak.checkers.history import HistoryChecker, TableHistory
 from upcard_sim.campaigns.soak.checkers.lost_money import LostMoney
-from upcard_sim.campaigns.soak.checkers.undercuts import is_any_undercut, prizes_in
+from upcard_sim.campaigns.soak.checkers.undercuts import ends_in_an_undercut, prizes_in
 from upcard_sim.campaigns.soak.ids import won_by
 from upcard_sim.campaigns.soak.notebook import Notebook
 from upcard_sim.campaigns.soak.report import Checker, RoundEnding
@@ -184,7 +184,7 @@ class Books:
     def _is_expected(self, alarm: OpenAlarm) -> bool:
         """The `history` checker answers for a twin, and for what a table has ended in two ways."""
         if alarm.code == "prize-undercut":
-            return is_any_undercut(prizes_in(self._history.entries[: alarm.seq]))
+            return ends_in_an_undercut(prizes_in(self._history.entries[: alarm.seq]))
         table = self._history.tables[alarm.table] if alarm.table else TableHistory()
         twice = table.blind | table.closed_otherwise
         of_those = any(re.search(rf"\b{name}\b", alarm.message) for name in twice)

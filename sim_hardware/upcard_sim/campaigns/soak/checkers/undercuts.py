@@ -1,6 +1,7 @@
 """Whether a winner may be owed more: the one alarm that honest tables can raise."""
 
 from collections.abc import Iterable, Iterator
+from itertools import permutations
 from typing import NamedTuple
 
 from upcard.contract.pool import Award, Reject, Request
@@ -16,12 +17,14 @@ class Prize(NamedTuple):
     paid: bool
 
 
-def is_any_undercut(prizes: Iterable[Prize]) -> bool:
-    """A paid prize was figured while one that was then rejected was off the meter."""
+def ends_in_an_undercut(prizes: Iterable[Prize]) -> bool:
+    """Of the last to end and another, one was paid as figured while the other was off the meter."""
     ended = list(prizes)
-    rejected = [each for each in ended if not each.paid]
-    paid = (each.set_aside for each in ended if each.paid)
-    return any(other.set_aside <= seq < other.ended for seq in paid for other in rejected)
+    pairs = (pair for other in ended[:-1] for pair in permutations((other, ended[-1])))
+    return any(
+        won.paid and not rejected.paid and rejected.set_aside <= won.set_aside < rejected.ended
+        for won, rejected in pairs
+    )
 
 
 def prizes_in(entries: Iterable[Entry]) -> Iterator[Prize]:
