@@ -335,6 +335,23 @@ def test_a_fold_whose_ante_and_play_are_both_restacked_at_reveal_is_held(lifted_
     assert (core.state.phase, core.holds) == ("deciding", ["late-play"])
 
 
+def test_an_arm_across_a_seat_with_only_a_side_bet_is_no_play_while_reveal_waits():
+    core = Core()
+    core.lock(1, also=["seat2.aces_up"])
+    core.deal()
+    core.play(1)
+    core.cover("seat2.ante", "seat2.play")
+    core.wait(1500)
+    core.begin_press(do.Reveal())
+    for covered in (True, False) * 3:
+        core.sense({"seat3.ante": covered})
+        core.wait(600 if covered else 0)
+    core.clear("seat2.ante", "seat2.play")
+    core.finish_press()
+
+    assert (core.state.phase, core.seat(2).decision) == ("settling", "none")
+
+
 def test_a_lifted_play_that_never_comes_back_is_refused_and_not_folded():
     core = lifted_before_reveal(lay_ms=5000, off_ms=360)
     core.finish_press()

@@ -183,7 +183,8 @@ def _fix_still_plays(turn: Turn, pressed: Press) -> None:
     plays = {
         number: play_stake(state, live, number)
         for number in live.seats
-        if all(state.sight(spot_of(number, bet)).covered for bet in (Bet.ANTE, Bet.PLAY))
+        if decision_on_felt(state, live, number) == "play"
+        and all(state.sight(spot_of(number, bet)).covered for bet in (Bet.ANTE, Bet.PLAY))
         and presses.is_still(turn, spot_of(number, Bet.PLAY), away_ms=0)
         and not _played_late(turn, pressed, number)
     }
