@@ -821,3 +821,14 @@ def test_the_terminal_does_not_ask_for_a_lock_that_it_would_refuse():
 
     core.command(do.SetSpot(spot="seat1.ante", closed=True), SUPERVISOR)
     assert core.step.text == "When the bets are down, press LOCK."
+
+
+def test_a_void_returns_a_loser_that_was_listed_to_take_though_its_spot_never_looked_bare():
+    core = Core(game=CRAZY)
+    core.play_to_results(1, stacked=f"{NOTHING} {DULL_DEALER}")
+    core.wait(1000)
+    core.command(do.CallFloor(about="dispute"))
+    core.rule("void")
+
+    move = next(move for move in core.moves if move.bet == "ante")
+    assert (move.do, move.remarks) == ("return", ("even if swept",))

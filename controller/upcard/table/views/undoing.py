@@ -30,6 +30,7 @@ def refunds(account: Account, live: Round, seen: State) -> Iterator[MoveView]:
     results = live.showdown.settlement.seats if live.showdown.settlement else ()
     shown = results if account.payable else ()
     excess = {(each.seat, paid.bet): paid.returned for each in shown for paid in each.payments}
+    losers = {(each.seat, it.bet) for each in shown for it in each.payments if it.result == "lose"}
     for seat, bet, cents in live.refunds or ():
         move = partial(MoveView, round=live.number, seat=seat, bet=bet)
         if cents and (extra := excess.get((seat, bet))):
@@ -45,7 +46,9 @@ def refunds(account: Account, live: Round, seen: State) -> Iterator[MoveView]:
             case "pulled":
                 yield move(do="leave", text="Nothing", remarks=("the player has it",))
             case "felt":
-                doubt = ("even if swept",) if may_be_swept(live, seen, seat, bet) else ()
+                # A hand can take the place of a losing bet with no break that a sensor would see.
+                unsure = (seat, bet) in losers or may_be_swept(live, seen, seat, bet)
+                doubt = ("even if swept",) if unsure else ()
                 yield move(do="return", cents=cents, text="Return", remarks=doubt)
             case _:
                 yield move(do="return", chips=where, cents=cents, text="Return", remarks=(where,))

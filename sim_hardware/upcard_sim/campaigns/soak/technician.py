@@ -74,7 +74,9 @@ class Technician:
         for hit in state.pending():
             name, claim, seat = hit.id.split("/")
             table = self._floor.history.tables[name]
-            said = f"{format_money(hit.cents)} is set aside for seat {seat} "
+            amount = format_money(hit.cents)
+            # `recover` repeats the second, if the pool has since lost the prize's end too.
+            said = f"{amount} is set aside for seat {seat} ", f"Seat {seat}'s {amount} in round "
             if any(line.startswith(said) for line in table.told) and not self._holds(name, claim):
                 paid = won_by(claim, int(seat)) in table.paid
                 found.append(SettlePrize(table=name, claim=claim, seat=int(seat), paid=paid))
