@@ -128,7 +128,7 @@ def _excused_seats(round_: Round, mistake: str | None, outcome: RoundEnding) -> 
     excused = ruled_on_innocent_chips(round_, mistake)
     if outcome != "ruled":
         # A retrofit with no results has nothing to differ in, so only the felt shows a lost Play.
-        unread = outcome == "settled" and round_.shown and round_.shown.dealer is None
+        unread = not round_.void and round_.shown and round_.shown.dealer is None
         late = {each.seat for each in round_.deviations if unread and each.code == "late-play"}
         excused &= {seat for seat, bets in round_.stakes.items() if seat in late and "play" in bets}
     unseen = mistake in OF_ONE_SEAT and not caught(round_)
