@@ -266,8 +266,8 @@ def _note_collecting(account: Account, closed: State, at_ms: int) -> None:
     elif sights:
         dealers = then.sight(Place.DEALER.card_spot)
         stayed_bare = dealers.covered is False and dealers == closed.sight(Place.DEALER.card_spot)
-        at_once = at_ms - released_ms < account.rules.timing.restack_ms
-        if stayed_bare or at_once or not any(each.covered for each in sights):
+        cut_short = account.interrupted and at_ms - released_ms < account.rules.timing.restack_ms
+        if stayed_bare or cut_short or not any(each.covered for each in sights):
             # Its list has been up since, and may have been followed.
             account.collected_under_a_hold = account.interrupted = True
 
