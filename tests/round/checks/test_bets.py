@@ -327,11 +327,7 @@ def test_a_killed_hand_loses_a_play_that_was_only_being_restacked_at_the_ruling(
     assert {each.bet for each in core.seat(1).payments} == lost
 
 
-@pytest.mark.parametrize(
-    ("stays_ms", "goes", "lost"),
-    [(1500, True, {"ante"}), (2000, True, {"ante", "play"}), (300, False, {"ante", "play"})],
-)
-def test_what_has_only_just_come_at_a_kill_is_a_play_if_it_stays(stays_ms, goes, lost):
+def held_over_an_ante_pulled_before_the_deal():
     core = Core()
     core.lock(1, 2)
     core.clear("seat1.ante")
@@ -339,6 +335,15 @@ def test_what_has_only_just_come_at_a_kill_is_a_play_if_it_stays(stays_ms, goes,
     core.deal()
     core.play(2)
     core.reveal()
+    return core
+
+
+@pytest.mark.parametrize(
+    ("stays_ms", "goes", "lost"),
+    [(1500, True, {"ante"}), (2000, True, {"ante", "play"}), (300, False, {"ante", "play"})],
+)
+def test_what_has_only_just_come_at_a_kill_is_a_play_if_it_stays(stays_ms, goes, lost):
+    core = held_over_an_ante_pulled_before_the_deal()
     core.cover("seat1.play")
     core.wait(200)
     core.rule("kill-hand")
@@ -350,13 +355,7 @@ def test_what_has_only_just_come_at_a_kill_is_a_play_if_it_stays(stays_ms, goes,
 
 
 def test_a_play_that_came_just_before_a_kill_is_lost_though_it_is_restacked():
-    core = Core()
-    core.lock(1, 2)
-    core.clear("seat1.ante")
-    core.wait(2500)
-    core.deal()
-    core.play(2)
-    core.reveal()
+    core = held_over_an_ante_pulled_before_the_deal()
     core.cover("seat1.play")
     core.wait(200)
     core.rule("kill-hand")
@@ -369,13 +368,7 @@ def test_a_play_that_came_just_before_a_kill_is_lost_though_it_is_restacked():
 
 
 def test_a_sleeve_before_a_kill_and_a_hand_after_it_are_no_play():
-    core = Core()
-    core.lock(1, 2)
-    core.clear("seat1.ante")
-    core.wait(2500)
-    core.deal()
-    core.play(2)
-    core.reveal()
+    core = held_over_an_ante_pulled_before_the_deal()
     for covered, for_ms in ((True, 200), (False, 1500)):
         core.sense({"seat1.play": covered})
         core.wait(for_ms)

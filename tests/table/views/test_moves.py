@@ -327,6 +327,17 @@ def test_a_hand_over_a_fold_that_is_not_yet_on_record_does_not_lose_its_refund()
     assert [(move.seat, move.remarks) for move in core.moves] == [(2, ()), (1, ("even if swept",))]
 
 
+def held_over_a_late_play(**how):
+    core = Core()
+    core.lock(1, **how)
+    core.deal()
+    core.fold(1)
+    core.wait(3000)
+    core.play(1)
+    core.reveal()
+    return core
+
+
 def test_a_reinstated_hand_has_its_swept_bets_put_back():
     core = Core()
     core.lock(1, 2)
@@ -345,13 +356,7 @@ def test_a_reinstated_hand_has_its_swept_bets_put_back():
 
 @pytest.mark.parametrize(("for_ms", "listed"), [(200, True), (3000, False)])
 def test_a_hand_on_a_reinstated_seats_ante_spot_does_not_hide_its_swept_bet(for_ms, listed):
-    core = Core()
-    core.lock(1)
-    core.deal()
-    core.fold(1)
-    core.wait(3000)
-    core.play(1)
-    core.reveal()
+    core = held_over_a_late_play()
     core.cover("seat1.ante")
     core.wait(for_ms)
     core.rule("reinstate-hand")
@@ -361,13 +366,7 @@ def test_a_hand_on_a_reinstated_seats_ante_spot_does_not_hide_its_swept_bet(for_
 
 
 def test_a_reinstated_bet_that_only_seemed_to_be_put_back_is_still_returned():
-    core = Core()
-    core.lock(1, stacked=ACES)
-    core.deal()
-    core.fold(1)
-    core.wait(3000)
-    core.play(1)
-    core.reveal()
+    core = held_over_a_late_play(stacked=ACES)
     core.rule("reinstate-hand")
     for covered in (True, False):
         core.wait(3000)
@@ -782,13 +781,7 @@ def test_closing_the_table_keeps_a_voids_refunds():
 
 
 def test_a_reinstated_hands_bets_are_put_back_before_the_reveal():
-    core = Core()
-    core.lock(1)
-    core.deal()
-    core.fold(1)
-    core.wait(3000)
-    core.play(1)
-    core.reveal()
+    core = held_over_a_late_play()
     core.rule("reinstate-hand")
 
     assert core.step.text.startswith("Move the chips as listed.")
