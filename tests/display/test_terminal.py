@@ -1,7 +1,6 @@
 """The dealer's terminal in Chromium: what it shows, and the commands that it sends."""
 
 import re
-from datetime import UTC, datetime, timedelta
 from typing import get_args
 
 import pytest
@@ -411,10 +410,16 @@ def test_resume_says_when_it_asks_for_an_entry_again(stage, terminal):
 def test_a_misdeal_survives_a_double_touch_and_does_not_outlive_its_round(stage, terminal):
     show(stage, terminal, "deciding", "decisions")
     tap(terminal, "Call floor")
-    terminal.clock.pause_at(datetime.now(UTC) + timedelta(seconds=1))
-    terminal.get_by_role("button", name="Misdeal").dblclick()
-    expect(terminal.get_by_role("button", name="Hold the round")).to_be_disabled()
-    terminal.clock.resume()
+    # In one turn of the page, so that the machine's speed plays no part.
+    second = terminal.get_by_role("button", name="Misdeal").evaluate(
+        """(misdeal) => {
+            misdeal.click();
+            const next = document.querySelector("dialog .choices button");
+            next.click();
+            return [next.textContent, next.disabled];
+        }"""
+    )
+    assert second == ["Hold the round", True]
     expect(terminal.get_by_role("button", name="Hold the round")).to_be_enabled()
 
     state = scenes.dealer("betting", "lock")
