@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 import shutil
 
 import pytest
@@ -12,11 +13,15 @@ from tests.support.command_line import two_people, upcard
 from tests.table.test_stepping_back import Pc, pay_again
 from upcard.contract import topics
 from upcard.contract.commands import ApprovePrize, CallFloor, EnterStake
-from upcard.contract.pool import Meter, PoolStatus
+from upcard.contract.pool import Answer, Contribute, Meter, PoolStatus, Request
+from upcard.office.floor.state import shipped_texts
 from upcard.pool.book.book import Book
 from upcard.pool.book.entries import Adjust, Changed
+from upcard.pool.book.recovery import Lost
 from upcard.pool.ledger.reader import LedgerReader
+from upcard.pool.ledger.recovering import rehearse
 from upcard.pool.ledger.writer import Ledger
+from upcard_config.editing import edited
 from upcard_sim.floor import virtual_floor
 from upcard_sim.rig.staff import MANAGER_1, SUPERVISOR_1
 
@@ -323,6 +328,37 @@ async def test_a_rebuilt_ledger_needs_the_archives_too(casino, monkeypatch):
     assert "are in an archive that is not here" in upcard(*command).output
     assert "Not recovered" not in upcard(*command, archives, typed=two_people()).output
     assert casino.state().balances == truth.balances
+
+
+async def test_every_request_that_is_refused_is_named(casino):
+    for _ in range(2):
+        await casino.one.play(plan("pair"))
+    await casino.lose()
+    path = casino.settings.path
+    game = edited(shipped_texts()["four-card-poker"], "", {"progressive": {"stake": 5}})
+    path.with_name("dearer.toml").write_text(game)
+    path.write_text(edited(path.read_text(), str(path), {"pool": {"game": "dearer.toml"}}))
+    made = upcard("pool", path, "--create")
+    assert made.exit_code == 0, made.output
+
+    said = upcard("recover", path, casino.floor.folder).output
+
+    named = re.findall(r"(table-\d)'s request \S+: Round (\d) was staked at 1.00", said)
+    assert sorted(named) == [*(("table-1", n) for n in "123"), ("table-2", "1")], said
+
+
+async def test_a_long_run_of_refusals_is_counted_and_hides_no_other_cause(casino):
+    def lost(round, stake):
+        request = Request(id=f"a1-{round}-bets", body=Contribute(round=round, bets=1, stake=stake))
+        return Lost("table-1", request, Answer(id=request.id, ok=True), 0, 0)
+
+    with LedgerReader(casino.settings.ledger) as ledger:
+        requests = [*(lost(round, 200) for round in range(1, 501)), lost(501, 500)]
+        *named, rest, other = rehearse(ledger, requests, 0).reopening(()).unrecovered
+
+    assert len(named) == 20
+    assert rest == "table-1: 480 more refused as wrong-stake."
+    assert "Round 501 was staked at 5.00" in other
 
 
 async def test_the_report_shows_the_loss_and_then_the_recovery_as_timing(casino, monkeypatch):

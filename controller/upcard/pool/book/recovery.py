@@ -1,15 +1,17 @@
 """Enters again the requests that a ledger lost, from what their tables were told."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
-from upcard.contract.pool import Answer, Award, Contribute, Request, Reverse
+from upcard.contract.pool import Answer, Award, Claim, Contribute, Request, Reverse
 from upcard.game.currencies import format_in, restated
 from upcard.pool.book.accounts import JACKPOT, UNITS_PER_CENT, Reason
 from upcard.pool.book.book import Book
 from upcard.pool.book.continuity import Committed
 from upcard.pool.book.entries import Entry, Recovered, Refusal, Reopen, Standing
+
+# Of one table's refusals for one cause. A lost stake refuses every round, and one entry has them.
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,12 @@ class Tally:
     prizes: int = 0
 
 
+@dataclass(slots=True)
+class _Alike:
+    named: list[str] = field(default_factory=list)
+    more: int = 0
+
+
 @dataclass
 class Recovery:
     """Give it each lost request in the order that the pool first served them."""
@@ -44,7 +52,7 @@ class Recovery:
     _given_up: dict[str, str] = field(default_factory=dict)
     _met: set[str] = field(default_factory=set)
     _era: int = 0
-    _refused: Counter[tuple[str, str]] = field(default_factory=Counter)
+    _refused: dict[tuple[str, str, Hashable], _Alike] = field(default_factory=dict)
     _unrecovered: list[str] = field(default_factory=list)
     _drift: tuple[int, int] = (0, 0)
 
@@ -64,7 +72,7 @@ class Recovery:
         entry, alarm = book.decide(table, lost.request, at_ms, told)
         if isinstance(entry.event, Refusal):
             self._given_up[table] = lost.request.id
-            self._note_refusal(table, entry.event)
+            self._note_refusal(lost, entry.event)
             return
         self._given_up.pop(table, None)
         tally = self.tallies.setdefault(table, Tally())
@@ -102,11 +110,10 @@ class Recovery:
 
     def _shortfalls(self) -> list[str]:
         lines = [*self._unrecovered]
-        lines += [
-            f"{table}: {count - 1:,} more refused as {code}."
-            for (table, code), count in self._refused.items()
-            if count > 1
-        ]
+        for (table, code, _), alike in self._refused.items():
+            lines += alike.named
+            if alike.more:
+                lines.append(f"{table}: {alike.more:,} more refused as {code}.")
         for account, cents in zip(("meter", "reserve"), self._drift, strict=True):
             if cents:
                 way = "above" if cents > 0 else "below"
@@ -137,14 +144,26 @@ class Recovery:
             reserve = entry.cents("reserve")
             self._drift = entry.cents(*JACKPOT) - told.jackpot, reserve - told.reserve
 
-    def _note_refusal(self, table: str, refusal: Refusal) -> None:
-        self._refused[table, refusal.code] += 1
-        if self._refused[table, refusal.code] == 1:
+    def _note_refusal(self, lost: Lost, refusal: Refusal) -> None:
+        alike = self._refused.setdefault((lost.table, refusal.code, _terms_of(lost)), _Alike())
+        if len(alike.named) < _MOST_NAMED:
             why = restated(refusal.message, self.book.state.opened.currency)
-            self._unrecovered.append(f"{table}'s request {refusal.request.id}: {why}")
+            alike.named.append(f"{lost.table}'s request {refusal.request.id}: {why}")
+        else:
+            alike.more += 1
 
     def _money(self, cents: int) -> str:
         return format_in(cents, self.book.state.opened.currency)
+
+
+def _terms_of(lost: Lost) -> Hashable:
+    """What it needs the ledger to have. Requests that differ in this need different remedies."""
+    match lost.request.body:
+        case Contribute(stake=stake):
+            return stake, frozenset(win.level for win in lost.answer.wins)
+        case Claim(hits=hits):
+            return frozenset((hit.line, hit.percent, hit.level) for hit in hits)
+    return None
 
 
 def _moved_for(reason: Reason, entry: Entry) -> int:
