@@ -28,6 +28,7 @@ from upcard.office.floor.state import game_in, shipped_texts
 from upcard.office.floor.tables import Table, define_table, tables
 from upcard.office.floor.versions import last_number
 from upcard.staff import changes
+from upcard.staff.file import Member
 
 GAME = shipped_texts()["four-card-poker"]
 # No edge but the progressive's depends on this line, so the odds worker is not needed.
@@ -166,6 +167,30 @@ def test_a_manager_cannot_make_their_own_second_person_within_a_day(office, monk
 
     monkeypatch.setattr(requests, "wall_ms", lambda: wall_ms() + requests.SEASONING_MS)
     assert puppet.post("/requests/1/approve").status == 200
+
+
+def test_the_wait_does_not_depend_on_how_a_signature_is_worded(office, monkeypatch):
+    manager = opened(office)
+    with monkeypatch.context() as reworded:
+        reworded.setattr(Member, "signature", property(lambda it: f"{it.id}: {it.name}"))
+        manager.post("/staff/new", PUPPET._asdict() | {"pin-again": PUPPET.pin})
+    ask(office, manager)
+
+    assert refused(Client(office, PUPPET).post("/requests/1/approve"), "could pass for them")
+
+
+@pytest.mark.parametrize("has_id", [True, False])
+def test_a_change_of_ones_own_pin_brings_no_wait(office, has_id):
+    """Versions from before ids were kept have only a signature."""
+    manager = opened(office)
+    with office.database.writing() as db:
+        by = staff.member(db, SUPERVISOR.id) if has_id else str(SUPERVISOR)
+        with staff.editing(db, by) as members:
+            changes.change(members, SUPERVISOR.id, name="Renamed", pin=PUPPET.pin)
+    ask(office, manager)
+
+    supervisor = Client(office, SUPERVISOR._replace(pin=PUPPET.pin))
+    assert supervisor.post("/requests/1/approve").status == 200
 
 
 def test_nor_can_they_borrow_one_by_giving_them_a_new_pin(office):

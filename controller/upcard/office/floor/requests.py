@@ -1,6 +1,5 @@
 """A change that waits for a second person. It is never edited, so what is approved was shown."""
 
-import re
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, Row, insert, select, update
@@ -117,8 +116,7 @@ def _given_access(connection: Connection, id: str) -> Version | None:
     for version in reversed(matching(connection, *own, lately)):
         old = staff.member_in(latest(connection, version.subject, before=version.number))
         gained = set(staff.access(staff.member_in(version))) - {None, *staff.access(old)}
-        signed = re.search(r" \(([^ ]+)\)$", version.by)
-        if gained and signed and signed[1].lower() != id:
+        if gained and staff.author_of(connection, version) not in (None, id):
             return version
     return None
 

@@ -3,13 +3,13 @@
 import contextlib
 from collections.abc import Iterator
 
-from sqlalchemy import Connection, delete
+from sqlalchemy import Connection, delete, insert, select
 
 from upcard.clock import wall_ms
-from upcard.office.floor.versions import Subject, Version, latest, latest_of_each, record
+from upcard.office.floor.versions import Subject, Version, latest, latest_of_each, matching, record
 from upcard.office.pcs import Pc
 from upcard.office.store.acts import record_act
-from upcard.office.store.schema import codes, sign_ins
+from upcard.office.store.schema import authors, codes, sign_ins, versions
 from upcard.staff.file import Member, Staff, check_staff
 from upcard_config.errors import UserError
 
@@ -33,8 +33,12 @@ def has_manager(staff: Staff) -> bool:
 
 
 @contextlib.contextmanager
-def editing(connection: Connection, by: str) -> Iterator[dict[str, Member]]:
-    """Like a staff file's. Each person who differs at the end gets a version."""
+def editing(connection: Connection, by: Member | str) -> Iterator[dict[str, Member]]:
+    """Like a staff file's. Each person who differs at the end gets a version.
+
+    `by` is who is signed in, or else words for whoever ran a command.
+    """
+    signed = by.signature if isinstance(by, Member) else by
     before = members(connection)
     after = dict(before)
     yield after
@@ -44,9 +48,22 @@ def editing(connection: Connection, by: str) -> Iterator[dict[str, Member]]:
     for id in before | after:
         old, new = before.get(id), after.get(id)
         if new != old:
-            record(connection, Subject("staff", id), new.model_dump_json() if new else None, by)
+            body = new.model_dump_json() if new else None
+            made = record(connection, Subject("staff", id), body, signed)
+            if isinstance(by, Member):
+                connection.execute(insert(authors).values(version=made.number, staff=by.id.lower()))
         if old and access(new) != access(old):
-            _end_access(connection, id, by)
+            _end_access(connection, id, signed)
+
+
+def author_of(connection: Connection, version: Version) -> str | None:
+    """The id of whoever made this version of a person. None for a command on the office's PC."""
+    id: str | None = connection.scalar(select(authors.c.staff).filter_by(version=version.number))
+    if id:
+        return id
+    # Older stores kept no id, so find whose signature it bears.
+    ever = filter(None, map(member_in, matching(connection, versions.c.kind == "staff")))
+    return next((each.id.lower() for each in ever if each.signature == version.by), None)
 
 
 def _end_access(connection: Connection, id: str, by: str) -> None:

@@ -54,6 +54,14 @@ versions = Table(
     Index("versions_by_subject", "kind", "name", "number"),
 )
 
+# Who made a version of a person, at the pages. A command on the office's PC has no id.
+authors = Table(
+    "authors",
+    metadata,
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("staff", Text, nullable=False),
+)
+
 requests = Table(
     "requests",
     metadata,

@@ -11,7 +11,7 @@ from upcard.office.floor.edits import Overtaken
 from upcard.office.floor.state import in_order
 from upcard.office.floor.versions import Subject, Version, last_number, latest
 from upcard.office.site.context import read, write
-from upcard.office.site.door import needs, who
+from upcard.office.site.door import MEMBER, needs
 from upcard.office.site.floor.forms import missing, number_in, show
 from upcard.office.site.pages import read_form
 from upcard.staff import changes
@@ -96,7 +96,7 @@ async def _edit(
 
     def edit(connection: Connection) -> int:
         before = last_number(connection)
-        with staff.editing(connection, who(request)) as members:
+        with staff.editing(connection, request[MEMBER]) as members:
             change(connection, members)
         return after if (after := last_number(connection)) > before else 0
 
