@@ -44,8 +44,8 @@ def command(
     """Report on a gaming day: the meter, jackpots, rulings, dealers, faults and hands.
 
     The same records always give the same report. From an office it also has the changes made
-    there, and counts only the dealers' hands unless --as is given. A table that cannot be read is
-    left out, with a warning and exit status 1.
+    there, and counts only the dealers' hands unless --as is given. A table that cannot be read, or
+    a pool whose archive is needed and not here, is left out, with a warning and exit status 1.
 
     \b
       upcard report /var/lib/upcard --day 2026-03-01 -o 2026-03-01.html

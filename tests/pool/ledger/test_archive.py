@@ -28,6 +28,7 @@ from upcard.pool.ledger.archives import ArchiveAway
 from upcard.pool.ledger.home import store_to_cut, store_to_read
 from upcard.pool.ledger.kept import Kept, series_of, to_keep
 from upcard.pool.ledger.log import OpenLedger
+from upcard.pool.ledger.reader import LedgerReader
 from upcard.records import log
 from upcard.records.errors import ChainBroken, StoreRefused
 from upcard.records.postgres.cutter import PostgresCutter
@@ -496,6 +497,45 @@ def test_a_released_ledger_is_archived_and_every_command_gives_the_same(tmp_path
     assert "Nothing to do" in upcard("recover", pool, folder).output
     verified = upcard("verify", folder, "--partial")
     assert (verified.exit_code, "not here, and not compared" in verified.output) == (0, True)
+
+
+def test_a_day_whose_archive_is_lost_is_reported_from_the_journals_as_incomplete(tmp_path):
+    folder = unpack("closed", tmp_path / "floor")
+    upcard("archive", folder / "pool.toml", "--keep-days", 0, "--to", tmp_path / "lost")
+    shutil.rmtree(tmp_path / "lost")
+
+    result = upcard("report", folder, "--format", "csv")
+
+    assert (result.exit_code, "Put it back at" in result.stderr) == (1, True)
+    assert "Gaming day 2025-12-31 (incomplete)" in result.stdout, result.output
+    lines = result.stdout.replace(" (incomplete)", "").splitlines()
+    [warning] = (line for line in lines if "INCOMPLETE, without pool floor" in line)
+    assert "are in an archive that is not here" in warning
+    lines.remove(warning)
+    journals = upcard("report", folder / "table-1.journal.sqlite", "--format", "csv")
+    assert lines == journals.stdout.splitlines()
+    alone = upcard("report", folder / "floor.ledger.sqlite")
+    assert (alone.exit_code, alone.stdout, "Put it back at" in alone.stderr) == (1, "", True)
+
+
+async def test_a_table_is_not_left_out_of_a_report_for_its_pools_lost_archive(
+    tmp_path, monkeypatch
+):
+    """As if the pool's clock were behind: only the table's requests lead into the archive."""
+    async with virtual_floor(tmp_path / "floor") as floor:
+        await floor.add_pool()
+        table = await floor.add_table(seats=2, pace=PACE)
+        for _ in range(2 * LIVE):
+            await table.play(RoundPlan({1: seat(ante=10, progressive=1)}))
+        await drained(floor)
+    path = floor.pool_settings.ledger_path
+    archiving.archive(path, path, tmp_path / "lost", before_ms=LAST).path.unlink()
+    monkeypatch.setattr(LedgerReader, "_span", lambda self, *_: range(self.first, self.first))
+
+    result = upcard("report", floor.folder)
+
+    assert "INCOMPLETE, without pool floor" in result.stdout, result.output
+    assert "without table-1" not in result.output
 
 
 def test_a_secret_that_was_drawn_long_ago_still_stands(tmp_path):

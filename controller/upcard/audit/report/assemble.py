@@ -25,6 +25,7 @@ from upcard.audit.sources.days import Calendar
 from upcard.audit.sources.history import History
 from upcard.audit.sources.summaries import reach, walk
 from upcard.game.wording import listed
+from upcard.pool.ledger.archives import ArchiveAway
 from upcard.pool.ledger.reader import LedgerReader
 from upcard.records.errors import StoreRefused
 from upcard.records.timeline import DAY_MS
@@ -93,6 +94,8 @@ def report(
         with progress("Reading", sum(map(len, reaches.values()))) as advance:
             for history, seqs in reaches.items():
                 warnings += _read(history, seqs, parts, scope, advance)
+    except ArchiveAway:
+        raise  # The pool's, and no fault of this table.
     except StoreRefused as error:
         raise TableUnreadable(history.table, error) from None
     if clocks.named:

@@ -1,4 +1,4 @@
-"""A shelf's report. One table's damage does not keep the others from the day's figures."""
+"""A shelf's report, which goes on without a damaged table or a pool whose archive is lost."""
 
 from dataclasses import replace
 from datetime import date
@@ -10,6 +10,7 @@ from upcard.audit.report.assemble import TableUnreadable, clocks_adrift, report
 from upcard.audit.sources.days import Calendar
 from upcard.audit.sources.history import History
 from upcard.audit.sources.shelf import Shelf
+from upcard.pool.ledger.archives import ArchiveAway
 from upcard.pool.ledger.reader import LedgerReader
 
 
@@ -36,7 +37,7 @@ def report_on(
     *,
     veiled: bool,
 ) -> Reported:
-    """A table is left out whole, since half of its day would not reconcile."""
+    """A table or a pool is left out whole, since half of its day would not reconcile."""
     histories, ledgers = to_report(shelf, table)
     left_out = [f"INCOMPLETE, without a file: {error}" for error in shelf.refused]
     made = None
@@ -49,6 +50,12 @@ def report_on(
             if not (histories := [each for each in histories if each.table != error.table]):
                 raise
             left_out.append(f"INCOMPLETE, without {error.table}: {error}")
+        except ArchiveAway as error:
+            [lacking] = (each for each in ledgers if each.path == error.ledger)
+            ledgers.remove(lacking)
+            if not (histories or ledgers):
+                raise
+            left_out.append(f"INCOMPLETE, without pool {lacking.opened.pool}: {error}")
     if left_out:
         title = f"{made.title} (incomplete)"
         made = replace(made, title=title, warnings=[*left_out, *made.warnings])

@@ -23,6 +23,10 @@ _BY_SERIES = "table_id", "series"
 class ArchiveAway(StoreRefused, OutOfReach):
     """What was asked for is, or may be, in an archive that cannot be read."""
 
+    def __init__(self, ledger: Path, message: str) -> None:
+        super().__init__(message)
+        self.ledger = ledger
+
 
 class ArchiveBroken(ChainBroken, OutOfReach):
     """It is a fault to an audit, but a pool serves on."""
@@ -63,8 +67,9 @@ class WithArchives(Spliced):
     def away(self, seq: int) -> ArchiveAway:
         end = self._end_of(seq)
         return ArchiveAway(
+            self.path,
             f"{self.path}: entries {self._first_of(end):,} to {end.seq:,} are in an archive that "
-            f"is not here. Put it back at {end.archive}."
+            f"is not here. Put it back at {end.archive}.",
         )
 
     def file_of(self, seq: int) -> Path:
@@ -201,7 +206,7 @@ class WithArchives(Spliced):
             self._shut()
             if isinstance(error, ChainBroken):
                 raise ArchiveBroken(error.path, error.seq, error.cause) from None
-            raise ArchiveAway(str(error)) from None
+            raise ArchiveAway(self.path, str(error)) from None
 
     def _checked(self, end: Kept, first: int, last: int, match: Match, limit: int) -> list[Columns]:
         """Here, so that a fault is laid to the archive and not to the ledger."""
