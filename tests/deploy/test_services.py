@@ -14,9 +14,11 @@ from pathlib import Path
 import pytest
 
 from tests.support.brokers import need_mosquitto
+from tests.support.command_line import upcard
 from tests.support.project import ROOT
 from upcard.broker.installer import RELAY_UNIT
 from upcard.display.template import display_toml
+from upcard.install.machine import Machine
 from upcard.pool.settings.template import pool_toml
 from upcard.systemd import notify
 from upcard.table.settings.template import table_toml
@@ -67,7 +69,7 @@ def absent_broker():
 
 
 WITH_THE_OFFICES = pytest.mark.parametrize(
-    "unit", [*KINDS, "office", "broker", "courier@"], indirect=True
+    "unit", [*KINDS, "office", "broker", "courier@", "verify"], indirect=True
 )
 
 
@@ -84,6 +86,23 @@ def test_systemd_rates_a_units_exposure_at_2_or_less(unit):
     verdict = run("systemd-analyze", "security", "--offline=true", "--threshold=20", unit)
 
     assert verdict.returncode == 0, verdict.stdout
+
+
+def test_an_office_is_installed_with_a_timer_that_verifies_it(tmp_path, monkeypatch):
+    settings, data = tmp_path / "etc/upcard/office.toml", tmp_path / "var/lib/upcard-office"
+    upcard("init", "office", "--url", "https://office:8443", "-o", settings, "--data-dir", data)
+    ran = []
+    monkeypatch.setattr(Machine, "run", lambda _, *argv: ran.append(" ".join(argv)))
+
+    assert upcard("install", "office", "--root", tmp_path).exit_code == 0
+
+    assert [each for each in ran if "upcard-verify" in each] == [
+        "systemctl enable upcard-verify.timer",
+        "systemctl restart upcard-verify.timer",
+    ]
+    timer = tmp_path / "etc/systemd/system/upcard-verify.timer"
+    verdict = run("systemd-analyze", "verify", timer, timer.with_suffix(".service"))
+    assert (verdict.returncode, "upcard-verify" in verdict.stderr) == (0, False)
 
 
 def test_the_users_that_the_units_run_as_are_created(tmp_path):

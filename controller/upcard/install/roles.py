@@ -88,7 +88,7 @@ def _office(machine: Machine, say: Say) -> _Needs:
             f'{path}: the office\'s units keep its records in {usual}. Set data_dir = "{usual}", '
             "and mount any other disk there."
         )
-    return ["upcard-office", "upcard-broker"], ()
+    return ["upcard-office", "upcard-broker", "upcard-verify.timer"], ()
 
 
 def _table(machine: Machine, say: Say) -> _Needs:

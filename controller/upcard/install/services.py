@@ -23,9 +23,14 @@ def make_users(machine: Machine) -> None:
 
 
 def write_units(machine: Machine, units: Iterable[str]) -> None:
-    for unit in units:
-        name = "".join(unit.partition("@")[:2]) + ".service"
+    for name in (name for unit in units for name in _files_of(unit)):
         machine.put(_UNITS / name, shipped(name).replace("/opt/upcard/bin", str(_PROGRAMS)))
+
+
+def _files_of(unit: str) -> list[str]:
+    if unit.endswith(".timer"):
+        return [unit, unit.removesuffix(".timer") + ".service"]
+    return ["".join(unit.partition("@")[:2]) + ".service"]
 
 
 def start(machine: Machine, units: Iterable[str], *, waiting: bool = True) -> None:

@@ -14,6 +14,7 @@ from tests.support.journals import tamper
 from tests.support.office_staff import SURVEILLANCE, hire
 from tests.support.offices import running_office, write_office
 from upcard.audit.sources.days import Period
+from upcard.install.machine import shipped
 from upcard.journal.reader import JournalReader
 from upcard.office.copies.index import Wanted, find
 from upcard.office.store.schema import journal_records
@@ -127,6 +128,17 @@ def test_verify_finds_a_change_to_the_office_s_own_store(office, copy, tampering
     verified = upcard("verify", office.path)
     assert verified.exit_code == 1
     assert "FAULT  the office's copy of table-1's journal" in verified.output
+
+
+def test_the_nightly_units_command_goes_on_from_its_last_run(either_office, copy, tmp_path):
+    deliver(*link_floor(either_office, copy))
+    command = shipped("upcard-verify.service").split("/bin/upcard ")[1].splitlines()[0]
+    command = command.replace("/etc/upcard/office.toml", str(either_office.path))
+    arguments = command.replace("/var/lib/upcard-verify", str(tmp_path)).split()
+
+    for said in ("no heads had been recorded", "Verified what is new"):
+        verified = upcard(*arguments)
+        assert (verified.exit_code, said in verified.output) == (0, True), verified.output
 
 
 def test_a_journal_of_release_1_goes_to_the_office_with_its_archives(office, tmp_path):
