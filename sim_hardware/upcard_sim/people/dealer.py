@@ -180,13 +180,11 @@ class Dealer:
 
     async def _press(self, key: str) -> None:
         at, before = self._at, self._at.terminal.state
-        if at.untidy:
+        # A tidy dealer sees a hand that is left from an untidy round, as any other would.
+        if at.untidy or at.cluttered:
             await self._wait_for_hands_to_clear()
             if at.terminal.state.holds or at.terminal.state.phase != before.phase:
                 return
-        # A tidy dealer sees a hand that is left from an untidy round, as any other would.
-        while not at.untidy and any(not spot.endswith(".cards") for spot in at.cluttered):
-            await at.spend(habits.GLANCE)
 
         def moved_on(state: DealerState) -> bool:
             self._note_refused_chips(state)
@@ -214,9 +212,10 @@ class Dealer:
     async def _wait_for_hands_to_clear(self) -> None:
         """The dealer looks at the bets, and after a refusal at the card spots too."""
         at = self._at
-        spots = [bet_spot(seat, bet) for seat in at.cast.players for bet in at.game.bets]
+        seats = range(1, at.rules.rig.seats + 1)
+        spots = [bet_spot(seat, bet) for seat in seats for bet in at.game.bets]
         if at.terminal.state.notice:
-            spots += map(card_spot, (DEALER, *map(seat_place, at.cast.players)))
+            spots += map(card_spot, (DEALER, *map(seat_place, seats)))
         while any(map(at.felt.is_touched, spots)):
             await at.spend(habits.GLANCE)
         await at.spend(habits.GLANCE)

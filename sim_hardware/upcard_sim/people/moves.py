@@ -5,10 +5,12 @@ from collections import Counter
 
 from upcard.contract.views import MoveView
 from upcard_sim.people.station import Station
+from upcard_sim.plans import SMALLEST_BET_CENTS
 from upcard_sim.truth.rounds import at_odds
 from upcard_sim.world.felt import bet_spot
 
 _LIMIT = re.compile(r"(?:up to )?(\d+)x only")
+_CONDITIONS = ("if ", "unless ", "even if ")
 _WITH_THE_PLAYER = {"from the player", "the player has it"}
 
 
@@ -108,8 +110,13 @@ async def _give_back(at: Station, move: MoveView) -> None:
         await _reach_for(at, spot)
         at.purses.pick_up(spot, move.cents)
     from_the_rack = move.chips in ("swept", "racked") or "even if swept" in move.remarks
-    if from_the_rack and (swept := at.memory.swept.pop(spot, 0)):
-        cents = swept if move.cents is None else move.cents
+    if not from_the_rack:
+        return
+    swept = at.memory.swept.pop(spot, 0)
+    # The screen is trusted over the memory, unless it asks, or the chips are in plain sight.
+    asks = any(remark.startswith(_CONDITIONS) for remark in move.remarks)
+    if swept or not (asks or at.felt.chips(spot)):
+        cents = (swept or SMALLEST_BET_CENTS) if move.cents is None else move.cents
         if "on its spot" in move.remarks:
             await _reach_for(at, spot)
             at.felt.put_chips(spot, cents)

@@ -3,101 +3,22 @@
 import pytest
 
 from tests.support.core import DEALER, MANAGER, SUPERVISOR, Core
+from tests.table.views.endings import (
+    ACES,
+    CRAZY,
+    DULL_DEALER,
+    KINGS,
+    NOTHING,
+    ROYAL,
+    a_pulled_winner,
+    call_and_rule,
+    fold_with_queens_up,
+    told,
+)
 from upcard.contract import commands as do
 from upcard.round import inputs
 from upcard.table.views import staff
 from upcard.table.views.account import ROUNDS_RECALLED
-
-CRAZY = "crazy-4-poker"
-NOTHING, KINGS, ACES = "2c 5d 7h 9s Jc", "Kd Kh 3c 6s 8d", "Ad Ah 3d 6h 8c"
-ROYAL, DULL_DEALER = "As Ks Qs Js Ts", "Kc 4d 2h 9d 7c"
-
-
-def told(moves):
-    return [(move.seat, move.bet, move.do, move.chips) for move in moves]
-
-
-def call_and_rule(core, ruling, about="dispute"):
-    core.wait(1000)
-    core.command(do.CallFloor(about=about))
-    core.rule(ruling)
-
-
-def void_after_a_fold():
-    core = Core(pool="floor")
-    core.lock(1, 2, also=["seat1.progressive"])
-    core.clear("seat1.progressive")
-    core.deal()
-    core.fold(1)
-    core.play(2)
-    core.wait(3000)
-    call_and_rule(core, "void")
-    return core
-
-
-def test_a_void_lists_every_refund_and_where_its_chips_are():
-    core = void_after_a_fold()
-
-    assert told(core.moves) == [
-        (2, "ante", "return", "felt"),
-        (2, "play", "return", "felt"),
-        (1, "ante", "return", "swept"),
-        (1, "progressive", "return", "racked"),
-    ]
-    assert core.moves[-1].cents == 100
-    assert core.step.text.startswith("Round 1 is void. Return the bets as listed.")
-    assert core.recall[0].moves == core.moves
-
-
-def test_the_refunds_stay_through_ten_minutes_and_a_restart_until_the_dealer_moves_on():
-    core = void_after_a_fold()
-    listed = core.moves
-    core.collect()
-    core.wait(600_000)
-    core.start()
-    assert core.moves == listed
-
-    core.command(do.NextRound())
-    assert core.moves == ()
-
-
-def test_the_next_lock_moves_on_too():
-    core = void_after_a_fold()
-    core.collect(2)
-    core.shuffle("blue")
-    assert core.step.code == "lock"
-
-    core.lock(3)
-    assert (core.state.phase, core.moves) == ("dealing", ())
-
-
-def test_a_void_does_not_refund_a_bet_that_its_player_has_taken_back():
-    core = Core()
-    core.lock(1, 2, also=["seat1.aces_up"])
-    core.deal()
-    core.play(1, 2)
-    core.clear("seat1.aces_up")
-    core.cover("seat5.ante")
-    core.wait(3000)
-    core.reveal()
-    core.rule("void")
-
-    assert (1, "aces_up", "leave", "felt") in told(core.moves)
-    assert (5, "ante", "return", "felt") in told(core.moves)
-
-
-def test_a_void_after_the_results_takes_back_what_may_have_been_paid():
-    core = Core(game=CRAZY)
-    core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
-    core.clear("seat1.ante", "seat1.play", "seat1.super_bonus")
-    call_and_rule(core, "void")
-
-    assert [move[1:] for move in told(core.moves) if move[0] == 2 and move[2] == "take"] == [
-        ("ante", "take", "winnings"),
-        ("play", "take", "winnings"),
-    ]
-    assert {move.chips for move in core.moves if move.seat == 1} == {"swept"}
-    assert core.recall[0].showdown.dealer.cards == tuple(DULL_DEALER.split())
 
 
 def test_results_that_never_could_be_paid_leave_nothing_to_take_back():
@@ -106,16 +27,6 @@ def test_results_that_never_could_be_paid_leave_nothing_to_take_back():
     call_and_rule(core, "void")
 
     assert {move.do for move in core.moves} == {"return"}
-
-
-def fold_with_queens_up(hand, *, swept):
-    core = Core(game=CRAZY)
-    core.lock(1, also=["seat1.queens_up"], stacked=f"{hand} {DULL_DEALER}")
-    core.deal()
-    core.clear("seat1.ante", "seat1.super_bonus", "seat1.cards", *["seat1.queens_up"] * swept)
-    core.wait(3000)
-    core.reveal()
-    return core
 
 
 def test_a_folded_seats_losing_chip_is_to_be_taken_and_stays_listed_until_it_is():
@@ -203,17 +114,6 @@ def test_a_refused_chip_is_still_listed_after_it_has_been_restacked():
     assert told(core.moves) == [(1, "progressive", "return", "felt")]
 
 
-def a_pulled_winner():
-    core = Core()
-    core.lock(1, also=["seat1.aces_up"], stacked=ACES)
-    core.deal()
-    core.play(1)
-    core.clear("seat1.aces_up")
-    core.wait(3000)
-    core.reveal()
-    return core
-
-
 def test_a_pulled_bet_that_stands_and_wins_is_said_to_be_with_its_player():
     core = a_pulled_winner()
     core.rule("bets-stand")
@@ -254,79 +154,6 @@ def test_a_pulled_bet_is_still_with_its_player_when_its_sensor_has_failed():
     assert (move.do, "from the player" in move.remarks) == ("take", True)
 
 
-def test_a_void_gives_back_a_pulled_bet_that_was_taken_from_its_player():
-    core = a_pulled_winner()
-    core.rule("kill-hand")
-    call_and_rule(core, "void")
-
-    move = next(move for move in core.moves if move.bet == "aces_up")
-    assert (move.do, move.chips, move.remarks) == ("return", "swept", ("if it was taken",))
-
-
-@pytest.mark.parametrize(
-    ("packets_out", "verb", "remark"),
-    [(0, "leave", "the player has it"), (1, "return", "if it was taken")],
-)
-def test_a_void_is_sure_of_a_pulled_bet_only_if_it_went_before_any_card(packets_out, verb, remark):
-    core = Core(rig="basic")
-    core.lock(1, 2, 3)
-    for _ in range(packets_out):
-        core.take()
-    core.wait(500)
-    core.clear("seat3.ante")
-    core.wait(3000)
-    call_and_rule(core, "void")
-
-    move = next(move for move in core.moves if move.seat == 3)
-    assert (move.do, move.remarks) == (verb, (remark,))
-
-
-@pytest.mark.parametrize("rig", ["standard", "retrofit"])
-@pytest.mark.parametrize("hand_goes", [False, True])
-def test_a_fold_that_was_swept_beside_a_hand_on_its_play_spot_is_refunded(rig, hand_goes):
-    core = Core(rig=rig)
-    core.lock(1, 2)
-    if rig == "standard":
-        core.deal()
-    core.cover("seat1.play")
-    core.wait(1000)
-    core.clear("seat1.ante")
-    core.wait(3000)
-    if hand_goes:
-        core.clear("seat1.play")
-    core.start(blind_ms=1000)
-    core.rule("void")
-
-    move = next(move for move in core.moves if (move.seat, move.bet) == (1, "ante"))
-    assert (move.do, move.remarks) == ("return", ("if it was taken",))
-
-
-def test_a_hand_over_a_swept_spot_does_not_lose_its_refund():
-    core = Core()
-    core.lock(1, 2)
-    core.deal()
-    core.fold(1)
-    core.wait(3000)
-    core.command(do.CallFloor(about="dispute"))
-    core.cover("seat1.ante")
-    core.rule("void")
-
-    assert [(move.seat, move.remarks) for move in core.moves] == [(2, ()), (1, ("even if swept",))]
-
-
-def test_a_hand_over_a_fold_that_is_not_yet_on_record_does_not_lose_its_refund():
-    core = Core()
-    core.lock(1, 2)
-    core.deal()
-    core.clear("seat1.ante")
-    core.wait(500)
-    core.cover("seat1.ante")
-    core.command(do.CallFloor(about="dispute"))
-    core.rule("void")
-
-    assert [(move.seat, move.remarks) for move in core.moves] == [(2, ()), (1, ("even if swept",))]
-
-
 def held_over_a_late_play(**how):
     core = Core()
     core.lock(1, **how)
@@ -351,6 +178,10 @@ def test_a_reinstated_hand_has_its_swept_bets_put_back():
     assert told(core.moves) == [(1, "ante", "return", "swept")]
 
     core.cover("seat1.ante")
+    assert [move.remarks for move in core.moves] == [("on its spot", "unless it is back")]
+    core.wait(7000)
+    core.cover("seat2.cards")
+    core.clear("seat2.cards")
     assert core.moves == ()
 
 
@@ -377,7 +208,7 @@ def test_a_reinstated_bet_that_only_seemed_to_be_put_back_is_still_returned():
     core.reveal()
 
     returned = [(move.bet, move.remarks) for move in core.moves if move.do == "return"]
-    assert returned == [("ante", ("if it was not put back",))]
+    assert returned == [("ante", ("if it is still in the rack",))]
 
 
 def test_results_stay_listed_if_their_round_closes_as_the_hold_is_lifted():
@@ -599,19 +430,24 @@ def test_under_a_hold_every_chip_waits_and_its_result_stays_readable():
     assert {move.remarks for move in core.moves if move.do == "pay"} == {("unless done",)}
 
 
-@pytest.mark.parametrize("drink", [[], ["seat2.cards"]])
-def test_results_whose_cards_were_collected_under_a_hold_stay_listed(drink):
+@pytest.mark.parametrize("sleeve", [[], ["dealer.cards"]])
+@pytest.mark.parametrize("drink", [[], ["seat2.cards"], ["dealer.cards"]])
+def test_results_whose_cards_were_collected_under_a_hold_stay_listed(drink, sleeve):
     core = Core(game=CRAZY)
     core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
     before = told(core.moves)
     core.wait(1000)
     core.command(do.CallFloor(about="dispute"))
     core.clear("seat1.cards", "seat2.cards", "dealer.cards")
+    core.wait(5000)
     core.cover(*drink)
     core.wait(600_000)
     core.rule("resume")
     core.wait(200)
     core.clear(*drink)
+    core.cover(*sleeve)
+    core.wait(300)
+    core.clear(*sleeve)
     core.wait(5000)
 
     assert (core.state.phase, told(core.moves)) == ("betting", before)
@@ -754,32 +590,6 @@ def test_a_losing_play_that_may_be_too_large_keeps_its_remark_after_the_close():
     assert (core.state.phase, play.remarks) == ("betting", ("1x only", "return any more"))
 
 
-def test_a_void_does_not_return_a_reduced_plays_excess_twice():
-    core = Core(game=CRAZY, rig="rfid")
-    core.lock(1, stacked=f"{KINGS} {DULL_DEALER}")
-    core.deal()
-    core.play(1, cents=3000)
-    core.reveal()
-    core.rule("reduce-play")
-    call_and_rule(core, "void")
-
-    returned = [move for move in core.moves if (move.bet, move.do) == ("play", "return")]
-    assert [(move.cents, move.remarks) for move in returned] == [
-        (2000, ("unless done",)),
-        (1000, ()),
-    ]
-
-
-def test_closing_the_table_keeps_a_voids_refunds():
-    core = void_after_a_fold()
-    listed = told(core.moves)
-    core.command(do.CloseTable(), SUPERVISOR)
-    core.command(do.OpenTable(), SUPERVISOR)
-
-    assert told(core.moves) == listed
-    assert core.moves[-1].remarks == ("racked", "unless done")
-
-
 def test_a_reinstated_hands_bets_are_put_back_before_the_reveal():
     core = held_over_a_late_play()
     core.rule("reinstate-hand")
@@ -814,14 +624,3 @@ def test_the_terminal_does_not_ask_for_a_lock_that_it_would_refuse():
 
     core.command(do.SetSpot(spot="seat1.ante", closed=True), SUPERVISOR)
     assert core.step.text == "When the bets are down, press LOCK."
-
-
-def test_a_void_returns_a_loser_that_was_listed_to_take_though_its_spot_never_looked_bare():
-    core = Core(game=CRAZY)
-    core.play_to_results(1, stacked=f"{NOTHING} {DULL_DEALER}")
-    core.wait(1000)
-    core.command(do.CallFloor(about="dispute"))
-    core.rule("void")
-
-    move = next(move for move in core.moves if move.bet == "ante")
-    assert (move.do, move.remarks) == ("return", ("even if swept",))

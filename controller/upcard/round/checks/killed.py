@@ -1,7 +1,7 @@
 """The Play that a killed hand loses. The dealer sweeps its chips, so the reveal cannot find it.
 
-Doubt leans to recording it. One that is not there costs nobody, but a void would not refund one
-that was left out.
+Doubt leans to recording it. The dealer can take only what is there, and a void returns it only "if
+it was taken".
 """
 
 from upcard.game.bets import Bet

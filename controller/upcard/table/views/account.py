@@ -14,7 +14,7 @@ from upcard.contract.views import PrizeStepView, RulingView, StakeEntryView
 from upcard.game.bets import Bet
 from upcard.round.events import losses, play, progressive, retyping, table
 from upcard.round.events.base import Event
-from upcard.round.places import Place
+from upcard.round.places import Place, Spot
 from upcard.round.rules import Rules
 from upcard.round.state import Round, State
 from upcard.round.steps.closing import settled
@@ -256,20 +256,29 @@ def _rounds_that_may_win(state: State) -> set[int]:
 
 
 def _note_collecting(account: Account, closed: State, at_ms: int) -> None:
-    """The dealer's cards go last. What lay on a seat's spot after them may have been a drink."""
+    """A list outlasts its round, unless the cards were seen to outlast the last hold."""
     if account.released is None or account.rules is None:
         return
-    (then, released_ms), spots = account.released, account.rules.card_spots
-    sights = [then.sight(spot) for spot in spots.values() if then.phase == "settling"]
-    if released_ms == at_ms or (sights and all(each.covered is False for each in sights)):
+    then, released_ms = account.released
+    spots = list(account.rules.card_spots.values()) if then.phase == "settling" else []
+    cut_short = account.interrupted and at_ms - released_ms < account.rules.timing.restack_ms
+    if released_ms == at_ms or (spots and all(then.sight(s).covered is False for s in spots)):
         account.collected_under_a_hold = True
-    elif sights:
-        dealers = then.sight(Place.DEALER.card_spot)
-        stayed_bare = dealers.covered is False and dealers == closed.sight(Place.DEALER.card_spot)
-        cut_short = account.interrupted and at_ms - released_ms < account.rules.timing.restack_ms
-        if stayed_bare or cut_short or not any(each.covered for each in sights):
-            # Its list has been up since, and may have been followed.
-            account.collected_under_a_hold = account.interrupted = True
+    elif spots and (cut_short or not _cards_lay_on(then, closed, spots)):
+        # Its list has been up since, and may have been followed.
+        account.collected_under_a_hold = account.interrupted = True
+
+
+def _cards_lay_on(then: State, closed: State, spots: list[Spot]) -> bool:
+    """The dealer's cards go last. What came to a spot once it had been cleared may be a drink."""
+    dealers = Place.DEALER.card_spot
+    results_ms = then.round.showdown.settled_ms if then.round else 0
+    for spot in spots if closed.sight(dealers).covered is None else [dealers]:
+        before, last = then.past.get(spot), closed.past.get(spot)
+        cleared = before and before.rested is False and before.restless_ms > results_ms
+        if last and last.rested and last != before and not cleared:
+            return True
+    return False
 
 
 def _has_results(state: State) -> bool:

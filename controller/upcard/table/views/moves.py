@@ -228,7 +228,7 @@ def _of_seat(account: Account, live: Round, seen: State, seat: SeatView) -> Iter
         unsure = where == "pulled" and live.seats[seat.seat].reinstated_ms > 0
         if (where == "swept" or unsure) and payment.result != "lose" and not payment.waiting:
             back = partial(move, do="return", chips="swept", cents=stakes.get(bet), text="Return")
-            yield back(remarks=("if it was not put back",) * unsure)
+            yield back(remarks=("if it is still in the rack",) * unsure)
         if payment.returned:
             yield move(do="return", chips="excess", cents=payment.returned, text="Return")
 

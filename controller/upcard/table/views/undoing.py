@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from upcard.contract.views import MoveView, PaymentView
 from upcard.game.bets import Bet
-from upcard.round.places import Spot, spot_of
+from upcard.round.places import spot_of
 from upcard.round.prizes.awards import won
 from upcard.round.state import Round, Seat, State
 from upcard.table.views.account import Account
@@ -15,13 +15,15 @@ from upcard.table.views.rounds import results_of
 from upcard.table.views.whereabouts import (
     UNLESS_BACK,
     from_the_player,
+    is_back,
     may_be_swept,
     may_be_with_the_dealer,
+    swept_with_a_hand,
     was_pulled,
     where_is,
 )
 
-IF_PAID, UNLESS_DONE = "if it was paid", "unless done"
+IF_PAID, IF_TAKEN, UNLESS_DONE = "if it was paid", "if it was taken", "unless done"
 
 _T = TypeVar("_T")
 
@@ -39,9 +41,9 @@ def refunds(account: Account, live: Round, seen: State) -> Iterator[MoveView]:
                 do="return", chips="excess", cents=extra, text="Return", remarks=(UNLESS_DONE,)
             )
         was_due = results or live.seats[seat].dead or live.seats[seat].reinstated_ms
-        match where := where_is(live, seen, seat, bet):
+        match where_is(live, seen, seat, bet):
             case "pulled" if was_due or may_be_with_the_dealer(seen, spot_of(seat, bet)):
-                remarks = ("if it was taken",)
+                remarks = (IF_TAKEN,)
                 yield move(do="return", chips="swept", cents=cents, text="Return", remarks=remarks)
             case "pulled":
                 yield move(do="leave", text="Nothing", remarks=("the player has it",))
@@ -50,8 +52,23 @@ def refunds(account: Account, live: Round, seen: State) -> Iterator[MoveView]:
                 unsure = (seat, bet) in losers or may_be_swept(live, seen, seat, bet)
                 doubt = ("even if swept",) if unsure else ()
                 yield move(do="return", cents=cents, text="Return", remarks=doubt)
-            case _:
-                yield move(do="return", chips=where, cents=cents, text="Return", remarks=(where,))
+            case "swept":
+                remarks = (_who_bared(live.seats[seat], bet, lost=(seat, bet) in losers),)
+                yield move(do="return", chips="swept", cents=cents, text="Return", remarks=remarks)
+            case "racked":
+                remarks = ("racked",)
+                yield move(do="return", chips="racked", cents=cents, text="Return", remarks=remarks)
+    for number, bet in swept_with_a_hand(live, seen):
+        move = partial(MoveView, round=live.number, seat=number, bet=bet, chips="swept")
+        yield move(do="return", text="Return any chip", remarks=(IF_TAKEN,))
+
+
+def _who_bared(seat: Seat, bet: Bet, *, lost: bool) -> str:
+    """A sensor cannot tell the dealer's sweep from a winner who gathers the chips in."""
+    if seat.dead:
+        return IF_TAKEN  # Its Play may have been only a hand.
+    due = lost or (seat.decision == "fold" and not bet.side)
+    return "swept" if due else "unless the player has it"
 
 
 def of_reinstated_hands(live: Round, seen: State) -> Iterator[MoveView]:
@@ -60,17 +77,12 @@ def of_reinstated_hands(live: Round, seen: State) -> Iterator[MoveView]:
         for bet, stake in seat.bets.items() if playing else ():
             spot = spot_of(number, bet)
             covered = bool(seen.sight(spot).covered)
-            if bet.racked or was_pulled(seen, spot) or (covered and _is_put_back(seen, seat, spot)):
+            lies = covered and (spot not in seat.owed or is_back(seen, spot))
+            if bet.racked or was_pulled(seen, spot) or lies:
                 continue
             move = partial(MoveView, round=live.number, seat=number, bet=bet, chips="swept")
             remarks = ("on its spot", *[UNLESS_BACK] * covered)
             yield move(do="return", cents=stake.cents, text="Put back", remarks=remarks)
-
-
-def _is_put_back(seen: State, seat: Seat, spot: Spot) -> bool:
-    """What had only just come there at the ruling is more likely a hand."""
-    since_the_ruling = seen.sight(spot).at_ms >= seat.reinstated_ms
-    return since_the_ruling or spot not in seat.owed or bool(seen.cents_on(spot))
 
 
 def of_killed_hands(live: Round, seen: State) -> Iterator[MoveView]:

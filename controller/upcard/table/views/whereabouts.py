@@ -1,5 +1,6 @@
 """Where a stake's chips are, as far as the sensors and the round's deviations can say."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from upcard.game.bets import Bet
@@ -51,16 +52,38 @@ def from_the_player(live: Round, seen: State, number: int, bet: Bet) -> tuple[st
     """For a losing bet that was pulled. What covers its spot since may be only a hand."""
     seat, spot = live.seats[number], spot_of(number, bet)
     covered = bool(seen.sight(spot).covered)
-    if bet.racked or not was_pulled(seen, spot) or (covered and _is_back(seen, spot)):
+    if bet.racked or not was_pulled(seen, spot) or (covered and is_back(seen, spot)):
         return ()
     was_due = seat.dead or seat.decision == "fold"
     swept = bool(seat.reinstated_ms) or (was_due and may_be_with_the_dealer(seen, spot))
     return ("from the player", *[UNLESS_BACK] * covered, *["unless swept"] * swept)
 
 
-def _is_back(seen: State, spot: Spot) -> bool:
+def is_back(seen: State, spot: Spot) -> bool:
+    """Whether what covers a spot whose bet had gone is more than a hand."""
     lain_ms = seen.clock_ms - seen.sight(spot).at_ms
     return bool(seen.cents_on(spot) or (seen.rules and lain_ms >= seen.rules.timing.rest_ms))
+
+
+def swept_with_a_hand(live: Round, seen: State) -> Iterator[tuple[int, Bet]]:
+    """Spots with no bet on record, from which a chip may have gone with a fold or a killed hand.
+
+    That is one that came late, or was in its player's hand at the lock, or a Play that went unseen.
+    """
+    came_and_went = {each.about for each in seen.deviations if each.code == "covered-spot"}
+    refunded = {(seat, bet) for seat, bet, _ in live.refunds or ()}
+    for number, seat in live.seats.items():
+        spots = seen.rules.bet_spots[number] if seen.rules else {}
+        for bet, spot in spots.items() if seat.dead or seat.decision == "fold" else ():
+            sight = seen.sight(spot)
+            if bet.racked or sight.covered or (number, bet) in refunded:
+                continue
+            if bet == Bet.PLAY:
+                stirred = seat.dead and (sight.covered is None or sight.at_ms > live.locked_ms)
+            else:
+                stirred = spot in came_and_went
+            if stirred:
+                yield number, bet
 
 
 def may_be_swept(live: Round, seen: State, number: int, bet: Bet) -> bool:

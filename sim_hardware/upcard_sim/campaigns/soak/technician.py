@@ -18,7 +18,7 @@ from upcard.pool.book.entries import Changed, SettlePrize
 from upcard.pool.book.state import PoolState
 from upcard.pool.ledger.reader import LedgerReader
 from upcard_sim.campaigns.soak.floor import SoakFloor
-from upcard_sim.campaigns.soak.ids import won_by
+from upcard_sim.campaigns.soak.ids import round_of, won_by
 from upcard_sim.campaigns.soak.pcs import Pc
 from upcard_sim.people.terminal import ANSWER_S
 from upcard_sim.rig.staff import MANAGER_1, SUPERVISOR_1
@@ -74,9 +74,12 @@ class Technician:
         for hit in state.pending():
             name, claim, seat = hit.id.split("/")
             table = self._floor.history.tables[name]
-            amount = format_money(hit.cents)
+            amount, number = format_money(hit.cents), round_of(claim).partition("-")[2]
             # `recover` repeats the second, if the pool has since lost the prize's end too.
-            said = f"{amount} is set aside for seat {seat} ", f"Seat {seat}'s {amount} in round "
+            said = (
+                f"{amount} is set aside for seat {seat} ",
+                f"Seat {seat}'s {amount} in round {number} ",
+            )
             if any(line.startswith(said) for line in table.told) and not self._holds(name, claim):
                 paid = won_by(claim, int(seat)) in table.paid
                 found.append(SettlePrize(table=name, claim=claim, seat=int(seat), paid=paid))

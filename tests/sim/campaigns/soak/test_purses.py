@@ -3,6 +3,7 @@
 import pytest
 
 from upcard.table.views import moves, publisher
+from upcard_sim.campaigns.soak.checkers import purses
 from upcard_sim.campaigns.soak.shift import Shift, Work
 from upcard_sim.plans import RoundPlan, seat
 
@@ -80,6 +81,20 @@ def named(report):
     return {int(what.split()[1]): what.partition("with ")[2] for what in said}
 
 
+@pytest.mark.parametrize(("honest", "excused"), [(True, {2}), (False, set())])
+async def test_a_ruling_on_a_retrofits_play_excuses_its_seat_only_if_it_was_honest(
+    floor, honest, excused
+):
+    table = await floor.add_table(rig="retrofit", seats=3, pace=0.25)
+    seats = {1: seat(ante=10, play=1), 2: seat(ante=10, play=0)}
+    round_ = await table.play(RoundPlan(seats, **LATE_PLAY))
+    assert "late-play" in round_.codes
+    if honest:
+        round_.stakes[2]["play"] = 1000
+
+    assert purses._excused_seats(round_, None, "unseen") == excused
+
+
 async def test_a_void_that_lists_no_refunds(deal, monkeypatch):
     monkeypatch.setattr(moves, "refunds", lambda *_: ())
 
@@ -95,6 +110,13 @@ async def test_a_swept_bet_that_is_not_returned(deal, monkeypatch, spoil):
     plant(monkeypatch, lambda move: spoil(move) if move.chips == "swept" else move)
 
     assert list(named(await deal(**LATE_PLAY, ruling="void"))) == [2]
+
+
+async def test_a_refund_that_is_listed_twice(deal, monkeypatch):
+    refunds = moves.refunds
+    monkeypatch.setattr(moves, "refunds", lambda *args: [*refunds(*args)] * 2)
+
+    assert 2 in named(await deal(**DISPUTE))
 
 
 async def test_winnings_that_are_not_taken_back(deal, monkeypatch):
