@@ -213,10 +213,7 @@ def test_a_void_does_not_refund_again_a_stake_that_its_winner_has_gathered(rig):
     call_and_rule(core, "void")
 
     returned = (move for move in core.moves if (move.bet, move.do) == ("ante", "return"))
-    assert {move.seat: move.remarks for move in returned} == {
-        1: ("swept",),
-        2: ("unless the player has it",),
-    }
+    assert [move.remarks for move in returned] == [("swept", "unless the player has it")] * 2
 
 
 def test_a_void_does_not_refund_again_a_swept_winner_that_was_listed_to_return():
@@ -224,7 +221,7 @@ def test_a_void_does_not_refund_again_a_swept_winner_that_was_listed_to_return()
     call_and_rule(core, "void")
 
     returned = (move for move in core.moves if (move.bet, move.do) == ("queens_up", "return"))
-    assert [move.remarks for move in returned] == [("unless the player has it",)]
+    assert [move.remarks for move in returned] == [("swept", "unless the player has it")]
 
 
 def test_a_void_refunds_a_play_that_was_taken_unseen():
@@ -274,3 +271,15 @@ def test_a_void_refunds_a_chip_that_was_no_bet_if_it_may_have_gone_with_a_fold(f
 
     chips = [(move.text, move.remarks) for move in core.moves if move.bet == "aces_up"]
     assert chips == [("Return any chip", ("if it was taken",))] * folds
+
+
+def test_a_void_does_not_refund_again_an_ante_whose_pulling_looked_like_a_fold():
+    core = Core()
+    core.lock(1, 2)
+    core.deal()
+    core.clear("seat1.ante")
+    core.wait(3000)
+    call_and_rule(core, "void")
+
+    assert core.state.previous.round.seats[1].decision == "fold"
+    assert core.moves[-1].remarks == ("swept", "unless the player has it")

@@ -9,7 +9,7 @@ from upcard.contract.views import MoveView, PaymentView
 from upcard.game.bets import Bet
 from upcard.round.places import spot_of
 from upcard.round.prizes.awards import won
-from upcard.round.state import Round, Seat, State
+from upcard.round.state import Round, State
 from upcard.table.views.account import Account
 from upcard.table.views.rounds import results_of
 from upcard.table.views.whereabouts import (
@@ -40,35 +40,27 @@ def refunds(account: Account, live: Round, seen: State) -> Iterator[MoveView]:
             yield move(
                 do="return", chips="excess", cents=extra, text="Return", remarks=(UNLESS_DONE,)
             )
+        give = partial(move, do="return", cents=cents, text="Return")
         was_due = results or live.seats[seat].dead or live.seats[seat].reinstated_ms
         match where_is(live, seen, seat, bet):
             case "pulled" if was_due or may_be_with_the_dealer(seen, spot_of(seat, bet)):
-                remarks = (IF_TAKEN,)
-                yield move(do="return", chips="swept", cents=cents, text="Return", remarks=remarks)
+                yield give(chips="swept", remarks=(IF_TAKEN,))
             case "pulled":
                 yield move(do="leave", text="Nothing", remarks=("the player has it",))
             case "felt":
                 # A hand can take the place of a losing bet with no break that a sensor would see.
                 unsure = (seat, bet) in losers or may_be_swept(live, seen, seat, bet)
-                doubt = ("even if swept",) if unsure else ()
-                yield move(do="return", cents=cents, text="Return", remarks=doubt)
+                yield give(remarks=("even if swept",) if unsure else ())
+            case "swept" if live.seats[seat].dead and bet == Bet.PLAY:
+                yield give(chips="swept", remarks=(IF_TAKEN,))  # It may have been only a hand.
             case "swept":
-                remarks = (_who_bared(live.seats[seat], bet, lost=(seat, bet) in losers),)
-                yield move(do="return", chips="swept", cents=cents, text="Return", remarks=remarks)
+                # No sensor sees who took it: a winner gathers chips, and a fold may be a pull.
+                yield give(chips="swept", remarks=("swept", "unless the player has it"))
             case "racked":
-                remarks = ("racked",)
-                yield move(do="return", chips="racked", cents=cents, text="Return", remarks=remarks)
+                yield give(chips="racked", remarks=("racked",))
     for number, bet in swept_with_a_hand(live, seen):
         move = partial(MoveView, round=live.number, seat=number, bet=bet, chips="swept")
         yield move(do="return", text="Return any chip", remarks=(IF_TAKEN,))
-
-
-def _who_bared(seat: Seat, bet: Bet, *, lost: bool) -> str:
-    """A sensor cannot tell the dealer's sweep from a winner who gathers the chips in."""
-    if seat.dead:
-        return IF_TAKEN  # Its Play may have been only a hand.
-    due = lost or (seat.decision == "fold" and not bet.side)
-    return "swept" if due else "unless the player has it"
 
 
 def of_reinstated_hands(live: Round, seen: State) -> Iterator[MoveView]:
