@@ -46,9 +46,9 @@ def betting_huge(number=41, **changes):
 
 
 def refunds(cents=2500, round=40):
-    where = {"ante": ("swept",), "progressive": ("racked",)}
+    where = {"progressive": ("racked",)}
     return [
-        move(seat, bet, "return", cents, round, remarks=where.get(bet, ()))
+        move(seat, bet, "return", cents, round, remarks=where.get(bet, ("if it was taken",)))
         for seat in SEATS
         for bet in SPOTS
     ]

@@ -221,7 +221,7 @@ def test_a_voids_refunds_stay_beside_the_new_bets_until_the_dealer_is_done(deale
     dealer.put("seat6.ante")
     expect(dealer.page.locator("[data-seat='6'] .bet")).to_be_visible()
     dealer.reads(seat4=["Return", "Return"], seat1=["Return", "Return $1", "Return"])
-    expect(dealer.page.locator(".move em")).to_have_text(["swept", "swept", "racked"])
+    expect(dealer.page.locator(".move em")).to_have_text([*["if it was taken"] * 2, "racked"])
 
     tap(dealer.page, "Done")
     expect(dealer.page.locator(".move")).to_have_count(0)

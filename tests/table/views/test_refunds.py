@@ -213,7 +213,10 @@ def test_a_void_does_not_refund_again_a_stake_that_its_winner_has_gathered(rig):
     call_and_rule(core, "void")
 
     returned = (move for move in core.moves if (move.bet, move.do) == ("ante", "return"))
-    assert [move.remarks for move in returned] == [("swept", "unless the player has it")] * 2
+    assert [move.remarks for move in returned] == [
+        ("if it was taken", "unless done"),
+        ("if it was taken",),
+    ]
 
 
 def test_a_void_does_not_refund_again_a_swept_winner_that_was_listed_to_return():
@@ -221,7 +224,7 @@ def test_a_void_does_not_refund_again_a_swept_winner_that_was_listed_to_return()
     call_and_rule(core, "void")
 
     returned = (move for move in core.moves if (move.bet, move.do) == ("queens_up", "return"))
-    assert [move.remarks for move in returned] == [("swept", "unless the player has it")]
+    assert [move.remarks for move in returned] == [("if it was taken", "unless done")]
 
 
 def test_a_void_refunds_a_play_that_was_taken_unseen():
@@ -282,4 +285,4 @@ def test_a_void_does_not_refund_again_an_ante_whose_pulling_looked_like_a_fold()
     call_and_rule(core, "void")
 
     assert core.state.previous.round.seats[1].decision == "fold"
-    assert core.moves[-1].remarks == ("swept", "unless the player has it")
+    assert core.moves[-1].remarks == ("if it was taken",)

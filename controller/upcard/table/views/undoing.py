@@ -51,11 +51,10 @@ def refunds(account: Account, live: Round, seen: State) -> Iterator[MoveView]:
                 # A hand can take the place of a losing bet with no break that a sensor would see.
                 unsure = (seat, bet) in losers or may_be_swept(live, seen, seat, bet)
                 yield give(remarks=("even if swept",) if unsure else ())
-            case "swept" if live.seats[seat].dead and bet == Bet.PLAY:
-                yield give(chips="swept", remarks=(IF_TAKEN,))  # It may have been only a hand.
             case "swept":
                 # No sensor sees who took it: a winner gathers chips, and a fold may be a pull.
-                yield give(chips="swept", remarks=("swept", "unless the player has it"))
+                listed = bool(shown) and (seat, bet) not in losers
+                yield give(chips="swept", remarks=(IF_TAKEN, *[UNLESS_DONE] * listed))
             case "racked":
                 yield give(chips="racked", remarks=("racked",))
     for number, bet in swept_with_a_hand(live, seen):
