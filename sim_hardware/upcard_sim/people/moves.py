@@ -109,8 +109,8 @@ async def _give_back(at: Station, move: MoveView) -> None:
     if move.chips in ("felt", "excess") and at.felt.chips(spot):
         await _reach_for(at, spot)
         at.purses.pick_up(spot, move.cents)
-    from_the_rack = move.chips in ("swept", "racked") or "even if swept" in move.remarks
-    if not from_the_rack:
+    even_if = any(remark.startswith("even if ") for remark in move.remarks)
+    if move.chips not in ("swept", "racked") and not even_if:
         return
     swept = at.memory.swept.pop(spot, 0)
     # The screen is trusted over the memory, unless it asks, or the chips are in plain sight.

@@ -51,6 +51,7 @@ def test_a_winning_chip_that_was_swept_with_a_fold_goes_back_with_its_winnings()
         (1, "queens_up", "pay", "swept"),
         (1, "queens_up", "return", "swept"),
     ]
+    assert core.moves[-1].remarks == ("if it was taken",)
 
 
 def test_with_stakes_unknown_only_a_hand_below_aces_is_marked_1x_only():
@@ -178,7 +179,9 @@ def test_a_reinstated_hand_has_its_swept_bets_put_back():
     assert told(core.moves) == [(1, "ante", "return", "swept")]
 
     core.cover("seat1.ante")
-    assert [move.remarks for move in core.moves] == [("on its spot", "unless it is back")]
+    assert [move.remarks for move in core.moves] == [
+        ("on its spot", "if it was taken", "unless it is back")
+    ]
     core.wait(7000)
     core.cover("seat2.cards")
     core.clear("seat2.cards")
@@ -192,7 +195,7 @@ def test_a_hand_on_a_reinstated_seats_ante_spot_does_not_hide_its_swept_bet(for_
     core.wait(for_ms)
     core.rule("reinstate-hand")
 
-    remarks = ("on its spot", "unless it is back")
+    remarks = ("on its spot", "if it was taken", "unless it is back")
     assert [(move.text, move.remarks) for move in core.moves] == [("Put back", remarks)] * listed
 
 
@@ -208,10 +211,11 @@ def test_a_reinstated_bet_that_only_seemed_to_be_put_back_is_still_returned():
     core.reveal()
 
     returned = [(move.bet, move.remarks) for move in core.moves if move.do == "return"]
-    assert returned == [("ante", ("if it is still in the rack",))]
+    assert returned == [("ante", ("if it was taken", "unless done"))]
 
 
-def test_results_stay_listed_if_their_round_closes_as_the_hold_is_lifted():
+@pytest.mark.parametrize("by_key", [False, True])
+def test_results_stay_listed_if_their_round_closes_as_the_hold_is_lifted(by_key):
     core = Core(game=CRAZY)
     core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
     before = told(core.moves)
@@ -221,7 +225,9 @@ def test_results_stay_listed_if_their_round_closes_as_the_hold_is_lifted():
     core.rule("resume")
     core.wait(100)
     core.clear("dealer.cards")
-    core.command(do.NextRound())
+    if by_key:
+        core.command(do.NextRound())
+    core.wait(5000)
 
     assert (core.state.phase, told(core.moves)) == ("betting", before)
 
@@ -468,6 +474,28 @@ def test_a_round_is_not_listed_again_because_the_dealers_cards_were_briefly_unse
     core.wait(1000)
     core.cover("dealer.cards")
     core.wait(10_000)
+    core.collect(2, 1)
+
+    assert core.state.phase == "betting"
+    assert "pay" not in {move.do for move in core.moves}
+
+
+@pytest.mark.parametrize("how", ["lifted", "sleeve"])
+def test_a_round_that_is_paid_after_its_hold_is_not_listed_again(how):
+    core = Core(game=CRAZY)
+    core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
+    if how == "lifted":
+        core.wait(1000)
+        core.clear("dealer.cards")
+        core.wait(3000)
+        core.cover("dealer.cards")
+    call_and_rule(core, "resume")
+    core.wait(30_000)
+    if how == "sleeve":
+        core.clear("dealer.cards")
+        core.wait(2500)
+        core.cover("dealer.cards")
+        core.wait(200)
     core.collect(2, 1)
 
     assert core.state.phase == "betting"

@@ -49,7 +49,7 @@ def test_the_refunds_stay_through_ten_minutes_and_a_restart_until_the_dealer_mov
     core.collect()
     core.wait(600_000)
     core.start()
-    assert core.moves == listed
+    assert told(core.moves) == told(listed)
 
     core.command(do.NextRound())
     assert core.moves == ()
@@ -286,3 +286,48 @@ def test_a_void_does_not_refund_again_an_ante_whose_pulling_looked_like_a_fold()
 
     assert core.state.previous.round.seats[1].decision == "fold"
     assert core.moves[-1].remarks == ("if it was taken",)
+
+
+@pytest.mark.parametrize("how", ["restart", "dispute"])
+def test_a_racked_chip_is_refunded_unless_done_after_an_interruption(how):
+    core = void_after_a_fold()
+    assert core.moves[-1].remarks == ("racked",)
+    if how == "restart":
+        core.start()
+    else:
+        call_and_rule(core, "resume")
+
+    assert core.moves[-1].remarks == ("racked", "unless done")
+
+
+def test_a_progressive_chip_that_is_still_on_its_spot_is_refunded_from_there():
+    core = Core(pool="floor")
+    core.lock(1, also=["seat1.progressive"])
+    call_and_rule(core, "void")
+
+    assert (1, "progressive", "return", "felt") in told(core.moves)
+
+
+def test_a_winner_who_has_gathered_a_stake_and_bet_again_is_refunded_unless_done():
+    core = Core(game=CRAZY)
+    core.play_to_results(1, stacked=f"{ACES} {DULL_DEALER}")
+    core.clear("seat1.ante")
+    core.wait(5000)
+    core.cover("seat1.ante")
+    call_and_rule(core, "void")
+
+    move = next(move for move in core.moves if (move.bet, move.do) == ("ante", "return"))
+    assert move.remarks == ("even if swept", "unless done")
+
+
+def test_a_void_refunds_a_play_that_was_swept_with_its_ante():
+    core = Core()
+    core.lock(1, 2)
+    core.deal()
+    core.play(1, 2)
+    core.wait(10_000)
+    core.clear("seat1.ante", "seat1.play")
+    core.wait(4000)
+    call_and_rule(core, "void")
+
+    assert (1, "play", "return", "swept") in told(core.moves)

@@ -144,7 +144,7 @@ class Accounts:
         account.interrupted |= bool(account.payable) and state.held
         account.interrupted &= not isinstance(event, play.Voided)  # Its list is a new one.
         account.interrupted |= state.replays_lost_round
-        if isinstance(event, table.TableClosed) and self.in_view:
+        if self.in_view and (state.holds or isinstance(event, table.TableClosed | table.Started)):
             self.in_view.interrupted = True
         if isinstance(event, play.Locked | table.MovedOn):
             self.in_view, self.late = None, []
@@ -261,19 +261,23 @@ def _note_collecting(account: Account, closed: State, at_ms: int) -> None:
         return
     then, released_ms = account.released
     spots = list(account.rules.card_spots.values()) if then.phase == "settling" else []
-    cut_short = account.interrupted and at_ms - released_ms < account.rules.timing.restack_ms
+    timing = account.rules.timing
+    # A round closes only once its spots have been bare for as long as a restack.
+    cut_short = account.interrupted and at_ms - released_ms < 2 * timing.restack_ms
     if released_ms == at_ms or (spots and all(then.sight(s).covered is False for s in spots)):
         account.collected_under_a_hold = True
-    elif spots and (cut_short or not _cards_lay_on(then, closed, spots)):
+    elif spots and (cut_short or not _cards_lay_on(then, closed, spots, timing.rest_ms)):
         # Its list has been up since, and may have been followed.
         account.collected_under_a_hold = account.interrupted = True
 
 
-def _cards_lay_on(then: State, closed: State, spots: list[Spot]) -> bool:
+def _cards_lay_on(then: State, closed: State, spots: list[Spot], rest_ms: int) -> bool:
     """The dealer's cards go last. What came to a spot once it had been cleared may be a drink."""
     dealers = Place.DEALER.card_spot
     results_ms = then.round.showdown.settled_ms if then.round else 0
     for spot in spots if closed.sight(dealers).covered is None else [dealers]:
+        if then.sight(spot).covered and closed.sight(spot).at_ms - then.clock_ms > rest_ms:
+            return True
         before, last = then.past.get(spot), closed.past.get(spot)
         cleared = before and before.rested is False and before.restless_ms > results_ms
         if last and last.rested and last != before and not cleared:

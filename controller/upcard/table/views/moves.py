@@ -14,6 +14,7 @@ from upcard.table.views.no_bets import chips_to_return
 from upcard.table.views.rounds import finished_round
 from upcard.table.views.undoing import (
     IF_PAID,
+    IF_TAKEN,
     UNLESS_DONE,
     of_reinstated_hands,
     of_unseen_plays,
@@ -228,7 +229,7 @@ def _of_seat(account: Account, live: Round, seen: State, seat: SeatView) -> Iter
         unsure = where == "pulled" and live.seats[seat.seat].reinstated_ms > 0
         if (where == "swept" or unsure) and payment.result != "lose" and not payment.waiting:
             back = partial(move, do="return", chips="swept", cents=stakes.get(bet), text="Return")
-            yield back(remarks=("if it is still in the rack",) * unsure)
+            yield back(remarks=(IF_TAKEN, *[UNLESS_DONE] * unsure))
         if payment.returned:
             yield move(do="return", chips="excess", cents=payment.returned, text="Return")
 

@@ -1,4 +1,8 @@
-"""The moves that a void or a ruling calls for: chips to give back, and chips to take back."""
+"""The moves that a void or a ruling calls for: chips to give back, and chips to take back.
+
+No sensor sees whose hand empties a spot: a winner gathers chips, and a fold may be a pulled bet. So
+a stake comes out of the rack only "if it was taken".
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -16,6 +20,7 @@ from upcard.table.views.whereabouts import (
     UNLESS_BACK,
     from_the_player,
     is_back,
+    lies_since_the_lock,
     may_be_swept,
     may_be_with_the_dealer,
     swept_with_a_hand,
@@ -41,6 +46,8 @@ def refunds(account: Account, live: Round, seen: State) -> Iterator[MoveView]:
                 do="return", chips="excess", cents=extra, text="Return", remarks=(UNLESS_DONE,)
             )
         give = partial(move, do="return", cents=cents, text="Return")
+        # The results may have had it given back already.
+        again = [UNLESS_DONE] * (bool(shown) and (seat, bet) not in losers)
         was_due = results or live.seats[seat].dead or live.seats[seat].reinstated_ms
         match where_is(live, seen, seat, bet):
             case "pulled" if was_due or may_be_with_the_dealer(seen, spot_of(seat, bet)):
@@ -50,11 +57,11 @@ def refunds(account: Account, live: Round, seen: State) -> Iterator[MoveView]:
             case "felt":
                 # A hand can take the place of a losing bet with no break that a sensor would see.
                 unsure = (seat, bet) in losers or may_be_swept(live, seen, seat, bet)
-                yield give(remarks=("even if swept",) if unsure else ())
+                yield give(remarks=("even if swept", *again) if unsure else ())
             case "swept":
-                # No sensor sees who took it: a winner gathers chips, and a fold may be a pull.
-                listed = bool(shown) and (seat, bet) not in losers
-                yield give(chips="swept", remarks=(IF_TAKEN, *[UNLESS_DONE] * listed))
+                yield give(chips="swept", remarks=(IF_TAKEN, *again))
+            case "racked" if lies_since_the_lock(live, seen, spot_of(seat, bet)):
+                yield give(remarks=("even if racked",))
             case "racked":
                 yield give(chips="racked", remarks=("racked",))
     for number, bet in swept_with_a_hand(live, seen):
@@ -72,7 +79,7 @@ def of_reinstated_hands(live: Round, seen: State) -> Iterator[MoveView]:
             if bet.racked or was_pulled(seen, spot) or lies:
                 continue
             move = partial(MoveView, round=live.number, seat=number, bet=bet, chips="swept")
-            remarks = ("on its spot", *[UNLESS_BACK] * covered)
+            remarks = ("on its spot", IF_TAKEN, *[UNLESS_BACK] * covered)
             yield move(do="return", cents=stake.cents, text="Put back", remarks=remarks)
 
 

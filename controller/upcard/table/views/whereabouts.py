@@ -26,6 +26,11 @@ def where_is(live: Round, seen: State, number: int, bet: Bet) -> Where:
     return "swept" if swept else "felt"
 
 
+def lies_since_the_lock(live: Round, seen: State, spot: Spot) -> bool:
+    sight = seen.sight(spot)
+    return sight.covered is True and sight.at_ms <= live.locked_ms
+
+
 def was_pulled(seen: State, spot: Spot) -> bool:
     return (seen.round is not None and spot in seen.round.queries) or bool(_pulls(seen, spot))
 
@@ -68,7 +73,7 @@ def is_back(seen: State, spot: Spot) -> bool:
 def swept_with_a_hand(live: Round, seen: State) -> Iterator[tuple[int, Bet]]:
     """Spots with no bet on record, from which a chip may have gone with a fold or a killed hand.
 
-    That is one that came late, or was in its player's hand at the lock, or a Play that went unseen.
+    That is one that came late, or was in its player's hand at the lock, or a Play never fixed.
     """
     came_and_went = {each.about for each in seen.deviations if each.code == "covered-spot"}
     refunded = {(seat, bet) for seat, bet, _ in live.refunds or ()}
@@ -78,10 +83,13 @@ def swept_with_a_hand(live: Round, seen: State) -> Iterator[tuple[int, Bet]]:
             sight = seen.sight(spot)
             if bet.racked or sight.covered or (number, bet) in refunded:
                 continue
-            if bet == Bet.PLAY:
-                stirred = seat.dead and (sight.covered is None or sight.at_ms > live.locked_ms)
-            else:
+            if bet != Bet.PLAY:
                 stirred = spot in came_and_went
+            elif seat.dead:
+                stirred = sight.covered is None or sight.at_ms > live.locked_ms
+            else:
+                past = seen.past.get(spot)
+                stirred = bool(past and past.rested and past.restless_ms > live.locked_ms)
             if stirred:
                 yield number, bet
 
