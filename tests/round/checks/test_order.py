@@ -316,3 +316,14 @@ def test_a_dealer_who_seems_to_lift_half_a_hand_is_not_verified():
     core.wait(1000)
 
     assert core.grades["order"] == "inconclusive"
+
+
+@pytest.mark.parametrize(("locked", "holds"), [(False, []), (True, ["misdeal"])])
+def test_a_packet_of_another_deck_stops_a_deal(locked, holds):
+    core = Core()
+    if locked:
+        core.lock(1)
+    core.give(inputs.PacketOut(99, 0, Packet(("2c", "3c", "4c", "5c", "7d"), core.now_ms)))
+
+    assert (core.holds, core.raised) == (holds, holds or ["stray-cards"])
+    assert 99 in core.state.discards

@@ -114,7 +114,11 @@ def packet_out(turn: Turn, seen: inputs.PacketOut) -> None:
     if deal is None:
         if seen.shuffle not in turn.state.used:
             turn.record(sensing.ShuffleDiscarded(shuffle=seen.shuffle))
-            turn.deviate("stray-cards", "Cards left the shuffler with no bets locked.")
+            if _cards_to_come(turn):
+                # A deck that was released in lost history says nothing until a packet is taken.
+                turn.spoil("misdeal", "Cards of another deck left the shuffler during the deal.")
+            else:
+                turn.deviate("stray-cards", "Cards left the shuffler with no bets locked.")
     elif seen.index < len(deal.packets):
         if deal.packets[seen.index].cards != cards:
             turn.spoil("misdeal", "The shuffler gave two accounts of one packet.")

@@ -1,5 +1,6 @@
 """Works many shifts, in this process or in several. The result is the same either way."""
 
+import gc
 import multiprocessing
 import shutil
 import signal
@@ -64,6 +65,7 @@ def _in_order(
 def _work(job: _Job, on_round: Callable[[], None]) -> SoakReport:
     folder = job.root / f"shift-{job.shift.number}"
     report = run_virtual(work(job.shift, folder, on_round))
+    gc.collect()  # A floor is full of cycles, and old floors would otherwise fill a gigabyte.
     if not job.kept:
         shutil.rmtree(folder)
     return report
