@@ -1,6 +1,7 @@
 """An excuse reaches no further than its reason: a fault that lies beside it is still found."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -195,6 +196,16 @@ def test_a_prize_that_was_ended_blind_excuses_only_its_own_rounds_alarms(about, 
     history = HistoryChecker(notebook := Notebook(1))
     history.tables["t"].blind.add("b-1")
     alarm = OpenAlarm(1, 0, "t", "id-reused", f"Request {about} is refused.")
+
+    assert Books(None, history, notebook)._is_expected(alarm) == excused
+
+
+@pytest.mark.parametrize(("refused", "excused"), [("b-1-reject", True), ("b-2-reject", False)])
+def test_a_refusal_is_excused_by_its_request_though_its_words_name_none(refused, excused):
+    history = HistoryChecker(notebook := Notebook(1))
+    history.tables["t"].blind.add("b-1")
+    history.entries.append(SimpleNamespace(seq=1, request_id=refused))
+    alarm = OpenAlarm(1, 0, "t", "nothing-held", "Nothing is set aside for seat 2 in round 1.")
 
     assert Books(None, history, notebook)._is_expected(alarm) == excused
 

@@ -187,7 +187,10 @@ class Books:
             return ends_in_an_undercut(prizes_in(self._history.entries[: alarm.seq]))
         table = self._history.tables[alarm.table] if alarm.table else TableHistory()
         twice = table.blind | table.closed_otherwise
-        of_those = any(re.search(rf"\b{name}\b", alarm.message) for name in twice)
+        # A refusal's words may name no request.
+        refused = (each.request_id or "" for each in self._history.entries if each.seq == alarm.seq)
+        about = " ".join((alarm.message, *refused))
+        of_those = any(re.search(rf"\b{name}\b", about) for name in twice)
         return alarm.code == "twin" or of_those
 
     def _equal(self, checker: Checker, where: str, what: str, found: object, due: object) -> None:
