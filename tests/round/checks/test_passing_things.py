@@ -52,6 +52,7 @@ def test_reveal_names_a_drink_on_a_bet_spot_and_goes_on_when_it_is_lifted(lies_m
     core.clear("seat5.ante")
     core.wait(then_ms)
     assert (core.state.phase, core.holds) == ("settling", [])
+    assert core.grades["bets"] == "inconclusive", "it may have been a late chip"
 
 
 @pytest.mark.parametrize("game", ["four-card-poker", "crazy-4-poker"])

@@ -128,7 +128,7 @@ def try_reveal(turn: Turn, pressed: Press) -> None:
     for number, seat in live.seats.items():
         if seat.decision == "undecided" and number not in plays:
             turn.record(Decided(seat=number, decision="fold"))
-    turn.grade("bets", _grade_bets(turn))
+    turn.grade("bets", _grade_bets(turn, pressed))
     lying = (place for place, spot in turn.rules.card_spots.items() if state.sight(spot).covered)
     gaps = unclear_payouts(turn)
     turn.record(Revealed(plays=plays, lying=tuple(lying), gaps=gaps, at_ms=turn.now_ms))
@@ -264,7 +264,7 @@ def _objections(
             yield "play-too-small", f"Seat {number}'s Play is less than its Ante."
 
 
-def _grade_bets(turn: Turn) -> Grade:
+def _grade_bets(turn: Turn, pressed: Press) -> Grade:
     """On presence sensors this is about which bets were there, not how large they were."""
     live = turn.round
     if turn.rules.progressive_only:
@@ -273,6 +273,10 @@ def _grade_bets(turn: Turn) -> Grade:
     if live.deal.unrecorded and any(seat.decision == "fold" for seat in live.seats.values()):
         return "inconclusive"
     if any(may_have_been_pulled(turn, number) for number in live.seats):
+        return "inconclusive"
+    # What left a spot with no bet as REVEAL waited may be a late chip, in its player's hand.
+    noted = (each for each in turn.state.deviations if each.code == "covered-spot")
+    if any(turn.state.sight(Spot.named(each.about)).at_ms > pressed.at_ms for each in noted):
         return "inconclusive"
     if any(seat.declared for seat in live.seats.values()):
         return "attested"
