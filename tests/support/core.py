@@ -197,6 +197,8 @@ class Core:
     def unload(self, then_ms=1000):
         if self.state.round.deal.shuffle:
             self.give(inputs.StubOut(self.state.round.deal.shuffle.id, tuple(self.left)))
+        else:
+            self.wait(400)  # With no stub to end the deal, a whole carry must pass.
         self.wait(then_ms)
 
     def deal(self):

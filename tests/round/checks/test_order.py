@@ -327,3 +327,18 @@ def test_a_packet_of_another_deck_stops_a_deal(locked, holds):
 
     assert (core.holds, core.raised) == (holds, holds or ["stray-cards"])
     assert 99 in core.state.discards
+
+
+@pytest.mark.parametrize("rig", ["shoe", "standard"])
+def test_a_hand_on_the_dealers_spot_does_not_verify_a_packet_that_is_still_carried(rig):
+    core = Core(rig=rig, game="crazy-4-poker")
+    core.lock(1)
+    core.take()
+    core.land("seat1")
+    core.take()
+    core.land("dealer")
+    core.wait(1200)
+    core.cover("seat2.cards")
+    core.wait(6000)
+
+    assert core.grades["order"] != "verified"

@@ -149,4 +149,7 @@ def _at_rest(turn: Turn, story: Story) -> bool:
     last_ms = max(each.since_ms for each in landings)
     down = all(each.how not in ("missed", "in-hand") for each in landings)
     due = set(story.packets) == set(turn.deal.places)
-    return down and due and turn.passed(round(last_ms) + turn.rules.timing.brush_ms)
+    deal, timing = turn.deal, turn.rules.timing
+    # No later take shows that the last packet has left the hand, so its landing may be a sleeve.
+    carried_ms = deal.taken_ms + timing.carry_ms if deal.stub is None else 0
+    return down and due and turn.passed(max(round(last_ms) + timing.brush_ms, carried_ms))
