@@ -32,10 +32,13 @@ class Trap:
     def __init__(self):
         self.held = []
         self.over = threading.Event()
+        # An earlier test's device, once let go, may still be closing.
+        self._earlier = set(threading.enumerate()) - {threading.current_thread()}
 
     def __call__(self, *_, **__):
-        self.held.append(threading.current_thread())
-        self.over.wait()
+        if (caller := threading.current_thread()) not in self._earlier:
+            self.held.append(caller)
+            self.over.wait()
         raise OSError("let go")
 
 
