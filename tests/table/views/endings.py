@@ -37,3 +37,13 @@ def a_pulled_winner():
     core.wait(3000)
     core.reveal()
     return core
+
+
+def a_reduced_play():
+    core = Core(game=CRAZY, rig="rfid")
+    core.lock(1, stacked=f"{KINGS} {DULL_DEALER}")
+    core.deal()
+    core.play(1, cents=3000)
+    core.reveal()
+    core.rule("reduce-play")
+    return core

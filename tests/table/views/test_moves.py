@@ -11,6 +11,7 @@ from tests.table.views.endings import (
     NOTHING,
     ROYAL,
     a_pulled_winner,
+    a_reduced_play,
     call_and_rule,
     fold_with_queens_up,
     told,
@@ -63,12 +64,7 @@ def test_with_stakes_unknown_only_a_hand_below_aces_is_marked_1x_only():
 
 
 def test_a_reduced_play_has_its_excess_returned():
-    core = Core(game=CRAZY, rig="rfid")
-    core.lock(1, stacked=f"{KINGS} {DULL_DEALER}")
-    core.deal()
-    core.play(1, cents=3000)
-    core.reveal()
-    core.rule("reduce-play")
+    core = a_reduced_play()
 
     play = [(move.do, move.chips, move.cents) for move in core.moves if move.bet == "play"]
     assert play == [("pay", "felt", 1000), ("return", "excess", 2000)]

@@ -10,6 +10,7 @@ from tests.table.views.endings import (
     KINGS,
     NOTHING,
     a_pulled_winner,
+    a_reduced_play,
     call_and_rule,
     fold_with_queens_up,
     told,
@@ -168,12 +169,7 @@ def test_a_hand_over_a_fold_that_is_not_yet_on_record_does_not_lose_its_refund()
 
 
 def test_a_void_does_not_return_a_reduced_plays_excess_twice():
-    core = Core(game=CRAZY, rig="rfid")
-    core.lock(1, stacked=f"{KINGS} {DULL_DEALER}")
-    core.deal()
-    core.play(1, cents=3000)
-    core.reveal()
-    core.rule("reduce-play")
+    core = a_reduced_play()
     call_and_rule(core, "void")
 
     returned = [move for move in core.moves if (move.bet, move.do) == ("play", "return")]
