@@ -14,6 +14,11 @@ def last_step_ms(live: Round) -> int:
     return max(*dealt, live.showdown.revealed_ms or 0, live.showdown.settled_ms, live.ruled_ms)
 
 
+def carry(turn: Turn) -> int:
+    """The last packet has left the hand. Sooner, a sleeve may pass for its landing."""
+    return turn.deal.taken_ms + turn.rules.timing.carry_ms if turn.deal.stub is None else 0
+
+
 def landing(turn: Turn) -> int:
     """The packet in hand should be on the felt."""
     return last_step_ms(turn.round) + turn.rules.timing.landing_ms

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.core import Core
+from upcard.contract import commands as do
 from upcard.round import inputs
 from upcard.round.values import Packet
 
@@ -329,15 +330,19 @@ def test_a_packet_of_another_deck_stops_a_deal(locked, holds):
     assert 99 in core.state.discards
 
 
+@pytest.mark.parametrize("reveal", [False, True])
 @pytest.mark.parametrize("rig", ["shoe", "standard"])
-def test_a_hand_on_the_dealers_spot_does_not_verify_a_packet_that_is_still_carried(rig):
+def test_a_hand_on_the_dealers_spot_does_not_verify_a_packet_that_is_still_carried(rig, reveal):
     core = Core(rig=rig, game="crazy-4-poker")
     core.lock(1)
     core.take()
     core.land("seat1")
     core.take()
     core.land("dealer")
-    core.wait(1200)
+    core.wait(300)
+    if reveal:
+        core.begin_press(do.Reveal())
+    core.wait(900)
     core.cover("seat2.cards")
     core.wait(6000)
 

@@ -34,7 +34,8 @@ def check_order(turn: Turn) -> bool:
     open_doubts = doubts(planned, close, search.evidence) if planned else set()
     wrong = planned is None or is_refuted(planned, best, WRONG)
     clear = _at_rest(turn, best) and (wrong or not open_doubts)
-    if not (clear or turn.state.press or turn.passed(deadlines.landing(turn))):
+    pressed = turn.state.press and turn.passed(deadlines.carry(turn))
+    if not (clear or pressed or turn.passed(deadlines.landing(turn))):
         return False
     if planned is None or wrong:
         weighing.stop(turn, search, weighing.most_playable(turn, close.found))
@@ -149,7 +150,5 @@ def _at_rest(turn: Turn, story: Story) -> bool:
     last_ms = max(each.since_ms for each in landings)
     down = all(each.how not in ("missed", "in-hand") for each in landings)
     due = set(story.packets) == set(turn.deal.places)
-    deal, timing = turn.deal, turn.rules.timing
-    # No later take shows that the last packet has left the hand, so its landing may be a sleeve.
-    carried_ms = deal.taken_ms + timing.carry_ms if deal.stub is None else 0
-    return down and due and turn.passed(max(round(last_ms) + timing.brush_ms, carried_ms))
+    rested_ms = round(last_ms) + turn.rules.timing.brush_ms
+    return down and due and turn.passed(max(rested_ms, deadlines.carry(turn)))
