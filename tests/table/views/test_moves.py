@@ -433,8 +433,9 @@ def test_under_a_hold_every_chip_waits_and_its_result_stays_readable():
 
 
 @pytest.mark.parametrize("sleeve", [[], ["dealer.cards"]])
+@pytest.mark.parametrize("stays_ms", [200, 7000])
 @pytest.mark.parametrize("drink", [[], ["seat2.cards"], ["dealer.cards"]])
-def test_results_whose_cards_were_collected_under_a_hold_stay_listed(drink, sleeve):
+def test_results_whose_cards_were_collected_under_a_hold_stay_listed(drink, stays_ms, sleeve):
     core = Core(game=CRAZY)
     core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
     before = told(core.moves)
@@ -445,7 +446,7 @@ def test_results_whose_cards_were_collected_under_a_hold_stay_listed(drink, slee
     core.cover(*drink)
     core.wait(600_000)
     core.rule("resume")
-    core.wait(200)
+    core.wait(stays_ms)
     core.clear(*drink)
     core.cover(*sleeve)
     core.wait(300)

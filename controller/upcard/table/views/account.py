@@ -272,17 +272,30 @@ def _note_collecting(account: Account, closed: State, at_ms: int) -> None:
 
 
 def _cards_lay_on(then: State, closed: State, spots: list[Spot], rest_ms: int) -> bool:
-    """The dealer's cards go last. What came to a spot once it had been cleared may be a drink."""
+    """The dealer's cards go last, so theirs is the spot to watch while its sensor works.
+
+    What came to a spot once it had been cleared may be a drink, unless some hand had never left.
+    """
     dealers = Place.DEALER.card_spot
-    results_ms = then.round.showdown.settled_ms if then.round else 0
-    for spot in spots if closed.sight(dealers).covered is None else [dealers]:
-        if then.sight(spot).covered and closed.sight(spot).at_ms - then.clock_ms > rest_ms:
-            return True
-        before, last = then.past.get(spot), closed.past.get(spot)
-        cleared = before and before.rested is False and before.restless_ms > results_ms
-        if last and last.rested and last != before and not cleared:
-            return True
-    return False
+    watched = spots if closed.sight(dealers).covered is None else [dealers]
+    a_hand_lay = any(then.sight(spot).covered and not _came_anew(then, spot) for spot in spots)
+    return any(
+        _left_after(then, closed, spot, rest_ms) and (a_hand_lay or not _came_anew(then, spot))
+        for spot in watched
+    )
+
+
+def _came_anew(state: State, spot: Spot) -> bool:
+    past, results_ms = state.past.get(spot), state.round.showdown.settled_ms if state.round else 0
+    return past is not None and past.rested is False and past.restless_ms > results_ms
+
+
+def _left_after(then: State, closed: State, spot: Spot, rest_ms: int) -> bool:
+    """A spot remembers only its last rest, so after a sleeve only the time of that is left."""
+    last = closed.past.get(spot)
+    if last and last.rested and last != then.past.get(spot):
+        return True
+    return bool(then.sight(spot).covered) and closed.sight(spot).at_ms - then.clock_ms > rest_ms
 
 
 def _has_results(state: State) -> bool:
