@@ -134,6 +134,7 @@ class Seat:
     stirred_ms: int | None = None  # The earliest that its Ante spot may have been bare.
     reinstated_ms: int = 0  # Bets that were swept before this ruling are not missed.
     owed: tuple[Spot, ...] = ()  # Those, until one has lain on its spot for longer than a restack.
+    play_left: bool = False  # Something lay on its Play spot for that long, and was lost to sight.
 
     @property
     def staked(self) -> dict[Bet, Stake]:

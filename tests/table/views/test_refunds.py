@@ -316,14 +316,81 @@ def test_a_winner_who_has_gathered_a_stake_and_bet_again_is_refunded_unless_done
     assert move.remarks == ("even if swept", "unless done")
 
 
-def test_a_void_refunds_a_play_that_was_swept_with_its_ante():
-    core = Core()
+@pytest.mark.parametrize("then", ["a pause", "no pause", "a sleeve", "a hand", "a restart"])
+@pytest.mark.parametrize("rig", ["standard", "rfid"])
+def test_a_void_refunds_a_play_that_was_swept_with_its_ante(rig, then):
+    core = Core(rig=rig)
     core.lock(1, 2)
     core.deal()
     core.play(1, 2)
     core.wait(10_000)
     core.clear("seat1.ante", "seat1.play")
+    core.wait(500 if then == "no pause" else 4000)
+    if then in ("a sleeve", "a hand"):
+        core.cover("seat1.play")
+        core.wait(200)
+    if then == "a sleeve":
+        core.clear("seat1.play")
+    if then == "a restart":
+        core.start(blind_ms=3000)
+    else:
+        core.command(do.CallFloor(about="dispute"))
+    core.rule("void")
+
+    plays = (move for move in core.moves if (move.seat, move.bet) == (1, "play"))
+    assert [(move.text, move.remarks) for move in plays] == [
+        ("Return any chip", ("if it was taken",))
+    ]
+
+
+def test_a_sleeve_over_a_folds_play_spot_is_no_play_to_refund():
+    core = Core()
+    core.lock(1, 2)
+    core.deal()
+    core.fold(1)
     core.wait(4000)
+    core.cover("seat1.play")
+    core.wait(200)
+    core.clear("seat1.play")
     call_and_rule(core, "void")
 
-    assert (1, "play", "return", "swept") in told(core.moves)
+    assert [move.bet for move in core.moves if move.seat == 1] == ["ante"]
+
+
+def test_a_refund_that_may_come_from_the_rack_is_made_unless_done_after_a_restart():
+    core = Core(game=CRAZY, pool="floor")
+    core.lock(1, also=["seat1.progressive"])
+    core.clear("seat1.ante")
+    core.wait(500)
+    core.cover("seat1.ante")
+    call_and_rule(core, "void")
+    core.start()
+
+    remarks = {move.bet: move.remarks for move in core.moves}
+    assert remarks["ante"] == ("even if swept", "unless done")
+    assert remarks["progressive"] == ("even if racked", "unless done")
+
+
+def test_a_void_does_not_refund_again_a_pulled_ante_that_the_results_gave_back():
+    core = Core()
+    core.lock(1, stacked=ACES)
+    core.deal()
+    core.clear("seat1.ante")
+    core.wait(4000)
+    core.play(1)
+    core.wait(3000)
+    core.reveal()
+    core.rule("reinstate-hand")
+    core.cover("seat1.ante")
+    core.wait(7000)
+    core.clear("seat1.ante")
+    core.wait(3000)
+    core.reveal()
+    core.rule("bets-stand")
+    core.reveal()
+    assert (1, "ante", "return", "swept") in told(core.moves)
+    core.wait(20_000)
+    call_and_rule(core, "void")
+
+    move = next(move for move in core.moves if (move.bet, move.do) == ("ante", "return"))
+    assert move.remarks == ("if it was taken", "unless done")

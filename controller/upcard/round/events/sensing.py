@@ -5,7 +5,7 @@ from upcard.game.bets import Bet
 from upcard.round.copying import replace
 from upcard.round.events.base import Event, round_of, with_deal
 from upcard.round.places import Area, Place, Spot
-from upcard.round.state import Chips, Past, Round, Sight, State, Tags, Take, Touch
+from upcard.round.state import Chips, Past, Round, Seat, Sight, State, Tags, Take, Touch
 from upcard.round.values import Cards, Change, Packet, Shuffle
 
 _SHUFFLES_KEPT = 8
@@ -31,7 +31,7 @@ class Sensed(Event, kind="sensed"):
             if live is None:
                 continue
             if not covered and spot.seat and state.has_lain(spot, at_ms):
-                live = _was_put_back(live, spot.seat, spot)
+                live = _had_lain(live, spot.seat, spot)
             if covered is None:
                 live = _with_gap(live, spot)
             elif spot.place and spot.use == Area.CARDS and not state.is_closed(spot):
@@ -54,14 +54,21 @@ def _bared(live: Round, number: int, spot: Spot, since_ms: int) -> Round:
         seat = replace(seat, stirred_ms=since_ms)
     if spot in seat.lying:
         seat = replace(seat, lying=tuple(other for other in seat.lying if other != spot))
-    return live if seat is live.seats[number] else replace(live, seats={**live.seats, number: seat})
+    return _with_seat(live, number, seat)
 
 
-def _was_put_back(live: Round, number: int, spot: Spot) -> Round:
-    if (seat := live.seats.get(number)) is None or spot not in seat.owed:
+def _had_lain(live: Round, number: int, spot: Spot) -> Round:
+    if (seat := live.seats.get(number)) is None:
         return live
-    seat = replace(seat, owed=tuple(other for other in seat.owed if other != spot))
-    return replace(live, seats={**live.seats, number: seat})
+    if spot in seat.owed:
+        seat = replace(seat, owed=tuple(other for other in seat.owed if other != spot))
+    if spot.use == Bet.PLAY:
+        seat = replace(seat, play_left=True)
+    return _with_seat(live, number, seat)
+
+
+def _with_seat(live: Round, number: int, seat: Seat) -> Round:
+    return live if seat is live.seats[number] else replace(live, seats={**live.seats, number: seat})
 
 
 def _with_gap(live: Round, spot: Spot) -> Round:

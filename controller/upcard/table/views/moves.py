@@ -13,6 +13,8 @@ from upcard.table.views.account import Account, Accounts, PrizeEnd
 from upcard.table.views.no_bets import chips_to_return
 from upcard.table.views.rounds import finished_round
 from upcard.table.views.undoing import (
+    EVEN_IF_RACKED,
+    EVEN_IF_SWEPT,
     IF_PAID,
     IF_TAKEN,
     UNLESS_DONE,
@@ -146,7 +148,8 @@ def _unless_done(
     """
 
     def again(move: MoveView) -> bool:
-        from_the_rack = move.do == "pay" or (move.do == "return" and move.chips != "felt")
+        lies = move.chips == "felt" and {EVEN_IF_SWEPT, EVEN_IF_RACKED}.isdisjoint(move.remarks)
+        from_the_rack = move.do == "pay" or (move.do == "return" and not lies)
         risky = (from_the_rack and not move.slip) or move.chips == "winnings"
         risky |= takes_too and (move.do, move.chips) == ("take", "felt")
         return risky and account.interrupted and not {UNLESS_DONE, IF_PAID} & {*move.remarks}

@@ -29,6 +29,7 @@ from upcard.table.views.whereabouts import (
 )
 
 IF_PAID, IF_TAKEN, UNLESS_DONE = "if it was paid", "if it was taken", "unless done"
+EVEN_IF_SWEPT, EVEN_IF_RACKED = "even if swept", "even if racked"
 
 _T = TypeVar("_T")
 
@@ -51,17 +52,17 @@ def refunds(account: Account, live: Round, seen: State) -> Iterator[MoveView]:
         was_due = results or live.seats[seat].dead or live.seats[seat].reinstated_ms
         match where_is(live, seen, seat, bet):
             case "pulled" if was_due or may_be_with_the_dealer(seen, spot_of(seat, bet)):
-                yield give(chips="swept", remarks=(IF_TAKEN,))
+                yield give(chips="swept", remarks=(IF_TAKEN, *again))
             case "pulled":
                 yield move(do="leave", text="Nothing", remarks=("the player has it",))
             case "felt":
                 # A hand can take the place of a losing bet with no break that a sensor would see.
                 unsure = (seat, bet) in losers or may_be_swept(live, seen, seat, bet)
-                yield give(remarks=("even if swept", *again) if unsure else ())
+                yield give(remarks=(EVEN_IF_SWEPT, *again) if unsure else ())
             case "swept":
                 yield give(chips="swept", remarks=(IF_TAKEN, *again))
             case "racked" if lies_since_the_lock(live, seen, spot_of(seat, bet)):
-                yield give(remarks=("even if racked",))
+                yield give(remarks=(EVEN_IF_RACKED,))
             case "racked":
                 yield give(chips="racked", remarks=("racked",))
     for number, bet in swept_with_a_hand(live, seen):

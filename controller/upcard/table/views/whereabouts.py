@@ -74,23 +74,19 @@ def swept_with_a_hand(live: Round, seen: State) -> Iterator[tuple[int, Bet]]:
     """Spots with no bet on record, from which a chip may have gone with a fold or a killed hand.
 
     That is one that came late, or was in its player's hand at the lock, or a Play never fixed.
+    Whatever covers the spot now may be only a hand.
     """
     came_and_went = {each.about for each in seen.deviations if each.code == "covered-spot"}
     refunded = {(seat, bet) for seat, bet, _ in live.refunds or ()}
     for number, seat in live.seats.items():
         spots = seen.rules.bet_spots[number] if seen.rules else {}
-        for bet, spot in spots.items() if seat.dead or seat.decision == "fold" else ():
-            sight = seen.sight(spot)
-            if bet.racked or sight.covered or (number, bet) in refunded:
-                continue
-            if bet != Bet.PLAY:
-                stirred = spot in came_and_went
-            elif seat.dead:
-                stirred = sight.covered is None or sight.at_ms > live.locked_ms
-            else:
-                past = seen.past.get(spot)
-                stirred = bool(past and past.rested and past.restless_ms > live.locked_ms)
-            if stirred:
+        ante, play = (seen.sight(spot_of(number, bet)) for bet in (Bet.ANTE, Bet.PLAY))
+        folding = seat.decision == "undecided" and ante.covered is False
+        # The dealer takes a killed hand's Play, however briefly it lay.
+        unwatched = seat.dead and (play.covered is None or play.at_ms > live.locked_ms)
+        for bet, spot in spots.items() if seat.dead or seat.decision == "fold" or folding else ():
+            left = (seat.play_left or unwatched) if bet == Bet.PLAY else spot in came_and_went
+            if left and not bet.racked and (number, bet) not in refunded:
                 yield number, bet
 
 
