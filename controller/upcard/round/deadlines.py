@@ -90,4 +90,4 @@ def last_readings(turn: Turn, pressed: Press) -> int:
 
 def deal_checked(turn: Turn, pressed: Press) -> int:
     """A quick table can press REVEAL before the last packet has been seen to settle."""
-    return pressed.at_ms + turn.rules.timing.restack_ms
+    return max(pressed.at_ms + turn.rules.timing.restack_ms, carry(turn))

@@ -5,6 +5,7 @@ import pytest
 from tests.support.core import Core
 from upcard.contract import commands as do
 from upcard.round import inputs
+from upcard.round.rules import Procedure, Timing
 from upcard.round.values import Packet
 
 
@@ -347,3 +348,20 @@ def test_a_hand_on_the_dealers_spot_does_not_verify_a_packet_that_is_still_carri
     core.wait(6000)
 
     assert core.grades["order"] != "verified"
+
+
+@pytest.mark.parametrize("trial", [False, True])
+def test_a_reveal_as_the_last_packet_lands_outlasts_the_longest_carry(trial):
+    procedure, timing = Procedure(observe_only=trial), Timing(carry_ms=3500)
+    core = Core(rig="shoe", game="crazy-4-poker", procedure=procedure, timing=timing)
+    core.lock(1)
+    core.take()
+    core.land("seat1")
+    core.play(1)
+    core.wait(2000)
+    core.take()
+    core.land("dealer")
+    core.wait(300)
+    core.reveal()
+
+    assert (core.state.phase, core.grades["order"]) == ("settling", "verified")

@@ -343,6 +343,22 @@ def test_a_void_refunds_a_play_that_was_swept_with_its_ante(rig, then):
     ]
 
 
+def test_a_late_play_that_still_lies_at_a_killed_hand_is_returned_once():
+    core = Core()
+    core.lock(1, 2)
+    core.deal()
+    core.fold(1)
+    core.wait(4000)
+    core.play(1, 2)
+    core.wait(4000)
+    core.reveal()
+    core.rule("kill-hand")
+    call_and_rule(core, "void")
+
+    plays = (move for move in core.moves if (move.seat, move.bet) == (1, "play"))
+    assert [(move.text, move.remarks) for move in plays] == [("Return chip", ("came late",))]
+
+
 def test_a_sleeve_over_a_folds_play_spot_is_no_play_to_refund():
     core = Core()
     core.lock(1, 2)

@@ -34,7 +34,8 @@ def check_order(turn: Turn) -> bool:
     open_doubts = doubts(planned, close, search.evidence) if planned else set()
     wrong = planned is None or is_refuted(planned, best, WRONG)
     clear = _at_rest(turn, best) and (wrong or not open_doubts)
-    pressed = turn.state.press and turn.passed(deadlines.carry(turn))
+    trial = turn.rules.procedure.observe_only  # It may make nobody wait.
+    pressed = turn.state.press and (trial or turn.passed(deadlines.carry(turn)))
     if not (clear or pressed or turn.passed(deadlines.landing(turn))):
         return False
     if planned is None or wrong:

@@ -14,7 +14,7 @@ from upcard.contract.views import PrizeStepView, RulingView, StakeEntryView
 from upcard.game.bets import Bet
 from upcard.round.events import losses, play, progressive, retyping, table
 from upcard.round.events.base import Event
-from upcard.round.places import Place, Spot
+from upcard.round.places import Place, Spot, place_of
 from upcard.round.rules import Rules
 from upcard.round.state import Round, State
 from upcard.round.steps.closing import settled
@@ -274,11 +274,14 @@ def _note_collecting(account: Account, closed: State, at_ms: int) -> None:
 def _cards_lay_on(then: State, closed: State, spots: list[Spot], rest_ms: int) -> bool:
     """The dealer's cards go last, so theirs is the spot to watch while its sensor works.
 
-    What came to a spot once it had been cleared may be a drink, unless some hand had never left.
+    What came to a spot once it had been cleared may be a drink, unless the last hand to be paid
+    lay there too. Cards are lifted to be turned.
     """
     dealers = Place.DEALER.card_spot
     watched = spots if closed.sight(dealers).covered is None else [dealers]
-    a_hand_lay = any(then.sight(spot).covered and not _came_anew(then, spot) for spot in spots)
+    seats = then.round.seats if then.round else {}
+    last = min((n for n, seat in seats.items() if seat.decision == "play"), default=None)
+    a_hand_lay = last is not None and then.sight(place_of(last).card_spot).covered
     return any(
         _left_after(then, closed, spot, rest_ms) and (a_hand_lay or not _came_anew(then, spot))
         for spot in watched

@@ -74,7 +74,6 @@ def swept_with_a_hand(live: Round, seen: State) -> Iterator[tuple[int, Bet]]:
     """Spots with no bet on record, from which a chip may have gone with a fold or a killed hand.
 
     That is one that came late, or was in its player's hand at the lock, or a Play never fixed.
-    Whatever covers the spot now may be only a hand.
     """
     came_and_went = {each.about for each in seen.deviations if each.code == "covered-spot"}
     refunded = {(seat, bet) for seat, bet, _ in live.refunds or ()}
@@ -86,7 +85,8 @@ def swept_with_a_hand(live: Round, seen: State) -> Iterator[tuple[int, Bet]]:
         unwatched = seat.dead and (play.covered is None or play.at_ms > live.locked_ms)
         for bet, spot in spots.items() if seat.dead or seat.decision == "fold" or folding else ():
             left = (seat.play_left or unwatched) if bet == Bet.PLAY else spot in came_and_went
-            if left and not bet.racked and (number, bet) not in refunded:
+            lies = seen.sight(spot).covered and is_back(seen, spot)
+            if left and not (lies or bet.racked or (number, bet) in refunded):
                 yield number, bet
 
 
