@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import socket
 import subprocess
 import sys
@@ -32,6 +33,7 @@ class Trap:
     def __init__(self):
         self.held = []
         self.over = threading.Event()
+        gc.collect()  # pyusb closes a forgotten device from whichever thread collects it.
         # An earlier test's device, once let go, may still be closing.
         self._earlier = set(threading.enumerate()) - {threading.current_thread()}
 

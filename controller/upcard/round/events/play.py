@@ -260,7 +260,7 @@ class RoundClosed(Event, kind="round-closed"):
         showdown = replace(live.showdown, envy_only=())
         live = replace(live, deal=deal, showdown=showdown, touches=(), gaps=(), sound_grades={})
         seats = {
-            number: replace(seat, stirred_ms=None, killed_ms=0, owed=())
+            number: replace(seat, stirred_ms=None, killed_ms=0, owed=(), play_left=False)
             for number, seat in live.seats.items()
         }
         live = replace(live, seats=seats)

@@ -65,7 +65,7 @@ def refunds(account: Account, live: Round, seen: State) -> Iterator[MoveView]:
                 yield give(remarks=(EVEN_IF_RACKED,))
             case "racked":
                 yield give(chips="racked", remarks=("racked",))
-    for number, bet in swept_with_a_hand(live, seen):
+    for number, bet in swept_with_a_hand(seen):
         move = partial(MoveView, round=live.number, seat=number, bet=bet, chips="swept")
         yield move(do="return", text="Return any chip", remarks=(IF_TAKEN,))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from upcard.game.bets import Bet
+from upcard.round.events.base import round_of
 from upcard.round.places import Spot, spot_of
 from upcard.round.state import UNKNOWN, Round, State
 from upcard.round.steps.reveal import decision_on_felt
@@ -70,11 +71,12 @@ def is_back(seen: State, spot: Spot) -> bool:
     return bool(seen.cents_on(spot) or (seen.rules and lain_ms >= seen.rules.timing.rest_ms))
 
 
-def swept_with_a_hand(live: Round, seen: State) -> Iterator[tuple[int, Bet]]:
+def swept_with_a_hand(seen: State) -> Iterator[tuple[int, Bet]]:
     """Spots with no bet on record, from which a chip may have gone with a fold or a killed hand.
 
     That is one that came late, or was in its player's hand at the lock, or a Play never fixed.
     """
+    live = round_of(seen)  # As it was voided. A closed round forgets what its sensors saw.
     came_and_went = {each.about for each in seen.deviations if each.code == "covered-spot"}
     refunded = {(seat, bet) for seat, bet, _ in live.refunds or ()}
     for number, seat in live.seats.items():
