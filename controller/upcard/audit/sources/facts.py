@@ -49,7 +49,7 @@ def _of_round(live: Round) -> Facts:
 
 
 def _of_seat(seat: Seat) -> Facts:
-    played = seat.bets, seat.decision, seat.play, seat.declared
+    played = seat.bets, seat.decision, seat.play, seat.declared, seat.play_left
     ruled = seat.dead, seat.killed_ms, seat.reinstated_ms
     return *played, *ruled, seat.barred, seat.prize, seat.paid
 
