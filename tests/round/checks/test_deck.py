@@ -137,6 +137,21 @@ def test_reloading_the_live_deck_closes_the_round_and_loading_the_other_does_not
     assert (core.state.phase, core.state.number) == ("betting", 2)
 
 
+@pytest.mark.parametrize(("unheard", "grade"), [(0, "verified"), (5, "inconclusive")])
+def test_a_deck_is_verified_only_against_the_whole_of_its_last_order(unheard, grade):
+    core = Core(game="crazy-4-poker")
+    core.lock(1)
+    core.take()
+    core.command(do.CallFloor(about="misdeal"))
+    core.rule("void")
+    core.give(inputs.StubOut(1, tuple(core.left[unheard:])))
+    core.shuffle("red")
+    core.lock(1, order=core.order[::-1])
+    core.serve()
+
+    assert (core.holds, core.grades["deck"]) == ([], grade)
+
+
 def test_a_run_repeated_from_a_void_deals_stub_is_held():
     core = Core(game="crazy-4-poker")
     core.lock(1)

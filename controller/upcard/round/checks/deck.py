@@ -106,8 +106,13 @@ def _check_cards(turn: Turn, deal: Deal) -> None:
 def _grade(state: State, deal: Deal) -> Grade:
     if deal.shuffle is None:
         return "assumed"  # A shoe reads only the cards that are dealt.
+    return "verified" if _knows_last_order(state, deal.shuffle.deck) else "inconclusive"
+
+
+def _knows_last_order(state: State, deck: str) -> bool:
+    """If it has one. Lost history may hold it, and a void deal may have been heard only in part."""
     dealt = state.dealt_since_loss
-    return "verified" if dealt is None or deal.shuffle.deck in dealt else "inconclusive"
+    return (dealt is None or deck in dealt) and len(state.last_orders.get(deck, DECK)) >= len(DECK)
 
 
 def stub_size(deal: Deal) -> int:
