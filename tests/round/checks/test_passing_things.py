@@ -34,6 +34,7 @@ def rest(core, *spots, ms):
 def test_a_hand_that_rests_on_an_empty_bet_spot_is_a_note(spot, ms):
     core = folded_beside_a_play()
     rest(core, spot, ms=ms)
+    core.wait(2000)
     core.reveal()
 
     (note,) = core.state.deviations
@@ -99,6 +100,22 @@ def test_a_late_chip_that_is_lifted_for_a_moment_while_reveal_waits_still_holds(
     core.finish_press()
 
     assert (core.holds, core.state.phase) == (["late-bet"], "deciding")
+
+
+@pytest.mark.parametrize(
+    ("lay_ms", "gone_ms", "grade"),
+    [(4000, 500, "inconclusive"), (4000, 3000, "verified"), (60_000, 0, "verified")],
+)
+def test_a_late_chip_is_doubted_unless_it_was_gone_for_a_restack(lay_ms, gone_ms, grade):
+    core = Core()
+    core.lock(1)
+    core.deal()
+    core.play(1)
+    rest(core, "seat1.aces_up", ms=lay_ms)
+    core.wait(gone_ms)
+    core.reveal()
+
+    assert core.grades["bets"] == grade
 
 
 def test_a_play_on_a_folded_seat_can_be_reinstated():
@@ -198,6 +215,7 @@ def test_a_fold_whose_sensor_then_fails_is_for_the_dealer_to_declare(decision, r
     rest(core, "seat1.play", ms=1000)
     raised = ["covered-spot", *raised]
     core.sense({"seat1.ante": None, "seat1.play": None})
+    core.wait(2000)
 
     assert (core.seat(1).decision, core.step.text) == ("undecided", "Play or fold: seat 1.")
     assert core.refusal(do.Reveal()).code == "undecided"

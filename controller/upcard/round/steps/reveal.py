@@ -274,9 +274,10 @@ def _grade_bets(turn: Turn, pressed: Press) -> Grade:
         return "inconclusive"
     if any(may_have_been_pulled(turn, number) for number in live.seats):
         return "inconclusive"
-    # What left a spot with no bet as REVEAL waited may be a late chip, in its player's hand.
+    # What has only just left a spot with no bet may be a late chip, in its player's hand.
+    since_ms = min(pressed.at_ms, turn.now_ms - turn.rules.timing.restack_ms)
     noted = (each for each in turn.state.deviations if each.code == "covered-spot")
-    if any(turn.state.sight(Spot.named(each.about)).at_ms > pressed.at_ms for each in noted):
+    if any(turn.state.sight(Spot.named(each.about)).at_ms > since_ms for each in noted):
         return "inconclusive"
     if any(seat.declared for seat in live.seats.values()):
         return "attested"
