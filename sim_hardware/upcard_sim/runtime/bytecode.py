@@ -15,7 +15,10 @@ def children_start_compiled() -> Iterator[None]:
     if not sys.dont_write_bytecode:
         yield
         return
-    with tempfile.TemporaryDirectory(prefix="upcard-bytecode-") as cache:
+    # A killed child's own worker may still be writing there, which must not cost a run its result.
+    with tempfile.TemporaryDirectory(
+        prefix="upcard-bytecode-", ignore_cleanup_errors=True
+    ) as cache:
         changes = {"PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
         with mock.patch.dict(os.environ, changes):
             subprocess.run([sys.executable, "-c", "import upcard.cli.run"], check=True)
