@@ -402,6 +402,49 @@ async def test_a_prize_that_was_rejected_and_is_paid_with_the_pool_away_is_named
     assert "only the table has slip “B-2”, which paid seat 1 in round 1" in pc.said("verify")
 
 
+@pytest.mark.parametrize("hands", [(ROYAL,), (ROYAL, "9h 8h 7h 6h 5h")], ids=["last", "not last"])
+@pytest.mark.parametrize("again", ["B-2", "A-1"], ids=["on a new slip", "just as before"])
+async def test_a_prize_paid_again_unaware_is_named_before_money_moves(floor, pc, hands, again):
+    def to_verify(state):
+        return [prize for prize in state.prizes if prize.step == "verify"]
+
+    async def next_prize():
+        await pc.terminal.work_until(to_verify, pc.table._follow_step, "a prize")
+        return to_verify(pc.terminal.state)[0]
+
+    async def pay(*slips):
+        for slip in slips[: len(hands)]:
+            prize = await next_prize()
+            cards = tuple(hands[prize.seat - 1].split())
+            assert (await pc.do(VerifyPrize(prize=prize.id, cards=cards), SUPERVISOR_1)).ok
+            assert (await pc.do(ApprovePrize(prize=prize.id, slip=slip), MANAGER_1)).ok
+
+    pc = await pc(floor)
+    pc.table.round.plan = plan(*hands)
+    await next_prize()
+    await drained(floor)
+    pc.back_up()
+    await pay("A-1", "A-2")
+    await drained(floor)
+    await floor.pool.kill()
+    await pc.restart(Pc.roll_the_disk_back)
+    assert (await pc.table.supervisor.rule("resume")).ok
+    await pay(again, "A-2")
+
+    await floor.pool.start()
+    await drained(floor)
+    holds = pc.terminal.state.holds
+    if again == "A-1":
+        assert holds == ()
+    else:
+        assert [hold.code for hold in holds] == ["history-lost"]
+        assert "is already paid, on slip “A-1”" in everything(holds[0])
+        assert "PAID TWICE, on slips “A-1” and “B-2”" in pc.said("verify")
+        for member in (SUPERVISOR_1, MANAGER_1):
+            assert (await pc.accept(member)).ok
+    assert "history-lost" not in [hold.code for hold in (await pc.restart()).holds]
+
+
 async def test_a_round_that_is_closed_again_otherwise_is_listed_as_each_side_has_it(floor, pc):
     pc = await pc(floor)
     pc.table.round.plan = plan("four-of-a-kind", "three-of-a-kind")

@@ -1,6 +1,6 @@
 """Finding that a journal has stepped back: by its witness, by a restore, or by its pool."""
 
-from upcard.contract.pool import Heard, HeardPrize, Request
+from upcard.contract.pool import Award, Heard, HeardPrize, Reject, Request
 from upcard.journal.writer import Journal
 from upcard.round.events.progressive import Requested
 from upcard.round.inputs import PoolHeard
@@ -37,9 +37,10 @@ def compare(journal: Journal, state: State, heard: Heard) -> PoolHeard:
     ours = anchor is None or anchor.journal == journal.id
     if anchor and (anchor.head in named or (ours and journal.told(anchor.seq, anchor.head))):
         anchor = None
-    if request and (request.id in named or _has_asked(journal, heard.round, request.id)):
+    # An id alone proves nothing: a prize that is ended again is asked for under the same one.
+    if request and (request.id in named or _has_asked(journal, heard.round, request)):
         request = None
-    # A sound journal's old claims are not looked up: the open ones are all that could be paid.
+    # A sound journal's old claims are not looked up: only the open and the owed can move money.
     suspect = anchor or request or (state.loss and not state.loss.compared)
     prizes = tuple(
         prize
@@ -54,7 +55,7 @@ def _is_lacking(journal: Journal, state: State, prize: HeardPrize, *, suspect: b
         return True
     if _is_open(state, prize):
         return prize.outcome != "set-aside"
-    if not suspect:
+    if not (suspect or _owes_a_ruling(state, prize)):
         return False
     return not _has_asked(journal, prize.round, prize.ruling or request_of(prize.claim))
 
@@ -65,6 +66,11 @@ def _is_open(state: State, prize: HeardPrize) -> bool:
     if any((each.claim, each.seat) == (prize.claim, prize.seat) for each in known):
         return True
     return any(each.may_win and each.id == request_of(prize.claim) for each in state.requests)
+
+
+def _owes_a_ruling(state: State, prize: HeardPrize) -> bool:
+    rulings = (each.body for each in state.requests if isinstance(each.body, Award | Reject))
+    return any((each.claim, each.seat) == (prize.claim, prize.seat) for each in rulings)
 
 
 def _has_asked(journal: Journal, round: int, wanted: Request | str) -> bool:
