@@ -332,9 +332,10 @@ def test_a_packet_of_another_deck_stops_a_deal(locked, holds):
 
 
 @pytest.mark.parametrize("reveal", [False, True])
+@pytest.mark.parametrize("trial", [False, True])
 @pytest.mark.parametrize("rig", ["shoe", "standard"])
-def test_a_hand_on_the_dealers_spot_does_not_verify_a_packet_that_is_still_carried(rig, reveal):
-    core = Core(rig=rig, game="crazy-4-poker")
+def test_a_hand_on_the_dealers_spot_does_not_verify_a_packet_still_carried(rig, trial, reveal):
+    core = Core(rig=rig, procedure=Procedure(observe_only=trial), game="crazy-4-poker")
     core.lock(1)
     core.take()
     core.land("seat1")
@@ -364,4 +365,6 @@ def test_a_reveal_as_the_last_packet_lands_outlasts_the_longest_carry(trial):
     core.wait(300)
     core.reveal()
 
-    assert (core.state.phase, core.grades["order"]) == ("settling", "verified")
+    # A trial does not wait, so for all that it knows the packet is still being carried.
+    grade = "inconclusive" if trial else "verified"
+    assert (core.state.phase, core.grades["order"]) == ("settling", grade)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from upcard.contract.base import Grade, Ruling
 from upcard.game.hands import HAND_SIZE
+from upcard.round import deadlines
 from upcard.round.checks.misdeals import can_be_played, name_misdeal
 from upcard.round.events.order import HandsDoubted
 from upcard.round.events.play import CardsInDoubt, HandsDealt
@@ -103,7 +104,8 @@ def dealers_hand(rules: Rules, drawn: Sequence[str]) -> Cards:
 
 def grade_order(turn: Turn, search: Search, accepted: Story) -> None:
     grade: Grade = "inconclusive"
-    if is_certain(accepted, search, turn.rules.timing):
+    landed = turn.now_ms >= deadlines.carry(turn)  # A trial does not wait for it.
+    if landed and is_certain(accepted, search, turn.rules.timing):
         keyed = {packet for packet, read in turn.deal.read.items() if read.keyed}
         sensed = {packet: at for packet, at in search.evidence.read.items() if packet not in keyed}
         needed = keyed and not is_certain(accepted, search.reading(sensed), turn.rules.timing)
