@@ -435,7 +435,8 @@ def test_under_a_hold_every_chip_waits_and_its_result_stays_readable():
 @pytest.mark.parametrize("sleeve", [[], ["dealer.cards"]])
 @pytest.mark.parametrize("stays_ms", [200, 7000])
 @pytest.mark.parametrize(
-    "drink", [[], ["seat2.cards"], ["dealer.cards"], ["seat2.cards", "dealer.cards"]]
+    "drink",
+    [[], ["seat2.cards"], ["dealer.cards"], *([f"seat{n}.cards", "dealer.cards"] for n in (1, 2))],
 )
 def test_results_whose_cards_were_collected_under_a_hold_stay_listed(drink, stays_ms, sleeve):
     core = Core(game=CRAZY)
@@ -479,8 +480,9 @@ def test_a_round_is_not_listed_again_because_the_dealers_cards_were_briefly_unse
     assert "pay" not in {move.do for move in core.moves}
 
 
+@pytest.mark.parametrize("last_hand", [True, None])
 @pytest.mark.parametrize("how", ["turned", "sleeve"])
-def test_a_round_that_is_paid_after_its_hold_is_not_listed_again(how):
+def test_a_round_that_is_paid_after_its_hold_is_not_listed_again(how, last_hand):
     core = Core(game=CRAZY)
     core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
     for spot in ("dealer.cards", "seat2.cards", "seat1.cards") if how == "turned" else ():
@@ -488,6 +490,7 @@ def test_a_round_that_is_paid_after_its_hold_is_not_listed_again(how):
         core.clear(spot)
         core.wait(3000)
         core.cover(spot)
+    core.sense({"seat1.cards": last_hand})
     call_and_rule(core, "resume")
     core.wait(30_000)
     if how == "sleeve":

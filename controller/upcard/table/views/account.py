@@ -13,7 +13,7 @@ from upcard.contract.pool import Contribute
 from upcard.contract.views import PrizeStepView, RulingView, StakeEntryView
 from upcard.game.bets import Bet
 from upcard.round.events import losses, play, progressive, retyping, table
-from upcard.round.events.base import Event
+from upcard.round.events.base import Event, round_of
 from upcard.round.places import Place, Spot, place_of
 from upcard.round.rules import Rules
 from upcard.round.state import Round, State
@@ -63,6 +63,7 @@ class Account:
     found: list[State] = field(default_factory=list)
     payable: list[State] = field(default_factory=list)
     interrupted: bool = False  # After some of its chips may have been moved.
+    held_ms: int = 0  # When play last began to be held, by the round's clock.
     released: tuple[State, int] | None = None  # As play last stopped being held, and when.
     collected_under_a_hold: bool = False  # So its list outlasts it.
 
@@ -137,6 +138,8 @@ class Accounts:
             self.open = Account(state.number)
         account = self.open
         account.round, account.rules = state.round, state.rules
+        if state.held and not self._before.held:
+            account.held_ms = state.clock_ms
         if state.round and self._before.held and not state.held:
             account.released = state, at_ms
         if state.round:
@@ -266,38 +269,42 @@ def _note_collecting(account: Account, closed: State, at_ms: int) -> None:
     cut_short = account.interrupted and at_ms - released_ms < 2 * timing.restack_ms
     if released_ms == at_ms or (spots and all(then.sight(s).covered is False for s in spots)):
         account.collected_under_a_hold = True
-    elif spots and (cut_short or not _cards_lay_on(then, closed, spots, timing.rest_ms)):
+    elif spots and (cut_short or not _cards_lay_on(then, closed, spots, account.held_ms)):
         # Its list has been up since, and may have been followed.
         account.collected_under_a_hold = account.interrupted = True
 
 
-def _cards_lay_on(then: State, closed: State, spots: list[Spot], rest_ms: int) -> bool:
+def _cards_lay_on(then: State, closed: State, spots: list[Spot], held_ms: int) -> bool:
     """The dealer's cards go last, so theirs is the spot to watch while its sensor works.
 
     What came to a spot once it had been cleared may be a drink, unless the last hand to be paid
-    lay there too. Cards are lifted to be turned.
+    lay there all through the hold. Cards are lifted to be turned.
     """
     dealers = Place.DEALER.card_spot
     watched = spots if closed.sight(dealers).covered is None else [dealers]
-    seats = then.round.seats if then.round else {}
-    last = min((n for n, seat in seats.items() if seat.decision == "play"), default=None)
-    a_hand_lay = last is not None and then.sight(place_of(last).card_spot).covered
+    live = round_of(then)
+    played = sorted(number for number, seat in live.seats.items() if seat.decision == "play")
+    hands = (place_of(number).card_spot for number in played)
+    last = next((spot for spot in hands if then.sight(spot).covered is not None), None)
+    a_hand_lay = last and then.sight(last).covered and not _came_anew(then, last, held_ms)
     return any(
-        _left_after(then, closed, spot, rest_ms) and (a_hand_lay or not _came_anew(then, spot))
+        _left_after(then, closed, spot)
+        and (a_hand_lay or not _came_anew(then, spot, live.showdown.settled_ms))
         for spot in watched
     )
 
 
-def _came_anew(state: State, spot: Spot) -> bool:
-    past, results_ms = state.past.get(spot), state.round.showdown.settled_ms if state.round else 0
-    return past is not None and past.rested is False and past.restless_ms > results_ms
+def _came_anew(state: State, spot: Spot, since_ms: int) -> bool:
+    past = state.past.get(spot)
+    return past is not None and past.rested is False and past.restless_ms > since_ms
 
 
-def _left_after(then: State, closed: State, spot: Spot, rest_ms: int) -> bool:
+def _left_after(then: State, closed: State, spot: Spot) -> bool:
     """A spot remembers only its last rest, so after a sleeve only the time of that is left."""
     last = closed.past.get(spot)
     if last and last.rested and last != then.past.get(spot):
         return True
+    rest_ms = then.rules.timing.rest_ms if then.rules else 0
     return bool(then.sight(spot).covered) and closed.sight(spot).at_ms - then.clock_ms > rest_ms
 
 
