@@ -8,6 +8,7 @@ import pytest
 
 from tests.audit.day import PACE, drained, plan, sheet
 from tests.support.command_line import upcard
+from tests.support.core import MANAGER, SUPERVISOR
 from upcard.contract.commands import (
     ApprovePrize,
     CountStub,
@@ -17,7 +18,9 @@ from upcard.contract.commands import (
     VerifyPrize,
 )
 from upcard.contract.pool import Answer
+from upcard.pool.book.entries import Changed, SettlePrize
 from upcard.pool.ledger.reader import LedgerReader
+from upcard.pool.service.loop import PoolService
 from upcard_config.files import beside
 from upcard_sim.plans import RoundPlan, seat
 from upcard_sim.rig.staff import DEALER_1, MANAGER_1, SUPERVISOR_1
@@ -442,6 +445,49 @@ async def test_a_prize_paid_again_unaware_is_named_before_money_moves(floor, pc,
         assert "PAID TWICE, on slips “A-1” and “B-2”" in pc.said("verify")
         for member in (SUPERVISOR_1, MANAGER_1):
             assert (await pc.accept(member)).ok
+    assert "history-lost" not in [hold.code for hold in (await pc.restart()).holds]
+
+
+@pytest.mark.parametrize("paid_here", [False, True])
+async def test_a_prize_settled_by_hand_at_the_pool_holds_its_table(
+    floor, pc, paid_here, monkeypatch
+):
+    def to_verify(state):
+        return [prize for prize in state.prizes if prize.step == "verify"]
+
+    def made(pool, *args, **named):
+        make(pool, *args, **named)
+        pools.put_nowait(pool)
+
+    pools, make = asyncio.Queue(), PoolService.__init__
+    pc = await pc(floor)
+    pc.table.round.plan = plan(ROYAL)
+    await pc.terminal.work_until(to_verify, pc.table._follow_step, "a prize")
+    await drained(floor)
+    [prize] = to_verify(pc.terminal.state)
+    await floor.pool.kill()
+    if paid_here:
+        cards = tuple(ROYAL.split())
+        assert (await pc.do(VerifyPrize(prize=prize.id, cards=cards), SUPERVISOR_1)).ok
+        assert (await pc.do(ApprovePrize(prize=prize.id, slip="B-2"), MANAGER_1)).ok
+    await pc.table.controller.kill()
+    monkeypatch.setattr(PoolService, "__init__", made)
+    await floor.pool.start()
+    pool = await pools.get()
+    with LedgerReader(floor.pool_settings.ledger) as ledger:
+        [aside] = ledger.state().earmarks
+    paid = SettlePrize(table=aside.table, claim=aside.claim, seat=1, paid=True)
+    change = Changed(change=paid, reason="A-1", asked_by=SUPERVISOR, approved_by=MANAGER)
+    await pool.change(change)
+
+    await pc.table.controller.start()
+    await pc.terminal.until(lambda state: "history-lost" in [h.code for h in state.holds], "a hold")
+
+    [hold] = (each for each in pc.terminal.state.holds if each.code == "history-lost")
+    assert "is already paid, as two people have told the pool" in everything(hold)
+    assert "stepped back" not in everything(hold)
+    for member in (SUPERVISOR_1, MANAGER_1):
+        assert (await pc.accept(member)).ok
     assert "history-lost" not in [hold.code for hold in (await pc.restart()).holds]
 
 

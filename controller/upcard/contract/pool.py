@@ -176,6 +176,10 @@ class HeardPrize(Model):
         return f"{self.claim}/{self.seat}/{self.outcome}"
 
     @property
+    def settled_by_hand(self) -> bool:
+        return self.outcome != "set-aside" and self.ruling is None
+
+    @property
     def award(self) -> Award | None:
         return self.ruling.body if self.ruling and isinstance(self.ruling.body, Award) else None
 

@@ -55,7 +55,10 @@ def _is_lacking(journal: Journal, state: State, prize: HeardPrize, *, suspect: b
         return True
     if _is_open(state, prize):
         return prize.outcome != "set-aside"
-    if not (suspect or _owes_a_ruling(state, prize)):
+    owed = _owes_a_ruling(state, prize)
+    if owed and prize.settled_by_hand:
+        return True  # Only the slips can say whether that was the same payment.
+    if not (suspect or owed):
         return False
     return not _has_asked(journal, prize.round, prize.ruling or request_of(prize.claim))
 

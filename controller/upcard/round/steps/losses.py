@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from upcard.contract import commands as do
 from upcard.contract.base import Person, Refused
+from upcard.contract.pool import Heard
 from upcard.game.money import format_money
 from upcard.round.events.losses import HistoryLost, LossAccepted
 from upcard.round.inputs import PoolHeard
@@ -36,7 +37,7 @@ def pool_heard(turn: Turn, told: PoolHeard) -> None:
         return
     found = [*_findings(turn.state, told)] or ["The pool has nothing that the journal lacks."]
     if loss is None or not awaited or (lacking.prizes and not loss.open):
-        loss = _raised(turn, "The journal has stepped back: the pool has heard more than it holds.")
+        loss = _raised(turn, _cause(lacking))
     live, anchor = turn.state.round, lacking.anchor
     if live and anchor and told.of_this_journal and anchor.round >= live.number:
         loss = replace(loss, finished=live.id if live.id in loss.rounds else loss.finished)
@@ -44,6 +45,14 @@ def pool_heard(turn: Turn, told: PoolHeard) -> None:
         prizes = (*loss.prizes, *lacking.prizes)[-_PRIZES_KEPT:]
         loss = replace(loss, prizes=prizes, named=(*loss.named, *lacking.names)[-_NAMED_KEPT:])
     _record(turn, replace(loss, compared=True, entry=lacking.entry), found)
+
+
+def _cause(lacking: Heard) -> str:
+    """A journal that is whole also lacks what two people did at the pool."""
+    by_hand = all(prize.settled_by_hand for prize in lacking.prizes)
+    if by_hand and not (lacking.anchor or lacking.request):
+        return "A prize was settled at the pool without this table."
+    return "The journal has stepped back: the pool has heard more than it holds."
 
 
 def _raised(turn: Turn, what: str) -> Loss:
