@@ -504,6 +504,26 @@ def test_a_round_that_is_paid_after_its_hold_is_not_listed_again(how, last_hand)
     assert "pay" not in {move.do for move in core.moves}
 
 
+def test_drinks_do_not_become_cards_by_lying_through_a_second_hold():
+    core = Core(game=CRAZY)
+    core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
+    before = told(core.moves)
+    core.wait(1000)
+    core.command(do.CallFloor(about="dispute"))
+    core.clear("seat1.cards", "seat2.cards", "dealer.cards")
+    core.wait(5000)
+    core.cover("seat1.cards", "dealer.cards")
+    core.wait(60_000)
+    core.rule("resume")
+    core.wait(1000)
+    call_and_rule(core, "resume")
+    core.wait(7000)
+    core.clear("seat1.cards", "dealer.cards")
+    core.wait(5000)
+
+    assert (core.state.phase, told(core.moves)) == ("betting", before)
+
+
 def test_a_pulled_bet_that_has_long_been_back_is_not_asked_for():
     core = a_pulled_winner()
     core.wait(1000)

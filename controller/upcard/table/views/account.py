@@ -63,7 +63,7 @@ class Account:
     found: list[State] = field(default_factory=list)
     payable: list[State] = field(default_factory=list)
     interrupted: bool = False  # After some of its chips may have been moved.
-    held_ms: int = 0  # When play last began to be held, by the round's clock.
+    held_ms: list[int] = field(default_factory=list)  # Each time, by the round's clock.
     released: tuple[State, int] | None = None  # As play last stopped being held, and when.
     collected_under_a_hold: bool = False  # So its list outlasts it.
 
@@ -138,8 +138,8 @@ class Accounts:
             self.open = Account(state.number)
         account = self.open
         account.round, account.rules = state.round, state.rules
-        if state.held and not self._before.held:
-            account.held_ms = state.clock_ms
+        if state.round and state.held and not self._before.held:
+            account.held_ms.append(state.clock_ms)
         if state.round and self._before.held and not state.held:
             account.released = state, at_ms
         if state.round:
@@ -274,11 +274,11 @@ def _note_collecting(account: Account, closed: State, at_ms: int) -> None:
         account.collected_under_a_hold = account.interrupted = True
 
 
-def _cards_lay_on(then: State, closed: State, spots: list[Spot], held_ms: int) -> bool:
+def _cards_lay_on(then: State, closed: State, spots: list[Spot], held_ms: list[int]) -> bool:
     """The dealer's cards go last, so theirs is the spot to watch while its sensor works.
 
     What came to a spot once it had been cleared may be a drink, unless the last hand to be paid
-    lay there all through the hold. Cards are lifted to be turned.
+    lay there all through the holds. Cards are lifted to be turned.
     """
     dealers = Place.DEALER.card_spot
     watched = spots if closed.sight(dealers).covered is None else [dealers]
@@ -286,10 +286,11 @@ def _cards_lay_on(then: State, closed: State, spots: list[Spot], held_ms: int) -
     played = sorted(number for number, seat in live.seats.items() if seat.decision == "play")
     hands = (place_of(number).card_spot for number in played)
     last = next((spot for spot in hands if then.sight(spot).covered is not None), None)
-    a_hand_lay = last and then.sight(last).covered and not _came_anew(then, last, held_ms)
+    results_ms = live.showdown.settled_ms
+    since_ms = next((ms for ms in held_ms if ms >= results_ms), results_ms)
+    a_hand_lay = last and then.sight(last).covered and not _came_anew(then, last, since_ms)
     return any(
-        _left_after(then, closed, spot)
-        and (a_hand_lay or not _came_anew(then, spot, live.showdown.settled_ms))
+        _left_after(then, closed, spot) and (a_hand_lay or not _came_anew(then, spot, results_ms))
         for spot in watched
     )
 
