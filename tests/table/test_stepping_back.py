@@ -448,12 +448,16 @@ async def test_a_prize_paid_again_unaware_is_named_before_money_moves(floor, pc,
     assert "history-lost" not in [hold.code for hold in (await pc.restart()).holds]
 
 
-@pytest.mark.parametrize("paid_here", [False, True])
-async def test_a_prize_settled_by_hand_at_the_pool_holds_its_table(
-    floor, pc, paid_here, monkeypatch
+@pytest.mark.parametrize("paid_there", [False, True])
+@pytest.mark.parametrize("here", ["open", "paid", "rejected"])
+async def test_a_prize_settled_by_hand_at_the_pool_holds_unless_both_refused_it(
+    floor, pc, here, paid_there, monkeypatch
 ):
     def to_verify(state):
         return [prize for prize in state.prizes if prize.step == "verify"]
+
+    def lost(state):
+        return [hold for hold in state.holds if hold.code == "history-lost"]
 
     def made(pool, *args, **named):
         make(pool, *args, **named)
@@ -466,7 +470,9 @@ async def test_a_prize_settled_by_hand_at_the_pool_holds_its_table(
     await drained(floor)
     [prize] = to_verify(pc.terminal.state)
     await floor.pool.kill()
-    if paid_here:
+    if here == "rejected":
+        assert (await pc.do(RejectPrize(prize=prize.id, reason="misdeal"), SUPERVISOR_1)).ok
+    if here == "paid":
         cards = tuple(ROYAL.split())
         assert (await pc.do(VerifyPrize(prize=prize.id, cards=cards), SUPERVISOR_1)).ok
         assert (await pc.do(ApprovePrize(prize=prize.id, slip="B-2"), MANAGER_1)).ok
@@ -476,15 +482,20 @@ async def test_a_prize_settled_by_hand_at_the_pool_holds_its_table(
     pool = await pools.get()
     with LedgerReader(floor.pool_settings.ledger) as ledger:
         [aside] = ledger.state().earmarks
-    paid = SettlePrize(table=aside.table, claim=aside.claim, seat=1, paid=True)
-    change = Changed(change=paid, reason="A-1", asked_by=SUPERVISOR, approved_by=MANAGER)
+    settle = SettlePrize(table=aside.table, claim=aside.claim, seat=1, paid=paid_there)
+    change = Changed(change=settle, reason="A-1", asked_by=SUPERVISOR, approved_by=MANAGER)
     await pool.change(change)
 
     await pc.table.controller.start()
-    await pc.terminal.until(lambda state: "history-lost" in [h.code for h in state.holds], "a hold")
+    await drained(floor)
+    await pc.terminal.until(lambda state: state.progressive.open or lost(state), "the pool")
 
-    [hold] = (each for each in pc.terminal.state.holds if each.code == "history-lost")
-    assert "is already paid, as two people have told the pool" in everything(hold)
+    if here == "rejected" and not paid_there:
+        assert not lost(pc.terminal.state)
+        return
+    [hold] = lost(pc.terminal.state)
+    assert ("as two people have told" if paid_there else "been rejected") in everything(hold)
+    assert ("This table paid it on slip “B-2”." in everything(hold)) == (here == "paid")
     assert "stepped back" not in everything(hold)
     for member in (SUPERVISOR_1, MANAGER_1):
         assert (await pc.accept(member)).ok

@@ -1,9 +1,10 @@
 """Finding that a journal has stepped back: by its witness, by a restore, or by its pool."""
 
-from upcard.contract.pool import Award, Heard, HeardPrize, Reject, Request
+from upcard.contract.pool import Heard, HeardPrize, Reject, Request
 from upcard.journal.writer import Journal
 from upcard.round.events.progressive import Requested
 from upcard.round.inputs import PoolHeard
+from upcard.round.prizes.earlier import owed_ruling
 from upcard.round.prizes.wins import prize_of
 from upcard.round.state import State
 from upcard.round.values import request_of
@@ -55,9 +56,10 @@ def _is_lacking(journal: Journal, state: State, prize: HeardPrize, *, suspect: b
         return True
     if _is_open(state, prize):
         return prize.outcome != "set-aside"
-    owed = _owes_a_ruling(state, prize)
+    owed = owed_ruling(state, prize)
     if owed and prize.settled_by_hand:
-        return True  # Only the slips can say whether that was the same payment.
+        # If either side paid, only the slips can say how often.
+        return not (isinstance(owed, Reject) and prize.outcome == "rejected")
     if not (suspect or owed):
         return False
     return not _has_asked(journal, prize.round, prize.ruling or request_of(prize.claim))
@@ -69,11 +71,6 @@ def _is_open(state: State, prize: HeardPrize) -> bool:
     if any((each.claim, each.seat) == (prize.claim, prize.seat) for each in known):
         return True
     return any(each.may_win and each.id == request_of(prize.claim) for each in state.requests)
-
-
-def _owes_a_ruling(state: State, prize: HeardPrize) -> bool:
-    rulings = (each.body for each in state.requests if isinstance(each.body, Award | Reject))
-    return any((each.claim, each.seat) == (prize.claim, prize.seat) for each in rulings)
 
 
 def _has_asked(journal: Journal, round: int, wanted: Request | str) -> bool:

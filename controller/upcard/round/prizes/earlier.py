@@ -1,6 +1,6 @@
 """What may have become of a prize in the history that its journal has lost."""
 
-from upcard.contract.pool import HeardPrize
+from upcard.contract.pool import Award, HeardPrize, Reject
 from upcard.game.money import format_money
 from upcard.round.state import State
 from upcard.round.values import Prize, request_of
@@ -20,6 +20,12 @@ def settled_before(state: State, prize: Prize) -> HeardPrize | None:
 def paid_before(state: State, prize: Prize) -> HeardPrize | None:
     heard = settled_before(state, prize)
     return heard if heard and heard.outcome == "paid" else None
+
+
+def owed_ruling(state: State, heard: HeardPrize) -> Award | Reject | None:
+    """How this table ended the prize, if the pool has yet to take its word."""
+    rulings = (each.body for each in state.requests if isinstance(each.body, Award | Reject))
+    return next((it for it in rulings if (it.claim, it.seat) == (heard.claim, heard.seat)), None)
 
 
 def in_doubt(state: State, prize: Prize) -> bool:

@@ -9,11 +9,11 @@ from dataclasses import replace
 
 from upcard.contract import commands as do
 from upcard.contract.base import Person, Refused
-from upcard.contract.pool import Heard
+from upcard.contract.pool import Award, Heard
 from upcard.game.money import format_money
 from upcard.round.events.losses import HistoryLost, LossAccepted
 from upcard.round.inputs import PoolHeard
-from upcard.round.prizes.earlier import as_the_pool_has_it
+from upcard.round.prizes.earlier import as_the_pool_has_it, owed_ruling
 from upcard.round.state import State
 from upcard.round.turn import Turn
 from upcard.round.values import Loss, round_id_of
@@ -89,7 +89,9 @@ def _findings(state: State, told: PoolHeard) -> Iterator[str]:
         yield f"The pool moved money for round {lacking.round} that is not on record here."
     for prize in lacking.prizes:
         if prize.outcome != "set-aside":
-            yield as_the_pool_has_it(prize)
+            owed = owed_ruling(state, prize)
+            here = f" This table paid it on slip “{owed.slip}”." if isinstance(owed, Award) else ""
+            yield as_the_pool_has_it(prize) + here
             continue
         aside = f"{format_money(prize.cents)} is set aside for seat {prize.seat}"
         if state.round and prize.is_of(state.round.id):
