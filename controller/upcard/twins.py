@@ -37,8 +37,8 @@ ANSWER_S = 3.0
 ASK_EVERY_S = 0.5
 REPEAT_EVERY_S = 5
 LATELY_S = 600
-# Bounds a twin's last message; and then gives its journal or ledger time to record it.
-PARTING_S = 1.0
+# A twin repeats its last message, while its journal or ledger records that it stopped.
+PARTING_S, PARTING_EVERY_S = 2.0, 0.2
 
 _MANUAL = 'See "Twins" in docs/recovery.md.'
 
@@ -244,10 +244,13 @@ class SoleBus:
     async def _part(self) -> None:
         """After the will, so that the other's answer to this has the last word on every topic."""
         self.forget()
-        self._echoed.clear()
-        self._say()
-        await _race(self._connect_unseen(), _within(PARTING_S, self._echoed))
-        await asyncio.sleep(PARTING_S)
+        await _race(self._connect_unseen(), self._repeat(), asyncio.sleep(PARTING_S))
+
+    async def _repeat(self) -> None:
+        """The other can name this twin only if one of these reaches it."""
+        while True:
+            self._say()
+            await asyncio.sleep(PARTING_EVERY_S)
 
     def _say(self) -> None:
         holder = self._me.holder

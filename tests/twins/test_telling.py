@@ -92,6 +92,16 @@ async def test_a_twin_publishes_nothing_and_is_named_once_at_each(site):
     assert ["already running, as one" in what for what in twin.named] == [True]
 
 
+async def test_a_twin_is_named_though_the_first_misses_what_it_says_as_it_stops(site):
+    first = await site.start("one")
+    site.broker.fate = lambda to, each: () if to == "one" and b"records" in each.payload else (0,)
+    twin = await site.start("two", then_s=1)
+    site.broker.fate = lambda *_: (0,)
+    await asyncio.sleep(LONG_S)
+
+    assert (twin.stood_down, len(first.named)) == (True, 1)
+
+
 async def test_a_twin_cannot_come_back_while_the_first_is_down(site):
     first = await site.start("one")
     await site.start("two")
@@ -193,7 +203,7 @@ async def test_on_a_bad_network_the_first_goes_on_and_its_twins_stop(site, seed)
     await asyncio.sleep(LONG_S)
 
     assert [each.stood_down for each in (first, *twins)] == [False, True, True]
-    assert first.named
+    assert len(first.named) == 2
     assert site.shown == first.boot
 
 
