@@ -54,6 +54,26 @@ def test_playing_as_dealt_gives_each_seat_the_packet_that_landed_there():
     assert core.grades["order"] == "mismatch"
 
 
+@pytest.mark.parametrize("really_swapped", [True, False])
+def test_sensors_alone_never_settle_hands_out_of_their_order(really_swapped):
+    core = Core(game="crazy-4-poker")
+    core.lock(1, 4, 7)
+    core.serve("seat1", "seat7", "seat4")
+    core.wait(6000)
+    core.rule("play-as-dealt")
+    assert core.doubted == ("seat4", "seat7")
+    core.play(1, 4, 7)
+    core.wait(4000)
+    core.reveal()
+    assert (core.state.round.deal.asked, core.state.round.showdown.settlement) == ("seat7", None)
+
+    lying = core.packets[1 if really_swapped else 2]
+    core.give(inputs.Scan(lying[0]))
+
+    assert bool(core.state.round.showdown.settlement) == really_swapped
+    assert core.state.round.deal.hands["seat7"] == lying
+
+
 @pytest.mark.parametrize(
     ("landings", "doubted"), [(("seat1", "seat2"), ()), (("seat2", "seat1"), ("seat1", "seat2"))]
 )

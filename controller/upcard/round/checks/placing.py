@@ -13,7 +13,7 @@ from upcard.round.events.play import CardsInDoubt
 from upcard.round.places import Place, place_of
 from upcard.round.rules import Rules
 from upcard.round.state import Deal, Round
-from upcard.round.stories.doubt import Doubt, doubts, first_to_ask
+from upcard.round.stories.doubt import Doubt, doubts, first_to_ask, unconfirmed
 from upcard.round.stories.evidence import packet_of
 from upcard.round.stories.search import Search, Story
 from upcard.round.turn import Turn
@@ -96,13 +96,11 @@ def drawn_by(deal: Deal, place: Place) -> set[str | None]:
 def _doubts(turn: Turn, search: Search, accepted: Story) -> set[Doubt]:
     """Long odds are not trusted after a misdeal, a doubt that cost a card, or a surprising card."""
     evidence, surprise = search.evidence, _surprise(search)
-    pairs = zip(accepted.packets, turn.deal.places, strict=True)
-    moved = {place for place, due in pairs if place != due}
+    moved = weighing.moved_by(accepted, turn.deal)
     wary = moved or any(card.asked for card in turn.deal.read.values())
     found = doubts(accepted, search.within(max(WARY if wary else CLOSE, surprise)), evidence)
-    unread = Doubt(place for place in moved if not evidence.holds(place, accepted.packets[place]))
     # One card may have been taken from the wrong hand, so it takes two to overturn what was seen.
-    return found | {unread} if surprise > CLOSE and len(moved - unread) == 1 else found
+    return found | unconfirmed(accepted, moved, evidence, cards=2 if surprise > CLOSE else 1)
 
 
 def _order_on_record(turn: Turn) -> list[Place]:

@@ -13,7 +13,7 @@ from upcard.round.rules import Rules
 from upcard.round.state import Deal
 from upcard.round.stories.certainty import is_certain
 from upcard.round.stories.costs import Scales
-from upcard.round.stories.doubt import Doubt, doubts
+from upcard.round.stories.doubt import Doubt, doubts, unconfirmed
 from upcard.round.stories.evidence import evidence_of, packet_of
 from upcard.round.stories.search import SLIP, Search, Story
 from upcard.round.turn import Turn
@@ -54,6 +54,11 @@ def is_refuted(planned: Story, best: Story, margin: int) -> bool:
     return elsewhere and planned.cost - best.cost >= margin
 
 
+def moved_by(story: Story, deal: Deal) -> set[Place]:
+    """The places that it gives another packet than was due."""
+    return {place for place, due in zip(story.packets, deal.places, strict=True) if place != due}
+
+
 def most_playable(turn: Turn, close: list[Story]) -> Story:
     """Of those that fit about as well, one that need not be voided. Cards settle the rest."""
     return next((each for each in close if can_be_played(turn.rules, turn.deal, each)), close[0])
@@ -66,7 +71,8 @@ def stop(turn: Turn, search: Search, story: Story, *, entered: bool = False) -> 
     ways: dict[Ruling, bool] = {"void": True, "play-as-dealt": playable, "resume": entered}
     if playable:
         take_up(turn, story.packets)
-        mark_doubted(turn, doubts(story, search.within(WARY), search.evidence))
+        moves = unconfirmed(story, moved_by(story, turn.deal), search.evidence, cards=1)
+        mark_doubted(turn, moves | doubts(story, search.within(WARY), search.evidence))
     if entered:
         what += " Or the wrong card was entered."
     only = tuple(ruling for ruling, offered in ways.items() if offered)

@@ -28,6 +28,12 @@ def doubts(accepted: Story, rivals: Stories, evidence: Evidence) -> set[Doubt]:
     return (found | set(map(Doubt, combinations(blind, 2)))) - {Doubt()}
 
 
+def unconfirmed(accepted: Story, moved: set[Place], evidence: Evidence, cards: int) -> set[Doubt]:
+    """Sleeves can make a right deal look like a wrong one, so only cards move a hand for good."""
+    unread = Doubt(place for place in moved if not evidence.holds(place, accepted.packets[place]))
+    return {unread} if unread and len(moved - unread) < cards else set()
+
+
 def first_to_ask(open_doubts: Collection[Doubt], that_matter: Sequence[Place]) -> Place | None:
     """The first of the fewest hands that settle every doubt about those that matter.
 
