@@ -504,6 +504,20 @@ def test_a_round_that_is_paid_after_its_hold_is_not_listed_again(how, last_hand)
     assert "pay" not in {move.do for move in core.moves}
 
 
+@pytest.mark.parametrize(("closed_after_ms", "listed"), [(500, True), (30_000, False)])
+def test_with_no_card_spots_a_list_outlasts_a_round_that_left_no_time_to_pay(
+    closed_after_ms, listed
+):
+    core = Core(game=CRAZY, rig="basic")
+    core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
+    call_and_rule(core, "resume")
+    core.wait(closed_after_ms)
+    core.command(do.NextRound())
+
+    owed = [(move.seat, move.remarks) for move in core.moves if move.do == "pay"]
+    assert (core.state.phase, owed) == ("betting", [(2, ("unless done",))] * 2 * listed)
+
+
 def test_drinks_do_not_become_cards_by_lying_through_a_second_hold():
     core = Core(game=CRAZY)
     core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")

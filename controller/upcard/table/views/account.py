@@ -263,13 +263,16 @@ def _note_collecting(account: Account, closed: State, at_ms: int) -> None:
     if account.released is None or account.rules is None:
         return
     then, released_ms = account.released
-    spots = list(account.rules.card_spots.values()) if then.phase == "settling" else []
-    timing = account.rules.timing
-    # A round closes only once its spots have been bare for as long as a restack.
-    cut_short = account.interrupted and at_ms - released_ms < 2 * timing.restack_ms
+    listed = then.phase == "settling"
+    spots = list(account.rules.card_spots.values()) if listed else []
     if released_ms == at_ms or (spots and all(then.sight(s).covered is False for s in spots)):
         account.collected_under_a_hold = True
-    elif spots and (cut_short or not _cards_lay_on(then, closed, spots, account.held_ms)):
+        return
+    # A round closes only once its spots have been bare for as long as a restack.
+    soon = listed and at_ms - released_ms < 2 * account.rules.timing.restack_ms
+    # With no card spots, only the time says that there was none to pay in.
+    cut_short = soon and (account.interrupted or not spots)
+    if cut_short or (spots and not _cards_lay_on(then, closed, spots, account.held_ms)):
         # Its list has been up since, and may have been followed.
         account.collected_under_a_hold = account.interrupted = True
 
