@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.core import Core
 from upcard.contract import commands as do
+from upcard.round import inputs
 from upcard.round.rules import Handling
 
 
@@ -40,6 +41,24 @@ def test_a_hand_that_rests_on_an_empty_bet_spot_is_a_note(spot, ms):
     (note,) = core.state.deviations
     assert (note.code, note.level, core.warnings) == ("covered-spot", "note", [])
     assert (core.state.phase, core.grades["bets"]) == ("settling", "verified")
+
+
+@pytest.mark.parametrize("lay_ms", [1200, 10_000])
+def test_a_bet_that_is_lifted_just_after_lock_is_waited_for_however_new(lay_ms):
+    core = Core()
+    core.cover("seat1.ante")
+    core.wait(10_000)
+    core.cover("seat1.aces_up")
+    core.wait(lay_ms)
+    core.command(do.Lock())
+    core.wait(200)
+    core.clear("seat1.aces_up")
+    core.give(inputs.SurveyDone(core.state.press.token))
+    core.wait(4000)
+    core.cover("seat1.aces_up")
+    core.finish_press()
+
+    assert set(core.state.round.seats[1].bets) == {"ante", "aces_up"}
 
 
 @pytest.mark.parametrize(("lies_ms", "then_ms"), [(5000, 0), (10_000, 2000)])

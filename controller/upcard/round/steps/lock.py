@@ -169,7 +169,7 @@ def _doubt_ms(turn: Turn, pressed: Press, spot: Spot) -> int:
         return 0
     if cents == 0 and turn.state.sight(spot).covered:
         return timing.rest_ms
-    if presses.changed_since(turn, spot, pressed.at_ms):
+    if presses.changed_since(turn, spot, pressed.at_ms) or _left_since(turn, pressed, spot):
         return timing.rest_ms
     # Just before the press it is most often the last bet, and a long wait would slow the game.
     last_look_ms = pressed.at_ms - timing.brush_ms
@@ -178,6 +178,15 @@ def _doubt_ms(turn: Turn, pressed: Press, spot: Spot) -> int:
     sight = turn.state.sight(spot)
     # What looks like a restack may be a hand, on a spot whose chips have just been taken away.
     return timing.restack_ms if sight.covered and sight.since_ms > pressed.at_ms else 0
+
+
+def _left_since(turn: Turn, pressed: Press, spot: Spot) -> bool:
+    """A last bet, which the dealer saw, may be lifted before it has had time to rest."""
+    sight, past = turn.state.sight(spot), turn.state.past.get(spot)
+    if past is None or past.rested or sight.covered is not False:
+        return False
+    outlasted_a_brush = sight.at_ms - past.restless_ms >= turn.rules.timing.brush_ms
+    return outlasted_a_brush and past.restless_ms <= pressed.at_ms < sight.at_ms
 
 
 def _moving(turn: Turn) -> Iterator[Spot]:
