@@ -170,8 +170,10 @@ class Work:
         """The checkers forget the rounds that the journal has lost, or has open again."""
         table, state = self.tables[name], self.floor.shadows[name].state
         reopened = {prize.round for prize in state.prizes}
-        if playing := self._in_play.get(name):
-            playing.cancel()
+        if (playing := self._in_play.get(name)) and playing.cancel() and table.round.number:
+            # It may have closed, and be whole in the journal, while its dealer still clears up.
+            self.takings[name].add(table.round, "lost")
+            self._wins[name].add(table.round)
         if table.round.number:
             self._secrecy.closed(table, table.round, as_recorded=False)
         for checker in (self.takings[name], self._purses[name]):

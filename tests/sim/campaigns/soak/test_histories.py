@@ -17,6 +17,7 @@ from upcard.table import losses as finding
 from upcard.table import recovery
 from upcard_sim.campaigns.soak.pcs import LOG, Pc
 from upcard_sim.campaigns.soak.shift import Shift, Work
+from upcard_sim.people.dealer import Dealer
 from upcard_sim.plans import RoundPlan, seat
 
 TABLE = "standard"
@@ -46,6 +47,7 @@ class AJackpot(Work):
             "claimed": lambda: until(lambda state: any(p.cents for p in state.prizes)),
             "verified": lambda: until(lambda state: any(p.verified_by for p in state.prizes)),
             "paid": paid,
+            "closed": lambda: until(lambda state: state.round.number > 1),
         }
         if self.harms:
             patrol = self.floor.spawn(disasters.patrol(lambda: True))
@@ -111,6 +113,17 @@ async def test_a_second_history_is_named_and_put_right(shift, how, came_of_it):
     report = await shift(**how)
 
     assert (report.violations, +report.histories) == ([], came_of_it)
+
+
+async def test_a_round_that_is_whole_but_still_being_cleared_up_keeps_its_chips(shift, monkeypatch):
+    async def dawdle(_dealer):
+        await asyncio.sleep(20)
+
+    monkeypatch.setattr(Dealer, "clear_up", dawdle)
+
+    report = await shift(harms={TABLE: "restored"}, copied="closed", struck="at once")
+
+    assert (report.outcomes["lost"], report.violations) == (1, [])
 
 
 async def test_a_journal_that_ignores_its_witness(found, monkeypatch, whole_log_lost):
