@@ -74,6 +74,26 @@ def test_sensors_alone_never_settle_hands_out_of_their_order(really_swapped):
     assert core.state.round.deal.hands["seat7"] == lying
 
 
+def test_a_card_of_one_exchange_confirms_no_other():
+    core = Core(game="crazy-4-poker")
+    core.lock(1, 3, 5, 7)
+    core.serve("seat3", "seat1", "seat7", "seat5")
+    core.wait(6000)
+    core.rule("play-as-dealt")
+    core.play(1, 3, 5, 7)
+    core.wait(4000)
+    core.reveal()
+    lying = dict(zip(("seat3", "seat1", "seat7", "seat5"), core.packets, strict=False))
+
+    asked = []
+    while place := core.state.round.deal.asked:
+        asked.append(place)
+        core.give(inputs.Scan(lying[place][0]))
+
+    assert sorted(asked) == ["seat3", "seat7"]
+    assert core.state.round.showdown.settlement
+
+
 @pytest.mark.parametrize(
     ("landings", "doubted"), [(("seat1", "seat2"), ()), (("seat2", "seat1"), ("seat1", "seat2"))]
 )

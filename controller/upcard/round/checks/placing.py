@@ -13,7 +13,14 @@ from upcard.round.events.play import CardsInDoubt
 from upcard.round.places import Place, place_of
 from upcard.round.rules import Rules
 from upcard.round.state import Deal, Round
-from upcard.round.stories.doubt import Doubt, doubts, first_to_ask, unconfirmed
+from upcard.round.stories.doubt import (
+    Doubt,
+    doubts,
+    exchanges,
+    first_to_ask,
+    unconfirmed,
+    unread_in,
+)
 from upcard.round.stories.evidence import packet_of
 from upcard.round.stories.search import Search, Story
 from upcard.round.turn import Turn
@@ -96,11 +103,13 @@ def drawn_by(deal: Deal, place: Place) -> set[str | None]:
 def _doubts(turn: Turn, search: Search, accepted: Story) -> set[Doubt]:
     """Long odds are not trusted after a misdeal, a doubt that cost a card, or a surprising card."""
     evidence, surprise = search.evidence, _surprise(search)
-    moved = weighing.moved_by(accepted, turn.deal)
+    moved = Doubt().union(*exchanges(accepted, turn.deal.places))
     wary = moved or any(card.asked for card in turn.deal.read.values())
     found = doubts(accepted, search.within(max(WARY if wary else CLOSE, surprise)), evidence)
+    found |= unconfirmed(accepted, turn.deal.places, evidence)
+    unread = unread_in(moved, accepted, evidence)
     # One card may have been taken from the wrong hand, so it takes two to overturn what was seen.
-    return found | unconfirmed(accepted, moved, evidence, cards=2 if surprise > CLOSE else 1)
+    return found | {unread} if surprise > CLOSE and len(moved - unread) == 1 else found
 
 
 def _order_on_record(turn: Turn) -> list[Place]:

@@ -54,11 +54,6 @@ def is_refuted(planned: Story, best: Story, margin: int) -> bool:
     return elsewhere and planned.cost - best.cost >= margin
 
 
-def moved_by(story: Story, deal: Deal) -> set[Place]:
-    """The places that it gives another packet than was due."""
-    return {place for place, due in zip(story.packets, deal.places, strict=True) if place != due}
-
-
 def most_playable(turn: Turn, close: list[Story]) -> Story:
     """Of those that fit about as well, one that need not be voided. Cards settle the rest."""
     return next((each for each in close if can_be_played(turn.rules, turn.deal, each)), close[0])
@@ -71,7 +66,7 @@ def stop(turn: Turn, search: Search, story: Story, *, entered: bool = False) -> 
     ways: dict[Ruling, bool] = {"void": True, "play-as-dealt": playable, "resume": entered}
     if playable:
         take_up(turn, story.packets)
-        moves = unconfirmed(story, moved_by(story, turn.deal), search.evidence, cards=1)
+        moves = unconfirmed(story, turn.deal.places, search.evidence)
         mark_doubted(turn, moves | doubts(story, search.within(WARY), search.evidence))
     if entered:
         what += " Or the wrong card was entered."

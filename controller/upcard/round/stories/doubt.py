@@ -18,7 +18,7 @@ Doubt = frozenset[Place]
 def doubts(accepted: Story, rivals: Stories, evidence: Evidence) -> set[Doubt]:
     """One for each rival, each packet that left no trace, and each two that nothing watched."""
     packets, landings = accepted.packets, accepted.landings
-    unread = [place for place, packet in packets.items() if not evidence.holds(place, packet)]
+    unread = unread_in(packets, accepted, evidence)
     found = {
         Doubt(place for place in unread if rival.packets.get(place) != packets[place])
         for rival in rivals.found
@@ -28,10 +28,27 @@ def doubts(accepted: Story, rivals: Stories, evidence: Evidence) -> set[Doubt]:
     return (found | set(map(Doubt, combinations(blind, 2)))) - {Doubt()}
 
 
-def unconfirmed(accepted: Story, moved: set[Place], evidence: Evidence, cards: int) -> set[Doubt]:
-    """Sleeves can make a right deal look like a wrong one, so only cards move a hand for good."""
-    unread = Doubt(place for place in moved if not evidence.holds(place, accepted.packets[place]))
-    return {unread} if unread and len(moved - unread) < cards else set()
+def exchanges(accepted: Story, planned: Sequence[Place]) -> set[Doubt]:
+    """Each ring of places that the story gives one another's packets."""
+    went_to = dict(zip(planned, accepted.packets, strict=True))
+    rings = set()
+    for first in went_to:
+        ring = [first]
+        while (following := went_to.get(ring[-1], first)) != first:
+            ring.append(following)
+        if len(ring) > 1:
+            rings.add(Doubt(ring))
+    return rings
+
+
+def unread_in(places: Collection[Place], accepted: Story, evidence: Evidence) -> Doubt:
+    return Doubt(place for place in places if not evidence.holds(place, accepted.packets[place]))
+
+
+def unconfirmed(accepted: Story, planned: Sequence[Place], evidence: Evidence) -> set[Doubt]:
+    """Sleeves can make a right deal look like a wrong one, so each exchange takes a card."""
+    rings = exchanges(accepted, planned)
+    return {ring for ring in rings if unread_in(ring, accepted, evidence) == ring}
 
 
 def first_to_ask(open_doubts: Collection[Doubt], that_matter: Sequence[Place]) -> Place | None:
