@@ -50,6 +50,7 @@ class Past(NamedTuple):
 
     rested: bool | None  # How it last lay for as long as a restack takes.
     restless_ms: int  # When it began to change from that.
+    before_ms: int = 0  # When the change before the last was seen.
 
 
 class Chips(NamedTuple):

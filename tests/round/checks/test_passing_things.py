@@ -61,6 +61,21 @@ def test_a_bet_that_is_lifted_just_after_lock_is_waited_for_however_new(lay_ms):
     assert set(core.state.round.seats[1].bets) == {"ante", "aces_up"}
 
 
+def test_two_brushes_around_lock_do_not_add_up_to_a_bet():
+    core = Core()
+    core.cover("seat1.ante")
+    core.wait(10_000)
+    rest(core, "seat2.ante", ms=200)
+    core.wait(1200)
+    core.cover("seat2.ante")
+    core.wait(100)
+    core.begin_press(do.Lock())
+    core.clear("seat2.ante")
+    core.wait(2500)
+
+    assert core.state.phase == "dealing"
+
+
 @pytest.mark.parametrize(("lies_ms", "then_ms"), [(5000, 0), (10_000, 2000)])
 def test_reveal_names_a_drink_on_a_bet_spot_and_goes_on_when_it_is_lifted(lies_ms, then_ms):
     core = folded_beside_a_play()

@@ -44,7 +44,9 @@ class Sensed(Event, kind="sensed"):
 def _past(before: Sight | None, earlier: Past | None, at_ms: int, pause_ms: int) -> Past:
     if before is None or before.covered is None:
         return Past(None, at_ms)
-    return earlier if earlier and at_ms - before.at_ms < pause_ms else Past(before.covered, at_ms)
+    if earlier and at_ms - before.at_ms < pause_ms:
+        return earlier._replace(before_ms=before.at_ms)
+    return Past(before.covered, at_ms, before.at_ms)
 
 
 def _bared(live: Round, number: int, spot: Spot, since_ms: int) -> Round:

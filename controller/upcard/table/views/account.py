@@ -305,8 +305,8 @@ def _came_anew(state: State, spot: Spot, since_ms: int) -> bool:
 
 def _left_after(then: State, closed: State, spot: Spot) -> bool:
     """A spot remembers only its last rest, so after a sleeve only the time of that is left."""
-    last = closed.past.get(spot)
-    if last and last.rested and last != then.past.get(spot):
+    first, last = then.past.get(spot), closed.past.get(spot)
+    if last and last.rested and not (first and first.restless_ms == last.restless_ms):
         return True
     rest_ms = then.rules.timing.rest_ms if then.rules else 0
     return bool(then.sight(spot).covered) and closed.sight(spot).at_ms - then.clock_ms > rest_ms
