@@ -17,6 +17,7 @@ from upcard.game.money import format_money
 from upcard.pool.book.entries import Changed, SettlePrize
 from upcard.pool.book.state import PoolState
 from upcard.pool.ledger.reader import LedgerReader
+from upcard.records.errors import StoreRefused
 from upcard_sim.campaigns.soak.floor import SoakFloor
 from upcard_sim.campaigns.soak.ids import round_of, won_by
 from upcard_sim.campaigns.soak.pcs import Pc
@@ -64,7 +65,12 @@ class Technician:
             fresh = self._backups / "for-recovery"
             shutil.rmtree(fresh, ignore_errors=True)
             for name in floor.tables:
-                _run(floor.pcs[name], backup.command, floor.pcs[name].settings, fresh)
+                try:
+                    _run(floor.pcs[name], backup.command, floor.pcs[name].settings, fresh)
+                except StoreRefused as refusal:
+                    if "start the table" not in str(refusal):
+                        raise
+                    return  # It has yet to record a loss of its own, so this waits for a visit.
             _run(pool, recover.command, pool.settings, fresh)
             floor.history.read_ledger(floor.pool_settings.ledger)
 
