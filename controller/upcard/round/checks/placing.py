@@ -103,10 +103,11 @@ def drawn_by(deal: Deal, place: Place) -> set[str | None]:
 def _doubts(turn: Turn, search: Search, accepted: Story) -> set[Doubt]:
     """Long odds are not trusted after a misdeal, a doubt that cost a card, or a surprising card."""
     evidence, surprise = search.evidence, _surprise(search)
-    moved = Doubt().union(*exchanges(accepted, turn.deal.places))
+    rings = exchanges(accepted, turn.deal.places)
+    moved = Doubt().union(*rings)
     wary = moved or any(card.asked for card in turn.deal.read.values())
     found = doubts(accepted, search.within(max(WARY if wary else CLOSE, surprise)), evidence)
-    found |= unconfirmed(accepted, turn.deal.places, evidence)
+    found |= unconfirmed(rings, accepted, evidence)
     unread = unread_in(moved, accepted, evidence)
     # One card may have been taken from the wrong hand, so it takes two to overturn what was seen.
     return found | {unread} if surprise > CLOSE and len(moved - unread) == 1 else found

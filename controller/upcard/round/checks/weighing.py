@@ -13,7 +13,7 @@ from upcard.round.rules import Rules
 from upcard.round.state import Deal
 from upcard.round.stories.certainty import is_certain
 from upcard.round.stories.costs import Scales
-from upcard.round.stories.doubt import Doubt, doubts, unconfirmed
+from upcard.round.stories.doubt import Doubt, doubts, exchanges, unconfirmed
 from upcard.round.stories.evidence import evidence_of, packet_of
 from upcard.round.stories.search import SLIP, Search, Story
 from upcard.round.turn import Turn
@@ -66,7 +66,7 @@ def stop(turn: Turn, search: Search, story: Story, *, entered: bool = False) -> 
     ways: dict[Ruling, bool] = {"void": True, "play-as-dealt": playable, "resume": entered}
     if playable:
         take_up(turn, story.packets)
-        moves = unconfirmed(story, turn.deal.places, search.evidence)
+        moves = unconfirmed(exchanges(story, turn.deal.places), story, search.evidence)
         mark_doubted(turn, moves | doubts(story, search.within(WARY), search.evidence))
     if entered:
         what += " Or the wrong card was entered."

@@ -45,9 +45,8 @@ def unread_in(places: Collection[Place], accepted: Story, evidence: Evidence) ->
     return Doubt(place for place in places if not evidence.holds(place, accepted.packets[place]))
 
 
-def unconfirmed(accepted: Story, planned: Sequence[Place], evidence: Evidence) -> set[Doubt]:
+def unconfirmed(rings: set[Doubt], accepted: Story, evidence: Evidence) -> set[Doubt]:
     """Sleeves can make a right deal look like a wrong one, so each exchange takes a card."""
-    rings = exchanges(accepted, planned)
     return {ring for ring in rings if unread_in(ring, accepted, evidence) == ring}
 
 
