@@ -28,6 +28,10 @@ from upcard_sim.rig.staff import DEALER_1, MANAGER_1, SUPERVISOR_1
 ROYAL = "As Ks Qs Js Ts"
 
 
+def to_verify(state):
+    return [prize for prize in state.prizes if prize.step == "verify"]
+
+
 class Pc:
     """A table's PC, and the ways in which its journal can go back in time."""
 
@@ -408,9 +412,6 @@ async def test_a_prize_that_was_rejected_and_is_paid_with_the_pool_away_is_named
 @pytest.mark.parametrize("hands", [(ROYAL,), (ROYAL, "9h 8h 7h 6h 5h")], ids=["last", "not last"])
 @pytest.mark.parametrize("again", ["B-2", "A-1"], ids=["on a new slip", "just as before"])
 async def test_a_prize_paid_again_unaware_is_named_before_money_moves(floor, pc, hands, again):
-    def to_verify(state):
-        return [prize for prize in state.prizes if prize.step == "verify"]
-
     async def next_prize():
         await pc.terminal.work_until(to_verify, pc.table._follow_step, "a prize")
         return to_verify(pc.terminal.state)[0]
@@ -453,9 +454,6 @@ async def test_a_prize_paid_again_unaware_is_named_before_money_moves(floor, pc,
 async def test_a_prize_settled_by_hand_at_the_pool_holds_unless_both_refused_it(
     floor, pc, here, paid_there, monkeypatch
 ):
-    def to_verify(state):
-        return [prize for prize in state.prizes if prize.step == "verify"]
-
     def lost(state):
         return [hold for hold in state.holds if hold.code == "history-lost"]
 

@@ -432,13 +432,8 @@ def test_under_a_hold_every_chip_waits_and_its_result_stays_readable():
     assert {move.remarks for move in core.moves if move.do == "pay"} == {("unless done",)}
 
 
-@pytest.mark.parametrize("sleeve", [[], ["dealer.cards"]])
-@pytest.mark.parametrize("stays_ms", [200, 7000])
-@pytest.mark.parametrize(
-    "drink",
-    [[], ["seat2.cards"], ["dealer.cards"], *([f"seat{n}.cards", "dealer.cards"] for n in (1, 2))],
-)
-def test_results_whose_cards_were_collected_under_a_hold_stay_listed(drink, stays_ms, sleeve):
+def collected_under_a_hold():
+    """The table, and what it had listed before the hold."""
     core = Core(game=CRAZY)
     core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
     before = told(core.moves)
@@ -446,6 +441,17 @@ def test_results_whose_cards_were_collected_under_a_hold_stay_listed(drink, stay
     core.command(do.CallFloor(about="dispute"))
     core.clear("seat1.cards", "seat2.cards", "dealer.cards")
     core.wait(5000)
+    return core, before
+
+
+@pytest.mark.parametrize("sleeve", [[], ["dealer.cards"]])
+@pytest.mark.parametrize("stays_ms", [200, 7000])
+@pytest.mark.parametrize(
+    "drink",
+    [[], ["seat2.cards"], ["dealer.cards"], *([f"seat{n}.cards", "dealer.cards"] for n in (1, 2))],
+)
+def test_results_whose_cards_were_collected_under_a_hold_stay_listed(drink, stays_ms, sleeve):
+    core, before = collected_under_a_hold()
     core.cover(*drink)
     core.wait(600_000)
     core.rule("resume")
@@ -519,13 +525,7 @@ def test_with_no_card_spots_a_list_outlasts_a_round_that_left_no_time_to_pay(
 
 
 def test_drinks_do_not_become_cards_by_lying_through_a_second_hold():
-    core = Core(game=CRAZY)
-    core.play_to_results(1, 2, stacked=f"{NOTHING} {ACES} {DULL_DEALER}")
-    before = told(core.moves)
-    core.wait(1000)
-    core.command(do.CallFloor(about="dispute"))
-    core.clear("seat1.cards", "seat2.cards", "dealer.cards")
-    core.wait(5000)
+    core, before = collected_under_a_hold()
     core.cover("seat1.cards", "dealer.cards")
     core.wait(60_000)
     core.rule("resume")
