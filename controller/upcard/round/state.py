@@ -50,7 +50,7 @@ class Past(NamedTuple):
 
     rested: bool | None  # How it last lay for as long as a restack takes.
     restless_ms: int  # When it began to change from that.
-    before_ms: int = 0  # When the change before the last was seen.
+    lain_ms: int | None = None  # When, since then, the first thing came that outlasted a brush.
 
 
 class Chips(NamedTuple):

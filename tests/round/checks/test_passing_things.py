@@ -61,6 +61,30 @@ def test_a_bet_that_is_lifted_just_after_lock_is_waited_for_however_new(lay_ms):
     assert set(core.state.round.seats[1].bets) == {"ante", "aces_up"}
 
 
+@pytest.mark.parametrize(("nudged", "brushed"), [(True, False), (False, True), (True, True)])
+def test_a_new_bet_is_waited_for_whatever_brushes_its_spot_around_lock(nudged, brushed):
+    core, spot = Core(), "seat1.aces_up"
+    core.cover("seat1.ante")
+    core.wait(10_000)
+    core.cover(spot)
+    core.wait(1200)
+    if nudged:
+        core.clear(spot)
+        core.wait(100)
+        core.cover(spot)
+    core.begin_press(do.Lock())
+    core.wait(100)
+    core.clear(spot)
+    core.wait(300)
+    if brushed:
+        rest(core, spot, ms=100)
+    core.wait(3600)
+    core.cover(spot)
+    core.finish_press()
+
+    assert set(core.state.round.seats[1].bets) == {"ante", "aces_up"}
+
+
 def test_two_brushes_around_lock_do_not_add_up_to_a_bet():
     core = Core()
     core.cover("seat1.ante")

@@ -5,6 +5,7 @@ from upcard.game.bets import Bet
 from upcard.round.copying import replace
 from upcard.round.events.base import Event, round_of, with_deal
 from upcard.round.places import Area, Place, Spot
+from upcard.round.rules import Timing
 from upcard.round.state import Chips, Past, Round, Seat, Sight, State, Tags, Take, Touch
 from upcard.round.values import Cards, Change, Packet, Shuffle
 
@@ -21,9 +22,9 @@ class Sensed(Event, kind="sensed"):
     def apply(self, state: State) -> State:
         felt, live, clock_ms = dict(state.felt), state.round, state.clock_ms
         past, faulty = dict(state.past), state.faulty
-        pause_ms = state.rules.timing.restack_ms if state.rules else 0
+        timing = state.rules.timing if state.rules else None
         for spot, covered, since_ms, at_ms in self.changes:
-            past[spot] = _past(felt.get(spot), past.get(spot), at_ms, pause_ms)
+            past[spot] = _past(felt.get(spot), past.get(spot), at_ms, timing)
             if faulty and covered is not None:
                 faulty = tuple(other for other in faulty if other != spot)
             felt[spot] = sight = Sight(covered, since_ms, at_ms)
@@ -41,12 +42,15 @@ class Sensed(Event, kind="sensed"):
         return replace(state, felt=felt, past=past, faulty=faulty, round=live, clock_ms=clock_ms)
 
 
-def _past(before: Sight | None, earlier: Past | None, at_ms: int, pause_ms: int) -> Past:
+def _past(before: Sight | None, earlier: Past | None, at_ms: int, timing: Timing | None) -> Past:
     if before is None or before.covered is None:
         return Past(None, at_ms)
-    if earlier and at_ms - before.at_ms < pause_ms:
-        return earlier._replace(before_ms=before.at_ms)
-    return Past(before.covered, at_ms, before.at_ms)
+    spell_ms = at_ms - before.at_ms
+    if not (earlier and timing) or spell_ms >= timing.restack_ms:
+        return Past(before.covered, at_ms)
+    if earlier.lain_ms is None and before.covered and spell_ms >= timing.brush_ms:
+        return earlier._replace(lain_ms=before.at_ms)
+    return earlier
 
 
 def _bared(live: Round, number: int, spot: Spot, since_ms: int) -> Round:

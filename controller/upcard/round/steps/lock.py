@@ -183,10 +183,10 @@ def _doubt_ms(turn: Turn, pressed: Press, spot: Spot) -> int:
 def _left_since(turn: Turn, pressed: Press, spot: Spot) -> bool:
     """A last bet, which the dealer saw, may be lifted before it has had time to rest."""
     sight, past = turn.state.sight(spot), turn.state.past.get(spot)
-    if past is None or past.rested is not False or sight.covered is not False:
+    if past is None or past.lain_ms is None:
         return False
-    outlasted_a_brush = sight.at_ms - past.before_ms >= turn.rules.timing.brush_ms
-    return outlasted_a_brush and past.before_ms <= pressed.at_ms < sight.at_ms
+    bare_before_and_after = past.rested is False and sight.covered is False
+    return bare_before_and_after and past.lain_ms <= pressed.at_ms < sight.at_ms
 
 
 def _moving(turn: Turn) -> Iterator[Spot]:
