@@ -74,6 +74,55 @@ def test_sensors_alone_never_settle_hands_out_of_their_order(really_swapped):
     assert core.state.round.deal.hands["seat7"] == lying
 
 
+def scan_as_asked(core, lying):
+    asked = []
+    while (place := core.state.round.deal.asked) and place not in asked:
+        asked.append(place)
+        core.give(inputs.Scan(lying[place][0]))
+    return asked
+
+
+def test_a_card_that_undoes_a_swap_says_so_and_can_be_played():
+    core = Core(game="crazy-4-poker")
+    core.lock(1, 4, 7)
+    core.serve("seat1", "seat7", "seat4")
+    core.wait(6000)
+    core.rule("play-as-dealt")
+    core.play(1, 4, 7)
+    core.wait(4000)
+    core.reveal()
+    core.give(inputs.Scan(core.packets[2][0]))
+    assert "went as planned after all" in core.state.holds[0].message
+
+    core.rule("play-as-dealt")
+    scan_as_asked(core, dict(zip(("seat1", "seat4", "seat7", "dealer"), core.packets, strict=True)))
+
+    assert core.state.round.showdown.settlement
+    assert core.state.round.deal.hands["seat7"] == core.packets[2]
+
+
+def test_one_card_does_not_confirm_a_ring_of_three():
+    core = Core(game="crazy-4-poker")
+    core.lock(1, 4, 7)
+    core.serve("seat4", "seat7", "seat1")
+    core.wait(7000)
+    core.rule("play-as-dealt")
+    core.play(1, 4, 7)
+    core.wait(4000)
+    core.reveal()
+    lying = dict(zip(("seat1", "seat7", "seat4", "dealer"), core.packets, strict=True))
+
+    for place in ("seat7", "seat4"):
+        assert core.state.round.deal.asked == place
+        core.give(inputs.Scan(lying[place][0]))
+
+    assert (len(core.holds), core.state.round.showdown.settlement) == (1, None)
+    core.rule("play-as-dealt")
+    scan_as_asked(core, lying)
+    assert core.state.round.showdown.settlement
+    assert {place: core.state.round.deal.hands[place] for place in lying} == lying
+
+
 def test_a_card_of_one_exchange_confirms_no_other():
     core = Core(game="crazy-4-poker")
     core.lock(1, 3, 5, 7)
@@ -85,12 +134,7 @@ def test_a_card_of_one_exchange_confirms_no_other():
     core.reveal()
     lying = dict(zip(("seat3", "seat1", "seat7", "seat5"), core.packets, strict=False))
 
-    asked = []
-    while place := core.state.round.deal.asked:
-        asked.append(place)
-        core.give(inputs.Scan(lying[place][0]))
-
-    assert sorted(asked) == ["seat3", "seat7"]
+    assert sorted(scan_as_asked(core, lying)) == ["seat3", "seat7"]
     assert core.state.round.showdown.settlement
 
 

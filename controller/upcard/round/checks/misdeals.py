@@ -15,6 +15,8 @@ class Misdeal(NamedTuple):
 
 
 def name_misdeal(deal: Deal, story: Story) -> Misdeal:
+    if list(story.packets) == list(deal.places):
+        return Misdeal("wrong-order", "The card shows that the deal went as planned after all.")
     *planned, _ = deal.places
     seats: list[Place] = [place for place in story.packets if place != Place.DEALER]
     for place in seats:

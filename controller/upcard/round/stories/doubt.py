@@ -46,8 +46,9 @@ def unread_in(places: Collection[Place], accepted: Story, evidence: Evidence) ->
 
 
 def unconfirmed(rings: set[Doubt], accepted: Story, evidence: Evidence) -> set[Doubt]:
-    """Sleeves can make a right deal look like a wrong one, so each exchange takes a card."""
-    return {ring for ring in rings if unread_in(ring, accepted, evidence) == ring}
+    """Sleeves can fake any part of an exchange, so only its last hand is taken on trust."""
+    unread = (unread_in(ring, accepted, evidence) for ring in rings)
+    return {Doubt(two) for places in unread for two in combinations(places, 2)}
 
 
 def first_to_ask(open_doubts: Collection[Doubt], that_matter: Sequence[Place]) -> Place | None:
