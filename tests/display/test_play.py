@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from tests.support.brokers import need_mosquitto
 from tests.support.project import DOCS
+from upcard.contract import commands as do
 from upcard_config.errors import UserError
 from upcard_sim.cli.main import main
 from upcard_sim.play.mover import Mover
@@ -15,8 +16,8 @@ from upcard_sim.play.moves import MoveRequest
 from upcard_sim.runtime.processes import Child, free_port, is_listening
 
 
-async def make(mover, do, **details):
-    await mover.make(MoveRequest.model_validate({"do": do, **details}).root)
+async def make(mover, move, **details):
+    await mover.make(MoveRequest.model_validate({"do": move, **details}).root)
 
 
 async def lock_three_seats(mover):
@@ -73,6 +74,19 @@ async def test_the_shortcuts_deal_a_retrofit_and_its_scan_picks_the_seat(floor):
 
     shown = await terminal.until(lambda state: state.moves)
     assert [(move.seat, move.cents) for move in shown.moves if move.do == "pay"] == [(4, 5000)]
+
+
+async def test_enter_and_a_badge_on_the_felt_rule_on_a_hold(floor, table):
+    mover = Mover(floor, table)
+    await lock_three_seats(mover)
+    await table.terminal.command(do.CallFloor(about="dispute"))
+    await table.terminal.until(lambda state: state.holds)
+
+    await make(mover, "press", key="enter")
+    await make(mover, "show_badge", staff="201")
+
+    shown = await table.terminal.until(lambda state: not state.holds)
+    assert shown.phase == "dealing"
 
 
 async def test_a_packet_put_on_an_empty_seat_is_caught_by_the_controller(floor, table):

@@ -55,7 +55,7 @@ class ScanCards(_Move):
 
 class PressKey(_Move):
     do: Literal["press"]
-    key: Literal["lock", "reveal", "void"]
+    key: Literal["lock", "reveal", "void", "enter"]
 
 
 class ShowBadge(_Move):

@@ -55,7 +55,7 @@ export function rail(table) {
     mover([name, h("small", `id ${id}, PIN ${pin}`)], { do: "show_badge", staff: id });
   return [
     group("Chips", chipTray(table)),
-    group("Keypad", key("lock"), key("reveal"), key("void")),
+    group("Keypad", key("lock"), key("reveal"), key("void"), key("enter")),
     group(
       "Shortcuts",
       mover("Bet three seats", { do: "seat_players" }),

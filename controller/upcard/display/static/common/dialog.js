@@ -56,7 +56,7 @@ export function credentialForm({ note, action, submit, extra }) {
       type: "password",
       maxlength: 128,
       keys: null,
-      placeholder: "Scan it, or use id and PIN",
+      placeholder: "Only at this screen's reader",
     }),
     h(
       ".pair",
