@@ -91,8 +91,9 @@ def command(
       upcard init office --url https://office.casino.example:8443
     """
     _refuse_idle_options(kind)
-    if progressive_only and (rig != "retrofit" or pool is None):
-        raise click.UsageError("--progressive-only needs --rig retrofit and a --pool. Add them.")
+    needs = {"--rig retrofit": rig == "retrofit", "a --pool": pool is not None}
+    if progressive_only and (missing := [need for need, met in needs.items() if not met]):
+        raise click.UsageError(f"--progressive-only needs {' and '.join(missing)} too.")
     path = Path(output or f"{kind}.toml")
     game = _game_reference(game, needs_progressive=kind == "pool" or pool is not None)
     if kind == "table":

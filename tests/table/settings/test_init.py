@@ -26,7 +26,8 @@ def test_a_table_is_written_as_chosen_with_its_maps(upcard, tmp_path):
 
 def test_a_retrofit_with_only_progressive_spots_needs_a_pool_and_passes_check(upcard):
     options = "init", "--rig", "retrofit", "--progressive-only"
-    assert "needs --rig retrofit and a --pool" in upcard(*options).stderr
+    assert "needs --rig retrofit and a --pool" in upcard("init", "--progressive-only").stderr
+    assert "needs a --pool" in upcard(*options).stderr
 
     assert upcard(*options, "--pool", "floor").exit_code == 0
     assert upcard("check", "table.toml").exit_code == 0

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from upcard.contract import commands as do
 from upcard.contract.base import Grade, Person, Refused
 from upcard.game.bets import Bet
-from upcard.game.wording import sentence_case
+from upcard.game.wording import seats_in_words, sentence_case
 from upcard.round import deadlines
 from upcard.round.checks.bets import (
     hold_queries,
@@ -256,8 +256,7 @@ def _objections(
     live: Round, waiting: list[int], plays: dict[int, Stake]
 ) -> Iterator[tuple[str, str]]:
     if waiting:
-        seats = " and ".join(f"seat {number}" for number in waiting)
-        yield "undecided", f"Still to play or fold: {seats}."
+        yield "undecided", f"Still to play or fold: {seats_in_words(waiting)}."
     for number, play in plays.items():
         ante = live.seats[number].bets[Bet.ANTE].cents
         if ante and play.cents and play.cents < ante:
