@@ -189,7 +189,8 @@ class Loss:
     found: tuple[str, ...] = ()
     accepted_by: tuple[Person, ...] = ()
     rounds: tuple[str, ...] = ()  # Ids of those that were in play, or had or awaited a prize.
-    finished: str = ""  # The one of them that the pool heard close.
+    cut: str = ""  # The one in play at the first loss since the pool was last compared.
+    finished: str = ""  # That one, if the pool heard it close.
     compared: bool = False  # The pool has said what it has, up to its `entry`.
     entry: int = 0
     prizes: tuple[HeardPrize, ...] = ()  # As only the pool has them.

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.core import MANAGER, SUPERVISOR, Core
 from upcard.contract import commands as do
-from upcard.contract.pool import Award, Heard, HeardPrize, Reject, Request
+from upcard.contract.pool import Anchor, Award, Heard, HeardPrize, Reject, Request
 from upcard.round import inputs
 from upcard.round.rules import Procedure
 from upcard.round.values import Device
@@ -104,6 +104,22 @@ def test_word_of_a_paid_prize_holds_again_a_table_that_accepted_its_loss_without
 
     pool_says(core, AWARD)
     assert (core.holds, core.state.loss.accepted_by) == (["history-lost"], ())
+
+
+def test_a_round_locked_since_a_loss_is_not_taken_for_one_that_the_pool_heard_close():
+    core = Core(pool="main")
+    restart(core)
+    both_accept(core)
+    core.shuffle()
+    core.lock(1)
+    core.give(inputs.Start("third", "0", {}, True, core.state.devices, 5))
+    anchor = Anchor(journal="j", round=3, seq=900, head="lost")
+    prize = HeardPrize(claim="boot1-3-claim", round=3, seat=1, cents=CENTS, outcome="set-aside")
+
+    core.give(inputs.PoolHeard(Heard(entry=9, anchor=anchor, prizes=(prize,))))
+
+    assert core.state.loss.open
+    assert (core.state.replays_lost_round, core.state.loss.finished) == (True, "")
 
 
 def test_a_prize_off_the_meter_at_a_table_with_no_pool_may_have_been_paid():

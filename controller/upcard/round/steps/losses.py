@@ -39,8 +39,10 @@ def pool_heard(turn: Turn, told: PoolHeard) -> None:
     if loss is None or not awaited or (lacking.prizes and not loss.open):
         loss = _raised(turn, _cause(lacking))
     live, anchor = turn.state.round, lacking.anchor
-    if live and anchor and told.of_this_journal and anchor.round >= live.number:
-        loss = replace(loss, finished=live.id if live.id in loss.rounds else loss.finished)
+    # A round that was locked since the loss shares only its number with one that the pool heard.
+    was_cut = live is not None and live.id == loss.cut and live.id in loss.rounds
+    if live and was_cut and anchor and told.of_this_journal and anchor.round >= live.number:
+        loss = replace(loss, finished=live.id)
     if lacking.names:
         prizes = (*loss.prizes, *lacking.prizes)[-_PRIZES_KEPT:]
         loss = replace(loss, prizes=prizes, named=(*loss.named, *lacking.names)[-_NAMED_KEPT:])
@@ -64,7 +66,7 @@ def _raised(turn: Turn, what: str) -> Loss:
     open_rounds += (round_id_of(request.id) for request in state.requests if request.may_win)
     # One that was locked since this start cannot have been played before.
     older = (each for each in open_rounds if each and not each.startswith(f"{state.boot}-"))
-    earlier = state.loss or Loss()
+    earlier, in_play = state.loss or Loss(compared=True), state.round.id if state.round else ""
     return replace(
         earlier,
         hold=hold,
@@ -72,6 +74,7 @@ def _raised(turn: Turn, what: str) -> Loss:
         accepted_by=(),
         found=earlier.found if earlier.open else (),
         rounds=tuple(dict.fromkeys(older)),
+        cut=in_play if earlier.compared else earlier.cut,
     )
 
 
