@@ -131,13 +131,21 @@ class PatientSupervisor(Supervisor):
         await self.attend_wins()
         for prize in terminal.state.prizes:
             is_old = prize.round < terminal.state.round.number
-            if prize.in_doubt:
+            if prize.in_doubt and not self._lies_on_the_felt(prize):
                 await self.end_a_prize_from_before(prize)
             elif prize.step == "approve" and is_old and not prize.by_chip:
                 await self._end_late(prize)
 
     async def _clear_up_doubt(self, prize: PrizeView) -> None:
-        await self.end_a_prize_from_before(prize)
+        if self._lies_on_the_felt(prize):
+            await super()._clear_up_doubt(prize)
+        else:
+            await self.end_a_prize_from_before(prize)
+
+    def _lies_on_the_felt(self, prize: PrizeView) -> bool:
+        """A pool that speaks late can put in doubt a round that is still being played."""
+        is_live = prize.round == self._at.terminal.state.round.number
+        return is_live and not prize.by_chip and prize.seat in self._at.round.stakes
 
     async def _verify(self, prize: PrizeView) -> None:
         """The mind is made up by the win's id, so that a repeated command changes nothing."""
