@@ -51,6 +51,7 @@ class Past(NamedTuple):
     rested: bool | None  # How it last lay for as long as a restack takes.
     restless_ms: int  # When it began to change from that.
     lain_ms: int | None = None  # When, since then, the first thing came that outlasted a brush.
+    left_ms: int = 0  # When the last such thing went.
 
 
 class Chips(NamedTuple):

@@ -85,11 +85,12 @@ def test_a_new_bet_is_waited_for_whatever_brushes_its_spot_around_lock(nudged, b
     assert set(core.state.round.seats[1].bets) == {"ante", "aces_up"}
 
 
-def test_two_brushes_around_lock_do_not_add_up_to_a_bet():
+@pytest.mark.parametrize("first_ms", [200, 1200])
+def test_a_brush_at_lock_and_what_went_before_do_not_add_up_to_a_bet(first_ms):
     core = Core()
     core.cover("seat1.ante")
     core.wait(10_000)
-    rest(core, "seat2.ante", ms=200)
+    rest(core, "seat2.ante", ms=first_ms)
     core.wait(1200)
     core.cover("seat2.ante")
     core.wait(100)

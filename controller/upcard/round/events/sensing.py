@@ -48,8 +48,8 @@ def _past(before: Sight | None, earlier: Past | None, at_ms: int, timing: Timing
     spell_ms = at_ms - before.at_ms
     if not (earlier and timing) or spell_ms >= timing.restack_ms:
         return Past(before.covered, at_ms)
-    if earlier.lain_ms is None and before.covered and spell_ms >= timing.brush_ms:
-        return earlier._replace(lain_ms=before.at_ms)
+    if before.covered and spell_ms >= timing.brush_ms:
+        return earlier._replace(lain_ms=earlier.lain_ms or before.at_ms, left_ms=at_ms)
     return earlier
 
 

@@ -186,7 +186,8 @@ def _left_since(turn: Turn, pressed: Press, spot: Spot) -> bool:
     if past is None or past.lain_ms is None:
         return False
     bare_before_and_after = past.rested is False and sight.covered is False
-    return bare_before_and_after and past.lain_ms <= pressed.at_ms < sight.at_ms
+    lay_at_the_press = past.lain_ms <= pressed.at_ms < past.left_ms + turn.rules.timing.brush_ms
+    return bare_before_and_after and lay_at_the_press and pressed.at_ms < sight.at_ms
 
 
 def _moving(turn: Turn) -> Iterator[Spot]:
