@@ -11,6 +11,7 @@ from click.core import ParameterSource
 from upcard.display.template import display_toml
 from upcard.fields import as_id
 from upcard.game.library import load_game, shipped_games
+from upcard.game.wording import listed
 from upcard.office.template import office_toml
 from upcard.office_link import typed_office_url
 from upcard.pool.settings.template import pool_toml
@@ -93,7 +94,7 @@ def command(
     _refuse_idle_options(kind)
     needs = {"--rig retrofit": rig == "retrofit", "a --pool": pool is not None}
     if progressive_only and (missing := [need for need, met in needs.items() if not met]):
-        raise click.UsageError(f"--progressive-only needs {' and '.join(missing)} too.")
+        raise click.UsageError(f"--progressive-only needs {listed(missing)} too.")
     path = Path(output or f"{kind}.toml")
     game = _game_reference(game, needs_progressive=kind == "pool" or pool is not None)
     if kind == "table":

@@ -54,24 +54,20 @@ def test_playing_as_dealt_gives_each_seat_the_packet_that_landed_there():
     assert core.grades["order"] == "mismatch"
 
 
-@pytest.mark.parametrize("really_swapped", [True, False])
-def test_sensors_alone_never_settle_hands_out_of_their_order(really_swapped):
+def ruled_as_dealt(*served):
+    """The sensors saw these seats served in this order, and the supervisor lets it stand."""
     core = Core(game="crazy-4-poker")
-    core.lock(1, 4, 7)
-    core.serve("seat1", "seat7", "seat4")
+    core.lock(*sorted(served))
+    core.serve(*(f"seat{seat}" for seat in served))
     core.wait(6000)
     core.rule("play-as-dealt")
-    assert core.doubted == ("seat4", "seat7")
-    core.play(1, 4, 7)
+    return core
+
+
+def play_and_reveal(core):
+    core.play(*core.state.round.seats)
     core.wait(4000)
     core.reveal()
-    assert (core.state.round.deal.asked, core.state.round.showdown.settlement) == ("seat7", None)
-
-    lying = core.packets[1 if really_swapped else 2]
-    core.give(inputs.Scan(lying[0]))
-
-    assert bool(core.state.round.showdown.settlement) == really_swapped
-    assert core.state.round.deal.hands["seat7"] == lying
 
 
 def scan_as_asked(core, lying):
@@ -82,15 +78,23 @@ def scan_as_asked(core, lying):
     return asked
 
 
+@pytest.mark.parametrize("really_swapped", [True, False])
+def test_sensors_alone_never_settle_hands_out_of_their_order(really_swapped):
+    core = ruled_as_dealt(1, 7, 4)
+    assert core.doubted == ("seat4", "seat7")
+    play_and_reveal(core)
+    assert (core.state.round.deal.asked, core.state.round.showdown.settlement) == ("seat7", None)
+
+    lying = core.packets[1 if really_swapped else 2]
+    core.give(inputs.Scan(lying[0]))
+
+    assert bool(core.state.round.showdown.settlement) == really_swapped
+    assert core.state.round.deal.hands["seat7"] == lying
+
+
 def test_a_card_that_undoes_a_swap_says_so_and_can_be_played():
-    core = Core(game="crazy-4-poker")
-    core.lock(1, 4, 7)
-    core.serve("seat1", "seat7", "seat4")
-    core.wait(6000)
-    core.rule("play-as-dealt")
-    core.play(1, 4, 7)
-    core.wait(4000)
-    core.reveal()
+    core = ruled_as_dealt(1, 7, 4)
+    play_and_reveal(core)
     core.give(inputs.Scan(core.packets[2][0]))
     assert "went as planned after all" in core.state.holds[0].message
 
@@ -102,14 +106,8 @@ def test_a_card_that_undoes_a_swap_says_so_and_can_be_played():
 
 
 def test_one_card_does_not_confirm_a_ring_of_three():
-    core = Core(game="crazy-4-poker")
-    core.lock(1, 4, 7)
-    core.serve("seat4", "seat7", "seat1")
-    core.wait(7000)
-    core.rule("play-as-dealt")
-    core.play(1, 4, 7)
-    core.wait(4000)
-    core.reveal()
+    core = ruled_as_dealt(4, 7, 1)
+    play_and_reveal(core)
     lying = dict(zip(("seat1", "seat7", "seat4", "dealer"), core.packets, strict=True))
 
     for place in ("seat7", "seat4"):
@@ -124,14 +122,8 @@ def test_one_card_does_not_confirm_a_ring_of_three():
 
 
 def test_a_card_of_one_exchange_confirms_no_other():
-    core = Core(game="crazy-4-poker")
-    core.lock(1, 3, 5, 7)
-    core.serve("seat3", "seat1", "seat7", "seat5")
-    core.wait(6000)
-    core.rule("play-as-dealt")
-    core.play(1, 3, 5, 7)
-    core.wait(4000)
-    core.reveal()
+    core = ruled_as_dealt(3, 1, 7, 5)
+    play_and_reveal(core)
     lying = dict(zip(("seat3", "seat1", "seat7", "seat5"), core.packets, strict=False))
 
     assert sorted(scan_as_asked(core, lying)) == ["seat3", "seat7"]
